@@ -1,6 +1,6 @@
 """The loop: ask the domain what is due, carry it out, record what came of it. Resuming is this on a longer log."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import Protocol
@@ -12,6 +12,7 @@ from gatewright.domain.phases import Pause
 from gatewright.domain.rules import Events
 from gatewright.domain.rules.agenda import Agenda
 from gatewright.domain.rules.decide import consequences
+from gatewright.domain.sprint import Sprint
 from gatewright.engine import exports, mirror
 from gatewright.engine.journal import Journal
 from gatewright.engine.steps import carry_out, pause_for
@@ -25,6 +26,8 @@ _EXPERTS = 3
 _TICK_SECONDS = 0.2
 _NEED_SERVICES = (s.Isolate, s.Judge, s.Land, s.CommitLearnings, s.Ship)
 
+Driver = Callable[[Workshop, Sprint, s.Step], list[e.Event]]
+
 
 class Watcher(Protocol):
     def step_started(self, step: s.Step) -> None: ...
@@ -32,8 +35,10 @@ class Watcher(Protocol):
 
 
 class Loop:
-    def __init__(self, journal: Journal, shop: Workshop, lock: Lock, watcher: Watcher) -> None:
-        self.journal, self.shop, self.lock, self.watcher = journal, shop, lock, watcher
+    def __init__(
+        self, journal: Journal, shop: Workshop, lock: Lock, watcher: Watcher, driver: Driver = carry_out
+    ) -> None:
+        self.journal, self.shop, self.lock, self.watcher, self.driver = journal, shop, lock, watcher, driver
         self.busy: dict[Future[list[e.Event]], s.Step] = {}
         self.halt: e.Paused | None = None
         self.published: str | None = None
@@ -70,7 +75,7 @@ class Loop:
                     continue
                 self._start_services(stack, step)
                 self.watcher.step_started(step)
-                self.busy[threads.submit(carry_out, self.shop, self.journal.sprint, step)] = step
+                self.busy[threads.submit(self.driver, self.shop, self.journal.sprint, step)] = step
         except (UsageError, OSError) as error:
             self.halt = self.halt or pause_for(self.shop, error)
         except process.Interrupted:
