@@ -38,6 +38,17 @@ class Log:
         with self._explained():
             return [(float(at), _decoder.decode(body)) for at, body in rows]
 
+    def newest(self) -> int:
+        """The number of the last event of any sprint, or 0. It is cheap enough to poll."""
+        return max((int(row[0]) for row in self._rows("SELECT seq FROM events ORDER BY seq DESC LIMIT 1")), default=0)
+
+    def since(self, sprint: str, seq: int) -> tuple[int, History]:
+        """The events after number `seq`, and the number to ask from next time."""
+        query = "SELECT seq, at, body FROM events WHERE sprint = ? AND seq > ? ORDER BY seq"
+        rows = self._rows(query, sprint, str(seq))
+        with self._explained():
+            return int(rows[-1][0]) if rows else seq, [(float(at), _decoder.decode(body)) for _, at, body in rows]
+
     def append(self, sprint: str, events: Sequence[Event], at: float) -> None:
         """All of them or none. Only the holder of the lock calls this."""
         rows = [(sprint, at, msgspec.json.encode(event).decode()) for event in events]

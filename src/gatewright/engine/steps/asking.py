@@ -1,6 +1,7 @@
 """Asks an agent through its back end, in a worktree, and waits out a provider's outage."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from gatewright.domain.roles import ROLES
 from gatewright.domain.rules import Events
 from gatewright.domain.steps import Ask
 from gatewright.domain.text import one_line, shortened
+from gatewright.engine import live_output
 from gatewright.engine.steps.agent_work import furnish, may_change, prompt_for, take_work, unanswered, with_reply
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import process
@@ -45,8 +47,8 @@ def ask(shop: Workshop, step: Ask) -> Events:
 def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, AgentError | None]:
     settings = shop.settings.agents[step.agent]
     answered = unanswered(step, shop.blobs.put(prompt))
-    with shop.pool.take(step.task, step.work.base, step.work.tree) as top:
-        call = _call(shop, step, prompt, top / shop.repo.prefix)
+    with shop.pool.take(step.task, step.work.base, step.work.tree) as top, live_output.published(shop, step) as hear:
+        call = _call(shop, step, prompt, top / shop.repo.prefix, hear)
         started, failure = time.monotonic(), None
         try:
             answer = registry.open_agent(step.agent, settings).ask(call)
@@ -70,7 +72,7 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
     return answered if answered.failure else with_reply(shop, step, answered, text), None
 
 
-def _call(shop: Workshop, step: Ask, prompt: str, folder: Path) -> Call:
+def _call(shop: Workshop, step: Ask, prompt: str, folder: Path, on_output: Callable[[str], None]) -> Call:
     return Call(
         prompt=prompt,
         folder=folder,
@@ -80,5 +82,5 @@ def _call(shop: Workshop, step: Ask, prompt: str, folder: Path) -> Call:
         timeout=step.timeout,
         may_change=(lambda path: may_change(step, path)) if ROLES[step.role].may_change else None,
         env=furnish(shop, step, folder),
-        on_output=lambda text: shop.on_output(step.task, shop.redact(text)),
+        on_output=on_output,
     )

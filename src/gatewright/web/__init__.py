@@ -1,0 +1,1 @@
+"""The dashboard, and the report and the widgets, which share its page."""
