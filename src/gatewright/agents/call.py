@@ -20,6 +20,7 @@ class Call:
     may_change: Callable[[str], bool] | None = None
     env: dict[str, str] = field(default_factory=dict)  # added to a child's environment: the project's own tools
     on_output: Callable[[str], None] = lambda text: None
+    reply_file: Path | None = None  # where a program's output goes, so that it outlives Gatewright
 
 
 @dataclass(frozen=True)

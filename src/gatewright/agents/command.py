@@ -2,6 +2,7 @@
 
 import os
 
+from gatewright.agents import spool
 from gatewright.agents.call import AgentFailed, Answer, Call, NeedsPerson, ProviderDown
 from gatewright.agents.presets import program_argv
 from gatewright.domain.agent_settings import AgentSettings
@@ -25,8 +26,9 @@ class CommandAgent:
         self._name, self._settings = name, settings
 
     def ask(self, call: Call) -> Answer:
-        outcome = process.run(
+        outcome = spool.run(
             program_argv(self._settings),
+            call.reply_file,
             cwd=call.folder,
             env=program_environment(self._settings, call),
             stdin=call.prompt,

@@ -55,6 +55,11 @@ class Pool:
         self._guard = threading.Lock()
         self._taken: set[int] = set()
         self._last_user: dict[int, str] = {}
+        self._aside: set[Path] = set()
+
+    def set_aside(self, folder: Path) -> None:
+        """Lend it to nobody else: it holds work that has not been saved."""
+        self._aside.add(folder)
 
     @contextmanager
     def take(self, user: str, head: str, tree: str) -> Iterator[Path]:
@@ -65,10 +70,11 @@ class Pool:
             is_back = self._last_user.get(number) == user
             self._taken.add(number)
             self._last_user[number] = user
+        folder = self.folder / f"work-{number}"
         try:
-            folder = self.folder / f"work-{number}"
             set_up(self.repo, folder, head, tree, keep_ignored=is_back)
             yield folder
         finally:
             with self._guard:
-                self._taken.remove(number)
+                if folder not in self._aside:
+                    self._taken.remove(number)

@@ -15,7 +15,7 @@ from gatewright.domain.roles import ROLES
 from gatewright.domain.rules import Events
 from gatewright.domain.steps import Ask
 from gatewright.domain.text import one_line, shortened
-from gatewright.engine import live_output
+from gatewright.engine import live_output, receipts
 from gatewright.engine.steps.agent_work import furnish, may_change, prompt_for, take_work, unanswered, with_reply
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import process
@@ -47,18 +47,29 @@ def ask(shop: Workshop, step: Ask) -> Events:
 def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, AgentError | None]:
     settings = shop.settings.agents[step.agent]
     answered = unanswered(step, shop.blobs.put(prompt))
-    with shop.pool.take(step.task, step.work.base, step.work.tree) as top, live_output.published(shop, step) as hear:
-        call = _call(shop, step, prompt, top / shop.repo.prefix, hear)
+    with (
+        shop.pool.take(step.task, step.work.base, step.work.tree) as top,
+        live_output.published(shop, step) as hear,
+        receipts.opened(shop, step, answered.prompt, top) as receipt,
+    ):
+        call = _call(shop, step, prompt, top / shop.repo.prefix, hear, receipt.reply_file)
         started, failure = time.monotonic(), None
         try:
             answer = registry.open_agent(step.agent, settings).ask(call)
+            receipt.replied(Answer(shop.redact(answer.reply), answer.usage, answer.model))
         except AgentError as error:
             answer, failure = Answer("", error.usage), error
         answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
         said = shortened(shop.redact(str(failure)), 2000) if failure else ""
         if failure and not isinstance(failure, AgentFailed):
-            return replace(answered, outage=said), failure
-        work, trespass = take_work(shop, step, top)
+            return receipt.concluded(replace(answered, outage=said)), failure
+        return receipt.concluded(concluded(shop, step, answered, answer, top, said)), None
+
+
+def concluded(shop: Workshop, step: Ask, answered: e.Answered, answer: Answer, top: Path, said: str = "") -> e.Answered:
+    """The call with its reply and its work. Recovery also comes here, with a reply that a crash left."""
+    settings = shop.settings.agents[step.agent]
+    work, trespass = take_work(shop, step, top)
     text, asked_for = shop.redact(answer.reply), registry.provider_of(settings)
     was_swapped = answer.model and answer.model != settings.model
     answered = replace(
@@ -69,10 +80,12 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
         work=work,
         failure=" ".join(filter(None, [said, trespass])),
     )
-    return answered if answered.failure else with_reply(shop, step, answered, text), None
+    return answered if answered.failure else with_reply(shop, step, answered, text)
 
 
-def _call(shop: Workshop, step: Ask, prompt: str, folder: Path, on_output: Callable[[str], None]) -> Call:
+def _call(
+    shop: Workshop, step: Ask, prompt: str, folder: Path, on_output: Callable[[str], None], reply_file: Path | None
+) -> Call:
     return Call(
         prompt=prompt,
         folder=folder,
@@ -83,4 +96,5 @@ def _call(shop: Workshop, step: Ask, prompt: str, folder: Path, on_output: Calla
         may_change=(lambda path: may_change(step, path)) if ROLES[step.role].may_change else None,
         env=furnish(shop, step, folder),
         on_output=on_output,
+        reply_file=reply_file,
     )

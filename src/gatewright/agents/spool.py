@@ -1,0 +1,80 @@
+"""Runs a program with its output going to a file, so that the reply is there even if Gatewright is not."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gatewright.repo import process
+
+# The shell outlives a Gatewright that is killed, and marks the reply as whole.
+_SCRIPT = '(exec "$@") >>"$0" || exit; true >"$0.whole"; exit 0'
+_POLL_SECONDS = 0.05
+
+
+def whole_reply(file: Path) -> str | None:
+    """What the program printed, if it has exited with 0."""
+    is_whole = file.with_name(f"{file.name}.whole").exists() and file.exists()
+    return _end_of(file) if is_whole else None
+
+
+def run(
+    argv: Sequence[str],
+    file: Path | None,
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    stdin: str,
+    timeout: float,
+    on_output: Callable[[str], None],
+) -> process.Outcome:
+    """As `process.run`, which also says why a program cannot be started."""
+    if not file or not shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH")):
+        return process.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_output=on_output)
+    follower = _Follower(file, on_output)
+    follower.start()
+    try:
+        outcome = process.run(
+            ["/bin/sh", "-c", _SCRIPT, str(file), *argv], cwd=cwd, env=env, stdin=stdin, timeout=timeout
+        )
+    finally:
+        follower.ended.set()
+        follower.join()
+    said = follower.said[-process.OUTPUT_LIMIT :].decode(errors="replace")
+    return replace(outcome, stdout=said, truncated=outcome.truncated or follower.flooded)
+
+
+def _end_of(file: Path) -> str:
+    with file.open("rb") as opened:
+        opened.seek(max(0, file.stat().st_size - process.OUTPUT_LIMIT))
+        return opened.read().decode(errors="replace")
+
+
+class _Follower(threading.Thread):
+    """Passes the output on as it comes, and keeps a flood from filling the disk."""
+
+    def __init__(self, file: Path, on_output: Callable[[str], None]) -> None:
+        super().__init__()
+        self._path, self._file, self._on_output = file, file.open("w+b", buffering=0), on_output
+        self.ended, self.said, self.flooded = threading.Event(), bytearray(), False
+
+    def run(self) -> None:
+        with self._file:
+            while not self.ended.wait(_POLL_SECONDS):
+                self._read()
+            self._read()
+
+    def _read(self) -> None:
+        size = os.fstat(self._file.fileno()).st_size
+        start = self._file.seek(max(min(self._file.tell(), size), size - process.OUTPUT_LIMIT))
+        chunk = self._file.read(size - start)
+        self.said += chunk
+        del self.said[: -process.OUTPUT_LIMIT]
+        if size > process.OUTPUT_LIMIT:
+            self.flooded = True
+            self._path.unlink(missing_ok=True)  # what is left in it is no reply
+            self._file.truncate(self._file.seek(0))
+        if chunk:
+            self._on_output(chunk[-(2**16) :].decode(errors="replace"))
