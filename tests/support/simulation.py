@@ -14,7 +14,7 @@ from gatewright.domain.phases import Phase
 from gatewright.domain.report import Depth, Finding, GateResult, Report, Status
 from gatewright.domain.roles import ROLES
 from gatewright.domain.rules.agenda import Agenda
-from gatewright.domain.rules.decide import consequences
+from gatewright.domain.rules.decide import with_consequences
 from gatewright.domain.settings import DelphiSettings, Settings
 from gatewright.domain.spec import Spec
 from gatewright.engine.steps.reading import with_reading
@@ -62,8 +62,7 @@ class Simulation:
                 self.record([agenda.pause])
                 return self
             for fact in self.result_of(busy.pop(self.random.choice(list(busy)) if self.random else next(iter(busy)))):
-                self.record([fact])
-                self.record(consequences(self.sprint, fact))
+                self.record(with_consequences(self.sprint, fact))
         raise AssertionError("the sprint does not end")
 
     def goes_wrong(self):
@@ -81,17 +80,29 @@ class Simulation:
                 yield e.ReviewOpened(step.topic, PANEL, ("material",))
             case s.Ask():
                 yield self.answer(step)
-            case s.Judge() | s.Land():
-                status = self.random.choice([Status.FAIL, Status.ERROR]) if self.goes_wrong() else Status.PASS
-                yield e.Judged(step.task, report(step.change.candidate, status, step.change.depth))
-                if isinstance(step, s.Land) and status is Status.PASS:
-                    assert step.parents[0] == self.sprint.head.commit
-                    yield e.Landed(step.task, e.Tip(f"commit-{next(self.numbers)}", step.change.candidate))
-            case s.Rebase():
-                work = replace(self.new_work(step.onto.commit), files=step.work.files)
-                yield e.Rebased(step.task, work, "They conflict." if self.goes_wrong() else "")
+            case s.Judge():
+                yield e.Judged(step.task, self.verdict_on(step.change))
+            case s.Prove():
+                yield e.JudgedAhead(step.task, step.commit, self.verdict_on(step.change))
+            case s.Enqueue():
+                yield self.enqueue(step)
             case s.KeepWork():
                 yield e.WorkKept(step.task, "kept")
+
+    def verdict_on(self, change):
+        status = self.random.choice([Status.FAIL, Status.ERROR]) if self.goes_wrong() else Status.PASS
+        return replace(report(change.candidate, status, change.depth), base=change.base)
+
+    def enqueue(self, step):
+        def moved_onto(tip):
+            return replace(self.new_work(tip.commit), files=step.work.files)
+
+        if step.work.base != step.head.commit and self.goes_wrong():
+            return e.Rebased(step.task, moved_onto(step.head), "They conflict.")
+        if step.onto != step.head and self.goes_wrong():
+            return e.HeldBack(step.task, step.onto.commit)
+        work = step.work if step.work.base == step.onto.commit else moved_onto(step.onto)
+        return e.Queued(step.task, work, e.Tip(f"commit-{next(self.numbers)}", work.tree))
 
     def answer(self, step):
         self.asked.append(step)

@@ -23,6 +23,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.text import suggestion
 
 __all__ = [
+    "canonical_provider",
     "check_agent",
     "context_chars",
     "describe",

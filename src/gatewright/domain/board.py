@@ -69,6 +69,16 @@ def way(start: State, goal: State) -> list[State]:
     return ways[goal]
 
 
+def chain_lengths(requirements: Iterable[Requirement]) -> dict[str, int]:
+    """For each task, how many must follow one another from it on, itself included."""
+    needs = {each.id: each.depends_on for each in requirements}
+    lengths = dict.fromkeys(needs, 1)
+    for task in reversed(list(TopologicalSorter(needs).static_order())):
+        for needed in lengths.keys() & needs.get(task, ()):
+            lengths[needed] = max(lengths[needed], lengths[task] + 1)
+    return lengths
+
+
 def with_dependents(ids: Iterable[str], requirements: Iterable[Requirement]) -> set[str]:
     """These tasks, and all that depend on them, however indirectly."""
     needs = {each.id: each.depends_on for each in requirements}

@@ -220,6 +220,30 @@ class Rebased(Event, frozen=True):
     conflicts: str = ""
 
 
+class Queued(Event, frozen=True):
+    """A task's commit takes the last place in the merge queue."""
+
+    task: str
+    work: Work  # on top of the commit before it
+    tip: Tip
+
+
+class HeldBack(Event, frozen=True):
+    """The work conflicts with a commit in the queue, which may yet be refused."""
+
+    task: str
+    behind: str
+
+
+class JudgedAhead(Event, frozen=True):
+    """Counts, as `Judged`, only once all that is ahead of this commit has landed."""
+
+    task: str
+    commit: str
+    report: Report
+    findings: str = ""
+
+
 class Landed(Event, frozen=True):
     task: str
     tip: Tip

@@ -1,24 +1,36 @@
 """What the gates are asked about a task or a whole sprint, and what its commit says."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from gatewright.domain.board import State
 from gatewright.domain.report import Change
 from gatewright.domain.spec import Requirement
-from gatewright.domain.sprint import Landing, Sprint
+from gatewright.domain.sprint import Landing, Place, Sprint
 from gatewright.domain.task import Task
 from gatewright.domain.text import one_line
 
 
 def task_change(sprint: Sprint, task: Task) -> Change:
     assert task.work
+    return _change(sprint, task, task.work.base, task.work.tree)
+
+
+def queued_change(sprint: Sprint, place: Place) -> Change:
+    """What would be asked if all that is ahead had landed."""
+    ahead = [sprint.tasks[each.task].requirement for each in sprint.queue[: sprint.queue.index(place)]]
+    return _change(sprint, sprint.tasks[place.task], place.work.base, place.tip.tree, ahead)
+
+
+def _change(sprint: Sprint, task: Task, base: str, tree: str, ahead: Sequence[Requirement] = ()) -> Change:
     if task.merges:
-        return branch_change(sprint, task.merges, task.work.tree)
-    landed = {each.id: each for each in sprint.start.base_requirements}
-    landed.update((landing.requirement.id, landing.requirement) for landing in sprint.landings)
+        return branch_change(sprint, task.merges, tree)
+    before = (*sprint.start.base_requirements, *(landing.requirement for landing in sprint.landings), *ahead)
+    landed = {each.id: each for each in before}
     return Change(
-        base=task.work.base,
-        candidate=task.work.tree,
+        base=base,
+        candidate=tree,
         depth=task.stage.depth,
         requirements=(task.requirement,) if task.stage.last_phase else (),
         base_requirements=tuple(landed.values()),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import singledispatch
+from itertools import takewhile
 
 from gatewright.domain import events as e
-from gatewright.domain.board import SETTLED, STUCK, State
+from gatewright.domain.board import SETTLED, STUCK, State, chain_lengths
 from gatewright.domain.delphi import Review, Topic
 from gatewright.domain.phases import Pause
 from gatewright.domain.report import Status
-from gatewright.domain.sprint import Landing, Sprint
+from gatewright.domain.sprint import Landing, Place, Sprint
 from gatewright.domain.task import Effort, Task
 
 
@@ -52,6 +53,7 @@ def _resumed(event: e.Resumed, sprint: Sprint) -> None:
 @_apply.register
 def _paused(event: e.Paused, sprint: Sprint) -> None:
     sprint.status, sprint.pause = "paused", event
+    sprint.queue.clear()  # the person may change what it was built on, and the gates remember their results by tree
     if event.reason is Pause.STOP_AT:
         sprint.stopped_at = sprint.phase
 
@@ -138,6 +140,7 @@ def _spec_set(event: e.SpecSet, sprint: Sprint) -> None:
     listed = {each.id: sprint.tasks.get(each.id) or Task(each) for each in event.spec.requirements}
     for requirement in event.spec.requirements:
         listed[requirement.id].requirement, listed[requirement.id].origin = requirement, "spec"
+    sprint.chains = chain_lengths(event.spec.requirements)
     sprint.tasks = listed | {name: task for name, task in sprint.tasks.items() if task.origin != "spec"}
 
 
@@ -176,6 +179,7 @@ def _task_moved(event: e.TaskMoved, sprint: Sprint) -> None:
     )
     if event.state in {State.PENDING, *STUCK, *SETTLED}:
         task.active = False
+        _leave_queue(sprint, task)
 
 
 @_apply.register
@@ -211,6 +215,7 @@ def _set_back(event: e.SetBack, sprint: Sprint) -> None:
         if task.route[event.cursor].writes:
             task.asked_changes = ()
         task.effort, task.cursor = effort, event.cursor
+        _leave_queue(sprint, task)
     else:
         sprint.effort, sprint.must_revise = effort, True
 
@@ -232,8 +237,29 @@ def _rebased(event: e.Rebased, sprint: Sprint) -> None:
 
 
 @_apply.register
+def _queued(event: e.Queued, sprint: Sprint) -> None:
+    sprint.queue.append(Place(event.task, event.work, event.tip))
+
+
+@_apply.register
+def _held_back(event: e.HeldBack, sprint: Sprint) -> None:
+    sprint.tasks[event.task].behind = event.behind
+
+
+@_apply.register
+def _judged_ahead(event: e.JudgedAhead, sprint: Sprint) -> None:
+    next(place for place in sprint.queue if place.tip.commit == event.commit).judged = event
+
+
+def _leave_queue(sprint: Sprint, task: Task) -> None:
+    """Together with all that were built on it."""
+    sprint.queue = list(takewhile(lambda place: place.task != task.id, sprint.queue))
+
+
+@_apply.register
 def _landed(event: e.Landed, sprint: Sprint) -> None:
     task = sprint.tasks[event.task]
+    del sprint.queue[:1]
     task.commit, sprint.head, sprint.base = event.tip.commit, event.tip, task.merges or sprint.base
     sprint.landings.append(Landing(task.requirement, event.tip, sprint.base, task.test_changes, task.waivers))
     sprint.branch_report, sprint.merge_report, sprint.learnings_committed = None, None, False

@@ -16,11 +16,15 @@ def check(sprint: Sprint, event: e.Event) -> None:
             _require(event.state is not State.COMPLETED or has_landed, f"{task.id} has not landed")
         case e.TaskStarted():
             _require(sprint.is_approved(sprint.design_topic), "this exact spec has no approval")
+        case e.Queued():
+            _require(event.work.base == sprint.end_of_queue.commit, f"{event.task} is not built on the queue's end")
         case e.Landed():
             task = sprint.tasks[event.task]
             _require(sprint.is_approved(sprint.design_topic), "this exact spec has no approval")
             _require(task.active and task.stage.name == LAND, f"{task.id} has not passed its gateway")
             _require(task.work is not None and task.work.base == sprint.head.commit, f"{task.id} is behind the branch")
+            is_first = any((place.task, place.tip) == (task.id, event.tip) for place in sprint.queue[:1])
+            _require(is_first, f"this commit of {task.id} is not first in the queue")
             _require(_proves(task.report, event.tip.tree), f"the gates have not passed the tree of {task.id}")
         case e.BaseMerged():
             _require(_proves(event.report, event.tip.tree), "the gates have not passed the merge")

@@ -53,6 +53,12 @@ class SprintSettings(Section, frozen=True, kw_only=True):
     outage_wait: Patience = 1800
 
 
+class LimitsSettings(Section, frozen=True, kw_only=True):
+    agents: Count | None = None
+    gates: Count | None = None
+    providers: dict[str, Count] = field(default_factory=dict)
+
+
 class LandSettings(Section, frozen=True, kw_only=True):
     forge: Literal["gh", "glab"] | None = None
     remote: str = "origin"
@@ -74,6 +80,7 @@ class Settings(Section, frozen=True, kw_only=True):
     gates: GatesSettings = field(default_factory=GatesSettings)
     environment: EnvironmentSettings = EnvironmentSettings()
     sprint: SprintSettings = SprintSettings()
+    limits: LimitsSettings = field(default_factory=LimitsSettings)
     land: LandSettings = LandSettings()
 
     @property

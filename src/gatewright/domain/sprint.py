@@ -27,6 +27,16 @@ class Landing(NamedTuple):
 
 
 @dataclass
+class Place:
+    """In the merge queue."""
+
+    task: str
+    work: e.Work
+    tip: e.Tip
+    judged: e.JudgedAhead | None = None
+
+
+@dataclass
 class Sprint:
     start: e.Started
     settings: Settings
@@ -64,6 +74,8 @@ class Sprint:
     offers_made: int = 0
 
     tasks: dict[str, Task] = field(default_factory=dict)
+    chains: dict[str, int] = field(default_factory=dict)  # the longest line of tasks that each one starts
+    queue: list[Place] = field(default_factory=list)
     landings: list[Landing] = field(default_factory=list)
     published: set[str] = field(default_factory=set)  # every commit that the branch has been at
     trees_seen: set[str] = field(default_factory=set)  # that a person was handed, or handed in
@@ -99,6 +111,10 @@ class Sprint:
     def built_tree(self) -> str:
         """What the walkthrough and the person judge. The learnings and a clean merge of the base come on top."""
         return self.landings[-1].tip.tree if self.landings else self.start.base.tree
+
+    @property
+    def end_of_queue(self) -> e.Tip:
+        return self.queue[-1].tip if self.queue else self.head
 
     @property
     def design_topic(self) -> Topic:

@@ -72,25 +72,30 @@ class Judge(Step, frozen=True, kw_only=True):
     change: Change
 
 
-class _AtTheHead(Step, frozen=True, kw_only=True):
-    @property
-    def lane(self) -> object:
-        """One at a time, so that the head cannot move under a step that builds on it."""
-        return _AtTheHead
-
-
-class Land(_AtTheHead, frozen=True, kw_only=True):
-    change: Change
-    parents: tuple[str, ...]
+class Enqueue(Step, frozen=True, kw_only=True):
+    work: Work
+    head: Tip
+    onto: Tip  # the end of the queue
+    merges: str | None  # a second parent
     message: str
-    commit: str | None = None  # the person's own, which lands as it is
+    as_it_is: bool = False  # the person's own commit
     checklist: str = ""  # the spec's file, in which these items are ticked
     ticks: tuple[Item, ...] = ()
 
+    @property
+    def lane(self) -> object:
+        """One at a time, as each builds on the one before."""
+        return Enqueue
 
-class Rebase(_AtTheHead, frozen=True, kw_only=True):
-    work: Work
-    onto: Tip
+
+class Prove(Step, frozen=True, kw_only=True):
+    commit: str
+    change: Change
+    head: str | None = None  # what has landed, if the change builds on more
+
+    @property
+    def lane(self) -> object:
+        return Prove, self.commit
 
 
 class KeepWork(Step, frozen=True, kw_only=True):

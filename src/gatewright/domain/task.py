@@ -46,6 +46,7 @@ class Task:
     granted_changes: tuple[Waiver, ...] = ()
     waivers: tuple[Waiver, ...] = ()
     report: Report | None = None
+    behind: str | None = None  # a queued commit that it conflicts with
     learnings: list[Learning] = field(default_factory=list)
     commit: str | None = None
     kept_on: str | None = None

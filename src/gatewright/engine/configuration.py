@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from gatewright.agents.prompting import instructions
-from gatewright.agents.registry import check_agent
+from gatewright.agents.registry import canonical_provider, check_agent, provider_of
 from gatewright.domain.errors import UsageError
 from gatewright.domain.roles import ROLES
 from gatewright.domain.settings import DEFAULT_AGENT, SETTINGS_FILE, Settings, SettingsProblem
@@ -29,6 +29,7 @@ def load_settings(repo: Repo, *, with_third_expert: bool = False, for_review_onl
         for name in agents_in_use(settings, for_review_only):
             check_agent_named(repo, settings, name)
         seat_panel(settings, with_third_expert)
+        _check_limits(settings)
     for role in ROLES:
         instructions(role, repo.project)
     return settings
@@ -52,6 +53,13 @@ def check_agent_named(repo: Repo, settings: Settings, name: str) -> None:
         check_agent(name, settings.agents[name], repo.project)
     except UsageError as error:
         raise SettingsProblem(("agents", name), error.problem, error.fix) from None
+
+
+def _check_limits(settings: Settings) -> None:
+    providers = set(map(provider_of, settings.agents.values()))
+    for name in (name for name in settings.limits.providers if canonical_provider(name) not in providers):
+        fix = f'correct the name, or set `provider = "{name}"` on an agent.'
+        raise SettingsProblem(("limits", "providers", name), f"no agent has the provider `{name}`.", fix)
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """The loop: ask the domain what is due, carry it out, record what came of it. Resuming is this on a longer log."""
 
+import os
+import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
@@ -11,10 +13,11 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.phases import Pause
 from gatewright.domain.rules import Events
 from gatewright.domain.rules.agenda import Agenda
-from gatewright.domain.rules.decide import consequences
+from gatewright.domain.rules.decide import with_consequences
 from gatewright.domain.sprint import Sprint
 from gatewright.engine import exports, mirror
 from gatewright.engine.journal import Journal
+from gatewright.engine.limits import Limits
 from gatewright.engine.steps import carry_out, pause_for
 from gatewright.engine.steps.cleaning import clean_up
 from gatewright.engine.workshop import Workshop
@@ -24,7 +27,7 @@ from gatewright.store.lock import Lock
 
 _EXPERTS = 3
 _TICK_SECONDS = 0.2
-_NEED_SERVICES = (s.Isolate, s.Judge, s.Land, s.CommitLearnings, s.Ship)
+_NEED_SERVICES = (s.Isolate, s.Judge, s.Prove, s.CommitLearnings, s.Ship)
 
 Driver = Callable[[Workshop, Sprint, s.Step], list[e.Event]]
 
@@ -40,6 +43,9 @@ class Loop:
     ) -> None:
         self.journal, self.shop, self.lock, self.watcher, self.driver = journal, shop, lock, watcher, driver
         self.busy: dict[Future[list[e.Event]], s.Step] = {}
+        self.unwanted: dict[str, threading.Event] = {}  # by the queued commit that is being judged
+        # Another driver's gates do not use this machine's cores.
+        self.limits = Limits(shop.settings, os.cpu_count() if driver is carry_out else None)
         self.halt: e.Paused | None = None
         self.published: str | None = None
         self.has_services = False
@@ -70,17 +76,30 @@ class Loop:
             self._publish()
             if not self.halt:
                 self._export(self.journal.record(agenda.draw_up(self.journal.sprint, only)))
+            for commit in self.unwanted.keys() - {place.tip.commit for place in self.journal.sprint.queue}:
+                self.unwanted.pop(commit).set()
+            lanes = {step.lane for step in self.busy.values()}
             for step in agenda.steps:
-                if any(step.lane == other.lane for other in self.busy.values()):
-                    continue
-                self._start_services(stack, step)
-                self.watcher.step_started(step)
-                self.busy[threads.submit(self.driver, self.shop, self.journal.sprint, step)] = step
+                if step.lane not in lanes and self.limits.allow(step, self.busy.values()):
+                    lanes.add(step.lane)
+                    self._start_services(stack, step)
+                    self._start(threads, step)
         except (UsageError, OSError) as error:
             self.halt = self.halt or pause_for(self.shop, error)
         except process.Interrupted:
             self._listen()
         return self.halt or agenda.pause
+
+    def _start(self, threads: ThreadPoolExecutor, step: s.Step) -> None:
+        def drive() -> list[e.Event]:
+            with process.cancelled_by(unwanted):
+                return self.driver(self.shop, self.journal.sprint, step)
+
+        unwanted = threading.Event()
+        if isinstance(step, s.Prove):
+            self.unwanted[step.commit] = unwanted
+        self.watcher.step_started(step)
+        self.busy[threads.submit(drive)] = step
 
     def _collect(self) -> None:
         while not (done := wait(self.busy, _TICK_SECONDS, FIRST_COMPLETED).done):
@@ -94,8 +113,7 @@ class Loop:
             if isinstance(fact, e.Paused):
                 self.halt = self.halt or fact
             else:
-                yield fact
-                yield from consequences(self.journal.sprint, fact)
+                yield from with_consequences(self.journal.sprint, fact)
 
     def _listen(self) -> None:
         asked = self.lock.asked()

@@ -14,7 +14,6 @@ from gatewright.domain.report import Change, Report
 from gatewright.domain.settings import Settings
 from gatewright.engine.places import Places
 from gatewright.repo import commits
-from gatewright.repo.branches import safe_name
 from gatewright.repo.git import Repo
 from gatewright.repo.worktrees import Pool
 from gatewright.store.blobs import Blobs
@@ -76,8 +75,12 @@ class Workshop:
         """A path from the top of the repository, as seen from the project's folder."""
         return self.redact(os.path.relpath(f"/{path}", f"/{self.repo.prefix}"))
 
+    def hold(self, commit: str) -> None:
+        """Against `git gc`, until CLEANUP."""
+        self.repo.git("update-ref", f"{self.places.refs}work/{commit}", commit)
+
     def save_work(self, task: str, base: str, tree: str, commit: str | None = None) -> e.Work:
         commit = commit or commits.commit(self.repo, tree, [base], f"Unverified work on {task}\n", draft=True)
-        self.repo.git("update-ref", f"{self.places.refs}work/{safe_name(task)}", commit)
+        self.hold(commit)
         changed = commits.changed_lines(self.repo, base, tree)
         return e.Work(base, commit, tree, tuple((self.in_project(path), lines) for path, lines in changed.items()))

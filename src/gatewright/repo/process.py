@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,7 @@ _POLL_SECONDS = 0.05
 
 RUN_MARK = secrets.token_hex(8)
 stopping = threading.Event()
+_unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
 
 
 class Interrupted(BaseException):
@@ -58,9 +60,19 @@ def as_argv(command: str | Sequence[str]) -> list[str]:
 
 
 def wait(seconds: float) -> None:
-    """Sleep, unless Gatewright is told to stop."""
-    if stopping.wait(seconds):
+    """Sleep, unless Gatewright is told to stop or this thread's work is no longer wanted."""
+    if stopping.wait(seconds) or ((unwanted := _unwanted.get()) and unwanted.is_set()):
         raise Interrupted
+
+
+@contextmanager
+def cancelled_by(unwanted: threading.Event) -> Iterator[None]:
+    """Once the event is set, what this thread waits for or runs is interrupted."""
+    token = _unwanted.set(unwanted)
+    try:
+        yield
+    finally:
+        _unwanted.reset(token)
 
 
 def end_marked(mark: str) -> None:

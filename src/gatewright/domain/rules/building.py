@@ -6,15 +6,15 @@ from gatewright.domain import events as e
 from gatewright.domain.board import STUCK, State, way
 from gatewright.domain.briefing import for_task
 from gatewright.domain.delphi import Topic
-from gatewright.domain.evidence import commit_message, task_change
+from gatewright.domain.evidence import task_change
 from gatewright.domain.gateways import GATES, LAND, route
 from gatewright.domain.phases import Pause
-from gatewright.domain.rules import Events, Moves
+from gatewright.domain.rules import Events, Moves, queueing
 from gatewright.domain.rules.attempts import agent_for
 from gatewright.domain.rules.panels import deliberate
 from gatewright.domain.rules.task_results import attempts_of, set_back
 from gatewright.domain.sprint import Sprint
-from gatewright.domain.steps import Ask, Convene, Judge, KeepWork, Land, Rebase
+from gatewright.domain.steps import Ask, Convene, Judge, KeepWork
 from gatewright.domain.task import Task
 from gatewright.domain.text import counted
 
@@ -25,11 +25,11 @@ def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
         yield from _keep_up(sprint, task)
     yield from _start_some(sprint, tasks)
     active = [task for task in tasks if task.active][: sprint.options.jobs]
-    lander = next((task for task in active if task.stage.name == LAND), None)
     for task in active:
         yield from _walk(task, _state_at(task))
-        if task.stage.name != LAND or task is lander:
-            yield from _due(sprint, task)
+    yield from queueing.due(sprint, [task for task in active if task.stage.name == LAND and not task.asked_changes])
+    for task in active:
+        yield from _due(sprint, task)
     for task in tasks:
         if task.state in STUCK and task.work and task.work.files and not task.kept_on:
             yield KeepWork(task=task.id, work=task.work)
@@ -63,8 +63,10 @@ def _start_some(sprint: Sprint, tasks: list[Task]) -> Events:
         return
     waiting = (t for t in tasks if not t.active and t.state in (State.PLANNED, State.ARCHITECTURE_APPROVED))
     ready = [task for task in waiting if not sprint.unfinished_dependencies(task)]
+    chains = sprint.chains if sprint.options.jobs > 1 else {}
     # Work that is already done goes first, while its base is still the head.
-    for task in sorted(ready, key=lambda task: (not task.route, task.requirement.priority))[:free]:
+    ready.sort(key=lambda task: (not task.route, task.requirement.priority, -chains.get(task.id, 1)))
+    for task in ready[:free]:
         if not task.route:
             stages = route(task.requirement.type, task.requirement.tier)
             yield e.TaskRouted(task.id, stages, 0, task.start or e.Work.none_yet(sprint.head))
@@ -91,11 +93,7 @@ def _due(sprint: Sprint, task: Task) -> Moves:
         yield from _decide_test_changes(sprint, task, task.work)
     elif task.stage.name == GATES:
         yield Judge(task=task.id, change=task_change(sprint, task))
-    elif task.stage.name == LAND and task.work.base != sprint.head.commit:
-        yield Rebase(task=task.id, work=task.work, onto=sprint.head)
-    elif task.stage.name == LAND:
-        yield _landing(sprint, task, task.work)
-    else:
+    elif task.stage.name != LAND:
         role = task.stage.name
         chosen = task.agent if task.stage.writes else None
         yield Ask(
@@ -108,20 +106,6 @@ def _due(sprint: Sprint, task: Task) -> Moves:
             briefing=for_task(sprint, task),
             protected=sprint.spec_files,
         )
-
-
-def _landing(sprint: Sprint, task: Task, work: e.Work) -> Land:
-    items = sprint.spec.items if sprint.spec else ()
-    return Land(
-        task=task.id,
-        change=task_change(sprint, task),
-        parents=(sprint.head.commit, *filter(None, [task.merges])),
-        message=commit_message(sprint, task),
-        commit=work.commit if task.origin == "edit" and work.commit == task.own_commit else None,
-        checklist=next(iter(sprint.spec_files), ""),
-        # A tick must not make an empty diff look like work.
-        ticks=tuple(item for item in items if item.group == task.id and not item.done) if work.files else (),
-    )
 
 
 def _decide_test_changes(sprint: Sprint, task: Task, work: e.Work) -> Moves:

@@ -7,7 +7,7 @@ from gatewright.domain.board import SETTLED
 from gatewright.domain.gateways import INSPECTION
 from gatewright.domain.phases import Pause, Phase
 from gatewright.domain.report import Status
-from gatewright.domain.rules import Events, Moves, building, finishing, planning, reviewing, task_results
+from gatewright.domain.rules import Events, Moves, building, finishing, planning, queueing, reviewing, task_results
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask
 
@@ -63,8 +63,16 @@ def _towards(sprint: Sprint, phase: Phase) -> e.Event:
     return e.PhaseEntered(Phase(sprint.phase + 1))
 
 
-def consequences(sprint: Sprint, fact: e.Event) -> Events:
-    """What follows from the result of a step. The fact has been applied."""
+def with_consequences(sprint: Sprint, fact: e.Event) -> Events:
+    """What to record for the result of a step. The caller applies each event as it comes."""
+    if isinstance(fact, e.JudgedAhead):
+        yield from queueing.after_gates(sprint, fact)
+    elif not (isinstance(fact, e.Queued) and fact.work.base != sprint.end_of_queue.commit):
+        yield fact
+        yield from _consequences(sprint, fact)
+
+
+def _consequences(sprint: Sprint, fact: e.Event) -> Events:
     match fact:
         case e.Answered() if fact.outage or fact.seat:
             return
@@ -78,5 +86,3 @@ def consequences(sprint: Sprint, fact: e.Event) -> Events:
             yield from task_results.after_gates(sprint, sprint.tasks[fact.task], fact)
         case e.Rebased():
             yield from task_results.after_rebase(sprint, sprint.tasks[fact.task], fact.conflicts)
-        case e.Landed():
-            yield from task_results.after_landing(sprint.tasks[fact.task])

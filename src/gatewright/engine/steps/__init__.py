@@ -16,8 +16,8 @@ from gatewright.repo.process import Interrupted
 _SELF_CONTAINED = {
     s.Isolate: "gating:isolate",
     s.Judge: "gating:judge",
-    s.Land: "gating:land",
-    s.Rebase: "gating:rebase",
+    s.Enqueue: "queueing:enqueue",
+    s.Prove: "queueing:prove",
     s.KeepWork: "gating:keep_work",
     s.Ask: "asking:ask",
     s.Offer: "hosting:offer",

@@ -10,7 +10,7 @@ from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ship
 from gatewright.engine.forges import forge_for
 from gatewright.engine.formats.agent import findings_for_agent
-from gatewright.engine.steps.gating import without_conflicts
+from gatewright.engine.steps.queueing import without_conflicts
 from gatewright.engine.views import pull_request
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import branches, commits, remotes

@@ -1,0 +1,27 @@
+"""How many agents and gate runs may go on at once."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from gatewright.agents.registry import canonical_provider, provider_of
+from gatewright.domain import steps as s
+from gatewright.domain.settings import Settings
+
+_AGENTS, _GATES = object(), object()
+
+
+class Limits:
+    def __init__(self, settings: Settings, usual_gates: int | None) -> None:
+        limits = settings.limits
+        self._providers = {name: provider_of(agent) for name, agent in settings.agents.items()}
+        self._most: dict[object, int | None] = {canonical_provider(name): n for name, n in limits.providers.items()}
+        self._most |= {_AGENTS: limits.agents, _GATES: limits.gates or usual_gates}
+
+    def allow(self, step: s.Step, under_way: Iterable[s.Step]) -> bool:
+        used = Counter(kind for other in under_way for kind in self._uses(other))
+        return all(used[kind] < most for kind in self._uses(step) if (most := self._most.get(kind)))
+
+    def _uses(self, step: s.Step) -> tuple[object, ...]:
+        if isinstance(step, s.Ask):
+            return _AGENTS, self._providers.get(step.agent)
+        return (_GATES,) if isinstance(step, s.Judge | s.Prove) else ()

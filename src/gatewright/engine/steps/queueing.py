@@ -1,0 +1,77 @@
+"""The steps of the merge queue: make a task's commit on top of those ahead, and run the gates on it."""
+
+from functools import partial
+
+from gatewright.domain import events as e
+from gatewright.domain import steps as s
+from gatewright.domain.errors import UsageError
+from gatewright.domain.material import fenced
+from gatewright.domain.rules import Events
+from gatewright.domain.text import shortened
+from gatewright.engine.steps.gating import judged
+from gatewright.engine.workshop import Workshop
+from gatewright.repo import commits
+from gatewright.specs.reader import read_spec_in, tick
+
+_CONFLICT_DIFF_LIMIT = 12_000
+
+
+def enqueue(shop: Workshop, step: s.Enqueue) -> Events:
+    work = step.work
+    if work.base != step.onto.commit:
+        if (merge := _replayed(shop, work, step.onto)).conflicts:
+            yield _conflict(shop, step)
+            return
+        work = shop.save_work(step.task, step.onto.commit, merge.tree)
+    yield e.Queued(step.task, work, _commit(shop, step, work))
+
+
+def prove(shop: Workshop, step: s.Prove) -> Events:
+    result = judged(shop, step.task, step.change, step.head)
+    yield e.JudgedAhead(step.task, step.commit, result.report, result.findings)
+
+
+def _replayed(shop: Workshop, work: e.Work, onto: e.Tip) -> commits.Merge:
+    return commits.replay(shop.repo, shop.repo.tree_of(work.base), work.tree, onto.tree)
+
+
+def _conflict(shop: Workshop, step: s.Enqueue) -> e.Event:
+    """A coder is troubled only with a conflict with what has landed."""
+    if not (merge := _replayed(shop, step.work, step.head)).conflicts:
+        return e.HeldBack(step.task, step.onto.commit)
+    tree, to_redo = without_conflicts(shop, merge, step.head.tree, step.work.base, step.work.commit)
+    named = ", ".join(map(shop.in_project, merge.conflicts))
+    conflicts = f"The branch has changed under this work, and these files conflict: {named}.\n{to_redo}"
+    return e.Rebased(step.task, shop.save_work(step.task, step.head.commit, tree), conflicts)
+
+
+def without_conflicts(shop: Workshop, merge: commits.Merge, theirs: str, old: str, new: str) -> tuple[str, str]:
+    """Files in conflict stay as in `theirs`, so that no conflict marker can land. Also returns what must be redone."""
+    if not merge.conflicts:
+        return merge.tree, ""
+    lost = fenced(shortened(commits.diff(shop.repo, old, new, merge.conflicts), _CONFLICT_DIFF_LIMIT), "diff")
+    to_redo = f"Those files now lack this change, so make it again. It is whole in commit {new[:12]}.\n{lost}"
+    return commits.with_paths_from(shop.repo, merge.tree, theirs, merge.conflicts), shop.redact(to_redo)
+
+
+def _commit(shop: Workshop, step: s.Enqueue, work: e.Work) -> e.Tip:
+    if step.as_it_is and work == step.work:
+        return e.Tip(work.commit, work.tree)
+    repo, tree = shop.repo, work.tree
+    for path, content in _ticked(shop, step, tree).items():
+        tree = commits.with_file(repo, tree, repo.prefix + path, content)
+    commit = commits.commit(repo, tree, [work.base, *filter(None, [step.merges])], step.message)
+    shop.hold(commit)
+    return e.Tip(commit, tree)
+
+
+def _ticked(shop: Workshop, step: s.Enqueue, tree: str) -> dict[str, bytes]:
+    """The tree's copy of the spec may be older than the one that is being built, with other items under these ids."""
+    read = partial(shop.repo.read, tree)
+    if not (step.ticks and step.checklist):
+        return {}
+    try:
+        there = {item.id: item.title for item in read_spec_in(read, shop.repo.files(tree), step.checklist).items}
+    except UsageError:
+        return {}
+    return tick(read, step.checklist, [item.id for item in step.ticks if there.get(item.id) == item.title])
