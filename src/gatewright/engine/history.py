@@ -1,5 +1,6 @@
 """Reads sprints from the log, without taking the lock."""
 
+import copy
 import time
 from pathlib import Path
 
@@ -25,7 +26,13 @@ def read_sprint(repo: Repo, sprint_id: str | None = None) -> Sprint | None:
         return None
     was_running = Lock(repo.state_dir).is_held()
     sprint = fold(log.history(sprint_id or known[-1]))
-    if sprint.status == "running" and not was_running and not Lock(repo.state_dir).is_held():
+    return as_of_now(sprint, is_locked=was_running or Lock(repo.state_dir).is_held())
+
+
+def as_of_now(sprint: Sprint, *, is_locked: bool) -> Sprint:
+    """A shallow copy with what the log cannot know: that its process has died, or the time since the last event."""
+    sprint = copy.copy(sprint)
+    if sprint.status == "running" and not is_locked:
         message = "Its process ended without warning. `gatewright resume` goes on from the last finished step."
         sprint.status, sprint.pause = "paused", e.Paused(Pause.INTERRUPTED, message)
     elif sprint.status == "running":
