@@ -1,8 +1,6 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gatewright.domain.opinions import read_opinion
 from gatewright.domain.replies import read_reply
@@ -23,7 +21,8 @@ PLAIN = "## Verdict\nREJECT\n## Findings\nOff by one.\n## Verification\nRan it."
         PLAIN.replace("REJECT", "❌ `REJECT` — the loop is wrong"),
         PLAIN.replace("REJECT", "The verdict is REJECT."),
         PLAIN.replace("REJECT", "REJECT. This is not OKAY yet."),
-        PLAIN.replace("\n", "\r\n"),
+        "\ufeff" + PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("## ", "\x1b[1m## ").replace("REJECT", "\x1b[31mREJECT\x1b[0m"),
         f"I read the change carefully.\n\n{PLAIN}\n\nTell me if you need more.",
         f"Here it is:\n```markdown\n{PLAIN}\n```\nThat is all.",
         f"<think>## Verdict\nOKAY, or perhaps not</think>\n{PLAIN}",
@@ -176,27 +175,3 @@ def test_an_opinion_that_is_unclear_is_no_approval(text):
 )
 def test_positions_in_other_shapes(positions):
     assert read_opinion(json.dumps({"verdict": "approve", "positions": positions})).positions == {"I1": "acceptable"}
-
-
-FRAGMENTS = [
-    "## Verdict\n",
-    "## Findings\n",
-    "## Verification\n",
-    "REJECT",
-    "```",
-    "\n",
-    '{"',
-    '"verdict":',
-    "}",
-    "[",
-    "**",
-]
-
-
-@given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8), max_size=30).map("".join))
-def test_no_text_crashes_the_readers_or_passes_without_its_word(text):
-    for read, passing in ((lambda said: read_reply("reviewer", said), "OKAY"), (read_opinion, "APPROVED")):
-        try:
-            assert read(text).verdict != passing or passing in text.upper()
-        except Unreadable as problem:
-            assert str(problem)

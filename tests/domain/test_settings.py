@@ -2,16 +2,17 @@ import pytest
 
 from gatewright.domain.budget import Budget
 from gatewright.domain.errors import UsageError
-from gatewright.domain.settings_text import SIZE_LIMIT, parse_settings
+from gatewright.domain.settings_text import parse_settings
 
 CLEAN = '[agents.default]\ncommand = ["agent"]\n\n[roles.coder]\nescalate_to = "default"\n'
 
 
-def test_a_file_as_people_save_it_reads_like_the_clean_one():
-    saved = "\ufeff# Réglages 设置\r\n" + CLEAN.replace("\n", "\r\n").replace("escalate_to", "Escalate-To").replace(
-        "[roles", "[Roles"
-    )
-    assert parse_settings(saved.encode(), "f") == parse_settings(CLEAN.encode(), "f")
+@pytest.mark.parametrize("top", ["# Réglages: 设置\n", "Настройки\n=====\n\n"])
+def test_a_file_as_people_save_it_reads_like_the_clean_one(top):
+    clean = f'{CLEAN}[agents.b]\npreset = "qwen"\n[delphi.experts.B]\nagent = "b"\n[land]\nforge = "gh"\n'
+    saved = (top + clean.swapcase().replace("AGENTS.B", "AGENTS.b")).replace('AGENT"]', 'agent"]')
+    saved = "\ufeff" + saved.replace("\n", "\r\n").replace("_", "-")
+    assert parse_settings(saved.encode(), "f") == parse_settings(clean.encode(), "f")
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,8 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one():
         ("atempts = 3", 6, "did you mean `attempts`?"),
         ('attempts = "3"', 6, "expected `int`, got `str`"),
         ("attempts = 0", 6, ">= 1"),
+        ("timeout = inf", 6, "is inf"),
+        ("attempts =\xa03", 6, "no-break spaces"),
         ("attempts =", 6, "not valid TOML"),
         ("\n[roles.codre]", 7, "did you mean `coder`?"),
         ('[roles.tester]\n# a comment\nagent = "defualt"', 8, "there is no agent `defualt`"),
@@ -38,18 +41,9 @@ def test_a_mistake_is_named_with_its_line_and_its_fix(more, line, said):
     assert refusal.value.fix
 
 
-@pytest.mark.parametrize(
-    ("data", "said"),
-    [
-        (b"#" * (SIZE_LIMIT + 1), "larger than"),
-        (b"a = " + b"[" * 50_000, "nested too deeply"),
-        (CLEAN.encode("utf-16"), "UTF-8"),
-    ],
-    ids=["large", "deep", "utf-16"],
-)
-def test_input_past_a_limit_is_refused(data, said):
-    with pytest.raises(UsageError, match=said):
-        parse_settings(data, "gatewright.toml")
+def test_another_encoding_is_named():
+    with pytest.raises(UsageError, match="UTF-8"):
+        parse_settings(CLEAN.encode("utf-16"), "gatewright.toml")
 
 
 @pytest.mark.parametrize(
@@ -59,6 +53,7 @@ def test_input_past_a_limit_is_refused(data, said):
         ("$2.50", Budget(usd=2.5)),
         ("1,500,000 Tokens", Budget(tokens=1_500_000)),
         ("2M tokens", Budget(tokens=2_000_000)),
+        ("90\xa0min", Budget(seconds=5400)),
         ("90m", Budget(seconds=5400)),
         ("5 usd, 2 hours", Budget(usd=5, seconds=7200)),
     ],

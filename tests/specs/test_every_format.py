@@ -2,9 +2,7 @@
 
 import codecs
 import json
-import random
 import re
-from contextlib import suppress
 
 import msgspec
 import pytest
@@ -91,6 +89,8 @@ def test_a_byte_order_mark_and_line_ends_change_nothing(name, line_end):
         lambda text: re.sub(r"Acceptance \w+|Requirements?|Scenario", lambda found: found[0].upper(), text),
         lambda text: "---\ntitle: План\n---\n<!--\n- [ ] T009 9.1 An example\n-->\n" + text,
         lambda text: "~~~md\n## Phase 9\n- [ ] T009 An example\n- [ ] 9.1 Another\n~~~\n" + text,
+        lambda text: re.sub(r"(?m)^(.+)$", "\x1b[1;32m\\1\x1b[0m", text),
+        lambda text: text.replace(" ", "\xa0").replace("\n", "\n\ufeff"),
         lambda text: "```\nA fence that is never closed\n\n" + text,
     ],
 )
@@ -98,6 +98,46 @@ def test_markdown_as_people_type_it(name, retype):
     sample = SAMPLES[name]
     typed = read_files({file: retype(text) for file, text in sample.files.items()}, sample.path)
     assert outline(typed) == outline(read_files(sample.files, sample.path))
+
+
+@every_format
+@pytest.mark.parametrize("case", [str.upper, str.lower])
+def test_letter_case_changes_nothing_else(name, case):
+    def in_case(files):
+        return {file.upper(): re.sub("(?i)false", "false", case(text)) for file, text in files.items()}
+
+    sample = SAMPLES[name]
+    typed, clean = read_files(in_case(sample.files), sample.path.upper()), read_files(sample.files, sample.path)
+    assert repr(outline(typed)).lower() == repr(outline(clean)).lower()
+
+
+@every_format
+@pytest.mark.parametrize("top", ["План 计划 خطة\n=====\n\n", "# Plan: योजना\n\n", "comment", "```"])
+def test_a_title_or_comments_on_top_are_passed_over_and_kept(name, top):
+    sample = SAMPLES[name]
+    file, text, end = sample.tasks_file, sample.files[sample.tasks_file], ""
+    if top == "comment":
+        top = {"json": '// "a": {\n/* [ */\n', "yaml": "# a: [\n", "md": "<!-- a -->\n"}[file.rpartition(".")[2]]
+    elif top == "```":
+        top, end = ("```\nExample\n```\n", "") if name in MARKDOWN else (f"```{file[-4:]}\n", "\n```\n")
+    clean, saved = as_bytes(sample.files), as_bytes({**sample.files, file: top + text + end})
+    spec = read_files(saved, sample.path)
+    assert outline(spec) == outline(read_files(clean, sample.path))
+    ids = [item.id for item in spec.items]
+    expected = {name: top.encode() + data + end.encode() for name, data in tick(clean.get, sample.path, ids).items()}
+    assert tick(saved.get, sample.path, ids) == expected
+
+
+def test_a_tick_lands_between_colour_codes():
+    text = "\x1b[1m- \x1b[32m[\x1b[0m \x1b[32m]\x1b[0m 1. Add the cart\n\u200b- [\x1b[m] 2. Add the till\n"
+    files = as_bytes({"tasks.md": text})
+    assert [item.title for item in read_files(files).items] == ["Add the cart", "Add the till"]
+    ticked = text.replace("[0m \x1b", "[0mx\x1b").replace("[m]", "[mx]")
+    assert tick(files.get, "", ["1", "2"]) == {"tasks.md": ticked.encode()}
+
+
+def test_a_neighbour_in_another_encoding_does_not_matter():
+    assert read_files({"tasks.md": "- [ ] 1.1 Add it\n", "notes.md": b"caf\xe9"}).items
 
 
 @every_checklist
@@ -156,12 +196,9 @@ def test_the_command_shows_items_and_groups(name, tmp_path):
         ({"a/one/tasks.md": "", "a/two/tasks.md": ""}, "a", "give one of those in it: one, two"),
         ({"a/spec.md": "# Only a spec"}, "a/spec.md", "spec.md:1: it holds no tasks"),
         ({"tasks.md": b"- [ ] 1. ok\n- [ ] 2. caf\xe9"}, "tasks.md", "tasks.md:2: the file is not UTF-8"),
-        ({"tasks.md": "x" * (4 * 2**20 + 1)}, "tasks.md", "larger than"),
-        ({"tasks.md": "\n" * 100_001}, "tasks.md", "more than 100,000 lines"),
         ({"tasks.md": "- [ ] x\n" * 5001}, "tasks.md", "tasks.md:5001: it holds more than 5,000"),
         ({"tasks.md": "".join(f"{'  ' * n}- [ ] x\n" for n in range(30))}, "tasks.md", "tasks.md:22: it is nested"),
-        ({"prd.json": '{"userStories": [\n{"id": 1,}]}'}, "prd.json", "prd.json:2: not valid JSON"),
-        ({"prd.json": '{"userStories": ' + "[" * 100_000}, "prd.json", "nested more than"),
+        ({"prd.json": '{"userStories": [\n{"id" 1}]}'}, "prd.json", "prd.json:2: not valid JSON"),
         ({"prd.json": '{"userStories": []}'}, "prd.json", "holds no stories"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -171,25 +208,3 @@ def test_a_refusal_names_the_place_and_the_fix(files, path, said, tmp_path):
     with pytest.raises(UsageError, match=said) as refusal:
         read_spec(tmp_path / path)
     assert refusal.value.fix and refusal.value.file
-
-
-@every_format
-def test_damaged_files_are_read_or_refused_and_nothing_else(name):
-    sample, chance = SAMPLES[name], random.Random(name)
-    scraps = [*"[]{}\"':,-#*&!|>\t\r\n\0é", "```", "<!--", "- [x] ", "null", "1.1", "\\ud800", "  ", "<<: ", "[]"]
-    read = 0
-    for _ in range(120):
-        files = dict(sample.files)
-        file = chance.choice(list(files))
-        for _ in range(chance.randint(1, 4)):
-            text, at = files[file], chance.randrange(len(files[file]))
-            scrap = chance.choice([*scraps, "", text[chance.randrange(len(text)) :][:60]])
-            files[file] = text[:at] + scrap + text[at + chance.choice([0, 1, 8, 40]) :]
-        with suppress(UsageError):
-            spec = read_files(files, sample.path)
-            ids = [each.id for each in spec.requirements]
-            assert all(needed in ids for each in spec.requirements for needed in each.depends_on)
-            assert all(item.done or item.group in ids for item in spec.items)
-            tick(as_bytes(files).get, sample.path, [item.id for item in spec.items])
-            read += 1
-    assert read

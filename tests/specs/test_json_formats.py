@@ -42,10 +42,17 @@ def test_the_current_tag_is_read_and_ticked():
     path, tags = ".taskmaster/tasks/tasks.json", {"master": {"tasks": [task(1)]}, "sale": {"tasks": [task(1)]}}
     files = {path: json.dumps(tags)}
     assert [item.id for item in read_files(files).items] == ["1"]
+    assert read_files({path: json.dumps({"": tags["sale"]})}).items
     spec = read_files({**files, ".taskmaster/state.json": '{"currentTag": "sale"}'})
     assert [item.id for item in spec.items] == ["sale-1"] and "not master" in spec.notes[0]
     after = json.loads(tick(as_bytes(files).get, path, ["sale-1"])[path])
     assert after == {**tags, "sale": {"tasks": [task(1, "done")]}}
+
+
+def test_an_id_that_a_spreadsheet_wrote_as_a_decimal_is_the_whole_number():
+    assert read_tasks(task(1.0), task(2, needs=[1]), task(3.0, needs=[2.0])).items[2].depends_on == ("2",)
+    files = as_bytes({"tasks.json": '{"tasks": [{"id": 1.0, "title": "Add it", "status": "pending",},]}'})
+    assert tick(files.get, "", ["1"]) == {"tasks.json": files["tasks.json"].replace(b"pending", b"done")}
 
 
 def test_stories_go_by_priority():

@@ -34,6 +34,14 @@ def test_layouts(text):
     )
 
 
+def test_ids_are_in_any_script_and_are_named_in_any_case():
+    spec = parse(f"{ONE}  - {{id: कार्य-2, title: जोड़ें, depends_on: [req-1], acs: [ac-1]}}\nacs: {{AC-1: It works}}")
+    assert [(each.id, each.depends_on, len(each.criteria)) for each in spec.requirements] == [
+        ("REQ-1", (), 0),
+        ("कार्य-2", ("REQ-1",), 1),
+    ]
+
+
 def test_nothing_that_is_repeated_is_lost():
     spec = parse(f"{ONE}    acs:\n    - {{given: a, and: b, and: c}}\nrequirements:\n  - Add more\nacs: [It is quick]")
     assert spec.requirements[0].criteria[0].text == "Given a\nAnd b\nAnd c"
@@ -67,7 +75,7 @@ def test_the_keys_and_values_of_other_tools_pass_and_reach_the_coder():
         ("requirments: [a]", 1, "did you mean `requirements`"),
         ("", 1, "no requirements"),
         ("requirements: " + "[" * 50 + "]" * 50, 1, "nested more than"),
-        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(9)), 8, "expand past"),
+        ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 10}]\n" for n in range(9)), 7, "expand past"),
     ],
     ids=lambda value: str(value)[-30:],
 )

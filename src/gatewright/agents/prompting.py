@@ -13,6 +13,7 @@ from gatewright.domain.policy import GatesSettings
 from gatewright.domain.roles import ROLES
 from gatewright.domain.spec import Requirement
 from gatewright.domain.text import decoded, one_line, shortened
+from gatewright.repo.saved_files import read_within
 
 OVERRIDES = ".gatewright/prompts"
 LEARNINGS_FILE = ".sprint-state/progress.log"
@@ -22,8 +23,9 @@ _FEEDBACK_LIMIT = 14_000
 
 
 def instructions(role: str, project: Path) -> str:
-    own = project / OVERRIDES / f"{role}.md"
-    return decoded(own.read_bytes(), str(own), _OVERRIDE_LIMIT) if own.is_file() else _shipped(role)
+    named = (path for path in (project / OVERRIDES).glob("*") if path.name.lower() == f"{role}.md" and path.is_file())
+    own = max(named, default=None)
+    return decoded(read_within(own, _OVERRIDE_LIMIT), str(own), _OVERRIDE_LIMIT) if own else _shipped(role)
 
 
 def _shipped(name: str) -> str:

@@ -1,11 +1,14 @@
 """What several commands take."""
 
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from gatewright.domain.phases import Phase
+from gatewright.domain.replies import REPLY_LIMIT
 from gatewright.domain.settings import SETTINGS_FILE
+from gatewright.domain.text import decoded
 from gatewright.repo.git import Repo
 
 MAX_JOBS = 64
@@ -17,6 +20,10 @@ def here() -> Repo:
     folders = [repo.project, *repo.project.parents[: repo.prefix.count("/")]]
     project = next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), repo.top)
     return repo if project == repo.project else Repo.find(project)
+
+
+def reply_in(file: BinaryIO) -> str:
+    return decoded(file.read(REPLY_LIMIT + 1), getattr(file, "name", "<stdin>"), REPLY_LIMIT)
 
 
 stop_at = click.option(

@@ -9,8 +9,6 @@ from gatewright.cli import options
 from gatewright.cli.driving import stopping_on_signals
 from gatewright.cli.terminal import say, say_json, tell
 from gatewright.domain.errors import Exit
-from gatewright.domain.replies import REPLY_LIMIT
-from gatewright.domain.text import decoded
 from gatewright.engine.hosted_review import HostTurn
 from gatewright.engine.reviewing import review_changes, review_file
 from gatewright.engine.views import review as view
@@ -29,7 +27,7 @@ def review(path: Path | None, base: str | None, reply: tuple[str, BinaryIO] | No
     if path and base:
         raise click.UsageError("give a PATH or --base, not both.")
     repo = options.here()
-    turn = HostTurn(reply[0], decoded(reply[1].read(REPLY_LIMIT + 1), "the reply", REPLY_LIMIT)) if reply else None
+    turn = HostTurn(reply[0], options.reply_in(reply[1])) if reply else None
     try:
         with stopping_on_signals():
             result = review_file(repo, path, tell, turn) if path else review_changes(repo, base or "HEAD", tell, turn)

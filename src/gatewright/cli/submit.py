@@ -6,11 +6,9 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.driving import drive, record
-from gatewright.domain.replies import REPLY_LIMIT
 from gatewright.domain.rules import Events, hosting
 from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.decide import with_consequences
-from gatewright.domain.text import decoded
 from gatewright.engine.session import Session, open_session
 from gatewright.engine.steps.hosting import take_back
 
@@ -22,7 +20,7 @@ from gatewright.engine.steps.hosting import take_back
 )
 def submit(step: str, reply: BinaryIO) -> int:
     """Hand in the host agent's reply to STEP. The gates run, and the sprint goes on to the next step."""
-    text = decoded(reply.read(REPLY_LIMIT + 1), "the reply", REPLY_LIMIT)
+    text = options.reply_in(reply)
     with open_session(options.here()) as session:
         record(session, _submission(session, step, text))
         return drive(session)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.text import one_line
 from gatewright.domain.usage import Usage
 
 _UNITS = {
@@ -17,7 +18,7 @@ _UNITS = {
     **dict.fromkeys(("m", "min", "minute"), ("seconds", 60)),
     **dict.fromkeys(("s", "sec", "second"), ("seconds", 1)),
 }
-_AMOUNT = re.compile(r"(\$?)(\d{1,3}(?:[,_]\d{3})+|\d*\.?\d+)([a-z$]*)")
+_AMOUNT = re.compile(r"(\$?)(\d{1,3}(?:[,_]\d{3}){1,5}|\d{0,15}\.?\d{1,15})([a-z$]*)")
 
 
 def duration(seconds: float) -> str:
@@ -48,13 +49,13 @@ class Budget:
             return cls(usd=20)
         caps: dict[str, float] = {}
         for part in re.split(r",(?!\d{3}\b)|;|\band\b", text.lower()):
-            found = _AMOUNT.fullmatch(part.replace(" ", ""))
+            found = _AMOUNT.fullmatch("".join(part.split()))
             unit = found and (found[1] + found[3])
             measure = unit and (_UNITS.get(unit) or (len(unit) > 2 and _UNITS.get(unit.removesuffix("s"))))
             amount = float(re.sub("[,_]", "", found[2])) if found else 0
             if not measure or not amount or measure[0] in caps:
                 fix = 'give an amount above 0 with its unit, such as "20 USD", "2M tokens", "90 min" or "5 USD, 2 h".'
-                raise UsageError(f"cannot read the budget `{text}`.", fix)
+                raise UsageError(f"cannot read the budget `{one_line(text)}`.", fix)
             caps[measure[0]] = amount * measure[1]
         return cls(**caps)
 

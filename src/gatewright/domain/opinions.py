@@ -6,7 +6,7 @@ from typing import Any, Literal, cast, get_args
 
 from msgspec import Struct, field
 
-from gatewright.domain.replies import REPLY_LIMIT
+from gatewright.domain.replies import within_limit
 from gatewright.domain.sections import as_text, json_objects, key_of, without_thinking
 from gatewright.domain.text import shortened
 from gatewright.domain.verdicts import Unreadable
@@ -47,7 +47,7 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
 
 
 def read_opinion(text: str) -> Opinion:
-    text = "" if len(text) > REPLY_LIMIT else without_thinking(text)
+    text = without_thinking(within_limit(text))
     replies = [fields for fields in json_objects(text) if "verdict" in fields]
     # A verdict in broken JSON must not be outvoted by one that the reply only quotes.
     if not replies or len(re.findall(r'(?i)(?<!\\)"verdict"\s*:', text)) > sum(
@@ -82,11 +82,11 @@ def _positions(given: list[Any]) -> Iterator[tuple[str, Position]]:
         for number, said in [(entry.get("id") or entry.get("issue"), entry)] if "position" in entry else entry.items():
             text = as_text(said.get("position") if isinstance(said, dict) else said)
             if position := _choice(re.split(r" - |[:,.(\u2013\u2014]", text)[0], get_args(Position)):
-                yield str(number).upper(), cast(Position, position)
+                yield as_text(number).upper(), cast(Position, position)
 
 
 def _text(value: Any) -> str:
-    return shortened(as_text(value).strip(), _TEXT_LIMIT).encode(errors="replace").decode()
+    return shortened(as_text(value).strip(), _TEXT_LIMIT)
 
 
 def _issue(said: Any) -> Issue:

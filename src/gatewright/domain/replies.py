@@ -28,10 +28,15 @@ class Reply(Struct, frozen=True, omit_defaults=True):
         return shortened("\n\n".join(f"{name}: {body}" for name, body in self.sections.items() if body), _NOTE_LIMIT)
 
 
-def read_reply(role: str, text: str) -> Reply:
-    rules = ROLES[role]
+def within_limit(text: str) -> str:
     if len(text) > REPLY_LIMIT:
         raise Unreadable(f"it is longer than {REPLY_LIMIT:,} characters")
+    return text
+
+
+def read_reply(role: str, text: str) -> Reply:
+    rules = ROLES[role]
+    text = within_limit(text)
     holds_verdict = rules.sections[:1] if rules.verdicts else ()
     found = find_sections(
         text, (*rules.sections, _LEARNINGS, _TEST_CHANGES), (*holds_verdict, _LEARNINGS, _TEST_CHANGES)

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from gatewright.domain.saved_text import MAX_DEPTH
+from gatewright.domain.text import ESCAPES
+
 _MAX_JSON_STARTS = 200
 _MAX_LABEL = 60
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+-]*)\s*$")
+_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)\s*+([\w+-]*+)\s*+$")
 _DECORATION = re.compile(r"^[\W_]*(?:\d+[.)][\W_]*)?")
 
 
@@ -16,8 +19,9 @@ def key_of(name: str) -> str:
 
 
 def without_thinking(text: str) -> str:
+    text = ESCAPES.sub("", text).lstrip("\ufeff")
     is_thinking = text.lstrip().startswith("<think>")
-    return (text.partition("</think>")[2] if is_thinking else text).lstrip("\ufeff").replace("\r\n", "\n")
+    return (text.partition("</think>")[2] if is_thinking else text).replace("\r\n", "\n")
 
 
 def json_objects(text: str) -> Iterator[dict[str, list[Any]]]:
@@ -37,15 +41,30 @@ def json_objects(text: str) -> Iterator[dict[str, list[Any]]]:
         except (ValueError, RecursionError):
             position = start.end()
             continue
+        if not _is_shallow([value for _, value in top]):
+            continue
         found: dict[str, list[Any]] = {}
         for key, value in top:
             found.setdefault(key_of(key), []).append(value)
         yield found
 
 
+def _is_shallow(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        holders = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for holder in holders for item in holder if isinstance(item, list | dict)]
+    return not level
+
+
 def as_text(value: Any) -> str:
+    """JSON can spell half of a character, which could not be stored."""
+    return _written(value).encode(errors="replace").decode()
+
+
+def _written(value: Any) -> str:
     if isinstance(value, list):
-        return "\n".join(f"- {as_text(item)}" for item in value)
+        return "\n".join(f"- {_written(item)}" for item in value)
     if isinstance(value, dict) and "category" in value:
         return f"[{value['category']}] {value.get('summary') or value.get('text') or ''}"
     if isinstance(value, dict):
@@ -96,7 +115,7 @@ def _outside_fences(lines: list[str]) -> Iterator[bool]:
 
 def _label(line: str, by_key: dict[str, str]) -> tuple[str, str, bool] | None:
     """The section that this line opens, the rest of the line, and whether it is marked as a heading."""
-    if line.lstrip().startswith((">", '"', "{")):
+    if line.lstrip()[:1] in ("", ">", '"', "{"):
         return None
     head, *rest = re.split(r"[:\uff1a]| [-\u2013\u2014] |(?<=\w)\*\*", line, maxsplit=1)
     words = key_of(re.sub(r"\(.*\)|(?i:^final )", "", _DECORATION.sub("", head[:_MAX_LABEL])))

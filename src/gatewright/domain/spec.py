@@ -86,11 +86,9 @@ class Spec(Struct, frozen=True, omit_defaults=True):
         ticked = {item.id for item in self.items if item.done}
         finished = {each.id for each in self.finished}
         candidates = set(landed).difference(each.id for each in self.requirements)
-        kept = [
-            each
-            for each in earlier.requirements
-            if each.id in candidates and (each.id in finished or ticked.issuperset(earlier.open_items(each.id) or [""]))
-        ]
+        was_open = [item for item in earlier.items if not item.done]
+        finished |= {item.group for item in was_open} - {item.group for item in was_open if item.id not in ticked}
+        kept = [each for each in earlier.requirements if each.id in candidates and each.id in finished]
         names = {each.id for each in kept}
         known = names | {each.id for each in self.requirements}
         needed = {each.id: each.depends_on for each in earlier.requirements}

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 
 from gatewright.domain.errors import UsageError
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
+ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\(B")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """Drop whatever a terminal would obey instead of show."""
-    return _CONTROLS.sub("", _ESCAPES.sub("", text))
+    return _CONTROLS.sub("", ESCAPES.sub("", text))
 
 
 def one_line(text: str, limit: int = 100) -> str:
@@ -37,13 +37,18 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 
     known = sorted(choices)
     nearest = get_close_matches(word.lower(), known, n=1) or get_close_matches(word, known, n=1)
-    return f"did you mean `{nearest[0]}`?" if nearest else f"use one of: {', '.join(known)}."
+    return f"did you mean `{nearest[0]}`?" if nearest else f"use one of: {one_line(', '.join(known), 400)}."
+
+
+def too_large(file: str, limit: int) -> UsageError:
+    size = f"{limit // 2**20} MiB" if limit % 2**20 == 0 else f"{limit // 1024} KiB" if limit % 1024 == 0 else ""
+    return UsageError(f"it is larger than {size or f'{limit:,} bytes'}.", "split it, or shorten it.", file=file)
 
 
 def decoded(data: bytes, file: str, limit: int) -> str:
     """The text of a file that a person saved."""
     if len(data) > limit:
-        raise UsageError(f"the file is larger than {limit // 1024:,} KiB.", "split it, or shorten it.", file=file)
+        raise too_large(file, limit)
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:

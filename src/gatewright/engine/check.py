@@ -13,12 +13,13 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Policy
 from gatewright.domain.report import Change, Depth, Report, Waiver
 from gatewright.domain.settings import SETTINGS_FILE
-from gatewright.domain.settings_text import parse_settings
+from gatewright.domain.settings_text import SIZE_LIMIT, parse_settings
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.gates.project import Progress, silent
 from gatewright.gates.runner import judge
 from gatewright.gates.trees import Tree
 from gatewright.repo.git import GitError, Repo, call_git
+from gatewright.repo.saved_files import read_within
 from gatewright.repo.snapshot import working_tree
 
 _DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
@@ -27,7 +28,6 @@ _PROJECT_MARKS = (
     (SETTINGS_FILE, "pyproject.toml", "setup.py", "setup.cfg", "package.json", "go.mod"),
     ("tests", "test", "pytest.ini"),
 )
-_READ_LIMIT = 16 * 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,7 +145,7 @@ def _index_tree(repo: Repo) -> str:
 
 def _policy(repo: Repo, request: Request, base: str) -> Policy:
     if request.config:
-        return parse_settings(_read(request.config), str(request.config)).policy
+        return parse_settings(read_within(request.config, SIZE_LIMIT), str(request.config)).policy
     if (data := repo.read(base, SETTINGS_FILE)) is None:
         return Policy()
     try:
@@ -153,14 +153,6 @@ def _policy(repo: Repo, request: Request, base: str) -> Policy:
     except UsageError as error:
         fix = f"{error.fix} This is the base's copy; until it is mended there, pass --config {SETTINGS_FILE}."
         raise UsageError(error.problem, fix, file=error.file, line=error.line) from None
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(_READ_LIMIT)  # the settings have a lower limit, with its own message
-    except OSError as error:
-        raise UsageError(f"cannot be read: {error.strerror}.", "check the path.", file=str(path)) from None
 
 
 def _requirements(

@@ -14,6 +14,7 @@ from gatewright.domain.settings_text import SIZE_LIMIT, located, parse_settings
 from gatewright.engine import qoder_config
 from gatewright.engine.seating import seat_panel
 from gatewright.repo.git import Repo
+from gatewright.repo.saved_files import read_within
 
 
 def read_settings(repo: Repo) -> Settings:
@@ -76,5 +77,4 @@ def for_the_log(settings: Settings) -> Settings:
 
 
 def _data(repo: Repo) -> bytes:
-    with (repo.project / SETTINGS_FILE).open("rb") as file:
-        return file.read(SIZE_LIMIT + 1)
+    return read_within(repo.project / SETTINGS_FILE, SIZE_LIMIT)

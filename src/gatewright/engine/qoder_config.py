@@ -1,7 +1,8 @@
 """Reads `.qoder/delphi-config.json`, which stands in where `gatewright.toml` has no `[delphi]`."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -10,9 +11,12 @@ from msgspec.structs import replace
 from gatewright.agents.registry import installed_agents, provider_of, provider_of_model
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.errors import UsageError
+from gatewright.domain.saved_text import TOO_DEEP, strict_json, without_title
+from gatewright.domain.sections import key_of
 from gatewright.domain.settings import EXPERT_IDS, Count, DelphiSettings, ExpertSettings, Settings
 from gatewright.domain.settings_text import SIZE_LIMIT
 from gatewright.domain.text import decoded
+from gatewright.repo.saved_files import read_within
 
 FILE = ".qoder/delphi-config.json"
 
@@ -32,13 +36,13 @@ class _Config(Struct):
     forbidden_providers: tuple[str, ...] = ("anthropic", "openai", "google")
 
 
+_KEYS = {key_of(name): name for name in (*_Config.__struct_fields__, *_Expert.__struct_fields__)}
+
+
 def applied(settings: Settings, project: Path) -> Settings:
     if settings.own_delphi is not None or not (project / FILE).is_file():
         return settings
-    try:
-        config = msgspec.json.decode(decoded((project / FILE).read_bytes(), FILE, SIZE_LIMIT), type=_Config)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"{error}.", "correct it, or write a [delphi] table in gatewright.toml.", file=FILE) from None
+    config = _read(project / FILE)
     agents, experts = dict(settings.agents), {}
     for name, expert in config.experts.items():
         if name.upper() not in EXPERT_IDS:
@@ -57,6 +61,24 @@ def applied(settings: Settings, project: Path) -> Settings:
         forbidden_providers=config.forbidden_providers,
     )
     return replace(settings, agents=agents, own_delphi=delphi)
+
+
+def _read(path: Path) -> _Config:
+    text = strict_json(without_title(decoded(read_within(path, SIZE_LIMIT), FILE, SIZE_LIMIT)))
+    fix = "correct it, or write a [delphi] table in gatewright.toml."
+    try:
+        return msgspec.convert(json.loads(text, object_pairs_hook=_spelled), _Config, strict=False)
+    except json.JSONDecodeError as error:
+        raise UsageError(f"not valid JSON: {error.msg}.", fix, file=FILE, line=error.lineno) from None
+    except (msgspec.ValidationError, ValueError) as error:
+        raise UsageError(f"{error}.", fix, file=FILE) from None
+    except RecursionError:
+        raise UsageError(TOO_DEEP, fix, file=FILE) from None
+
+
+def _spelled(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Unknown keys pass, as the file is another tool's, so `MaxRounds` must not be taken for one."""
+    return {_KEYS.get(key_of(key), key): value for key, value in pairs if value is not None}
 
 
 def _agent_for(hint: str | None, agents: dict[str, AgentSettings]) -> str | None:

@@ -14,7 +14,7 @@ class Edit(NamedTuple):
 
 def write(path: Path, text: str, mode: int = 0o644) -> list[Edit]:
     """No edit, if the file is already so."""
-    content = os.fsencode(text)
+    content = text.encode(errors="surrogateescape")
     if path.is_file() and path.read_bytes() == content and path.stat().st_mode & mode == mode:
         return []
 

@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from gatewright.domain.errors import UsageError
-from gatewright.domain.spec import Criterion
 from gatewright.domain.text import counted
 from gatewright.specs.markdown import Heading, Line, lines_of, prose
 from gatewright.specs.plan import MAX_TASKS, Edit, Names, Section, Step, slug, walk
 from gatewright.specs.source import Document, Source
 
 MAX_DEPTH = 20
-MAX_CRITERIA = 2000
+MAX_CITATIONS = 200_000
 _DONE = "xX\u0445\u0425\u00d7✓✔✅"
-BOX = re.compile(
+_BOX = re.compile(
     r"\s*+(?:>\s*+)?(?:#{1,6}\s++)?(?:(?:[-*+•]|(?P<ordinal>\d{1,4}(?:\.\d{1,4}){0,5})[.)]?)\s*+)?(?:\*\*)?"
     rf"\\?\[(?: (?=\S ?\]))?(?P<mark>[{_DONE}~/>!?-]|\s{{0,3}}) ?\\?\](?!\(\S*\))(?P<optional>\\?\*(?=[\s\d]))?\s*+"
 )
@@ -28,7 +27,7 @@ _ID = re.compile(
     rf"[\\*_`\].:)\uff0e\uff1a、]{{0,4}}?(?=[^\\*\].:)\uff0e\uff1a、]|$)\s*+(?:[-\u2013—:]\s++)?(?P<after>{_TAGS})"
 )
 _BOXLESS = (
-    re.compile(r"#{2,6}\s++(?=\*{0,2}(?:(?:Task )?T\d{3}|Task \d))"),
+    re.compile(r"#{2,6}\s++(?=\*{0,2}(?:(?:Task )?T\d{3}|Task \d))", re.I),
     re.compile(r"(?:[-*+]|\d+\.)\s++(?=\*{0,2}T\d{3}[a-z]?\*{0,2}(?::| \[| [-\u2013—] | [A-Z][a-z]))"),
 )
 
@@ -50,7 +49,7 @@ class Box(Step):
 class Checklist:
     def __init__(self, source: Source, document: Document) -> None:
         self.source, self.document = source, document
-        self.lines = lines_of(document)
+        self.lines, self._citations = lines_of(document), 0
         self.boxes = self._scan(_box)
         if not any(box.label for box in self.boxes):
             boxless = next(filter(None, (self._scan(partial(_boxless, start)) for start in _BOXLESS)), [])
@@ -62,12 +61,32 @@ class Checklist:
         """Another file of the spec: by its usual name, or else by what it holds."""
         folder = self.document.folder
         paths = (path for path in self.source.children(folder) if path.lower().endswith(".md"))
-        others = (self.source.open(path) for path in paths if path != self.document.file)
+        others = (self.source.neighbour(path) for path in paths if path != self.document.file)
         return self.source.named(folder, *names) or next((d for d in others if d and content.search(d.text)), None)
 
     def files(self, *read: Document | None) -> list[str]:
         guides = (self.source.find(self.document.folder, name) for name in ("design.md", "plan.md", "data-model.md"))
         return list(dict.fromkeys([self.document.file, *(each.file for each in read if each), *filter(None, guides)]))
+
+    def count_citations(self, more: int) -> None:
+        """Any task may cite every criterion, so the product of the two is bounded."""
+        self._citations += more
+        if self._citations > MAX_CITATIONS:
+            raise self._refusal(f"its tasks cite criteria more than {MAX_CITATIONS:,} times.", "split it.", 1)
+
+    def nested(self, is_task: Callable[[Box], object]) -> list[Box]:
+        """The outermost tasks, with their children in place. Another box inside a task is a detail of it."""
+        tops, depths = [], dict[Box, int]()
+        for box in self.boxes:
+            box.is_item = bool(is_task(box))
+            if box.parent and box.parent in depths:
+                box.parent.children.append(box)
+                depths[box] = depths[box.parent] + 1
+                self._check_depth(depths[box], box)
+            elif box.is_item:
+                tops.append(box)
+                depths[box] = 0
+        return tops
 
     def sections(self, tops: list[Box], is_unit: re.Pattern[str] | None = None) -> list[Section]:
         """One for each heading that `is_unit`, or else of the highest level that tells the items apart."""
@@ -121,8 +140,7 @@ class Checklist:
             box.details = prose(box.own_lines[1:])
             while above and not _holds(above[-1], box):
                 above.pop()
-            if len(above) > MAX_DEPTH:
-                raise self._refusal(f"it is nested more than {MAX_DEPTH} levels deep.", "flatten it.", box.line)
+            self._check_depth(len(above), box)
             box.parent = above[-1] if above else None
             above.append(box)
             box.id = names.unique(box.label) if box.label else ""
@@ -130,29 +148,12 @@ class Checklist:
             counts[box.parent] += 1
             box.id = names.unique(f"{box.parent.id + '.' if box.parent else 'item-'}{counts[box.parent]}")
 
+    def _check_depth(self, depth: int, box: Box) -> None:
+        if depth > MAX_DEPTH:
+            raise self._refusal(f"it is nested more than {MAX_DEPTH} levels deep.", "flatten it.", box.line)
+
     def _refusal(self, problem: str, fix: str, line: int) -> UsageError:
         return UsageError(problem, fix, file=self.document.file, line=line)
-
-
-def check_count(criteria: list[Criterion], document: Document | None) -> None:
-    """Any task may cite every criterion, so their number is bounded."""
-    if document and len(criteria) > MAX_CRITERIA:
-        raise UsageError(f"it holds more than {MAX_CRITERIA:,} criteria.", "split it.", file=document.file, line=1)
-
-
-def nested(boxes: list[Box], is_task: Callable[[Box], object]) -> list[Box]:
-    """The outermost tasks, with their children in place. Another box inside a task is a detail of it."""
-    tops, kept = [], set[Box]()
-    for box in boxes:
-        box.is_item = bool(is_task(box))
-        if box.parent and box.parent in kept:
-            box.parent.children.append(box)
-        elif box.is_item:
-            tops.append(box)
-        else:
-            continue
-        kept.add(box)
-    return tops
 
 
 def in_file_order(sections: list[Section]) -> list[Section]:
@@ -191,12 +192,13 @@ def _goes_on(box: Box, line: Line, after_gap: bool) -> bool:
 
 
 def _box(line: Line) -> Box | None:
-    if not (found := BOX.match(line.text)) or not (text := line.text[found.end() :].strip()):
+    if not (found := _BOX.match(line.text)) or not (text := line.text[found.end() :].strip()):
         return None
     box = _titled(line, text, found["ordinal"] or "")
     box.done = bool(found["mark"]) and found["mark"] in _DONE
     box.optional |= bool(found["optional"])
-    box.tick = Edit(line.offset + found.start("mark"), line.offset + found.end("mark"), "x")
+    start, end = found.span("mark")
+    box.tick = Edit(line.offset_of(start), line.offset_of(end - 1) + 1 if end > start else line.offset_of(start), "x")
     return box
 
 

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
+from unicodedata import category
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.text import one_line, suggestion
@@ -14,7 +15,8 @@ from gatewright.specs.located_yaml import Node
 _ID = re.compile(r"(?!.*\.(?:\.|$|lock$))\w[\w.-]{0,79}")
 
 
-def spelled(key: str) -> str:
+@lru_cache(maxsize=1024)
+def _spelled(key: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[\s-]+", "_", key.strip()).lower()
 
 
@@ -29,7 +31,10 @@ class Entry:
     def __init__(self, node: Node, file: str, keyed_as: Node | None = None) -> None:
         self.file, self.node, self.keyed_as = file, node, keyed_as
         self.line = (keyed_as or node).line
-        self.fields = [(spelled(key.text), key, value) for key, value in node.pairs or ()]
+        self.fields = [(_spelled(key.text), key, value) for key, value in node.pairs or ()]
+        self._by_name: dict[str, list[tuple[Node, Node]]] = {}
+        for name, key, value in self.fields:
+            self._by_name.setdefault(name, []).append((key, value))
 
     @property
     def id(self) -> str:
@@ -42,7 +47,7 @@ class Entry:
     def get(self, *names: str) -> Node | None:
         """The value of the first of `names` that is set."""
         for name in names:
-            found = [(key, value) for spelling, key, value in self.fields if spelling == name]
+            found = self._by_name.get(name, ())
             if len(found) > 1:
                 fix = "remove one of the two; if a new entry starts here, it needs a `- ` in front."
                 raise self.error(f"`{name}` is given twice.", fix, found[1][0])
@@ -64,7 +69,7 @@ class Entry:
         return self.entries_of(self.get(*names))
 
     def entries_of(self, node: Node | None) -> list["Entry"]:
-        if node is None or not node.flat():
+        if node is None or not (node.items or node.pairs or node.text.strip()):
             return []
         if node.pairs is not None and not Entry(node, self.file).get("id"):
             return [Entry(value, self.file, key) for key, value in node.pairs]
@@ -75,7 +80,7 @@ class Entry:
         names = tuple(known)
         for spelling, key, _ in self.fields:
             if spelling not in names and (nearest := slip_of(spelling, names)):
-                raise self.error(f"unknown key `{key.text}`.", f"did you mean `{nearest}`?", key)
+                raise self.error(f"unknown key `{one_line(key.text)}`.", f"did you mean `{nearest}`?", key)
 
     def error(self, problem: str, fix: str, at: Node | None = None) -> UsageError:
         return UsageError(problem, fix, file=self.file, line=at.line if at else self.line)
@@ -84,13 +89,29 @@ class Entry:
 def check_ids(entries: list[Entry], noun: str) -> None:
     first_at: dict[str, int] = {}
     for entry in entries:
-        if not _ID.fullmatch(name := entry.id):
+        name = entry.id
+        # Many scripts write vowels as marks, which `\w` does not match.
+        if not _ID.fullmatch("".join("_" if category(each)[0] == "M" else each for each in name[:100])):
             problem = f"`{one_line(name)}` cannot be an id." if name else f"this {noun} has no id."
             raise entry.error(problem, "give it an `id` of letters, digits, dots and dashes, such as REQ-001.")
         if name.casefold() in first_at:
             problem = f"the id {name} is also used at line {first_at[name.casefold()]}."
             raise entry.error(problem, "rename one of them.")
         first_at[name.casefold()] = entry.line
+
+
+class Ids(dict[str, Entry]):
+    """Entries by id. No two ids differ only in case, so a reference may be typed in any."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        super().__init__((entry.id, entry) for entry in entries)
+        self._spellings = {name.casefold(): name for name in self}
+
+    def spelled(self, name: str) -> str:
+        return self._spellings.get(name.casefold(), name)
+
+    def named_by(self, entry: Entry, *keys: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(self.spelled, entry.words(*keys))))
 
 
 def in_dependency_order(
@@ -100,13 +121,13 @@ def in_dependency_order(
     for name, entry in entries.items():
         for unknown in (one_line(each) for each in needs[name] if each not in entries):
             problem = f"{name} depends on {unknown}, which is not in the spec."
-            raise entry.error(problem, one_line(suggestion(unknown, entries), 300), entry.get(*keys))
+            raise entry.error(problem, suggestion(unknown, entries), entry.get(*keys))
     sorter = TopologicalSorter(needs)
     try:
         sorter.prepare()
     except CycleError as error:
         cycle = error.args[1][::-1]
-        entry, problem = entries[cycle[0]], f"the dependencies form a cycle: {' needs '.join(cycle)}."
+        entry, problem = entries[cycle[0]], f"the dependencies form a cycle: {one_line(' needs '.join(cycle), 400)}."
         raise entry.error(problem, "remove one of them, or join these tasks.", entry.get(*keys)) from None
     place, ready, order = {name: at for at, name in enumerate(entries)}, list[tuple[int, str]](), []
     while sorter.is_active():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gatewright.specs import kiro, openspec, ralph, speckit, taskmaster
 from gatewright.specs.checklist import Checklist
+from gatewright.specs.located_json import is_json
 from gatewright.specs.plan import Plan, Step, walk
 from gatewright.specs.source import Document, Source
 
@@ -35,8 +36,7 @@ JSON = (
 
 
 def json_format(document: Document) -> JsonFormat | None:
-    is_json = document.text.lstrip().startswith("{") or document.name.endswith(".json")
-    return next((each for each in JSON if is_json and each.recognises(document)), None)
+    return next((each for each in JSON if each.recognises(document)), None) if is_json(document) else None
 
 
 def read_plan(source: Source, document: Document) -> tuple[str, Plan] | None:

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 
 from gatewright.domain.spec import Criterion
-from gatewright.specs.checklist import Box, Checklist, check_count, in_file_order, nested
+from gatewright.specs.checklist import Box, Checklist, in_file_order
 from gatewright.specs.markdown import Heading, Line, entries, lines_of, plain
 from gatewright.specs.plan import Names, Plan, Section, Step, walk
 from gatewright.specs.source import Document
 from gatewright.specs.wording import criterion
 
-_WORD = r"(?:requirements?|requi\w+|requer\w+|req|exigences?|anforderung\w*|требовани\w|要件|要求|需求|요구 ?사항)"
+_WORD = r"(?:requirements?|requ[ie]\w{1,9}|req|exigences?|anforderung(?:en)?|требовани\w|要件|要求|需求|요구 ?사항)"
 _REQUIREMENT = re.compile(rf"\W*{_WORD}[ #:-]{{0,3}}0*(\d{{1,4}}(?:\.\d{{1,4}})?[a-z]?)(?![a-z\d])", re.I)
 _NUMBERED = re.compile(r"\W*(?:[^\W\d]+[ -]?){0,2}?0*(\d{1,4}(?:\.\d{1,4})?)(?!\d)")
 _ACCEPTANCE = re.compile(r"\W*(?:acceptance criteri|验收|驗收|受け?入れ?|인수|수용|승인|crit\w+ d)", re.I)
 _CITES = re.compile(rf"(?:^\W*|[_*(])(?:{_WORD}|validates|验证|検証)[*_ ]{{0,3}}[:\uff1a](.*)", re.I)
 _NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,2}[a-z]?(?![a-z\d])"
-_RANGE = re.compile(rf"(?<![\d.])(?<!NFR[- ])({_NUMBER})(?: ?(?:[-\u2013~〜]|to|through) ?({_NUMBER}))?")
+_RANGE = re.compile(rf"(?<![\d.])(?<!(?i:NFR)[- ])({_NUMBER})(?: ?(?:[-\u2013~〜]|(?i:to|through)) ?({_NUMBER}))?")
 _COMPANION = re.compile(rf"^#+ {_WORD} ?\d", re.I | re.M)
 
 
@@ -33,11 +33,10 @@ def read(checklist: Checklist) -> Plan:
     document = _companion(checklist)
     lines = lines_of(document) if document else []
     criteria, stories = _criteria(lines)
-    check_count(criteria, document)
     is_numbered = any(box.label for box in checklist.boxes)
     _nest_by_number(checklist.boxes)
-    tops = nested(checklist.boxes, lambda box: box.label or not is_numbered)
-    index = _Index([each.id for each in criteria])
+    tops = checklist.nested(lambda box: box.label or not is_numbered)
+    index = _Index(checklist, [each.id for each in criteria])
     for top in tops:
         _cite(top, index, ())
     _list_leaves(tops)
@@ -86,8 +85,8 @@ def _requirements(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
 class _Index:
     """Finds the criteria that a task cites: 1.2, a whole requirement, or a range of either."""
 
-    def __init__(self, ids: list[str]) -> None:
-        self.ids = ids
+    def __init__(self, checklist: Checklist, ids: list[str]) -> None:
+        self.checklist, self.ids = checklist, ids
         self.places: dict[str, list[int]] = {}
         for at, name in enumerate(ids):
             for key in {name, name.rpartition(".")[0], name.partition(".")[0]}:
@@ -99,7 +98,9 @@ class _Index:
         for first, last in _RANGE.findall(re.sub(r"\([^()]*\)", "", " ".join(texts))[:1000]):
             last = f"{first.rpartition('.')[0]}.{last}" if "." in first and last.isdigit() else last
             start, end = self.places.get(first, []), self.places.get(last)
-            places.update(dict.fromkeys(range(start[0], end[-1] + 1) if start and end else start))
+            cited = range(start[0], end[-1] + 1) if start and end else start
+            self.checklist.count_citations(len(cited))
+            places.update(dict.fromkeys(cited))
         return tuple(self.ids[at] for at in places)
 
 
@@ -112,7 +113,9 @@ def _nest_by_number(boxes: list[Box]) -> None:
 
 
 def _cite(step: Step, index: _Index, inherited: tuple[str, ...]) -> None:
-    step.criteria = index.cited_by(step) or inherited
+    if not (own := index.cited_by(step)):
+        index.checklist.count_citations(len(inherited))
+    step.criteria = own or inherited
     for child in step.children:
         _cite(child, index, step.criteria)
 

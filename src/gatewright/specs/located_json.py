@@ -3,41 +3,51 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from gatewright.domain.errors import UsageError
-from gatewright.specs.located_yaml import MAX_DEPTH, Node
+from gatewright.domain.saved_text import JSON_STRING, MAX_DEPTH, TOO_DEEP, strict_json, without_comments, without_title
+from gatewright.specs.located_yaml import MAX_VALUES, TOO_MANY, Node
 from gatewright.specs.source import Document
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]]|[^\s,:{}\[\]"]++|\n')
+_TOKEN = re.compile(rf'{JSON_STRING}|[{{}}\[\]]|[^\s,:{{}}\[\]"]++', re.DOTALL)
+_VALUE = re.compile(rf'{JSON_STRING}|[{{\[]|/\*|[^\s,:{{}}\[\]"/]++|//', re.DOTALL)
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0+")
 _Tokens = Iterator[tuple[int, re.Match[str]]]
 
 
+def is_json(document: Document) -> bool:
+    start = without_comments(without_title(document.text[:10_000]))
+    return document.name.endswith(".json") or start.lstrip().startswith("{")
+
+
 def load(document: Document) -> Node:
+    if next(islice(_VALUE.finditer(document.text), MAX_VALUES, None), None):
+        raise UsageError(TOO_MANY, "split it.", file=document.file, line=1)
+    text = strict_json(without_title(document.text))
     try:
-        json.loads(document.text, parse_int=str, strict=False)
+        json.loads(text, parse_int=str, strict=False)
     except json.JSONDecodeError as error:
-        fix = "look there for a missing or extra comma, quote or bracket. JSON has no comments."
+        fix = "look there for a missing or extra comma, quote or bracket."
         raise UsageError(f"not valid JSON: {error.msg}.", fix, file=document.file, line=error.lineno) from None
     except RecursionError:
-        raise _too_deep(document.file, 1) from None
-    tokens = _tokens(document.text)
+        raise UsageError(TOO_DEEP, "flatten it.", file=document.file, line=1) from None
+    tokens = _tokens(text)
     return _node(*next(tokens), tokens, document.file, 0)
 
 
 def _tokens(text: str) -> _Tokens:
-    line = 1
+    line, counted_to = 1, 0
     for token in _TOKEN.finditer(text):
-        if token[0] != "\n":
-            yield line, token
-        line += token[0].count("\n")
+        line, counted_to = line + text.count("\n", counted_to, token.start()), token.start()
+        yield line, token
 
 
 def _node(line: int, token: re.Match[str], tokens: _Tokens, file: str, depth: int) -> Node:
     if token[0] not in ("{", "["):
-        text = json.loads(token[0], strict=False) if token[0][0] == '"' else token[0].replace("null", "")
-        return Node(line, 0, text.encode(errors="replace").decode(), span=token.span())
+        return Node(line, 0, _scalar(token[0]), span=token.span())
     if depth > MAX_DEPTH:
-        raise _too_deep(file, line)
+        raise UsageError(TOO_DEEP, "flatten it.", file=file, line=line)
     children = []
     while (following := next(tokens))[1][0] not in ("}", "]"):
         children.append(_node(*following, tokens, file, depth + 1))
@@ -47,5 +57,8 @@ def _node(line: int, token: re.Match[str], tokens: _Tokens, file: str, depth: in
     return Node(line, 0, pairs=tuple(zip(children[::2], children[1::2], strict=True)), span=span)
 
 
-def _too_deep(file: str, line: int) -> UsageError:
-    return UsageError(f"it is nested more than {MAX_DEPTH} levels deep.", "flatten it.", file=file, line=line)
+def _scalar(token: str) -> str:
+    """A spreadsheet writes the id 1 as 1.0. Any other number stays as it is written: 3.10 is a subtask."""
+    if token[0] != '"':
+        return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(token)) else token.replace("null", "")
+    return str(json.loads(token, strict=False)).encode(errors="replace").decode() if "\\" in token else token[1:-1]

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from textwrap import dedent
+from unicodedata import normalize
+
+from msgspec import Struct
 
 from gatewright.domain.errors import UsageError
-from gatewright.specs.source import Document
+from gatewright.domain.text import ESCAPES
+from gatewright.specs.source import MAX_LINES, Document
 
-MAX_LINES = 100_000
+_UNSEEN = re.compile(rf"{ESCAPES.pattern}|[\ufeff\u200b]")  # from a terminal, a joined file or a web page
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _FENCE = re.compile(r"\s*+(?:[-*+] ++)?(`{3,9}+(?!.*`)|~{3,9}+(?!.*~))(.*)")
 _HEADING = re.compile(r"\s{0,3}(#{1,6}+)(?:\s++|(?<=##))(.*)")
@@ -20,17 +23,16 @@ _ENTRY = re.compile(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Heading:
+class Heading(Struct, eq=False):
     level: int
     title: str
 
 
-@dataclass(frozen=True, eq=False)
-class Line:
+class Line(Struct, eq=False):
     number: int
     offset: int
-    text: str  # comments are blanked out
+    saved: str
+    text: str  # as it is seen: comments are blanked out, and colour codes are gone
     is_code: bool
     under: tuple[Heading, ...]  # outermost first; a heading is under itself
     is_heading: bool
@@ -39,22 +41,31 @@ class Line:
     def indent(self) -> int:
         return len(self.text[: len(self.text) - len(self.text.lstrip())].expandtabs(4))
 
+    def offset_of(self, column: int) -> int:
+        """Where this character of `text` is in the file."""
+        for unseen in _UNSEEN.finditer(self.saved):
+            if unseen.start() > column:
+                break
+            column += len(unseen[0])
+        return self.offset + column
+
 
 @lru_cache(maxsize=4)
 def lines_of(document: Document) -> list[Line]:
-    if max(map(document.text.count, "\r\n")) > MAX_LINES:
+    if document.line_count > MAX_LINES:
         raise UsageError(f"it has more than {MAX_LINES:,} lines.", "split it.", file=document.file, line=MAX_LINES)
     found = list(_LINE.finditer(document.text))
+    seen = [_UNSEEN.sub("", match[1]).replace("\xa0", " ") for match in found]
     lines: list[Line] = []
     under: tuple[Heading, ...] = ()
-    for match, (text, is_code) in zip(found, _visible([match[1] for match in found]), strict=True):
+    for match, (text, is_code) in zip(found, _visible(seen), strict=True):
         if heading := None if is_code else _HEADING.match(text):
             level = len(heading[1])
             under = (
                 *(each for each in under if each.level < level),
-                Heading(level, plain(heading[2][:500].strip(" #"))),
+                Heading(level, plain(normalize("NFC", heading[2][:500]).strip(" #"))),
             )
-        lines.append(Line(len(lines) + 1, match.start(), text, is_code, under, bool(heading)))
+        lines.append(Line(len(lines) + 1, match.start(), match[1], text, is_code, under, bool(heading)))
     return lines
 
 

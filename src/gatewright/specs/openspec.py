@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gatewright.domain.spec import Criterion
 from gatewright.domain.text import shortened
-from gatewright.specs.checklist import Checklist, in_file_order, nested
+from gatewright.specs.checklist import Checklist, in_file_order
 from gatewright.specs.markdown import by_heading, lines_of, plain, prose
 from gatewright.specs.plan import Names, Plan, Section, slug
 from gatewright.specs.source import Document, Source
@@ -30,7 +30,7 @@ def resembles(checklist: Checklist) -> bool:
 
 def read(checklist: Checklist) -> Plan:
     proposal, deltas = checklist.beside(("proposal.md",), _PROPOSAL), _deltas(checklist)
-    tops = nested(checklist.boxes, lambda _: True)
+    tops = checklist.nested(lambda _: True)
     sections = checklist.sections(tops)
     if len(sections) == 1 and 2 * sum(bool(top.children) for top in tops) > len(tops):
         sections = [Section(top.id, top.title, [top], sections[0].context) for top in tops]
@@ -56,7 +56,7 @@ def _markdown_below(source: Source, folder: str, depth: int) -> Iterator[Documen
         document = source.open(path) if path.lower().endswith(".md") else None
         if document and (document.name == "spec.md" or _DELTA.search(document.text)):
             yield document
-        elif depth:
+        elif depth and not document:
             yield from _markdown_below(source, path, depth - 1)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
 
 from gatewright.domain.spec import DEFAULT_PRIORITY, Criterion
 
@@ -70,7 +71,7 @@ def walk(steps: Iterable[Step]) -> Iterator[Step]:
 
 def slug(text: str, limit: int = 60) -> str:
     """An id that is safe in a tag, a command and a branch's name."""
-    return re.sub(r"(?:\.(?!\w)|[^\w.])+", "-", text[: 4 * limit])[:limit].strip(".-")
+    return re.sub(r"(?:\.(?!\w)|[^\w.])+", "-", normalize("NFC", text[: 4 * limit]))[:limit].strip(".-")
 
 
 class Names:

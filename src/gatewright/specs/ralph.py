@@ -4,9 +4,9 @@ import re
 
 from gatewright.domain.spec import Criterion
 from gatewright.specs import located_json
-from gatewright.specs.entries import Entry, check_ids, in_dependency_order
+from gatewright.specs.entries import Entry, Ids, check_ids, in_dependency_order
 from gatewright.specs.json_tasks import other_fields, setting, tasks_in, title_of
-from gatewright.specs.plan import Plan, Section, Step, slug
+from gatewright.specs.plan import Names, Plan, Section, Step, slug
 from gatewright.specs.requirements_yaml import priority_of
 from gatewright.specs.source import Document, Source
 from gatewright.specs.wording import criterion
@@ -33,13 +33,14 @@ def read(source: Source, document: Document) -> Plan:
     ranks: dict[Entry, int] = {}
     for story in stories:  # one with no priority stays behind the story above it
         ranks[story] = priority_of(story, next(reversed(ranks.values()), 0))
-    by_id = {story.id: story for story in sorted(stories, key=ranks.__getitem__)}
-    needs = {name: tuple(each for each in story.words(*_NEEDS) if each in by_id) for name, story in by_id.items()}
-    sections, criteria = [], list[Criterion]()
+    by_id = Ids(sorted(stories, key=ranks.__getitem__))
+    needs = {name: tuple(filter(by_id.__contains__, by_id.named_by(story, *_NEEDS))) for name, story in by_id.items()}
+    sections, criteria, names = [], list[Criterion](), Names()
     for name in in_dependency_order(by_id, needs, _NEEDS):
-        own = [criterion(f"{slug(name)}-AC{at}", text) for at, text in enumerate(_criteria(by_id[name]), 1)]
+        group = names.unique(slug(name, 80))
+        own = [criterion(f"{group}-AC{at}", text) for at, text in enumerate(_criteria(by_id[name]), 1)]
         step = _step(by_id[name], own, needs[name])
-        sections.append(Section(slug(name), step.title, [step]))
+        sections.append(Section(group, step.title, [step]))
         criteria += own
     context = "\n".join(filter(None, [root.text("project"), root.text("description")]))
     return Plan(sections, criteria, [document.file], context, has_whole_tasks=True)

@@ -65,6 +65,6 @@ def _read(source: Source, path: str, tier: int) -> Spec:
         if document.name.endswith(".md"):
             fix = "a spec needs a tasks.md, with lines such as `- [ ] 1. Add the cart`. Have its tool write one."
             raise UsageError("it holds no tasks.", fix, file=document.file, line=1)
-        if document.name.endswith(".json") and '"requirements"' not in document.text:
+        if document.name.endswith(".json") and '"requirements"' not in document.text.lower():
             raise UsageError('it holds no list of "tasks" or "userStories".', WHAT_TO_GIVE, file=document.file, line=1)
     return requirements_yaml.read(document, tier)

@@ -7,7 +7,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import DEFAULT_PRIORITY, Criterion, Item, Requirement, Spec, TaskType
 from gatewright.domain.text import one_line, suggestion
 from gatewright.specs import located_yaml
-from gatewright.specs.entries import Entry, check_ids, in_dependency_order, slip_of
+from gatewright.specs.entries import Entry, Ids, check_ids, in_dependency_order, slip_of
 from gatewright.specs.located_yaml import Node
 from gatewright.specs.plan import MAX_TASKS
 from gatewright.specs.source import Document
@@ -45,7 +45,7 @@ _TYPES = {
 
 def recognises(document: Document) -> bool:
     if document.name.endswith((".md", ".markdown")):
-        return bool(re.search(r"^[ \t]*- id: *[\"']?REQ", document.text, re.M)) and document.name != "tasks.md"
+        return bool(re.search(r"^[ \t]*- id: *[\"']?REQ", document.text, re.I | re.M)) and document.name != "tasks.md"
     return bool(FRAGMENT.search(document.text) or ROOT_KEY.search(document.text)) and not document.name.endswith("json")
 
 
@@ -53,11 +53,11 @@ def read(document: Document, default_tier: int) -> Spec:
     places = _places(located_yaml.load(yaml_in(document), document.file), document.file)
     entries = _requirements(places, document.file)
     check_ids(entries, "requirement")
-    nested, shared = _criteria(entries, places)
+    by_id = Ids(entries)
+    nested, shared = _criteria(by_id, places)
     every = list(dict.fromkeys([*(criterion for each in nested.values() for criterion in each), *shared]))
     check_ids(every, "criterion")
     criteria = {entry: _criterion(entry) for entry in every}
-    by_id = {entry.id: entry for entry in entries}
     needs = {entry.id: _needs(entry, by_id) for entry in entries}
     requirements = tuple(
         _requirement(entry, tuple(criteria[each] for each in nested[entry.id]), needs[entry.id], default_tier)
@@ -91,7 +91,7 @@ def _sorted_out(fragments: Node, file: str) -> Node:
     lists: dict[str, list[Node]] = {}
     for item in fragments.items or ():
         if name := Entry(item, file).id:
-            lists.setdefault("acs" if name.startswith("AC") else "reqs", []).append(item)
+            lists.setdefault("acs" if name.upper().startswith("AC") else "reqs", []).append(item)
     return Node(1, 0, pairs=tuple((Node(1, 0, key), Node(1, 0, items=tuple(items))) for key, items in lists.items()))
 
 
@@ -120,26 +120,24 @@ def _listed(place: Entry, key: str) -> list[Entry]:
     return entries
 
 
-def _criteria(requirements: list[Entry], places: list[Entry]) -> tuple[dict[str, list[Entry]], list[Entry]]:
+def _criteria(requirements: Ids, places: list[Entry]) -> tuple[dict[str, list[Entry]], list[Entry]]:
     """Criteria are nested in their requirement, named by it, or name it. The rest belong to the whole change."""
     listed = [entry for place in places for key in (*_CRITERIA[:2], _SHARED) for entry in place.children(key)]
     for number, entry in enumerate(listed, 1):
         entry.name_if_nameless(f"AC-ALL-{number:02}")
-    by_id = {entry.id: entry for entry in listed}
-    nested = {}
-    for requirement in requirements:
-        nested[requirement.id] = [by_id.get(each.node.text, each) for each in requirement.children(*_CRITERIA)]
-        for number, entry in enumerate(nested[requirement.id], 1):
-            if listed and re.fullmatch(r"AC-\S+", entry.node.text) and not entry.id:
+    by_id, nested = Ids(listed), {}
+    for name, requirement in requirements.items():
+        nested[name] = [by_id.get(by_id.spelled(each.node.text), each) for each in requirement.children(*_CRITERIA)]
+        for number, entry in enumerate(nested[name], 1):
+            if listed and re.fullmatch(r"(?i)AC-\S{1,80}", entry.node.text) and not entry.id:
                 raise entry.error(f"there is no criterion {entry.node.text}.", suggestion(entry.node.text, by_id))
-            entry.name_if_nameless(f"AC-{re.sub('(?i)^REQ-?', '', requirement.id)}-{number:02}")
+            entry.name_if_nameless(f"AC-{re.sub('(?i)^REQ-?', '', name)}-{number:02}")
     for entry in listed:
         entry.refuse_near_misses(_OWNER)
-        for owner in entry.words(*_OWNER):
+        for owner in requirements.named_by(entry, *_OWNER):
             if owner not in nested:
-                raise entry.error(
-                    f"{entry.id} belongs to {owner}, which is not in the spec.", suggestion(owner, nested)
-                )
+                problem = f"{entry.id} belongs to {one_line(owner)}, which is not in the spec."
+                raise entry.error(problem, suggestion(one_line(owner), nested))
             nested[owner].append(entry)
     owned = {entry for each in nested.values() for entry in each}
     return {name: list(dict.fromkeys(each)) for name, each in nested.items()}, [e for e in listed if e not in owned]
@@ -162,12 +160,13 @@ def _criterion(entry: Entry) -> Criterion:
     return Criterion(entry.id, text, manual in ("true", "yes") or entry.text("test_type").lower() == "manual")
 
 
-def _needs(entry: Entry, known: dict[str, Entry]) -> tuple[str, ...]:
+def _needs(entry: Entry, known: Ids) -> tuple[str, ...]:
     """Other tools also list libraries under `dependencies`."""
-    names = tuple(name for name in entry.words(*_DEPENDS_ON) if name in known or name.lower() not in ("none", "-"))
+    stated = known.named_by(entry, *_DEPENDS_ON)
+    names = tuple(name for name in stated if name in known or name.lower() not in ("none", "-"))
     if entry.get("depends_on"):
         return names
-    return tuple(name for name in names if name in known or re.fullmatch(r"[A-Za-z]+-?(?:[A-Za-z]+-)?\d+", name))
+    return tuple(name for name in names if name in known or re.fullmatch(r"[A-Za-z]++(?:-[A-Za-z]++(?=-))?-?\d+", name))
 
 
 def _requirement(entry: Entry, criteria: tuple[Criterion, ...], needs: tuple[str, ...], tier: int) -> Requirement:
@@ -178,7 +177,7 @@ def _requirement(entry: Entry, criteria: tuple[Criterion, ...], needs: tuple[str
     understood = {*_OWN_KEYS, *_SAYS, "status"}
     if entry.text("type").lower() not in _TYPES:
         understood.remove("type")
-    if needs != entry.words(*_DEPENDS_ON):
+    if len(needs) != len(entry.words(*_DEPENDS_ON)):
         understood.difference_update(_DEPENDS_ON)
     # Whatever else its author wrote is for the coder too.
     extras = [

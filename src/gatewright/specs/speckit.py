@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gatewright.domain.spec import Criterion
 from gatewright.domain.text import shortened
-from gatewright.specs.checklist import Box, Checklist, check_count, in_file_order, nested
+from gatewright.specs.checklist import Box, Checklist, in_file_order
 from gatewright.specs.markdown import Line, by_heading, entries, lines_of, plain, prose
 from gatewright.specs.plan import Names, Plan, Section, walk
 from gatewright.specs.wording import criterion, fails_first
@@ -23,7 +23,7 @@ _SCENARIOS = re.compile(
 )
 _GIVEN = re.compile(r"\bgiven\b.{0,1000}?\bthen\b", re.I | re.S)
 _COMPANION = re.compile(r"acceptance scenarios", re.I)
-_REQUIREMENT = re.compile(r"\s*[-*+] \W*N?FR-\d")
+_REQUIREMENT = re.compile(r"\s*[-*+] \W*N?FR-\d", re.I)
 
 
 def recognises(checklist: Checklist) -> bool:
@@ -45,11 +45,10 @@ def read(checklist: Checklist) -> Plan:
                 continue
             criteria.append(criterion(names.unique(f"{story}-AC{number}" if story else f"AC-{number}"), text))
             cited.setdefault(story, []).append(criteria[-1].id)
-    check_count(criteria, spec)
-    tops = nested(checklist.boxes, lambda box: box.label.startswith("T"))
+    tops = checklist.nested(lambda box: box.label.startswith("T"))
     sections = _with_tests_first_joined(checklist.sections(tops, _UNIT))
     for section in sections:
-        _link(section, stories, cited)
+        _link(checklist, section, stories, cited)
     _free_independent_stories(in_file_order(sections), checklist.lines)
     notes = checklist.notes(tops) + ([] if criteria else ["No acceptance scenarios were found in a spec.md."])
     return Plan(sections, criteria, checklist.files(spec), "\n".join([checklist.title, *rules]).strip(), notes)
@@ -98,12 +97,13 @@ def _with_tests_first_joined(sections: list[Section]) -> list[Section]:
     return joined
 
 
-def _link(section: Section, stories: dict[str, str], cited: dict[str, list[str]]) -> None:
+def _link(checklist: Checklist, section: Section, stories: dict[str, str], cited: dict[str, list[str]]) -> None:
     headed, phase = _named_in(section.title), _PHASE.match(section.title)
     told = dict.fromkeys(headed)
     for box in (step for step in walk(section.steps) if isinstance(step, Box) and step.is_item):
         own = _named_in(" ".join(box.tags)) or (_named_in(box.under[-1].title) if box.under else []) or headed
         box.criteria = tuple(name for story in dict.fromkeys(own) for name in cited.get(story, ()))
+        checklist.count_citations(len(box.criteria))
         told.update(dict.fromkeys(own))
     section.id = headed[0] if headed else f"phase-{phase[1]}" if phase and phase[1] else section.title[:30].lower()
     section.title = (section.title[phase.end() :] if phase else "") or section.title

@@ -4,8 +4,9 @@ import posixpath
 import re
 
 from gatewright.domain.spec import DEFAULT_PRIORITY
+from gatewright.domain.text import one_line
 from gatewright.specs import located_json
-from gatewright.specs.entries import Entry, check_ids, in_dependency_order
+from gatewright.specs.entries import Entry, Ids, check_ids, in_dependency_order
 from gatewright.specs.json_tasks import setting, tasks_in, title_of
 from gatewright.specs.plan import Plan, Section, Step, slug
 from gatewright.specs.requirements_yaml import priority_of
@@ -14,6 +15,7 @@ from gatewright.specs.wording import criterion
 
 _DONE = ("done", "completed", "complete")
 _SET_ASIDE = ("cancelled", "canceled", "deferred")
+_STRATEGY = ("test_strategy", "teststrategy")
 _MARK = re.compile(r'"tasks"\s*:\s*\[', re.I)
 
 
@@ -26,10 +28,10 @@ def read(source: Source, document: Document) -> Plan:
     tags = _tags(document)
     state = source.open(posixpath.normpath(posixpath.join(document.folder, "../state.json")))
     current = re.search(r'"currentTag"\s*:\s*"([^"]*)"', state.text) if state else None
-    chosen = next(name for name in (current and current[1], "master", *tags) if name and name in tags)
+    chosen = next(name for name in (current[1] if current else "master", "master", *tags) if name in tags)
     plan = Plan([], [], [document.file], has_graph=True, has_whole_tasks=True)
     if len(tags) > 1:
-        others = ", ".join(name for name in tags if name != chosen)
+        others = one_line(", ".join(name for name in tags if name != chosen), 400)
         plan.notes.append(f"Only the tag {chosen} is read, not {others}. Choose with `task-master use-tag`.")
     _add(plan, tags[chosen], _prefix(chosen, tags))
     return plan
@@ -58,13 +60,13 @@ def _prefix(tag: str, tags: dict[str, list[Entry]]) -> str:
 
 def _add(plan: Plan, tasks: list[Entry], prefix: str) -> None:
     check_ids(tasks, "task")
-    by_id = {task.id: task for task in tasks}
+    by_id = Ids(tasks)
     stated = {task.id: _needs(task, by_id) for task in tasks}
     live = {name: () if _status(by_id[name]) in (*_DONE, *_SET_ASIDE) else needs for name, needs in stated.items()}
     for name in in_dependency_order(by_id, live, ("dependencies",)):
         task, step = by_id[name], _step(by_id[name], prefix + name)
         step.needs = tuple(prefix + each for each in stated[name])
-        if strategy := task.text("test_strategy"):
+        if strategy := task.text(*_STRATEGY):
             plan.criteria.append(criterion(f"AC-{step.id}", strategy))
             step.criteria = (plan.criteria[-1].id,)
         section = Section(step.id, step.title, [step], needs=step.needs, priority=priority_of(task, DEFAULT_PRIORITY))
@@ -74,9 +76,9 @@ def _add(plan: Plan, tasks: list[Entry], prefix: str) -> None:
         plan.notes.append(f"Cancelled or deferred, and so neither built nor waited for: {', '.join(aside)}.")
 
 
-def _needs(task: Entry, by_id: dict[str, Entry]) -> tuple[str, ...]:
+def _needs(task: Entry, by_id: Ids) -> tuple[str, ...]:
     """To need the subtask 3.2 is to need task 3."""
-    named = ((name, name if name in by_id else name.partition(".")[0]) for name in task.words("dependencies"))
+    named = ((name, name if name in by_id else name.partition(".")[0]) for name in by_id.named_by(task, "dependencies"))
     return tuple(dict.fromkeys(whole for name, whole in named if whole != task.id or name == whole))
 
 
@@ -85,7 +87,7 @@ def _status(task: Entry) -> str:
 
 
 def _step(task: Entry, name: str, parent: Step | None = None) -> Step:
-    strategy = task.text("test_strategy") if parent else ""
+    strategy = task.text(*_STRATEGY) if parent else ""
     step = Step(
         id=name,
         title=title_of(task),

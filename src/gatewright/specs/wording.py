@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from unicodedata import normalize
 
 from gatewright.domain.spec import Criterion
 
@@ -96,7 +97,7 @@ _BY_COMMAND = _words(
 
 
 def kind_of(title: str, is_whole_task: bool = False) -> Kind:
-    text = re.sub(r"^(?:\[[^\]]*\] ?|\(P\) ?|[*_ ])+", "", title[:300]).replace("**", "")
+    text = re.sub(r"^(?:\[[^\]]*\] ?|\([Pp]\) ?|[*_ ])+", "", normalize("NFKC", title[:300])).replace("**", "")
     if _TRIAL.search(text):
         return Kind.TRIAL
     if _CHECK.search(text) or (not is_whole_task and _LOOK.search(text) and not _IN_CODE.search(text)):

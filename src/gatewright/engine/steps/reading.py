@@ -14,7 +14,7 @@ from gatewright.domain.spec import Spec
 from gatewright.domain.verdicts import Unreadable
 from gatewright.specs.reader import parse_spec
 
-_FENCED = re.compile(r"(?ms)^([ \t]*)(`{3,}|~{3,})[^\n]*\n(.*?)^\1\2")
+_FENCED = re.compile(r"(?ms)^([ \t]*+)(`{3,}+|~{3,}+)[^\n]*+\n(.*?)(?:^\1\2|\Z)")
 
 
 def with_reading(answered: Answered, text: str, briefing: Briefing) -> Answered:

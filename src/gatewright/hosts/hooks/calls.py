@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.text import too_large
 
 DENY = 2
+_SIZE_LIMIT = 4 * 2**20
+_MAX_FILES = 1000
 
 # Whatever else names a file is taken to change it, so that a tool with a new name is still held.
 _LOOKS_ONLY = re.compile(r"read|view|list|glob|grep|fetch|^ls$|^lsp$|^search_(?!replace)", re.IGNORECASE)
@@ -31,8 +34,12 @@ class Call(NamedTuple):
 
 
 def read_call() -> Call:
+    if len(data := sys.stdin.buffer.read(_SIZE_LIMIT + 1)) > _SIZE_LIMIT:
+        raise too_large("the hook's input", _SIZE_LIMIT)
     try:
-        given = json.loads(sys.stdin.buffer.read())
+        given = json.loads(data)
+    except RecursionError:
+        raise UsageError("the hook's input is nested too deeply.", "flatten the tool's arguments.") from None
     except ValueError:
         given = None
     if not isinstance(given, dict):
@@ -51,8 +58,10 @@ def read_call() -> Call:
     parts = [arguments, *(each for each in (edits if isinstance(edits, list) else ()) if isinstance(each, dict))]
     names = [_text(part, key) for part in parts for key in _PATH_KEYS]
     names += [name.strip() for name in _PATCHED_FILE.findall(patch)]
+    if len(names := list(dict.fromkeys(filter(None, names)))) > _MAX_FILES:
+        raise UsageError(f"the hook's input names more than {_MAX_FILES:,} files.", "change fewer in one call.")
     folder = cwd / _text(arguments, *_FOLDER_KEYS)
-    files = [folder / (Path(name).expanduser() if name.startswith("~/") else name) for name in names if name]
+    files = [folder / (Path(name).expanduser() if name.startswith("~/") else name) for name in names]
     return Call(cwd, session, files, script)
 
 

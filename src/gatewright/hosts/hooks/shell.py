@@ -6,6 +6,9 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode, SgRoot
 
+from gatewright.domain.text import too_large
+
+_SIZE_LIMIT = 128 * 1024  # all that Linux lets `sh -c` take
 _PERSONS_OWN = (("accept",), ("reject",), ("task", "waive"), ("task", "skip"))
 _GATEWRIGHT = re.compile(r"(.*/|-m)?gatewright(\.__main__|/__main__\.py|[@=\[].*)?")
 # Any other program may be a wrapper, as env, uvx and timeout are.
@@ -17,16 +20,18 @@ _TEXTS = ("heredoc_body", "string", "raw_string")
 
 
 def persons_commands(script: str) -> Iterator[str]:
+    if len(script) > _SIZE_LIMIT:
+        raise too_large("the shell command", _SIZE_LIMIT)
     for command in SgRoot(script.encode(errors="replace").decode(), "bash").root().find_all(kind="command"):
         words = _words(command)
         for index, word in enumerate(words):
-            program, rest = word.rpartition("/")[2], words[index + 1 :]
+            program = word.rpartition("/")[2]
             if program in _RUN_NOTHING:
                 break
             if _GATEWRIGHT.fullmatch(word) or (index == 0 and word.startswith(("$", "`"))):
-                yield from _named_in(rest)
+                yield from _named_in(words[index + 1 : index + 10])
             elif program in _RUN_SCRIPTS:
-                for inner in _scripts(command, program, rest):
+                for inner in _scripts(command, program, words[index + 1 :]):
                     yield from persons_commands(inner)
                 if program != "-S":
                     break

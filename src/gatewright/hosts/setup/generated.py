@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gatewright.hosts import edits
 
+_LARGEST = 2**20
 _COMMENTS = {".md": "<!-- {} -->", ".toml": "# {}", ".js": "// {}"}
 
 
@@ -20,7 +21,7 @@ def remove(path: Path) -> list[edits.Edit]:
 
 
 def is_ours(path: Path) -> bool:
-    if path.is_symlink() or not path.is_file():
+    if path.is_symlink() or not path.is_file() or path.stat().st_size > _LARGEST:
         return False
     content = path.read_text(encoding="utf-8-sig", errors="replace")
     return content == _stamped(path, content.rstrip().rpartition("\n")[0])

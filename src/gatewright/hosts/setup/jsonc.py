@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from gatewright.domain.saved_text import JSON_STRING, strict_json, without_comments
+
 Keys = tuple[str | int, ...]
 
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_COMMENT = r"//[^\n]*|/\*.*?\*/"
-_TOKEN = re.compile(rf"{_STRING}|[\[\]{{}}:,]|[^\s\[\]{{}}:,]+")
+_TOKEN = re.compile(rf"{JSON_STRING}|[\[\]{{}}:,]|[^\s\[\]{{}}:,]+")
 
 
 class _Node(NamedTuple):
@@ -20,14 +20,13 @@ class _Node(NamedTuple):
 
 class Jsonc:
     def __init__(self, text: str) -> None:
-        self.text = text if _blanked(text).strip() else text + "{}\n"
+        self.text = text if without_comments(text).strip() else text + "\n" * bool(text[-1:].strip()) + "{}\n"
         indented = re.search(r'^([ \t]+)"', text, re.MULTILINE)
         self._step = indented[1] if indented else "  "
 
     @property
     def data(self) -> Any:
-        bare = re.sub(rf"({_STRING})|,(?=\s*[\]}}])", lambda found: found[1] or " ", _blanked(self.text))
-        return json.loads(bare)
+        return json.loads(strict_json(self.text))
 
     def put(self, keys: Keys, value: object) -> None:
         """The value's holder exists. A new index appends."""
@@ -58,21 +57,21 @@ class Jsonc:
         start = len(self.text[: node.start].rstrip())
         # The line break before it may be what ends a comment.
         keeps_line = "\n" in self.text[start : node.start] and not re.match(r"[ \t]*\n", self.text[node.end :])
-        ends_comment = _blanked(self.text)[start - 1] == " "
+        ends_comment = without_comments(self.text)[start - 1] == " "
         self._splice(node.start if keeps_line and ends_comment else start, node.end, "")
         before = max((each for each in siblings.values() if each.start < node.start), default=None)
         if own_comma is None and before and (comma := self._comma_after(before)) is not None:
             self._splice(comma, comma + 1, "")
 
     def _find(self, keys: Keys) -> _Node:
-        tokens = list(_TOKEN.finditer(_blanked(self.text)))[::-1]
+        tokens = list(_TOKEN.finditer(without_comments(self.text)))[::-1]
         node = _parse(tokens, tokens[-1].start())
         for key in keys:
             node = node.children[key]
         return node
 
     def _comma_after(self, node: _Node) -> int | None:
-        found = re.compile(r"\s*,").match(_blanked(self.text), node.end)
+        found = re.compile(r"\s*,").match(without_comments(self.text), node.end)
         return found.end() - 1 if found else None
 
     def _indent_at(self, position: int) -> str:
@@ -84,12 +83,6 @@ class Jsonc:
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self.text = self.text[:start] + text + self.text[end:]
-
-
-def _blanked(text: str) -> str:
-    """Spaces in place of the comments, so that every position holds."""
-    pattern = re.compile(rf"({_STRING})|{_COMMENT}", re.DOTALL)
-    return pattern.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
 
 
 def _parse(tokens: list[re.Match[str]], start: int) -> _Node:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.saved_text import TOO_DEEP
+from gatewright.domain.settings_text import SIZE_LIMIT
 from gatewright.domain.text import decoded
 from gatewright.hosts import edits
 from gatewright.hosts.setup.jsonc import Jsonc, Keys
 from gatewright.hosts.setup.toml import Toml
+from gatewright.repo.saved_files import read_within
 
-_SIZE_LIMIT = 2**20
 _LAUNCH = ("command", "args")
 Document = Jsonc | Toml
 
@@ -36,7 +38,7 @@ Entry = Own | Listed
 
 
 def read(path: Path) -> Document:
-    text = decoded(path.read_bytes(), str(path), _SIZE_LIMIT) if path.exists() else ""
+    text = decoded(read_within(path, SIZE_LIMIT), str(path), SIZE_LIMIT) if path.exists() else ""
     try:
         document = Toml(text) if path.suffix == ".toml" else Jsonc(text)
         _at(document, (), dict)
@@ -59,7 +61,7 @@ def _change(path: Path, entries: Sequence[Entry], step: Callable[[Document, Entr
     try:
         for entry in entries:
             step(document, entry)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise _unusable(path, error) from None
     if document.data == before:
         return []
@@ -75,7 +77,8 @@ def _change(path: Path, entries: Sequence[Entry], step: Callable[[Document, Entr
 
 
 def _unusable(path: Path, error: Exception) -> UsageError:
-    return UsageError(f"these settings cannot be used: {error}.", "mend the file. Nothing was changed.", file=str(path))
+    problem = TOO_DEEP if isinstance(error, RecursionError) else f"these settings cannot be used: {error}."
+    return UsageError(problem, "mend the file. Nothing was changed.", file=str(path))
 
 
 def _add(document: Document, entry: Entry) -> None:

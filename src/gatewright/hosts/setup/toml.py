@@ -6,11 +6,14 @@ from typing import Any
 
 import tomlkit
 
+from gatewright.domain.saved_text import has_deep_key
 from gatewright.hosts.setup.jsonc import Keys
 
 
 class Toml:
     def __init__(self, text: str) -> None:
+        if has_deep_key(text):
+            raise RecursionError
         self._document = tomlkit.parse(text)
         self._ending = text[len(text.rstrip("\n")) :] or "\n"
 

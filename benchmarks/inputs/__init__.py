@@ -1,0 +1,1 @@
+"""What large and hostile input costs."""
