@@ -3,7 +3,7 @@ import pytest
 from gatewright.domain.policy import GatesSettings
 from support.repos import git, make_repo
 
-_OTHER_GATES = set(GatesSettings.__struct_fields__) - {"exclude", "custom", "complexity"}
+_OTHER_GATES = set(GatesSettings.__struct_fields__) - {"exclude", "sandbox", "network", "custom", "complexity"}
 
 
 @pytest.fixture

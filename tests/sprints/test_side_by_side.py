@@ -64,6 +64,8 @@ def test_gates_run_ahead_and_are_ended_when_their_result_is_void(tmp_path):
 gates = 2
 [roles.docmaster]
 attempts = 1
+[gates]
+sandbox = "off"
 [gates.custom.slow]
 command = '''
 test -e docs/REQ-1.md || exit 0

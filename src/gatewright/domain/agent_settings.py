@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from gatewright.domain.policy import Section
+from gatewright.domain.policy import Paths, SandboxMode, Section
 
 Argv = Annotated[tuple[str, ...], Meta(min_length=1)]
 Price = Annotated[float, Meta(ge=0)]  # US dollars for a million tokens
@@ -25,3 +25,6 @@ class AgentSettings(Section, frozen=True, kw_only=True):
     input_price: Price | None = None
     output_price: Price | None = None
     env: dict[str, str] = field(default_factory=dict)
+    sandbox: SandboxMode | None = None  # by default "auto" for a known program or a model, and "off" for any other
+    readable: Paths = ()
+    writable: Paths = ()

@@ -1,6 +1,6 @@
 """The `[gates]` and `[environment]` settings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -8,6 +8,8 @@ Percent = Annotated[float, Meta(ge=0, le=100)]
 Seconds = Annotated[float, Meta(gt=0)]
 # A list is run as it stands, and a string through `sh -c`.
 Command = Annotated[tuple[str, ...], Meta(min_length=1)] | Annotated[str, Meta(min_length=1)]
+SandboxMode = Literal["auto", "required", "off"]
+Paths = tuple[Annotated[str, Meta(pattern=r"^[^\x00]+$")], ...]
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -62,6 +64,8 @@ class CustomGate(GateSettings, frozen=True, kw_only=True):
 
 class GatesSettings(Section, frozen=True, kw_only=True):
     exclude: tuple[str, ...] = ()
+    sandbox: SandboxMode = "auto"
+    network: bool = True
     types: GateSettings = GateSettings()
     lint: GateSettings = GateSettings()
     principles: GateSettings = GateSettings()
@@ -88,6 +92,9 @@ class EnvironmentSettings(Section, frozen=True, kw_only=True):
     down: Command | None = None
     reset: Command | None = None
     slots: Annotated[int, Meta(ge=1, le=256)] | None = None
+    # What the sandboxes of gates and agents show besides the usual.
+    readable: Paths = ()
+    writable: Paths = ()
 
 
 class Policy(Struct, frozen=True):

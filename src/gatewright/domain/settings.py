@@ -1,9 +1,11 @@
 """The shape of `gatewright.toml`."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.budget import Budget
@@ -85,7 +87,10 @@ class Settings(Section, frozen=True, kw_only=True):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.gates, self.environment)
+        """`pass_env` never passes on an agent's key, whatever that is called."""
+        patterns, keys = self.environment.pass_env, {agent.api_key_env or "" for agent in self.agents.values()}
+        withheld = sorted(f"!{key}" for key in keys if key and any(fnmatchcase(key, each) for each in patterns))
+        return Policy(self.gates, replace(self.environment, pass_env=(*patterns, *withheld)))
 
     @property
     def delphi(self) -> DelphiSettings:

@@ -14,6 +14,7 @@ from gatewright.gates.results import conclude, skipped
 from gatewright.gates.suite import Suite
 from gatewright.gates.toolchains.protocol import Analyser, Purpose
 from gatewright.gates.trees import Tree
+from gatewright.repo.redaction import scrubbed
 
 
 def check_types(case: Case) -> GateResult:
@@ -74,6 +75,6 @@ def said_by(case: Case, suite: Suite, analyser: Analyser, tree: Tree, paths: Seq
     key = digest("analysis", analyser.name, tree.id, paths, suite.surroundings)
     if (findings := case.cache.get(key, list[Finding])) is None:
         with suite.lab(tree) as lab:
-            findings = analyser.run(lab.site, paths)
+            findings = [scrubbed(each, case.project.secrets) for each in analyser.run(lab.site, paths)]
         case.cache.put(key, findings)
     return findings

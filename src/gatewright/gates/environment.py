@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from gatewright.domain.policy import EnvironmentSettings, Policy
-from gatewright.gates import variables
+from gatewright.gates import isolation, variables
 from gatewright.gates.cache import digest, is_old, stamp
 from gatewright.gates.checkouts import borrowed, check_out, first_free, remove, top_of
 from gatewright.gates.project import CannotRun, Project, Site
@@ -19,6 +19,7 @@ from gatewright.gates.toolchains import detect_toolchains
 from gatewright.gates.toolchains.protocol import Advice, Toolchain
 from gatewright.gates.trees import Tree
 from gatewright.repo.git import Repo, call_git, git, split_nul
+from gatewright.repo.redaction import is_provider_key
 from gatewright.repo.snapshot import working_tree
 
 INSTALL_SECONDS = 1800
@@ -55,6 +56,7 @@ def built(project: Project, tree: Tree, key: str, build: Callable[[Site], None])
             remove(home / name)
             with _furnished(project, tree, check_out(tree, home / name)) as fresh:
                 fresh.env |= variables.for_installs()
+                fresh.sandbox = fresh.sandbox and isolation.for_installs(fresh.sandbox)
                 build(fresh)
                 done.write_bytes(os.fsencode(fresh.folder))
         done.touch()
@@ -114,8 +116,8 @@ def _advice_on(repo: Repo, settings: EnvironmentSettings) -> Iterator[Advice]:
         if repo.project / name not in _copied(repo, settings):
             fix = f'if they need it, set copy = ["{name}"] under [environment].'
             yield Advice("warning", "copy", f"{name} is ignored by git, so the tests will not see it.", fix)
-    for name in settings.pass_env:
-        if variables.is_provider_key(name):
+    for name in (name for name in settings.pass_env if not name.startswith("!")):
+        if is_provider_key(name) or f"!{name}" in settings.pass_env:
             fix = "give the tests a key of their own, under another name."
             yield Advice("warning", "pass_env", f"{name} is a model provider's key, and is never passed on.", fix)
         elif not variables.passed_on(EnvironmentSettings(pass_env=(name,))):
@@ -128,7 +130,10 @@ def _furnished(project: Project, tree: Tree, folder: Path) -> Iterator[Site]:
     for source in _copied(repo, settings):
         bring(source, folder, os.path.relpath(source, repo.project), repo.prefix)
     with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
-        yield Site(tree, folder, Path(scratch), variables.minimal(settings))
+        (reports := Path(scratch, "reports")).mkdir()
+        writable = [top_of(folder, repo.prefix), reports]
+        sandbox = isolation.sandbox_for(repo, project.policy, Path(scratch, "tmp"), writable)
+        yield Site(tree, folder, reports, variables.minimal(settings), sandbox=sandbox)
 
 
 def bring(source: Path, folder: Path, path: str, prefix: str, *, link: bool = False) -> None:
@@ -176,6 +181,9 @@ def _bring_setup(project: Project, target: Site, toolchains: Sequence[Toolchain]
     inputs = [entry for path, entry in tree.entries.items() if path in named or _OTHER_MANIFESTS.search(path)]
     key = digest(project.repo.prefix, command, inputs, [toolchain.dependencies(tree) for toolchain in toolchains])
     target.installed = built(project, tree, key, set_up)
+    if target.sandbox:
+        prefix = project.repo.prefix
+        target.sandbox = isolation.with_setup(target.sandbox, top_of(target.installed, prefix), prefix)
     ignored = ("--ignored", "--exclude-standard") if only_ignored else ()
     for path in split_nul(git(target.installed, "ls-files", "-z", "--others", "--directory", *ignored)):
         if Path(path).name not in (".venv", "__pycache__"):

@@ -12,6 +12,9 @@ from gatewright.domain.policy import Policy
 from gatewright.gates.trees import Tree
 from gatewright.repo import process
 from gatewright.repo.git import Repo
+from gatewright.repo.redaction import secrets_around
+from gatewright.repo.sandbox import walls
+from gatewright.repo.sandbox.walls import Sandbox
 
 Progress = Callable[[str], None]
 _ticks = count(1)
@@ -44,6 +47,11 @@ class Project:
         known = (tree for tree in (self.base, self.candidate) if tree.id == tree_id)
         return next(known, Tree(self.repo, tree_id))
 
+    @cached_property
+    def secrets(self) -> set[str]:
+        """What a test may come to print, and no result may hold."""
+        return secrets_around(self.repo.project, self.policy.environment.copy)
+
 
 @dataclass
 class Site:
@@ -54,11 +62,12 @@ class Site:
     scratch: Path  # outside the checkout, for reports; gone when the site is given back
     env: dict[str, str]  # a minimal environment, which each toolchain's `prepare` adds to
     installed: Path | None = None  # the project's folder in which `[environment] setup` ran, if there is one
+    sandbox: Sandbox | None = None
 
     def run(
         self, command: str | Sequence[str], *, timeout: float, env: Mapping[str, str] | None = None
     ) -> process.Outcome:
-        return process.run(command, cwd=self.folder, env={**self.env, **(env or {})}, timeout=timeout)
+        return walls.run(self.sandbox, command, cwd=self.folder, env={**self.env, **(env or {})}, timeout=timeout)
 
     def relative(self, path: str) -> str | None:
         """A path from a tool's report as a path in the project, or None if it lies outside."""

@@ -11,7 +11,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Policy
 from gatewright.domain.report import Change, Finding, GateResult, Report, Status, Waiver
 from gatewright.domain.settings import SETTINGS_FILE
-from gatewright.gates import services
+from gatewright.gates import isolation, services
 from gatewright.gates.cache import digest
 from gatewright.gates.case import Case
 from gatewright.gates.project import CannotRun, Progress, silent
@@ -19,6 +19,7 @@ from gatewright.gates.results import conclude, errored, skipped
 from gatewright.gates.static import programs
 from gatewright.gates.table import GATES, LAST_STAGE, Stage
 from gatewright.repo.git import Repo
+from gatewright.repo.redaction import scrubbed
 
 _Check = Callable[[Case], GateResult]
 
@@ -64,7 +65,8 @@ def _key(case: Case) -> str:
         surroundings = [suite.surroundings for suite in case.suites]
     except CannotRun as error:
         surroundings = [str(error)]
-    return digest("report", case.repo.prefix, question, case.policy, surroundings, programs.fingerprint(case.repo))
+    machine = (programs.fingerprint(case.repo), isolation.fingerprint(case.policy))
+    return digest("report", case.repo.prefix, question, case.policy, surroundings, machine)
 
 
 def _checks(case: Case, stage: Stage) -> Iterator[tuple[str, _Check, bool]]:
@@ -118,7 +120,7 @@ def _guarded(case: Case, name: str, check: _Check) -> GateResult:
     except Exception as error:  # the other gates still have something to say, and this one has not passed
         cause = f"This is a bug in Gatewright: {error!r}. `--format json` has the traceback."
         result = errored(name, cause, [Finding(rule="gatewright-bug", message=cause, detail=traceback.format_exc())])
-    return replace(result, seconds=round(time.monotonic() - started, 3))
+    return replace(scrubbed(result, case.project.secrets), seconds=round(time.monotonic() - started, 3))
 
 
 def _with_waivers(result: GateResult, waivers: Sequence[Waiver]) -> GateResult:
@@ -156,5 +158,5 @@ def _report(case: Case, gates: list[GateResult]) -> Report:
         coverage_pct=case.figures.get("coverage_pct"),
         alignment_pct=case.figures.get("alignment_pct"),
         proofs=tuple(case.proofs),
-        notes=tuple(dict.fromkeys(case.notes)),
+        notes=tuple(dict.fromkeys([*isolation.notes(case.policy, gates), *case.notes])),
     )

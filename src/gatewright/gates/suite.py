@@ -9,7 +9,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from gatewright.domain.policy import TestsSettings
-from gatewright.gates import environment, services
+from gatewright.gates import environment, isolation, services
 from gatewright.gates.cache import Cache, digest
 from gatewright.gates.checkouts import first_free
 from gatewright.gates.project import CannotRun, Project, Site
@@ -17,6 +17,7 @@ from gatewright.gates.prose import only_prose_differs
 from gatewright.gates.runs import Problem, Result, Selection, TestRun
 from gatewright.gates.toolchains.protocol import Role, Toolchain
 from gatewright.gates.trees import Tree
+from gatewright.repo.redaction import redacted, scrubbed
 
 _WHOLE = Selection(coverage=True)
 # More failures than this are no accident, and are not tried again.
@@ -41,7 +42,10 @@ class Lab:
             seconds = time.monotonic() - started
         if run.problem or run.having(Result.FAILED):
             services.ensure_ready(repo, settings)
-        return replace(run, seconds=seconds)
+        secrets = self.project.secrets
+        tests = (replace(test, message=redacted(test.message, secrets)) if test.message else test for test in run.tests)
+        problem = run.problem and scrubbed(run.problem, secrets)
+        return replace(run, tests=tuple(tests), problem=problem, seconds=seconds)
 
     def run_twice_if_failing(self, selection: Selection) -> TestRun:
         """A test that passes the second time has passed, and is marked flaky."""
@@ -120,7 +124,8 @@ class Suite:
         """All that a result depends on apart from its tree."""
         toolchain, policy = self.toolchain, self.project.policy
         outside = environment.fingerprint(self.project.repo, policy.environment)
-        return digest(toolchain.language, toolchain.runner, toolchain.fingerprint(), policy.gates.tests, outside)
+        rules = (policy.gates.tests, isolation.fingerprint(policy))
+        return digest(toolchain.language, toolchain.runner, toolchain.fingerprint(), rules, outside)
 
     def _whole(self, tree: Tree, label: str, timeout: float | None = None) -> TestRun:
         if known := self.known(tree):
@@ -139,9 +144,14 @@ class Suite:
         key = self._key(tree, selection)
         self._runs[key] = run
         # A run in which nothing passed may well be the machine's fault.
-        if not run.problem and run.having(Result.PASSED):
+        if not run.problem and run.having(Result.PASSED) and not self._names_a_secret(run):
             self._cache.put(key, run)
         return run
+
+    def _names_a_secret(self, run: TestRun) -> bool:
+        """A test's parameters are part of its id, which must stay whole to select it by."""
+        ids = "\n".join(test.id for test in run.tests)
+        return any(secret in ids for secret in self.project.secrets)
 
     def _key(self, tree: Tree, selection: Selection) -> str:
         asked = (selection.files, [test.id for test in selection.tests], selection.stop_at_failure, selection.coverage)

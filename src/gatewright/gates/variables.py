@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from gatewright.domain.policy import EnvironmentSettings
 from gatewright.repo.process import inherited_environment
+from gatewright.repo.redaction import is_provider_key
 
 _BASIC = re.compile(
     r"PATH|HOME|USER|LOGNAME|SHELL|TZ|TMPDIR|CI|LANG(UAGE)?|LC_\w+|XDG_(CACHE|CONFIG|DATA)_HOME"
@@ -22,14 +23,6 @@ _FOR_INSTALLS = re.compile(
 )
 # These would send an install into the person's own environment.
 _DESTINATIONS = re.compile(r"PIP_(TARGET|PREFIX|USER)|UV_(PROJECT\w*|SYSTEM_PYTHON|PYTHON)|CONDA_PREFIX", re.IGNORECASE)
-_PROVIDER_KEY = re.compile(
-    r"(ANTHROPIC|CLAUDE|OPENAI|AZURE_OPENAI|CODEX|GEMINI|GOOGLE|DEEPSEEK|DASHSCOPE|QWEN|MOONSHOT|KIMI|ZAI|ZHIPU(AI)?"
-    r"|GLM|MINIMAX|OPENROUTER|OPENCODE|QODER|MISTRAL|GROQ|XAI|OLLAMA)_\w*(API_KEY|TOKEN)"
-)
-
-
-def is_provider_key(name: str) -> bool:
-    return bool(_PROVIDER_KEY.fullmatch(name))
 
 
 def without_provider_keys() -> dict[str, str]:
@@ -40,7 +33,7 @@ def passed_on(settings: EnvironmentSettings) -> dict[str, str]:
     return {
         name: value
         for name, value in sorted(without_provider_keys().items())
-        if any(fnmatchcase(name, pattern) for pattern in settings.pass_env)
+        if any(fnmatchcase(name, pattern) for pattern in settings.pass_env) and f"!{name}" not in settings.pass_env
     }
 
 

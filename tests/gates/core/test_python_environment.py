@@ -173,7 +173,8 @@ def test_setup_installs_into_its_own_environment_once_for_each_set_of_dependenci
     tests = unittests("import os, tiny", made="assert os.path.exists('build/made')")
     repo = make_repo(tmp_path / "r", {**PROJECT, "requirements.txt": "tiny==1\n", "tests/test_tiny.py": tests})
     for files, runs in (({"a.json": ""}, 1), ({"b.json": ""}, 1), ({"requirements.txt": "tiny==2\n"}, 2)):
-        assert gate(judged(repo, files, policy("tests", environment={"setup": command}))).summary == "2 passed"
+        rules = policy("tests", environment={"setup": command, "writable": [str(tmp_path)]})
+        assert gate(judged(repo, files, rules)).summary == "2 passed"
         assert len((tmp_path / "count").read_text()) == runs
     assert subprocess.run([sys.executable, "-c", "import tiny"], capture_output=True).returncode
 

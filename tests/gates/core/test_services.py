@@ -61,7 +61,8 @@ def test_the_last_user_takes_the_services_down(tmp_path):
 
 def test_a_service_that_dies_midway_is_neither_blamed_on_the_change_nor_cached(tmp_path):
     flag, fuse = tmp_path / "running", tmp_path / "fuse"
-    repo, rules = make_repo(tmp_path / "r", PROJECT), policy("tests", environment={"ready": f"test -e {flag}"})
+    environment = {"ready": f"test -e {flag}", "writable": [str(tmp_path)]}
+    repo, rules = make_repo(tmp_path / "r", PROJECT), policy("tests", environment=environment)
     body = f"assert not os.path.exists({str(fuse)!r}), os.remove({str(flag)!r})"
     with pytest.raises(NotReady):
         judged(repo, checking(body), rules)
@@ -78,7 +79,8 @@ def test_runs_take_turns_and_each_slot_is_reset_first(tmp_path, slots):
     reset = f"mkdir {tmp_path}/slot$GATEWRIGHT_SLOT"
     body = f"time.sleep(0.3); os.rmdir('{tmp_path}/slot' + os.environ['GATEWRIGHT_SLOT'])"
     repo = Repo.find(make_repo(tmp_path / "r", {**PROJECT, **checking(body)}))
-    base, rules = Tree(repo, repo.tree_of("HEAD")), policy("tests", environment={"reset": reset, "slots": slots})
+    environment = {"reset": reset, "slots": slots, "writable": [str(tmp_path)]}
+    base, rules = Tree(repo, repo.tree_of("HEAD")), policy("tests", environment=environment)
     changes = [Change(base="HEAD", candidate=base.with_files({name: b""}).id) for name in "abc"]
     with ThreadPoolExecutor(3) as pool:
         assert {gate(report).summary for report in pool.map(lambda each: judge(repo, each, rules), changes)} == {

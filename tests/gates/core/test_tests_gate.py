@@ -42,7 +42,7 @@ def test_an_old_failure_does_not_block_even_when_its_file_moves_but_a_new_one_do
 
 
 def test_a_test_that_passes_the_second_time_is_flaky(tmp_path):
-    body = f"mark = Path({str(tmp_path / 'mark')!r}); seen = mark.exists(); mark.touch(); assert seen"
+    body = "mark = Path('mark'); seen = mark.exists(); mark.touch(); assert seen"
     report = judged(
         make_repo(tmp_path / "r", PROJECT), {"tests/test_new.py": unittests("from pathlib import Path", x=body)}
     )
@@ -67,7 +67,8 @@ def test_a_run_that_is_ended_early_with_status_zero_fails(tmp_path):
 
 
 def test_a_hung_test_is_named_and_its_result_is_not_kept(tmp_path):
-    repo, rules, steps = make_repo(tmp_path / "r", PROJECT), policy("tests", tests={"timeout": 8}), []
+    rules = policy("tests", tests={"timeout": 8}, environment={"readable": [str(tmp_path)]})
+    repo, steps = make_repo(tmp_path / "r", PROJECT), []
     body = f"while not os.path.exists({str(tmp_path / 'go')!r}): time.sleep(0.05)"
     report = judged(repo, {"tests/test_wait.py": unittests("import os, time", wait=body)}, rules)
     assert (report.verdict, rules_of(report)) == ("FAIL", ["tests-hang"])

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import site
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,15 +13,16 @@ from typing import TypeVar
 import msgspec
 
 from gatewright.domain.text import one_line
-from gatewright.gates import variables
+from gatewright.gates import isolation, variables
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.case import Case
-from gatewright.gates.checkouts import borrowed
+from gatewright.gates.checkouts import borrowed, top_of
 from gatewright.gates.project import CannotRun
 from gatewright.gates.static.settings import note_changes
 from gatewright.gates.trees import Tree
 from gatewright.repo import process
 from gatewright.repo.git import Repo
+from gatewright.repo.sandbox import walls
 
 T = TypeVar("T")
 SECONDS = 600
@@ -70,9 +73,14 @@ def lay_out(folder: Path, files: Mapping[str, bytes]) -> Path:
     return folder
 
 
-def run(case: Case, argv: Sequence[str], folder: Path) -> process.Outcome:
+def run(case: Case, argv: Sequence[str], folder: Path, writable: Sequence[Path] = ()) -> process.Outcome:
     env = variables.minimal(case.policy.environment) | {"PATH": _search_path(case.repo)}
-    return process.run(argv, cwd=folder, env=env, timeout=SECONDS)
+    with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
+        sandbox = isolation.sandbox_for(case.repo, case.policy, Path(scratch, "tmp"), writable)
+        # A scanner looks for the top of the checkout, and bandit is one of Gatewright's own packages.
+        top = top_of(folder, case.repo.prefix) if folder.is_relative_to(case.repo.work_dir) else folder
+        sandbox = sandbox and sandbox.reading([top, *site.getsitepackages(), site.getusersitepackages()])
+        return walls.run(sandbox, argv, cwd=folder, env=env, timeout=SECONDS)
 
 
 def reports(case: Case, name: str, argv: Sequence[str], folder: Path, paths: Sequence[str], kind: type[T]) -> list[T]:

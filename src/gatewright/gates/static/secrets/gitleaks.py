@@ -49,7 +49,8 @@ def _scan(case: Case, source: Tree, tree: Tree, files: Mapping[str, bytes]) -> l
         # It reads a whole folder, so it gets one with only the changed files.
         folder = programs.lay_out(Path(scratch, "files"), {**files, **settings})
         report = Path(scratch, "report.json")
-        outcome = programs.run(case, [*argv, "--redact", "--report-format=json", f"--report-path={report}"], folder)
+        argv += ["--redact", "--report-format=json", f"--report-path={report}"]
+        outcome = programs.run(case, argv, folder, writable=[Path(scratch)])
         written = report.read_text(encoding="utf-8") if report.exists() else ""
     return [
         Finding(rule="secret", file=path, line=leak.line, message=f"This fits the gitleaks rule {leak.rule}. {ADVICE}")

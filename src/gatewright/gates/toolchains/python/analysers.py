@@ -106,6 +106,8 @@ def _mypy_arguments(checker: Checker, site: Site, _: Sequence[str]) -> list[str]
     targets = [f"./{path}" for path in [*packages, *loose]] or ["."]
     date_by_content(site)
     cache = checker.project.repo.work_dir / "mypy" / site.folder.relative_to(checker.project.repo.work_dir)
+    cache.mkdir(parents=True, exist_ok=True)
+    site.sandbox = site.sandbox and site.sandbox.writing([cache])
     options = ["--output=json", f"--cache-dir={cache}", f"--python-executable={site.env['GATEWRIGHT_PYTHON']}"]
     return options + ([] if settings.keys() & {"files", "packages", "modules"} else targets)
 

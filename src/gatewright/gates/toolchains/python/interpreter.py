@@ -15,6 +15,7 @@ from gatewright.gates.project import CannotRun
 from gatewright.gates.toolchains.python.requirements import canonical
 from gatewright.repo import process
 from gatewright.repo.git import Repo
+from gatewright.repo.sandbox import walls
 
 INSIDE = Path(__file__).with_name("inside")
 OLDEST = (3, 9)
@@ -48,11 +49,11 @@ class Interpreter(msgspec.Struct, frozen=True, dict=True):
         return [*record.stem.split("-"), "0"][1] if record else None
 
 
-def describe(executable: Path | str, cwd: Path) -> Interpreter:
+def describe(executable: Path | str, cwd: Path, sandbox: walls.Sandbox | None = None) -> Interpreter:
+    """Starting a Python runs code of its packages, so one that a change has filled needs the `sandbox`."""
     env = variables.minimal(EnvironmentSettings())
-    outcome = process.run(
-        [str(executable), str(INSIDE / "_gatewright_describe.py")], cwd=cwd, env=env, timeout=_SECONDS
-    )
+    command = [str(executable), str(INSIDE / "_gatewright_describe.py")]
+    outcome = walls.run(sandbox, command, cwd=cwd, env=env, timeout=_SECONDS)
     try:
         interpreter = msgspec.json.decode(outcome.stdout.rpartition("\n")[2], type=Interpreter)
     except msgspec.DecodeError:

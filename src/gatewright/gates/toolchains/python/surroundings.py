@@ -16,6 +16,7 @@ from gatewright.gates.toolchains.python.interpreter import INSIDE, Interpreter
 from gatewright.gates.toolchains.python.layout import Layout
 from gatewright.gates.toolchains.python.requirements import Needs, needs_of
 from gatewright.gates.trees import Tree
+from gatewright.repo.sandbox import programs
 
 _PROGRAMS = ("mypy", "pyright", "ruff", "flake8")
 
@@ -54,11 +55,12 @@ class Surroundings:
         return shutil.which(name, path=self.own.bin) or shutil.which(name)
 
     def interpreter_for(self, site: Site) -> Interpreter:
+        self.show_own(site)
         folder = site.installed or self._layer_for(site.tree)
         if not (python := folder and self._made_in(folder)):
             return self.own
         if python not in self._layers:
-            self._layers[python] = interpreter.describe(python, site.folder)
+            self._layers[python] = interpreter.describe(python, site.folder, site.sandbox)
         return self._layers[python]
 
     def prepare(self, site: Site) -> None:
@@ -93,6 +95,11 @@ class Surroundings:
         """A project that is managed by uv or Poetry, and has no environment yet, gets one."""
         return not self.dedicated and installs.lock_command(tree) is not None
 
+    def show_own(self, site: Site) -> None:
+        """The person's interpreter need not be on PATH, and its packages may lie anywhere."""
+        needed = [*programs.needed_by([self.own.executable], {}), *filter(os.path.isabs, self.own.path)]
+        site.sandbox = site.sandbox and site.sandbox.reading(needed)
+
     def _layer_for(self, tree: Tree) -> Path | None:
         needs = self.needs(tree)
         arguments = installs.lacking(needs, self.needs(self._project.head), self.own)
@@ -101,6 +108,7 @@ class Surroundings:
 
         def build(site: Site) -> None:
             self._project.progress("installing dependencies into an environment of Gatewright's own")
+            self.show_own(site)
             installs.install(site, self.own, arguments, is_the_projects=self.dedicated is not None)
 
         key = digest(self.own, sorted(self.own.records), arguments, sorted(needs.requirements), sorted(needs.pins))

@@ -51,6 +51,7 @@ class Python:
         return self._surroundings.fingerprint()
 
     def isolate(self, site: Site) -> None:
+        self._surroundings.show_own(site)
         installs.make_layer(site, self._surroundings.own)
         installs.provide_pip(site, self._surroundings.own)
 

@@ -1,0 +1,65 @@
+"""The sandbox that the gates run the project's code in."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from gatewright.domain.errors import UsageError
+from gatewright.domain.policy import Policy
+from gatewright.domain.report import GateResult
+from gatewright.gates import variables
+from gatewright.repo.git import Repo
+from gatewright.repo.sandbox import bubblewrap, home
+from gatewright.repo.sandbox.mounts import Access
+from gatewright.repo.sandbox.walls import Sandbox
+
+_REFUSED_WRITE = re.compile(r"read-only file system|\bEROFS\b", re.IGNORECASE)
+
+
+def is_sandboxed(policy: Policy) -> bool:
+    """Raises UsageError if the settings ask for what this machine cannot do."""
+    if not policy.gates.network:
+        if policy.gates.sandbox == "off":
+            raise UsageError('`network = false` needs the sandbox, which is "off".', "remove one of them from [gates].")
+        if error := bubblewrap.obstacle(network=False):
+            raise UsageError(f"`network = false` needs the sandbox, but {error.problem}", error.fix)
+    return bubblewrap.is_used(policy.gates.sandbox)
+
+
+def fingerprint(policy: Policy) -> tuple[bool, bool]:
+    return is_sandboxed(policy), policy.gates.network
+
+
+def sandbox_for(repo: Repo, policy: Policy, temporary: Path, writable: Iterable[Path]) -> Sandbox | None:
+    if not is_sandboxed(policy):
+        return None
+    settings = policy.environment
+    sandbox = replace(Sandbox.around(repo, "gates", temporary), network=policy.gates.network).writing(writable)
+    passed = _paths_in(variables.passed_on(settings).values())
+    return sandbox.reading(passed).granting(settings.readable, settings.writable, repo.project)
+
+
+def for_installs(sandbox: Sandbox) -> Sandbox:
+    """Package clients must reach their registries, and log in there."""
+    needed = (value for name, value in variables.for_installs().items() if not name.upper().endswith(("HOME", "DIR")))
+    return replace(sandbox, network=True).reading([*home.registry_settings(with_logins=True), *_paths_in(needed)])
+
+
+def with_setup(sandbox: Sandbox, top: Path, prefix: str) -> Sandbox:
+    """Checkouts link to what `setup` made, where a compiler goes on writing. Python packages stay as they are."""
+    environments = (top / prefix / name for name in (".venv", "venv"))
+    return sandbox.writing([top]).with_rules(Access.FROZEN, [path for path in environments if path.resolve() == path])
+
+
+def _paths_in(values: Iterable[str]) -> list[str]:
+    return [path for value in values for path in home.paths_in(value)]
+
+
+def notes(policy: Policy, results: Iterable[GateResult]) -> Iterator[str]:
+    if policy.gates.sandbox == "off":
+        return
+    if error := bubblewrap.obstacle():
+        yield f"The gates ran with no sandbox: {error.problem}"
+    elif any(_REFUSED_WRITE.search(f"{each.message} {each.detail}") for gate in results for each in gate.findings):
+        yield "The sandbox may have refused a write. To allow one, name its folder in `writable` under [environment]."

@@ -1,0 +1,1 @@
+"""The bubblewrap sandbox for agents and gates."""

@@ -1,0 +1,141 @@
+"""One sandbox: what it shows, what it lets be written, and how a command is started in it."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gatewright.repo import process
+from gatewright.repo.git import Repo
+from gatewright.repo.sandbox import bubblewrap, caches, home, mounts, programs
+from gatewright.repo.sandbox.mounts import Access, Rule
+
+Paths = Iterable[Path | str]
+
+# /run has the sockets of Docker, systemd and the desktop, each of which starts programs outside the sandbox.
+_PRIVATE = ("/home", "/root", "/run", "/var/run", "/mnt/c/Users")
+_SHARED = ("/run/nscd", "/run/current-system", "/run/postgresql", "/run/mysqld", str(Path(__file__).parents[2]))
+_DATABASE_SOCKET = re.compile(
+    r"(?m) (/(?:.*/)?(?:\.s\.PGSQL\.\d+|(?:mysql|mariadb|redis|valkey|mongodb|memcached)[^/\n]*\.sock))$"
+)
+_PRIVATE_FILES = re.compile(r"\.env(rc|\..*)?|gatewright\.toml")
+_SOCKET_VARIABLES = ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
+_NOT_STARTED = re.compile(r"bwrap: (?:execvp .*: )?(.*)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sandbox:
+    home: Path  # stands in for the person's, and lasts, so that tools keep their caches
+    temporary: Path  # stands in for /tmp
+    rules: tuple[Rule, ...] = ()
+    network: bool = True
+
+    @classmethod
+    def around(cls, repo: Repo, owner: str, temporary: Path) -> "Sandbox":
+        """Sandboxes of one `owner` share their home. `temporary` must lie in no folder that they may write."""
+        return cls(home=repo.work_dir / "homes" / owner, temporary=temporary, rules=tuple(_of_repository(repo)))
+
+    def reading(self, paths: Paths) -> "Sandbox":
+        return self.with_rules(Access.READABLE, paths)
+
+    def writing(self, paths: Paths) -> "Sandbox":
+        return self.with_rules(Access.WRITABLE, paths)
+
+    def with_rules(self, access: Access, paths: Paths) -> "Sandbox":
+        return replace(self, rules=(*self.rules, *(Rule(access, str(path)) for path in paths)))
+
+    def granting(self, readable: Iterable[str], writable: Iterable[str], project: Path) -> "Sandbox":
+        """With paths as the person wrote them in the settings."""
+        return self.with_rules(Access.FROZEN, named(readable, project)).writing(named(writable, project))
+
+    def launch(
+        self, command: str | Sequence[str], cwd: Path, env: Mapping[str, str]
+    ) -> tuple[list[str], dict[str, str]]:
+        """The command line and the environment that start `command` in this sandbox."""
+        env, own_caches, their_caches = caches.redirected(env, self.home.name, self._is_writable)
+        readable = [*_SHARED, *_services(), *their_caches, *home.tools(), *home.registry_settings(with_logins=False)]
+        whole = self.reading([*readable, *programs.needed_by(command, env, self.trusts)]).writing(own_caches)
+        options = [*mounts.options([*whole.rules, *self._stand_ins()]), *([] if self.network else ["--unshare-net"])]
+        argv = [bubblewrap.program() or "bwrap", *bubblewrap.base_options(), *options, "--chdir", str(cwd), "--"]
+        env = {name: value for name, value in env.items() if name not in _SOCKET_VARIABLES}
+        return [*argv, *process.as_argv(command)], _without_signing(env)
+
+    def trusts(self, path: str) -> bool:
+        """Whether a path is the person's. Gatewright's cache folder holds what agents and tests have written."""
+        return path.startswith(os.sep) and not path.startswith(f"{self.home.parents[2]}/")
+
+    def _is_writable(self, path: str) -> bool:
+        return any(rule.access is Access.WRITABLE and f"{path}/".startswith(f"{rule.path}/") for rule in self.rules)
+
+    def _stand_ins(self) -> Iterator[Rule]:
+        yield from (Rule(Access.HIDDEN, path) for path in _PRIVATE)
+        # No stand-in lies inside another, where a command could put a link in its place.
+        places = {os.environ.get(name, ""): Path(f"{self.home}.{name}") for name in home.XDG_FOLDERS}
+        places |= dict.fromkeys(("/tmp", "/var/tmp", os.environ.get("TMPDIR", "")), self.temporary)
+        for path, own in (places | {home.home(): self.home}).items():
+            if path.startswith(os.sep):
+                own.mkdir(parents=True, exist_ok=True)
+                yield Rule(Access.REPLACED, os.path.normpath(path), str(own))
+        self.temporary.chmod(0o1777)
+
+
+def named(paths: Iterable[str], project: Path) -> list[str]:
+    return [os.path.normpath(project / os.path.expanduser(path)) for path in paths]  # noqa: PTH111
+
+
+def run(
+    sandbox: Sandbox | None,
+    command: str | Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    stdin: str = "",
+    timeout: float,
+    on_output: Callable[[str], None] | None = None,
+) -> process.Outcome:
+    """`process.run`, in the sandbox if there is one."""
+    argv, env = sandbox.launch(command, cwd, env) if sandbox else (process.as_argv(command), env)
+    outcome = process.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_output=on_output)
+    if sandbox and outcome.code == 1 and not outcome.stdout and (cause := not_started(outcome.stderr)):
+        return replace(outcome, code=process.NOT_FOUND, stderr=f"cannot start {process.as_argv(command)[0]}: {cause}")
+    return outcome
+
+
+def not_started(stderr: str) -> str | None:
+    """The cause, if all that was said is bubblewrap's own complaint."""
+    complaint = _NOT_STARTED.fullmatch(stderr.strip())
+    return f"{complaint[1]} (in the sandbox)" if complaint else None
+
+
+def _of_repository(repo: Repo) -> Iterator[Rule]:
+    """The checkout lends its installed packages, and git its objects. The log, hooks, refs and remotes stay away."""
+    objects, folders = repo.common_dir / "objects", {repo.top, repo.project}
+    borrowed = objects / "info/alternates"
+    readable = [
+        *(repo.top, objects, repo.common_dir / "lfs/objects", repo.work_dir / "environments"),
+        *(os.path.normpath(objects / os.fsdecode(line)) for line in _lines(borrowed)),
+        *(path for folder in folders for path in programs.linked_packages(folder / "node_modules")),
+    ]
+    private = (path for folder in folders for path in folder.glob("[.g][ea]*") if _PRIVATE_FILES.fullmatch(path.name))
+    hidden = [repo.common_dir, repo.work_dir.parent, *filter(Path.is_file, private)]
+    yield from (Rule(Access.READABLE, str(path)) for path in readable)
+    yield from (Rule(Access.HIDDEN, str(path)) for path in hidden)
+
+
+def _lines(file: Path) -> list[bytes]:
+    return file.read_bytes().splitlines() if file.exists() else []
+
+
+def _services() -> list[str]:
+    """The name server's address, and the socket of each database that is running."""
+    sockets = os.fsdecode(b"\n".join(_lines(Path("/proc/net/unix"))))
+    return [os.path.realpath("/etc/resolv.conf"), *_DATABASE_SOCKET.findall(sockets)]
+
+
+def _without_signing(env: dict[str, str]) -> dict[str, str]:
+    """The person's git settings may ask for signatures, and their keys are out of reach."""
+    first = int(count) if (count := env.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
+    for number, key in enumerate(("commit.gpgSign", "tag.gpgSign"), first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": "false"}
+    return env | {"GIT_CONFIG_COUNT": str(first + 2)}
