@@ -13,7 +13,7 @@ from gatewright.domain import events as e
 from gatewright.domain.report import Change, Report
 from gatewright.domain.settings import Settings
 from gatewright.engine.places import Places
-from gatewright.repo import commits
+from gatewright.repo import commits, refs
 from gatewright.repo.git import Repo
 from gatewright.repo.worktrees import Pool
 from gatewright.store.blobs import Blobs
@@ -77,7 +77,7 @@ class Workshop:
 
     def hold(self, commit: str) -> None:
         """Against `git gc`, until CLEANUP."""
-        self.repo.git("update-ref", f"{self.places.refs}work/{commit}", commit)
+        refs.point(self.repo, f"{self.places.refs}work/{commit}", commit)
 
     def save_work(self, task: str, base: str, tree: str, commit: str | None = None) -> e.Work:
         commit = commit or commits.commit(self.repo, tree, [base], f"Unverified work on {task}\n", draft=True)

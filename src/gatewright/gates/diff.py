@@ -1,6 +1,8 @@
 """The files and lines that differ between two trees."""
 
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -42,14 +44,15 @@ def changed_files(base: Tree, candidate: Tree) -> list[ChangedFile]:
         return []
     repo = base.repo
     compare = ("diff-tree", "-r", "-M", "-l0", f"--relative={repo.prefix}", base.id, candidate.id)
-    fields, pairs = iter(split_nul(repo.git(*compare, "-z", "--name-status"))), []
-    for status in fields:
-        first = next(fields)
-        pairs.append((first, next(fields) if status.startswith("R") else first))
+    differing = sorted({path for path, _ in base.entries.items() ^ candidate.entries.items()}, key=os.fsencode)
+    pairs = [(path, path) for path in differing]
+    if any(path not in base for path in differing) and any(path not in candidate for path in differing):
+        pairs = list(_with_renames(repo.git(*compare, "-z", "--name-status")))
     old, new = base.read_many(path for path, _ in pairs), candidate.read_many(path for _, path in pairs)
     # `--text`, so that a .gitattributes file cannot hide lines by calling them binary.
     options = ("-p", "-U0", "--text", "--full-index", "--histogram", "--ignore-cr-at-eol", "--diff-filter=MR")
-    edits = _edits(call_git(repo.top, *compare, *options).stdout)
+    has_edits = any(old_path in old and path in new for old_path, path in pairs)
+    edits = _edits(call_git(repo.top, *compare, *options).stdout) if has_edits else {}
 
     def describe(old_path: str, path: str) -> ChangedFile:
         before, after = old.get(old_path), new.get(path)
@@ -62,6 +65,13 @@ def changed_files(base: Tree, candidate: Tree) -> list[ChangedFile]:
         return ChangedFile(path, None if before is None else old_path, before, after, *lines, is_text)
 
     return [describe(old_path, path) for old_path, path in pairs if old_path in old or path in new]
+
+
+def _with_renames(listing: str) -> Iterator[tuple[str, str]]:
+    fields = iter(split_nul(listing))
+    for status in fields:
+        first = next(fields)
+        yield first, next(fields) if status.startswith("R") else first
 
 
 def _all_lines(content: bytes | None) -> set[int]:

@@ -4,16 +4,12 @@ import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
-from gatewright.repo.git import Repo, call_git, split_nul
+from gatewright.repo import objects
+from gatewright.repo.git import Repo
+from gatewright.repo.objects import FILE, SUBMODULE, SYMLINK, Entry
 
-FILE, SYMLINK, SUBMODULE = "100644", "120000", "160000"
-
-
-class Entry(NamedTuple):
-    mode: str
-    blob: str
+__all__ = ["FILE", "SUBMODULE", "SYMLINK", "Entry", "Tree"]
 
 
 class Tree:
@@ -24,10 +20,9 @@ class Tree:
         self._blobs: dict[str, bytes] = {}
 
     @cached_property
-    def repository_entries(self) -> dict[str, Entry]:
+    def repository_entries(self) -> Mapping[str, Entry]:
         """Everything in the tree, by its path from the top of the repository."""
-        rows = (row.split("\t", 1) for row in split_nul(self.repo.git("ls-tree", "-r", "-z", "--full-tree", self.id)))
-        return {path: Entry(*fields.split()[::2]) for fields, path in rows}
+        return objects.entries(self.repo, self.id)
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -46,14 +41,9 @@ class Tree:
         return path in self.entries
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """The content of those of `paths` that exist, in one call to git."""
+        """The content of those of `paths` that exist."""
         blobs = {path: self.entries[path].blob for path in paths if path in self.entries}
-        if unread := sorted(set(blobs.values()) - self._blobs.keys()):
-            output, start = call_git(self.repo.top, "cat-file", "--batch", stdin="\n".join(unread).encode()).stdout, 0
-            for blob in unread:
-                body = output.index(b"\n", start) + 1
-                end = body + int(output[start:body].split()[2])
-                self._blobs[blob], start = output[body:end], end + 1
+        self._blobs |= {blob: objects.blob(self.repo, blob) for blob in set(blobs.values()) - self._blobs.keys()}
         return {path: self._blobs[blob] for path, blob in blobs.items()}
 
     def read(self, path: str) -> bytes | None:

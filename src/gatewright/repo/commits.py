@@ -3,16 +3,20 @@
 import functools
 import os
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from gatewright.repo import objects
+from gatewright.repo.batch import batch
 from gatewright.repo.git import GitError, Repo, call_git, split_nul
 
+_NAME, _EMAIL = "Gatewright", "gatewright@localhost"
 _FALLBACK_IDENTITY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "Gatewright"), ("EMAIL", "gatewright@localhost"))
+    for what, value in (("NAME", _NAME), ("EMAIL", _EMAIL))
 }
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 _MAX_LINKS = 8
@@ -35,9 +39,20 @@ def _signs(repo: Repo) -> bool:
 
 
 def commit(repo: Repo, tree: str, parents: Sequence[str], message: str, *, draft: bool = False) -> str:
-    """A draft only keeps work safe, and is not worth a signature."""
-    options = [part for parent in parents for part in ("-p", parent)] + (["-S"] if not draft and _signs(repo) else [])
+    """A draft only keeps work safe. It is Gatewright's and not the person's, so it has no signature."""
+    if draft:
+        return _draft(repo, tree, parents, message)
+    options = [part for parent in parents for part in ("-p", parent)] + (["-S"] if _signs(repo) else [])
     return repo.git("commit-tree", *options, tree, stdin=message.encode(errors="replace"), env=_identity(repo))
+
+
+def _draft(repo: Repo, tree: str, parents: Sequence[str], message: str) -> str:
+    who = f"{_NAME} <{_EMAIL}> {int(time.time())} +0000"
+    head = [f"tree {tree}", *(f"parent {parent}" for parent in parents), f"author {who}", f"committer {who}"]
+    with tempfile.NamedTemporaryFile(prefix="gatewright-", buffering=0) as file:
+        file.write("\n".join([*head, "", message]).encode(errors="replace"))
+        writer = batch(repo, "hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths")
+        return writer.lines(os.fsencode(file.name) + b"\n")[0]
 
 
 def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
@@ -46,14 +61,20 @@ def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
 
 def changed_lines(repo: Repo, old: str, new: str) -> dict[str, int]:
     """By path from the top of the repository. A rename is a deletion and an addition."""
-    rows = (row.split("\t", 2) for row in split_nul(repo.git("diff-tree", "-r", "-z", "--numstat", old, new)))
+    listing = os.fsdecode(_compared(repo, repo.tree_of(old), repo.tree_of(new), ("-z", "--numstat"), ()))
+    rows = (row.split("\t", 2) for row in split_nul(listing))
     return {path: sum(int(count) for count in (added, removed) if count != "-") for added, removed, path in rows}
 
 
 def diff(repo: Repo, old: str, new: str, paths: Sequence[str] = (), *, stat: bool = False) -> str:
-    shape = ["--stat=100"] if stat else ["--patch"]
-    args = ("--literal-pathspecs", "diff-tree", "-r", "--find-renames", *shape, *_PLAIN_DIFF, old, new, "--", *paths)
-    return call_git(repo.top, *args).stdout.decode(errors="replace")
+    shape = ("--find-renames", "--stat=100" if stat else "--patch", *_PLAIN_DIFF)
+    return _compared(repo, repo.tree_of(old), repo.tree_of(new), shape, tuple(paths)).decode(errors="replace")
+
+
+@functools.lru_cache(maxsize=8)
+def _compared(repo: Repo, old: str, new: str, shape: tuple[str, ...], paths: tuple[str, ...]) -> bytes:
+    """The steps of one task ask about the same two trees."""
+    return call_git(repo.top, "--literal-pathspecs", "diff-tree", "-r", *shape, old, new, "--", *paths).stdout
 
 
 def merge(repo: Repo, ours: str, theirs: str) -> Merge:
@@ -73,9 +94,11 @@ def replay(repo: Repo, old: str, new: str, onto: str) -> Merge:
 
 def with_paths_from(repo: Repo, tree: str, source: str, paths: Sequence[str]) -> str:
     """`tree`, with these paths as they are in `source`, or gone if they are not there."""
-    wanted = set(paths)
-    entries = [row for row in split_nul(repo.git("ls-tree", "-r", "-z", source)) if row.partition("\t")[2] in wanted]
-    return _edited(repo, tree, [*(f"0 {'0' * len(repo.tree_of(tree))}\t{path}" for path in paths), *entries])
+    now, then = (objects.entries(repo, repo.tree_of(each)) for each in (tree, source))
+    differing = [path for path in paths if now.get(path) != then.get(path)]
+    gone = [f"0 {'0' * len(repo.tree_of(tree))}\t{path}" for path in differing]
+    back = [f"{then[path].mode} {then[path].blob}\t{path}" for path in differing if path in then]
+    return _edited(repo, tree, gone + back) if differing else repo.tree_of(tree)
 
 
 def with_file(repo: Repo, tree: str, path: str, content: bytes) -> str:
@@ -97,8 +120,9 @@ def follow_link(repo: Repo, tree: str, name: str) -> tuple[str | None, bytes]:
     for _ in range(_MAX_LINKS):
         if path.startswith(("../", "/")):
             break
-        content = call_git(repo.top, "cat-file", "blob", f"{tree}:{path}", check=False).stdout
-        if not repo.git("ls-tree", tree, "--", path).startswith("120000"):
+        entry = objects.entries(repo, repo.tree_of(tree)).get(path)
+        content = objects.blob(repo, entry.blob) if entry and entry.mode != objects.SUBMODULE else b""
+        if not (entry and entry.mode == objects.SYMLINK):
             return path, content
         path = os.path.normpath(PurePosixPath(path).parent / os.fsdecode(content))
     return None, b""

@@ -5,13 +5,16 @@ import os
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
-from gatewright.repo.process import inherited_environment
+from gatewright.repo.process import inherited_environment, of_this_run
 
 # Hooks and monitors belong to the person's own commands, and an agent could have written them.
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
+# The log is synced to disk, so the objects that it names must be too.
+_SETTINGS = ("-c", "core.quotePath=false", "-c", "core.fsync=loose-object")
 
 
 class GitError(UsageError):
@@ -20,18 +23,25 @@ class GitError(UsageError):
         super().__init__(f"`git {' '.join(args)}` exited with {done.returncode}: {self.said}")
 
 
+def git_command(cwd: Path, *args: str) -> list[str]:
+    return ["git", *_NO_HOOKS, *_SETTINGS, "-C", str(cwd), *args]
+
+
+def git_environment(more: Mapping[str, str] | None = None) -> dict[str, str]:
+    return of_this_run(inherited_environment()) | {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_OPTIONAL_LOCKS": "0",
+        **(more or {}),
+    }
+
+
 def call_git(
     cwd: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, check: bool = True
 ) -> "subprocess.CompletedProcess[bytes]":
-    full_env = {**inherited_environment(), "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", **(env or {})}
     try:
         # In its own session, Ctrl-C does not stop git halfway through a write.
         done = subprocess.run(
-            ["git", *_NO_HOOKS, "-c", "core.quotePath=false", "-C", cwd, *args],
-            input=stdin,
-            env=full_env,
-            capture_output=True,
-            start_new_session=True,
+            git_command(cwd, *args), input=stdin, env=git_environment(env), capture_output=True, start_new_session=True
         )
     except FileNotFoundError:
         raise UsageError("git is not on PATH.", "install git 2.39 or later.") from None
@@ -76,7 +86,7 @@ class Repo:
         """The log and cached results. Git never tracks or cleans it."""
         return self.common_dir / "gatewright"
 
-    @property
+    @cached_property
     def work_dir(self) -> Path:
         """Worktrees and built environments: outside the checkout, so that no tool finds the person's files above."""
         import platformdirs
@@ -88,21 +98,27 @@ class Repo:
         return git(self.top, *args, stdin=stdin, env=env)
 
     def resolve(self, ref: str, kind: str = "commit") -> str | None:
-        done = call_git(self.top, "rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{{kind}}}", check=False)
-        return done.stdout.decode().strip() if done.returncode == 0 else None
+        from gatewright.repo import objects
+
+        return objects.resolve(self, ref, kind)
 
     def tree_of(self, revision: str) -> str:
-        return self.git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
+        tree = self.resolve(revision, "tree")  # if there is none, git is asked again for its reason
+        return tree or self.git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
 
     def current_branch(self) -> str | None:
         return self.git("branch", "--show-current") or None
 
     def read(self, tree: str, path: str) -> bytes | None:
         """A file of the project as it is in `tree`, or None if it is not there."""
-        done = call_git(self.top, "cat-file", "blob", f"{tree}:{self.prefix}{path}", check=False)
-        return done.stdout if done.returncode == 0 else None
+        from gatewright.repo import objects
+
+        entry = objects.entries(self, self.tree_of(tree)).get(os.path.normpath(self.prefix + path))
+        return objects.blob(self, entry.blob) if entry and entry.mode != objects.SUBMODULE else None
 
     def files(self, tree: str) -> list[str]:
         """The project's files in `tree`, relative to its folder."""
-        listing = split_nul(self.git("ls-tree", "-r", "-z", "--name-only", "--full-tree", tree))
+        from gatewright.repo import objects
+
+        listing = objects.entries(self, self.tree_of(tree))
         return [path.removeprefix(self.prefix) for path in listing if path.startswith(self.prefix)]

@@ -5,14 +5,19 @@ import secrets
 import selectors
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import psutil
 
 OUTPUT_LIMIT = 16 * 2**20
 NOT_FOUND = 127
@@ -24,6 +29,7 @@ _GIT_LOCATIONS = frozenset(
     for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX", "NAMESPACE")
 )
 _POLL_SECONDS = 0.05
+_SHORT_SECONDS = 1.0
 
 RUN_MARK = secrets.token_hex(8)
 stopping = threading.Event()
@@ -75,19 +81,29 @@ def cancelled_by(unwanted: threading.Event) -> Iterator[None]:
         _unwanted.reset(token)
 
 
-def end_marked(mark: str) -> None:
-    """Kill every process that descends from the child, or the run, that was given this mark."""
+def of_this_run(env: Mapping[str, str], *marks: str) -> dict[str, str]:
+    """The environment for a child that can be found again, should Gatewright die."""
+    return {**env, _LINEAGE: " ".join([os.environ.get(_LINEAGE, ""), RUN_MARK, *marks]).strip()}
+
+
+def marked(mark: str, but: Set[int] = frozenset()) -> "list[psutil.Process]":
+    """The processes that descend from the child, or the run, that was given this mark."""
     import psutil
 
-    def is_marked(process: psutil.Process) -> bool:
-        try:
-            return mark in process.environ().get(_LINEAGE, "")
-        except (psutil.Error, OSError):
-            return False
+    found = []
+    for pid in set(psutil.pids()) - but:
+        with suppress(psutil.Error, OSError):
+            if mark in (process := psutil.Process(pid)).environ().get(_LINEAGE, ""):
+                found.append(process)
+    return found
+
+
+def end_marked(mark: str, but: Set[int] = frozenset()) -> None:
+    import psutil
 
     # A process may fork while the list is read, so look again until none is left.
-    while marked := [process for process in psutil.process_iter() if is_marked(process)]:
-        for process in marked:
+    while found := marked(mark, but):
+        for process in found:
             with suppress(psutil.Error):
                 process.kill()
         time.sleep(0.005)
@@ -96,11 +112,19 @@ def end_marked(mark: str) -> None:
 @contextmanager
 def family(env: Mapping[str, str]) -> Iterator[dict[str, str]]:
     """Yield the environment for a child. On the way out, end whatever runs with it."""
-    mark = secrets.token_hex(8)
+    mark, started, older = secrets.token_hex(8), time.monotonic(), _listed_pids()
     try:
-        yield {**env, _LINEAGE: " ".join([os.environ.get(_LINEAGE, ""), RUN_MARK, mark]).strip()}
+        yield of_this_run(env, mark)
     finally:
-        end_marked(mark)
+        # Reading every process costs more than a short child, and so soon no process id has been used again.
+        if not older or time.monotonic() - started > _SHORT_SECONDS:
+            end_marked(mark)
+        elif _listed_pids() - older:
+            end_marked(mark, older)
+
+
+def _listed_pids() -> set[int]:
+    return {int(name) for name in os.listdir("/proc") if name.isdigit()} if sys.platform == "linux" else set()  # noqa: PTH208
 
 
 def end_group(child: "subprocess.Popen[bytes]") -> None:

@@ -1,5 +1,7 @@
 """Turns a working folder into a git tree, without touching its index."""
 
+import hashlib
+import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -25,6 +27,7 @@ LEFTOVERS = (
     ".sprint-state/",
     ".code-walkthrough-result.json",
 )
+_noted: dict[Path, tuple[bytes, str]] = {}
 
 
 def at_project(prefix: str, patterns: Sequence[str]) -> list[str]:
@@ -32,18 +35,37 @@ def at_project(prefix: str, patterns: Sequence[str]) -> list[str]:
     return [f"/{prefix}{pattern}" for pattern in patterns]
 
 
+def git_dir(top: Path) -> Path | None:
+    """Of a linked worktree. Without its `.git` file, git would act on whichever repository lies above the folder."""
+    link = top / ".git"
+    folder = top / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").strip() if link.is_file() else None
+    return folder if folder and folder.is_dir() else None
+
+
+def note_index(top: Path, tree: str) -> None:
+    """Remember that the index of this linked worktree, as it is now, holds `tree`."""
+    if folder := git_dir(top):
+        _noted[top] = hashlib.sha256((folder / "index").read_bytes()).digest(), tree
+
+
 def working_tree(top: Path, leave_out: Sequence[str] = ()) -> str:
     """The tree of the files under `top`: tracked ones as they are now, and untracked ones that are not ignored."""
-    index = Path(git(top, "rev-parse", "--path-format=absolute", "--git-path", "index"))
+    folder = git_dir(top)
+    index = folder / "index" if folder else Path(git(top, "rev-parse", "--path-format=absolute", "--git-path", "index"))
+    excluded = [f"--exclude={pattern}" for pattern in (*LEFTOVERS, *leave_out)]
+    rows = split_nul(git(top, "ls-files", "-zt", "--modified", "--others", "--exclude-standard", *excluded))
+    has_edits = any(not row.startswith("?") for row in rows)
+    # A name that ends in a slash is another repository.
+    new = [row[2:] for row in rows if row.startswith("?") and not row.endswith("/")]
+    digest, tree = _noted.get(top, (b"", ""))
+    if not (has_edits or new) and tree and index.exists() and hashlib.sha256(index.read_bytes()).digest() == digest:
+        return tree
     with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
         env = {"GIT_INDEX_FILE": f"{scratch}/index"}
         if index.exists():
             shutil.copy2(index, env["GIT_INDEX_FILE"])
-        git(top, "add", "--update", env=env)
-        excluded = [f"--exclude={pattern}" for pattern in (*LEFTOVERS, *leave_out)]
-        untracked = split_nul(git(top, "ls-files", "-z", "--others", "--exclude-standard", *excluded, env=env))
-        # A name that ends in a slash is another repository.
-        if files := [name for name in untracked if not name.endswith("/")]:
-            listing = "\0".join(files).encode(errors="surrogateescape")
-            git(top, "update-index", "--add", "--replace", "-z", "--stdin", stdin=listing, env=env)
+        if has_edits:
+            git(top, "add", "--update", env=env)
+        if new:
+            git(top, "update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode("\0".join(new)), env=env)
         return git(top, "write-tree", env=env)

@@ -1,6 +1,5 @@
 """Worktrees outside the person's checkout. Each has a detached HEAD, so that no branch is tied up."""
 
-import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -8,35 +7,38 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from gatewright.repo import refs
 from gatewright.repo.git import GitError, Repo, call_git, git
+from gatewright.repo.snapshot import git_dir, note_index
 
 # Git's own bookkeeping of worktrees is not safe against a second `add` or `remove` at the same moment.
 _bookkeeping = threading.Lock()
 
 
 def is_worktree(folder: Path) -> bool:
-    """Without its `.git` file, git would act on whichever repository lies above the folder."""
-    link = folder / ".git"
-    return link.is_file() and (folder / os.fsdecode(link.read_bytes()).removeprefix("gitdir: ").strip()).is_dir()
+    return git_dir(folder) is not None
 
 
 def set_up(repo: Repo, folder: Path, head: str, tree: str, *, keep_ignored: bool = False) -> None:
     """Make `folder` hold exactly `tree`, as staged changes on `head`, whatever was left there."""
-    if is_worktree(folder):
+    if (own := git_dir(folder)) and own.resolve().parent == repo.common_dir.resolve() / "worktrees":
         try:
-            return _reset(folder, head, tree, keep_ignored)
+            refs.point(repo, f"worktrees/{own.name}/HEAD", head)
+            _check_out(repo, folder, tree)
+            git(folder, "clean", "-ffdq", *(() if keep_ignored else ("-x",)))
+            return
         except GitError:
             pass  # a stale lock, or something that an agent broke: start again
-    remove(repo, folder)
+    if folder.exists():
+        remove(repo, folder)
     with _bookkeeping:
         repo.git("worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", str(folder), head)
-    return _reset(folder, head, tree, keep_ignored)
+    _check_out(repo, folder, tree)
 
 
-def _reset(folder: Path, head: str, tree: str, keep_ignored: bool) -> None:
-    git(folder, "update-ref", "--no-deref", "HEAD", head)
+def _check_out(repo: Repo, folder: Path, tree: str) -> None:
     git(folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", tree)
-    git(folder, "clean", "-ffdq", *(() if keep_ignored else ("-x",)))
+    note_index(folder, repo.tree_of(tree))
 
 
 def remove(repo: Repo, folder: Path) -> None:

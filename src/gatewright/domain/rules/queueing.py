@@ -36,7 +36,7 @@ def _may_join(sprint: Sprint, task: Task) -> bool:
 
 def _enqueue(sprint: Sprint, task: Task) -> Enqueue:
     assert task.work
-    items = sprint.spec.items if sprint.spec else ()
+    items = sprint.spec.items if sprint.spec and sprint.spec.checklist_digest else ()
     return Enqueue(
         task=task.id,
         work=task.work,

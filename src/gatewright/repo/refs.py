@@ -1,0 +1,11 @@
+"""Sets Gatewright's own refs, and the HEAD of its worktrees."""
+
+import os
+
+from gatewright.repo.batch import batch
+from gatewright.repo.git import Repo
+
+
+def point(repo: Repo, ref: str, commit: str) -> None:
+    request = f"start\0option no-deref\0update {ref}\0{commit}\0\0commit\0"
+    batch(repo, "update-ref", "-z", "--stdin").lines(os.fsencode(request), 2)
