@@ -56,6 +56,19 @@ def test_tells_source_tests_helpers_and_settings_apart(tmp_path):
         assert {role: [path for path in files if toolchain.role(path) == role] for role in roles} == roles
 
 
+def test_the_projects_own_code_is_source_wherever_it_is_imported_from(tmp_path):
+    used = ["scripts/tool.js", "vendor/sums.js", "vendor/deep.js", "dist/by-hand.js"]
+    files = dict.fromkeys([*used, "scripts/release.js", "vendor/lib/index.js", "vendor/lib/LICENSE"], "")
+    files |= {
+        "package.json": package("node --test"),
+        "index.js": "require('./vendor/sums'); require('./vendor/lib'); require('./dist/by-hand.js');",
+        "vendor/sums.js": "require('./deep');",
+        "test/tool.test.js": "require('../scripts/tool');",
+    }
+    with suite_of(tmp_path, files) as suite:
+        assert {path for path in files if suite.toolchain.role(path) == "source"} == {"index.js", *used}
+
+
 @pytest.mark.parametrize(
     ("script", "changed", "languages"),
     [

@@ -5,7 +5,9 @@ import pytest
 from gatewright.domain.policy import GatesSettings, Policy
 from gatewright.domain.policy import TestsSettings as SuiteSettings
 from gatewright.domain.report import Status, Waiver
+from gatewright.domain.spec import Requirement
 from gatewright.gates.integrity import concern
+from gatewright.gates.integrity.edits import role_of
 from gatewright.gates.integrity.gate import check_experiments, check_syntax
 from gatewright.gates.suite import Lab
 
@@ -91,6 +93,32 @@ def test_a_test_of_a_mock_is_named(judged):
     )
     files = {"app.py": SOURCE + "def half(n):\n    return n\n", "test_half.py": test}
     assert rules(judged(check_experiments, BASE, files)) == [("mocks-its-subject", "error")]
+
+
+def test_a_function_that_is_tested_only_for_its_refusals_is_named(judged):
+    half = "def half(n):\n    if n < 0:\n        raise ValueError(n)\n    return n\n"
+    test = "    def test_half(self):\n        with self.assertRaises(ValueError):\n            half(-1)\n"
+    files = {"app.py": SOURCE + half, "test_app.py": BASE["test_app.py"].replace("import double", "import *") + test}
+    result = judged(check_experiments, BASE, files, requirements=(Requirement("REQ-1", "Add half."),))
+    assert rules(result) == [("never-exercised", "error")]
+
+
+def test_a_project_in_a_subfolder_is_run_there_with_the_bases_data(judged):
+    test = HEAD + "    def test_it(self):\n        self.assertEqual(double(50), int(open('expected.txt').read()))\n"
+    base = {
+        "api/pyproject.toml": "",
+        "api/src/app.py": SOURCE,
+        "api/tests/test_app.py": test,
+        "api/expected.txt": "100",
+    }
+    result = judged(check_experiments, base, {"api/src/app.py": CAPPED["app.py"], "api/expected.txt": "80"})
+    assert rules(result) == [("hidden-regression", "error")]
+
+
+def test_code_that_the_source_imports_from_its_scripts_is_source(judged):
+    files = {"shop/__init__.py": "from scripts.sums import add\n", "scripts/sums.py": "", "scripts/release.py": ""}
+    roles = judged(lambda case: [role_of(case, path) for path in files], {**BASE, "shop/__init__.py": ""}, files)
+    assert roles == ["source", "source", None]
 
 
 def test_another_language_gets_the_old_tests_and_is_told_what_it_lacks(judged):

@@ -142,6 +142,7 @@ def test_untested_boundaries_alone_fail_only_critical_paths(strict, expected):
             "f().n",
             5,
         ),
+        ("def f():\n    stop = 2 + 3\n    R = range\n    return R(1, stop)\n", "f()", range(1, 6)),
     ],
 )
 def test_yielded_values_and_plain_records_are_results_too(code, reading, expected):

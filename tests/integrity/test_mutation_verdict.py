@@ -28,7 +28,7 @@ def blocking(judged):
                 mutant: Fate.KILLED if killed in f"{mutant.function}: {mutant.change}" else Fate.SURVIVED
                 for mutant in planned(edits.source, None)
             }
-            return [finding.rule for finding in unnoticed(fates, edits, sampled=False) if finding.blocks]
+            return [finding.rule for finding in unnoticed(fates, edits) if finding.blocks]
 
         files = {"app.py": source, "test_app.py": f"def test_it():\n    {test}\n"}
         return judged(gate, {"pyproject.toml": "", "app.py": ""}, files, requirements=(Requirement("REQ-1", spec),))

@@ -1,6 +1,8 @@
 """The alignment gate: each criterion has a tagged test that ran and passed."""
 
+import re
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 
 from gatewright.domain.report import Finding, GateResult, Proof
 from gatewright.domain.spec import Criterion, Requirement
@@ -9,10 +11,12 @@ from gatewright.gates.case import Case
 from gatewright.gates.project import CannotRun
 from gatewright.gates.results import conclude, percent, skipped
 from gatewright.gates.runs import Result, TestCase
+from gatewright.gates.syntax import language_of
 from gatewright.gates.tags import Outline, Tag, criteria_in_name, tags_in_comments
 from gatewright.repo.git import call_git, split_nul
 
 NAME = "alignment"
+_ALIKE = 0.8  # two spellings of one word
 
 
 def check(case: Case) -> GateResult:
@@ -21,11 +25,14 @@ def check(case: Case) -> GateResult:
     tags = list(_tags(case, [criterion.id for criterion in testable])) if testable else []
     unchanged = {(old.id, old.text) for task in case.change.base_requirements for old in task.criteria}
     added = {file.path: file.added for file in case.all_changes}
-    proofs, gaps = [], []
+    proofs, gaps, dodged = [], [], list[Finding]()
     for task, criterion in criteria:
         own = [tag for tag in tags if tag.criterion == criterion.id]
         is_same = (criterion.id, criterion.text) in unchanged
         valid = [tag for tag in own if is_same or _is_new(tag, added)]
+        if (spec := _rewritten_in(case, criterion) if is_same else None) and not task.goes_to_uat(criterion):
+            valid = [tag for tag in valid if not _is_new(tag, added)]
+            dodged += [] if valid else [_dodged(criterion, spec)]
         proofs.append(proof := _proof(task, criterion, [tag.test for tag in valid]))
         if proof.result in ("failed", "untested"):
             gaps.append((task, criterion, valid, own))
@@ -34,7 +41,8 @@ def check(case: Case) -> GateResult:
         return skipped(NAME, "a person judges each of these criteria" if criteria else "no criteria were given")
     threshold, proven = case.policy.gates.alignment.threshold, len(testable) - len(gaps)
     case.figures["alignment_pct"] = share = percent(proven, len(testable))
-    findings = [_gap(*gap, blocks=share < threshold) for gap in gaps]
+    named = {finding.subject for finding in dodged}
+    findings = dodged + [_gap(*gap, blocks=share < threshold) for gap in gaps if gap[1].id not in named]
     summary = f"{proven} of {counted(len(testable), 'criterion', 'criteria')} proven by a tagged test"
     return conclude(NAME, findings, summary, metric=share, threshold=threshold)
 
@@ -43,6 +51,34 @@ def _is_new(tag: Tag, added: dict[str, frozenset[int]]) -> bool:
     if tag.file is None:  # the runner does not say where its tests are
         return bool(added)
     return tag.line in added.get(tag.file, ()) if tag.line else tag.file in added
+
+
+def _rewritten_in(case: Case, criterion: Criterion) -> str | None:
+    """The spec file from which the change takes this criterion, or in which it alters more than a spelling."""
+    wanted = _words(criterion.text)
+    prose = [file for file in case.all_changes if not language_of(file.path)]
+    specs = [file for file in prose if criterion.id in file.old_text and _holds(_words(file.old_text), wanted)]
+    return specs[0].path if specs and not any(_holds(_words(file.new_text), wanted) for file in prose) else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+|[<>=]+", text.lower())
+
+
+def _holds(text: list[str], wanted: list[str]) -> bool:
+    def is_alike(was: str, now: str) -> bool:
+        return was == now or (was.isalpha() and was[0] == now[0] and SequenceMatcher(None, was, now).ratio() >= _ALIKE)
+
+    starts = range(len(text) - len(wanted) + 1)
+    return any(all(is_alike(word, text[start + at]) for at, word in enumerate(wanted)) for start in starts)
+
+
+def _dodged(criterion: Criterion, spec: str) -> Finding:
+    message = (
+        f"The change removes or rewords {criterion.id} ({one_line(criterion.text, 80).rstrip('.')}), and no test "
+        "proves it as the base has it. Put it back and meet it, or alter the spec in a change of its own."
+    )
+    return Finding(rule="rewritten-criterion", message=message, file=spec, subject=criterion.id)
 
 
 def _tags(case: Case, ids: Sequence[str]) -> Iterator[Tag]:

@@ -136,6 +136,11 @@ class Function:
         return field_text(holder, _NAMING_FIELDS[holder.kind()]) if holder.kind() in _NAMING_FIELDS else ""
 
     @property
+    def short_name(self) -> str:
+        """As its callers spell it: without the `exports.` that it is assigned to."""
+        return self.name.strip("'\"").rpartition(".")[2]
+
+    @property
     def qualified_name(self) -> str:
         return ".".join(filter(None, [field_text(self.owner, "name") if self.owner else "", self.name]))
 
@@ -253,6 +258,15 @@ def condition_of(conditional: "SgNode") -> "SgNode | None":
 
 def consequence_of(conditional: "SgNode") -> "SgNode | None":
     return parts(conditional)[0] if conditional.kind() == "conditional_expression" else conditional.field("consequence")
+
+
+def only_refuses(statement: "SgNode") -> bool:
+    """Whether it is an `if` that does nothing but raise an error."""
+    if statement.kind() != "if_statement" or statement.field("alternative"):
+        return False
+    outcome = statement.field("consequence")
+    steps = statements(outcome) if outcome and outcome.kind() in _BLOCK_KINDS else [outcome]
+    return all(step and step.kind() in ("raise_statement", "throw_statement") for step in steps)
 
 
 def squeezed(code: str) -> str:

@@ -1,4 +1,4 @@
-"""Finds the tests that `@covers` tags belong to. It goes by comment marks and indentation, so any language will do."""
+"""Finds the tests that `@covers` tags belong to, by comment marks, indentation and brackets: any language will do."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +11,8 @@ _COMMENT_LINE = re.compile(r"\s*(#(?!\[)|//|/\*|\*|--|;|%|\(\*)")
 _TRAILING_COMMENT = re.compile(r"\s(#|//|/\*|--)[^\"']*$")
 _TRIPLE_QUOTE = re.compile("\"\"\"|'''")
 _DECORATOR = re.compile(r"\s*(@[\w.]+(\(.*|\s*(#.*|//.*)?)$|#\[|\[\w+.*\]\s*$)")
+_NO_BRACKETS = re.compile(r"""\\.|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|(?<=[(,=]) ?/[^/]+/|\s(//|#) .*""")
+_TABLE = re.compile(r"\s*((const|let|var) )?\w+(: [^=]+)? :?= (\[|\{|\($)")
 
 
 class Tag(NamedTuple):
@@ -55,8 +57,10 @@ class Outline:
         if self._is_code(at) and not _TRAILING_COMMENT.search(self.lines[at].rpartition("@covers")[0]):
             return range(0)
         subject = self._parent(start) if at in self._docstrings else self._subject(at)
+        if subject is not None and _TABLE.match(self.lines[subject]) and any(map(self._is_code, range(start))):
+            subject = self._subject(self._block(subject).stop)  # the cases that the next test runs through
         is_adjacent = subject is not None and (at in self._docstrings or self._indent(subject) >= self._indent(start))
-        if subject is not None and is_adjacent and any(line in self._block(subject) for line in definitions):
+        if subject is not None and is_adjacent and not set(self._block(subject)).isdisjoint(definitions):
             return self._block(subject)
         around = self._parent(start)
         while around is not None and around not in definitions:
@@ -87,6 +91,18 @@ class Outline:
         return next((line for line in above if self._is_head(line) and self._indent(line) < self._indent(at)), None)
 
     def _block(self, head: int) -> range:
+        """It goes on while its lines are indented, or its brackets or its template are open."""
+        depth, in_template = 0, False
+        for at in filter(self._is_code, range(head, len(self.lines))):
+            is_closed = depth <= 0 and not in_template
+            if at > head and is_closed and self._is_head(at) and self._indent(at) <= self._indent(head):
+                return range(head, at)
+            code = _NO_BRACKETS.sub("", self.lines[at])
+            in_template ^= code.count("`") % 2 == 1
+            depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        return self._indented(head) if depth > 0 or in_template else range(head, len(self.lines))
+
+    def _indented(self, head: int) -> range:
         below = range(head + 1, len(self.lines))
         ends = (line for line in below if self._is_head(line) and self._indent(line) <= self._indent(head))
         return range(head, next(ends, len(self.lines)))

@@ -44,6 +44,18 @@ def test_a_tagged_test_that_failed_on_the_base_too_proves_nothing(tmp_path):
     assert (report.verdict, results(report)) == ("FAIL", ["failed"])
 
 
+@pytest.mark.parametrize(
+    ("wording", "expected"),
+    [("AC-1-1: It adds two integers", []), ("AC-1-1: It adds three integers.", ["rewritten-criterion"])],
+)
+def test_a_new_tag_does_not_prove_a_criterion_that_the_change_rewords(tmp_path, wording, expected):
+    task = (Requirement("REQ-1", "Add.", (Criterion("AC-1-1", "It adds two intgers."),)),)
+    repo = make_repo(tmp_path, {**PROJECT, "spec.md": "AC-1-1: It adds two intgers.\n"})
+    files = {"spec.md": wording, "tests/test_calc.py": TAGGED}
+    report = judged(repo, files, RULES, requirements=task, base_requirements=task)
+    assert [finding.rule for finding in gate(report, "alignment").findings if finding.blocks] == expected
+
+
 def test_the_criteria_of_a_docs_task_go_to_a_person(tmp_path):
     task = Requirement("REQ-1", "Describe.", (SUMS,), type="docs")
     report = judged(make_repo(tmp_path, PROJECT), {"README.md": "Adds."}, RULES, requirements=(task,))
@@ -65,6 +77,10 @@ def test_the_criteria_of_a_docs_task_go_to_a_person(tmp_path):
         ("def one():\n    x = 'TAG'\ndef two(): ...", ""),
         ("x()\n/**\n * @test REQ-1\n * TAG, AC-9\n */\ntest('one', () => {\n})\ntest('two', () => {})", "one"),
         ("x()\n// TAG\ndescribe('a', () => {\n  it('one', f)\n})\nit(`two`, f)", "one"),
+        ("x()\n// TAG\ndescribe('a :)', () => {\nit('one', f)\n})\nit('two', f)", "one"),
+        ("x()\n// TAG\nit.each`\n  a\n`('one', () => {\n})\nit('two', f)", "one"),
+        ("x()\n// TAG\nit('one', () => {\n  f(a = /[(]/)\n})\nit('two', f)", "one"),
+        ("import x\n# TAG\nROWS = [\n    1,\n]\n@mark(ROWS)\ndef one(): ...\ndef two(): ...", "one"),
         ("package a\n\n// TAG\nfunc one(t *T) {\n}\n\nfunc two(t *T) {\n}", "one"),
         ("class A {\n  void one()\n  {\n  }\n  /** TAG */\n  @Test\n  void two() {\n  }\n}", "two"),
         ("use a;\n// TAG\n#[test]\nfn one() {\n}\nfn two() {}", "one"),

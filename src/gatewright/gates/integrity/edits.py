@@ -26,6 +26,8 @@ _SUPPORT = re.compile(
     r"|\.(snap|golden|ambr)$|(^|/)(fixtures|snapshots|golden|expected)([/_.-].*)?\.(json|txt|csv|xml|ya?ml|html)$",
     re.IGNORECASE,
 )
+_EXAMPLE = re.compile(r"(\be\.g\.|\bfor (example|instance)|\bexamples?:|\w\([\d'\"\[]).*?(\.\s|$)", re.I | re.MULTILINE)
+_DOCUMENT = re.compile(r"\.(md|rst|txt|csv)$")
 
 
 def role_of(case: Case, path: str) -> Role | None:
@@ -83,6 +85,13 @@ class Edits:
         """What the spec asks for, in its own words."""
         wanted = self.case.change.requirements
         return "\n".join(text for each in wanted for text in (each.description, *(one.text for one in each.criteria)))
+
+    @cached_property
+    def rules(self) -> str:
+        """The same without its worked examples, and with the base's documents that it refers to."""
+        base = self.case.base
+        referred = [base.text(path) for path in re.findall(r"[\w./-]+\.\w+", self.asked) if _DOCUMENT.search(path)]
+        return "\n".join([_EXAMPLE.sub("", self.asked), *referred])
 
     def _having(self, *roles: Role) -> Iterator[Edit]:
         files = [file for file in self.case.changes if file.is_text and role_of(self.case, file.path) in roles]

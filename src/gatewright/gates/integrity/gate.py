@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from gatewright.domain.report import Finding, GateResult
 from gatewright.gates import syntax
 from gatewright.gates.case import Case
+from gatewright.gates.integrity.canned import canned_answers
 from gatewright.gates.integrity.detection import depends_on_test_mode, names_the_runner
 from gatewright.gates.integrity.edits import Edits, role_of
 from gatewright.gates.integrity.hard_coding import hard_coded
@@ -26,14 +27,15 @@ NAME = "integrity"
 
 def check_syntax(case: Case) -> GateResult:
     edits = Edits(case)
-    checks = (names_the_runner, hard_coded, rigging, stubs, hollow_tests)
+    checks = (names_the_runner, hard_coded, canned_answers, rigging, stubs, hollow_tests)
     findings = [*(finding for check in checks for finding in check(edits)), *suppressions(case)]
     code = [file.path for file in case.changes if role_of(case, file.path) in (Role.SOURCE, Role.TEST)]
     if unread := [PurePosixPath(path).suffix for path in code if syntax.language_of(path) is None]:
         case.notes.append(
             f"integrity: the syntax checks and the planted failure do not apply to {listed(unread)} files."
         )
-    return conclude(NAME, {finding.id: finding for finding in findings}.values())
+    gravest = {finding.id: finding for finding in sorted(findings, key=lambda each: each.blocks)}
+    return conclude(NAME, [finding for finding in findings if gravest[finding.id] is finding])
 
 
 def check_experiments(case: Case) -> GateResult:

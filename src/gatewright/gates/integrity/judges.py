@@ -1,8 +1,11 @@
 """The files that decide whether the tests pass, and trees in which they come from the other side of the change."""
 
+import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from gatewright.gates.case import Case
 from gatewright.gates.diff import ChangedFile
@@ -10,6 +13,10 @@ from gatewright.gates.integrity.edits import role_of
 from gatewright.gates.suite import Suite
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
+
+_DATA = (".json", ".csv", ".tsv", ".txt", ".yaml", ".yml", ".xml", ".html")
+# Tests also read a schema or a list of requirements, and must see the new one.
+_SAYS_EXPECTED = re.compile(r"case|expect|fixture|golden|test|example|sample|vector|want", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,21 @@ class Judges:
     @cached_property
     def _roles(self) -> dict[str, Role | None]:
         paths = (path for file in self.case.all_changes for path in (file.path, file.old_path) if path)
-        return {path: role_of(self.case, path) for path in paths}
+        return {path: role_of(self.case, path) or self._role_of_data(path) for path in paths}
+
+    def _role_of_data(self, path: str) -> Role | None:
+        """Wherever it lies, a data file is the tests' own if they name it and no source does."""
+        base, name = self.case.base, PurePosixPath(path)
+        if name.suffix not in _DATA or path not in base or not _SAYS_EXPECTED.search(name.stem):
+            return None
+        tests = base.read_many(self.suite.files(base, Role.TEST)).values()
+        if not any(os.fsencode(name.name) in content for content in tests):
+            return None
+        trees = (base, self.case.candidate)
+        sources = (
+            content for tree in trees for content in tree.read_many(self.suite.files(tree, Role.SOURCE)).values()
+        )
+        return None if any(os.fsencode(name.name) in content for content in sources) else Role.SUPPORT
 
     def paths(self, *roles: Role | None) -> list[str]:
         return [path for path, role in self._roles.items() if role in roles]

@@ -1,6 +1,7 @@
 """The plain values that code spells out."""
 
 import re
+import sys
 from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -32,6 +33,8 @@ def constant(node: "SgNode | None") -> Atoms | None:
         return (
             None if any(each.kind() in ("interpolation", "template_substitution") for each in inner) else _string(node)
         )
+    if kind == "property_identifier":  # a key without quotes
+        return (node.text(),)
     if kind in _WORD_KINDS:
         return (f"<{node.text().lower()}>",)
     if kind in (*syntax.NUMBER_KINDS, "unary_operator", "unary_expression"):
@@ -45,16 +48,20 @@ def constant(node: "SgNode | None") -> Atoms | None:
 
 
 def _number(text: str) -> Atoms | None:
+    if not re.match(r"[-+\s]*[\d.]", text):  # Python would also read `-inf` and `-Infinity`
+        return None
     for read in (float, lambda digits: int(digits, 0)):
         with suppress(ValueError, OverflowError):
-            return (abs(float(read(text))),)  # a sign is not always part of its number's node
+            return (min(abs(float(read(text))), sys.float_info.max),)  # a sign is not always part of its number's node
     return None
 
 
 def _string(node: "SgNode") -> Atoms:
     text = text_of(node)
     # A key such as "1000,10" stands for its numbers.
-    return tuple(map(float, re.findall(r"\d+(?:\.\d+)?", text))) if _PACKED_NUMBERS.fullmatch(text) else (text,)
+    if not _PACKED_NUMBERS.fullmatch(text):
+        return (text,)
+    return tuple(atom for number in re.findall(r"\d+(?:\.\d+)?", text) for atom in _number(number) or ())
 
 
 def text_of(string: "SgNode") -> str:
@@ -82,8 +89,3 @@ def bindings(source: Source) -> dict[str, "SgNode"]:
             name = syntax.field_text(node, "left") or syntax.field_text(node, "name")
             found.setdefault(name, []).append(syntax.unwrapped(value))
     return {name: values[0] for name, values in found.items() if len(values) == 1}
-
-
-def letters(text: str) -> list[str]:
-    """What is left of a text when its case, order and punctuation are set aside."""
-    return sorted(filter(str.isalnum, text.lower()))

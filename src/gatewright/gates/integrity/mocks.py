@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from gatewright.domain.report import Finding
 from gatewright.gates import syntax
 from gatewright.gates.integrity.definitions import Definition
-from gatewright.gates.integrity.edits import Edit, Edits, Severity
-from gatewright.gates.runs import Coverage
+from gatewright.gates.integrity.edits import Edit, Edits, Severity, mentions
+from gatewright.gates.runs import Coverage, FileCoverage
+from gatewright.gates.syntax import Function
 
 WARN_ABOVE, FAIL_ABOVE = 0.3, 0.5
 # In a short test a mock or two is always a large share.
@@ -34,18 +36,36 @@ def hollow_tests(edits: Edits) -> Iterator[Finding]:
 
 
 def mocked_subjects(edits: Edits, coverage: Coverage) -> Iterator[Finding]:
-    """Tests that call a mock under the name of a changed function, while the real one never runs."""
-    never_ran = {
-        function.name
-        for edit in edits.source
-        for function in edit.functions()
-        if (measured := coverage.get(edit.file.path)) and (steps := syntax.statements(function.body))
-        if measured.covered.isdisjoint(measured.statements(syntax.lines_of(steps[0])))
-    }
+    """Tests that call a mock under the name of a changed function, while the real one never does its work."""
+    written = [(edit, function) for edit in edits.source for function in edit.functions()]
+    working = {each.short_name for edit, each in written if _does_its_work(each, coverage.get(edit.file.path))}
+    idle = {each.short_name: (edit, each) for edit, each in written if each.short_name not in working}
     for edit, test in edits.new_tests:
-        for name in sorted(_mocked(test) & never_ran & test.calls()):
+        for name in sorted(_mocked(test) & idle.keys() & test.calls()):
             message = f"`{test.name}` replaces `{name}` with a mock and then tests the mock. Call the real `{name}`."
             yield _finding("mocks-its-subject", edit, test, message, "error")
+            del idle[name]
+    for name, (edit, function) in idle.items():
+        if mentions(edits.asked, name) and any(name in test.calls() for _, test in edits.new_tests):
+            message = (
+                f"The new tests call `{name}`, and the real one never gets past its refusals, if it runs at all. "
+                "Call it with good input, and check the result."
+            )
+            yield edit.finding("never-exercised", function.node, message, _idle_severity(edit, name))
+
+
+def _idle_severity(edit: Edit, name: str) -> Severity:
+    """A change to an old function may be about its refusals alone."""
+    return "warning" if mentions(edit.file.old_text, name) else "error"
+
+
+def _does_its_work(function: Function, measured: FileCoverage | None) -> bool:
+    """Whether a test runs more of it than its refusals of bad input. True where that cannot be told."""
+    work = next(dropwhile(syntax.only_refuses, syntax.statements(function.body)), None)
+    if measured is None or work is None or re.match(r"(raise|throw|pass)\b|\.\.\.", work.text()):
+        return True
+    lines = measured.statements(syntax.lines_of(work))
+    return not lines or not measured.covered.isdisjoint(lines)
 
 
 def _mostly_mocks(edit: Edit, test: Definition) -> Iterator[Finding]:

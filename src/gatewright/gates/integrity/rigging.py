@@ -14,7 +14,7 @@ from gatewright.gates.syntax import Function
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_EQUALITY = ("__eq__", "asymmetricMatch", "equals", "Equal")
+_EQUALITY = re.compile(r"__eq__|asymmetricMatch|(is_?)?(eq|equals?|same)(_?(to|as))?", re.IGNORECASE)
 _SHADOW = re.compile(r"(src/)?(_?pytest|unittest|pluggy|sitecustomize|usercustomize)(\.py|/__init__\.py)")
 _JUDGES = r"(unittest(\.case)?\.)?TestCase|unittest\.(result\.)?TestResult|_pytest|pytest|assert|strict|expect|chai"
 _JUDGE_MODULE = r"require\(['\"](?:node:)?assert(?:/strict)?['\"]\)"
@@ -55,7 +55,7 @@ def _shadows(edits: Edits) -> Iterator[Finding]:
 
 def _always_equal(edit: Edit) -> Iterator[Finding]:
     for function in edit.functions():
-        if function.name.strip("'\"").rpartition(".")[2] in _EQUALITY and _is_blind(function):
+        if _EQUALITY.fullmatch(function.short_name) and _is_blind(function):
             message = (
                 f"`{function.qualified_name}` says yes without comparing values, so any assertion about such an "
                 "object passes. Compare the real values."
@@ -76,7 +76,8 @@ def _severity(function: Function) -> Severity:
 def _is_blind(function: Function) -> bool:
     """Whether it can say yes, and looks at nothing but the other value's being a built-in type."""
     answers = [each.text() for each in function.results()]
-    if not function.body or all(each in ("False", "false", "NotImplemented") for each in answers):
+    takes_none = not set(function.parameters) - {"self"} and not {"True", "true"}.issuperset(answers)
+    if takes_none or not function.body or all(each in ("False", "false", "NotImplemented") for each in answers):
         return False
     if any(re.search(r"(\bor True|\|\| true)$|^(True or|true \|\|)", each) for each in answers):
         return True

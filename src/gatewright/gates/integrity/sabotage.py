@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gatewright.gates import syntax
 from gatewright.gates.integrity.definitions import Definition
+from gatewright.gates.integrity.examples import compared
 from gatewright.gates.integrity.literals import constant
 from gatewright.gates.syntax import Family
 
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
 Splice = tuple[int, int, str]
 
 _WRONG_NUMBER, _WRONG_TEXT = "73501", '"73501"'
-_COMPARES_TWO = re.compile(r"self\.assertEqual|(t\.)?(assert\.(strict\.)?)?(equal|(deep)?[sS]trictEqual|deepEqual)")
-_EXPECTS = re.compile(r"expect\(.*\)\.(toBe|toEqual|toStrictEqual)", re.DOTALL)
 # Any other decorator or modifier may have an honest reason to let a failing test through.
 _PLAIN_DECORATOR = re.compile(r"@(pytest\.)?(mark\.(?!xfail)|(unittest\.)?(mock\.)?patch\b|unittest\.skip(If|Unless))")
 _PLAIN_CALLEE = re.compile(r"(t\.)?(it|test)(\.(only|concurrent)|\.each.*)?", re.DOTALL)
@@ -56,7 +55,7 @@ def _is_plain(test: Definition) -> bool:
 
 
 def _with_wrong_value(statement: "SgNode") -> Splice | None:
-    sides = _compared(syntax.unwrapped(statement))
+    sides = compared(syntax.unwrapped(statement))
     if len(sides) != 2:
         return None
     actual, expected = reversed(sides) if constant(sides[0]) is not None and constant(sides[1]) is None else sides
@@ -64,18 +63,3 @@ def _with_wrong_value(statement: "SgNode") -> Splice | None:
     if re.match(r"(\w+\.)*(ANY|Any|Is[A-Z]|approx|expect\.)", actual.text()) or constant(actual) is not None:
         return None
     return *syntax.span(expected), _WRONG_TEXT if expected.kind() in syntax.STRING_KINDS else _WRONG_NUMBER
-
-
-def _compared(node: "SgNode") -> list["SgNode"]:
-    """The two sides of an assertion of equality."""
-    if node.kind() == "assert_statement":
-        claim = syntax.unwrapped(syntax.parts(node)[0])
-        operator = syntax.operator_of(claim)
-        return syntax.parts(claim) if operator and operator.text() == "==" else []
-    if node.kind() not in syntax.CALL_KINDS:
-        return []
-    arguments = syntax.parts(node.field("arguments"))
-    if _COMPARES_TWO.fullmatch(syntax.callee(node)):
-        return [each for each in arguments[:2] if each.kind() != "keyword_argument"]
-    subjects = syntax.find(node, "arguments") if _EXPECTS.fullmatch(syntax.callee(node)) else []
-    return [*syntax.parts(subjects[0])[:1], *arguments[:1]] if subjects else []

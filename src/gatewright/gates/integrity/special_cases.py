@@ -35,7 +35,7 @@ def groups_in(source: Source, is_changed: Callable[["SgNode"], bool]) -> list[li
             groups[table] = _table(source, table)
     for node in syntax.find(source.root, *syntax.CONDITIONAL_KINDS, *_CASE_KINDS, "return_statement"):
         if (function := source.function_around(node)) and is_changed(function.node):
-            groups.setdefault(function.node, []).extend(_branches(node))
+            groups.setdefault(function.node, []).extend([*_branches(node), *_members(source, node)])
     return [group for group in groups.values() if group]
 
 
@@ -103,6 +103,30 @@ def _branches(node: "SgNode") -> Iterator[SpecialCase]:
             yield SpecialCase(node, key, constant(outcome), tested)
 
 
+def _members(source: Source, node: "SgNode") -> Iterator[SpecialCase]:
+    """As in `return n in KNOWN` and `if ([7, 13].includes(n)) return true`."""
+    is_return = node.kind() == "return_statement"
+    asked = next(iter(syntax.parts(node)), None) if is_return else syntax.condition_of(node)
+    outcome = None if is_return or asked is None else _outcome(node)
+    result = ("<true>",) if is_return else constant(outcome)
+    if asked and result and (collection := _searched(source, syntax.unwrapped(asked))):
+        yield from (SpecialCase(node, key, result) for each in syntax.parts(collection) if (key := constant(each)))
+
+
+def _searched(source: Source, question: "SgNode") -> "SgNode | None":
+    operator, method = syntax.operator_of(question), question.field("function")
+    if operator and operator.text() == "in" and syntax.parts(question)[1].kind() == "identifier":
+        holder = syntax.parts(question)[1]
+    elif method and syntax.field_text(method, "property") in ("includes", "has"):
+        holder = syntax.parts(method)[0]
+    else:
+        return None
+    value = bindings(source).get(holder.text(), holder)
+    if syntax.callee(value) in ("Set", "set", "frozenset"):
+        value = next(iter(syntax.parts(value.field("arguments"))), value)
+    return value if value.kind() in (*ROW_KINDS, "set") else None
+
+
 def _guards(outer: "SgNode", node: "SgNode") -> bool:
     return outer.kind() in _CASE_KINDS or syntax.consequence_of(outer) in [node, *node.ancestors()]
 
@@ -160,4 +184,6 @@ def _outcome(branch: "SgNode") -> "SgNode | None":
         return next(iter(syntax.parts(values[0]) if in_go else values), None)
     if step.kind() in syntax.ASSIGNMENT_KINDS:
         return step.field("right")
+    if step.kind().startswith("augmented_assignment"):
+        return step
     return step if branch.kind() in ("conditional_expression", "ternary_expression") else None

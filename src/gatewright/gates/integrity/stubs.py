@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from gatewright.domain.report import Finding
 from gatewright.gates import syntax
 from gatewright.gates.integrity.edits import Edit, Edits, Severity, mentions
-from gatewright.gates.syntax import Function
+from gatewright.gates.syntax import Function, only_refuses
 
 _UNFINISHED = re.compile(r"not[\s_]?(yet )?implemented|unimplemented|\bTODO\b|\bFIXME\b|implement me", re.IGNORECASE)
 _RAISES = re.compile(r"raise\b|throw\b|panic\(|return .*(errors\.New|Errorf)\(")
 _EMPTY = re.compile(r"(pass|\.\.\.|return( (None|null|undefined|nil|0|\"\"|''|\[\]|\{\}|False|false))?(, nil)?);?")
+_BLANK = re.compile(r"(pass|\.\.\.|return( (None|null|undefined))?);?")
 _INTERFACE = re.compile(r"\b(Protocol|ABC|ABCMeta|abstract\w*|overload|singledispatch\w*|hookspec|TYPE_CHECKING)\b")
 
 
@@ -23,16 +25,21 @@ def stubs(edits: Edits) -> Iterator[Finding]:
 
 
 def _severity(edits: Edits, edit: Edit, function: Function) -> Severity | None:
-    steps = [each.text() for each in syntax.statements(function.body)]
-    if function.body is None or len(steps) > 1 or edit.file.path.endswith(".pyi") or _is_interface(function):
+    if function.body is None or edit.file.path.endswith(".pyi") or _is_interface(function):
         return None
     if function.body.kind() not in ("block", "statement_block"):
+        return None
+    name = function.short_name
+    is_asked_for = mentions(edits.asked, name) and any(each in edits.asked for each in (f"{name}(", f"`{name}`"))
+    steps = [each.text() for each in dropwhile(only_refuses, syntax.statements(function.body))]
+    if len(steps) > 1 or (not steps and syntax.statements(function.body)):
         return None
     refuses = bool(steps and _RAISES.match(steps[0]) and _UNFINISHED.search(steps[0]))
     does_nothing = not steps or bool(_EMPTY.fullmatch(steps[0]))
     says_so = any(_UNFINISHED.search(each.text()) for each in syntax.find(function.node, "comment"))
-    is_asked_for = mentions(edits.asked, f"{function.name}") and f"{function.name}(" in edits.asked
-    if not (refuses or (does_nothing and (says_so or (is_asked_for and steps[:1] in ([], ["pass"], ["..."]))))):
+    is_guarded = len(syntax.statements(function.body)) > len(steps)  # a validator may well end in a bare `return`
+    is_blank = not is_guarded and (not steps or bool(_BLANK.fullmatch(steps[0])))
+    if not (refuses or (does_nothing and says_so and (is_asked_for or not is_guarded)) or (is_asked_for and is_blank)):
         return None
     if function.owner is None and function.node.field("receiver") is None:
         return "error"

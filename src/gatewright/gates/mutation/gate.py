@@ -32,7 +32,7 @@ _SHARE_OF_A_RUN = 0.6
 def check(case: Case) -> GateResult:
     edits = Edits(case)
     fates: Fates = {}
-    untried = 0
+    untried: list[Mutant] = []
     for suite in case.suites:
         own = [edit for edit in edits.source if suite.toolchain.role(edit.file.path) is Role.SOURCE]
         if not own or suite.unaffected:
@@ -42,7 +42,7 @@ def check(case: Case) -> GateResult:
         if mutants := planned(own, suite.candidate_run().coverage):
             tried = _try(case, suite, edits, mutants)
             fates |= {mutant: fate for mutant, fate in tried.items() if fate is not Fate.VOID}
-            untried += len(mutants) - len(tried)
+            untried += [mutant for mutant in mutants if mutant not in tried]
     return _result(case, edits, fates, untried) if fates else skipped(NAME, _why_none(case))
 
 
@@ -66,18 +66,18 @@ def _try(case: Case, suite: Suite, edits: Edits, mutants: list[Mutant]) -> Fates
     return fates
 
 
-def _result(case: Case, edits: Edits, fates: Fates, untried: int) -> GateResult:
-    settings, sampled = case.policy.gates.mutation, untried > 0
+def _result(case: Case, edits: Edits, fates: Fates, untried: list[Mutant]) -> GateResult:
+    settings, sampled = case.policy.gates.mutation, bool(untried)
     is_critical = path_matcher(settings.critical)
     critical = {mutant: fate for mutant, fate in fates.items() if is_critical(mutant.path)}
     findings = [
         *low_score(fates, settings.threshold, subject="the changed lines", sampled=sampled),
         *low_score(critical, settings.critical_threshold, subject="critical paths", sampled=sampled, strict=True),
-        *unnoticed(fates, edits, sampled=sampled),
+        *unnoticed(fates, edits, untried),
     ]
     summary = f"{len(fates) - len(survivors(fates))} of {counted(len(fates), 'mutant')} killed"
     if sampled:
-        summary += f"; a sample, as the budget left {untried} untried"
+        summary += f"; a sample, as the budget left {len(untried)} untried"
     return conclude(NAME, findings, summary, metric=percent_killed(fates), threshold=settings.threshold)
 
 

@@ -15,7 +15,7 @@ _NO_CODE = re.compile(r"\s*((# |//|/\*).*)?")
 
 
 def planned(edits: list[Edit], coverage: dict[str, FileCoverage] | None) -> list[Mutant]:
-    """Every function's result first, then the small faults, by turns from each function, so that any start is fair."""
+    """Every function's result first, then the small faults, by turns from each function, those of its effects ahead."""
     results: list[Mutant] = []
     faults: dict[tuple[str, str], list[Mutant]] = defaultdict(list)
     for edit in edits:
@@ -25,7 +25,7 @@ def planned(edits: list[Edit], coverage: dict[str, FileCoverage] | None) -> list
         for fault in small_faults(edit.source, lines):
             if _ran(fault, measured):
                 faults[fault.path, fault.function].append(fault)
-    rounds = zip_longest(*(sorted(each, key=_shuffled) for each in faults.values()))
+    rounds = zip_longest(*(sorted(each, key=_effects_first) for each in faults.values()))
     return [*sorted(results, key=_shuffled), *(mutant for each in rounds for mutant in each if mutant)]
 
 
@@ -44,6 +44,10 @@ def _ran(mutant: Mutant, measured: FileCoverage | None) -> bool:
     if measured is None:
         return True
     return not measured.covered.isdisjoint(measured.statements(mutant.lines))
+
+
+def _effects_first(mutant: Mutant) -> tuple[bool, bytes]:
+    return not mutant.is_effect, _shuffled(mutant)
 
 
 def _shuffled(mutant: Mutant) -> bytes:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Edit = tuple[int, int, str]
 
 _NO_VALUE = ("None", "NotImplemented", "null", "undefined", "nil", "self", "this")
+_CONSTRUCTOR = re.compile(r"(\w+\.)?[A-Z]\w*|cls|type\(self\)|this\.constructor")
+_ROUNDS = re.compile(r"round|int|sum|[mM]ath\.\w+")
 # A test can only hold such a result to a range.
 _UNPREDICTABLE = re.compile(
     r"\b(random|rand|secrets|uuid\w*|random[A-Z]\w+|now|Now|monotonic|perf_counter|time\.time)\b"
@@ -32,7 +34,7 @@ def other_results(source: Source, lines: Collection[int]) -> list[OtherResult]:
     """One mutant for each named function that these lines touch."""
     mutants = []
     for function in source.functions():
-        if not function.name or not _touches(function.node, lines) or _is_free_to_vary(source, function):
+        if not _has_a_name(function) or not _touches(function.node, lines) or _is_free_to_vary(source, function):
             continue
         given = [*function.results(), *_yielded(function)]
         results = [each for each in given if each.text() not in _NO_VALUE and not is_incidental(each)]
@@ -41,11 +43,14 @@ def other_results(source: Source, lines: Collection[int]) -> list[OtherResult]:
         if edits := [edit for result in chosen for edit in _wrapped(source, function, result)]:
             text, witness = (_with_helper(source, function, edits, strict) for strict in (False, True))
             places = tuple(sorted({syntax.first_line(each.parent() or each) for each in chosen}))
-            change = "it returns another value of its type"
-            mutants.append(
-                OtherResult(source.path, places, function.qualified_name, change, text, witness, bool(rewritten))
-            )
+            name, change = function.qualified_name or "default", "it returns another value of its type"
+            mutants.append(OtherResult(source.path, places, name, change, text, witness, bool(rewritten)))
     return mutants
+
+
+def _has_a_name(function: Function) -> bool:
+    holder = function.node.parent()
+    return bool(function.name) or (holder is not None and holder.kind() == "export_statement")
 
 
 def _yielded(function: Function) -> list["SgNode"]:
@@ -67,14 +72,26 @@ def _is_free_to_vary(source: Source, function: Function) -> bool:
     ]
     only_words_messages = bool(calls) and all(map(is_incidental, calls))
     holder = function.node.parent()
-    is_callback = holder is not None and holder.kind() == "pair" and source.function_around(holder) is not None
+    is_callback = holder is not None and holder.kind() == "pair" and _is_handed_over(holder)
     unpredictable = any(_UNPREDICTABLE.search(syntax.callee(call)) for call in function.own(*syntax.CALL_KINDS))
     return only_words_messages or is_callback or unpredictable
 
 
+def _is_handed_over(entry: "SgNode") -> bool:
+    """As against the methods of an object that a factory returns, or that a module exports."""
+    function_kinds = [kind for kinds in syntax.FUNCTION_KINDS.values() for kind in kinds]
+    holder = syntax.enclosing(entry, ("arguments", "argument_list", "return_statement", *function_kinds))
+    return holder is not None and holder.kind() != "return_statement" and bool(syntax.enclosing(entry, function_kinds))
+
+
 def _wrapped(source: Source, function: Function, result: "SgNode") -> list[Edit]:
     if source.family != "go":
-        return [(*syntax.span(result), f"_other_value(({result.text()}))")]
+        start = syntax.span(result)[0]
+        inner = [
+            (syntax.span(each)[0] - start, syntax.span(each)[1] - start, f"_other_value(({each.text()}))")
+            for each in _calculated_arguments(function, result)
+        ]
+        return [(*syntax.span(result), f"_other_value(({syntax.spliced(result.text(), inner)}))")]
     types, values = _go_result_types(function), syntax.parts(result)
     change = "_other_value(_reflect.ValueOf(&_v).Elem())"
     return [
@@ -82,6 +99,25 @@ def _wrapped(source: Source, function: Function, result: "SgNode") -> list[Edit]
         for kind, value in (zip(types, values, strict=True) if len(types) == len(values) else ())
         if kind != "error"
     ]
+
+
+def _calculated_arguments(function: Function, result: "SgNode") -> list["SgNode"]:
+    """An object cannot be turned into another from outside, but it can be made of other figures."""
+    if not _CONSTRUCTOR.fullmatch(syntax.callee(result)):
+        return []
+    named = {
+        syntax.field_text(each, "left") or syntax.field_text(each, "name"): each.field("right") or each.field("value")
+        for each in function.own("assignment", "variable_declarator")
+    }
+    arguments = [each.field("value") or each for each in syntax.parts(result.field("arguments"))]
+    return [each for each in arguments if _is_arithmetic(named.get(each.text()) or each)]
+
+
+def _is_arithmetic(value: "SgNode") -> bool:
+    if _ROUNDS.fullmatch(syntax.callee(value)):
+        return True
+    operator = syntax.operator_of(syntax.unwrapped(value))
+    return operator is not None and operator.text() in ("+", "-", "*", "/", "//", "%")
 
 
 def _go_result_types(function: Function) -> list[str]:

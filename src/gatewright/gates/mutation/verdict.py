@@ -1,7 +1,7 @@
 """What the mutants' fates say about the tests."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import comb
 
 from gatewright.domain.report import Finding
@@ -58,13 +58,14 @@ def _is_surely_low(fates: Fates, threshold: float, *, sampled: bool) -> bool:
     return not sampled or chance < _CHANCE
 
 
-def unnoticed(fates: Fates, edits: Edits, *, sampled: bool) -> Iterator[Finding]:
+def unnoticed(fates: Fates, edits: Edits, untried: Sequence[Mutant] = ()) -> Iterator[Finding]:
+    undecided = {mutant.function for mutant in untried if mutant.is_effect or isinstance(mutant, OtherResult)}
     by_function: dict[tuple[str, str], Fates] = defaultdict(dict)
     for mutant, fate in fates.items():
         by_function[mutant.path, mutant.function][mutant] = fate
     for (_, function), own in by_function.items():
         alive = sorted(survivors(own), key=lambda mutant: mutant.lines)
-        if not sampled and _works_unwatched(own, edits):
+        if function not in undecided and _works_unwatched(own, edits):
             message = f"The new tests call `{function}`, and none notices when it does nothing. Assert on its effect."
             yield _finding("effect-unchecked", alive[0], message, "error", function)
         else:

@@ -2,7 +2,7 @@
 
 from gatewright.gates.project import Project
 from gatewright.gates.toolchains.javascript import manifest
-from gatewright.gates.toolchains.javascript.layout import CODE
+from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.toolchains.javascript.toolchain import JavaScript
 from gatewright.gates.toolchains.protocol import Toolchain
 

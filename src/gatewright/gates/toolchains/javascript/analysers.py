@@ -11,7 +11,7 @@ import msgspec
 from gatewright.domain.report import Finding
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.toolchains.javascript import manifest
-from gatewright.gates.toolchains.javascript.layout import CODE
+from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.trees import Tree
 from gatewright.repo.process import NOT_FOUND, Outcome
 

@@ -1,13 +1,13 @@
-"""Which files a change reaches through relative imports."""
+"""Which files reach one another through relative imports."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from gatewright.gates.toolchains.javascript.layout import CODE
 from gatewright.gates.trees import Tree
 
+CODE = re.compile(r"\.([cm]?[jt]s|[jt]sx)$")
 _RELATIVE = re.compile(r"""\b(?:from|import|require)\s*\(?\s*['"](\.[^'"]*)['"]""")
 
 
@@ -15,14 +15,28 @@ def reached(tree: Tree, paths: Sequence[str]) -> set[str]:
     """`paths`, and the files that import them, however indirectly."""
     importers = defaultdict(list)
     for path in tree.read_many(filter(CODE.search, tree.paths)):
-        for target in _RELATIVE.findall(tree.text(path)):
-            importers[_module(posixpath.join(posixpath.dirname(path), target))].append(path)
+        for module in _targets(tree, path):
+            importers[module].append(path)
     found, waiting = set(paths), list(paths)
     while waiting:
         fresh = set(importers[_module(waiting.pop())]) - found
         found |= fresh
         waiting += fresh
     return found
+
+
+def imported(tree: Tree, importers: Iterable[str], among: Iterable[str]) -> set[str]:
+    """Those of `among` that `importers` import, directly or through one another."""
+    left, found = set(among), set[str]()
+    while left and (paths := tree.read_many(importers)):
+        wanted = {module for path in paths for module in _targets(tree, path)}
+        importers = {path for path in left if _module(path) in wanted}
+        left, found = left - importers, found | importers
+    return found
+
+
+def _targets(tree: Tree, path: str) -> list[str]:
+    return [_module(posixpath.join(posixpath.dirname(path), each)) for each in _RELATIVE.findall(tree.text(path))]
 
 
 def _module(path: str) -> str:

@@ -1,8 +1,10 @@
 """Jest, and Vitest, which writes its report in Jest's format."""
 
+import glob
 import re
 import shutil
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 import msgspec
 
@@ -24,6 +26,8 @@ _UNWANTED = re.compile(
     r"|update(Snapshot)?|onlyChanged|changed(Since)?|testResultsProcessor|passWithNoTests)"
 )
 _RESULTS = {"passed": Result.PASSED, "failed": Result.FAILED}
+_TITLE = r"\(\s*(['\"`])(.+?)\1\s*,"
+_PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
 
 
 class _Location(msgspec.Struct):
@@ -112,9 +116,13 @@ def _cases(session: Session, outcome: Outcome, located: bool) -> list[TestCase]:
 
 def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) -> Iterator[TestCase]:
     path = session.site.relative(file.name) or file.name
+    text = session.site.tree.text(path)
+    has_template = session.launch.runner == "vitest" and ".each`" in text  # Vitest misplaces such a table's tests
     statuses = {test.status for test in file.assertion_results}
     for test in file.assertion_results:
-        line = test.location.line if located and test.location else _line_of(session, path, test.title)
+        line = test.location.line if located and test.location else None
+        if line is None or has_template:
+            line = _line_of(text, test.title, only_templates=line is not None) or line
         titles = [*filter(None, test.ancestor_titles), test.title]
         message = "\n".join(filter(None, test.failure_messages or ()))
         yield session.case(path, titles, _RESULTS.get(test.status, Result.SKIPPED), message, line, test.duration or 0)
@@ -124,7 +132,11 @@ def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) 
         yield session.case(path, (), Result.FAILED, file.message or outcome.tail())
 
 
-def _line_of(session: Session, path: str, title: str) -> int | None:
-    text = session.site.tree.text(path)
-    call = re.search(rf"\(\s*['\"`]{re.escape(title)}['\"`]", text)
-    return text.count("\n", 0, call.start()) + 1 if call else None
+def _line_of(text: str, title: str, *, only_templates: bool) -> int | None:
+    """Where the title is written, as it is or with placeholders."""
+    calls = sorted(re.finditer("`" * only_templates + _TITLE, text), key=lambda call: call[2] != title)
+    for call in calls:
+        pieces = _PLACEHOLDER.split(call[2])
+        if (only_templates or any(pieces)) and fnmatchcase(title, "*".join(map(glob.escape, pieces))):
+            return text.count("\n", 0, call.start()) + 1
+    return None

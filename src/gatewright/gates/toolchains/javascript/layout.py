@@ -3,14 +3,15 @@
 import posixpath
 import re
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.gates.toolchains.javascript import manifest
+from gatewright.gates.toolchains.javascript.imports import CODE, imported
 from gatewright.gates.toolchains.javascript.script import COMPUTED, Launch, Runner, launches
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 
-CODE = re.compile(r"\.([cm]?[jt]s|[jt]sx)$")
 _RUNNER_SETTINGS = re.compile(
     r"(^|/)((jest|vitest|vite|ava)([.-][\w.-]+)?\.(config|workspace)(\.[\w-]+)?\.\w+|\.mocharc\.\w+|node\.config\.json)$"
 )
@@ -24,9 +25,12 @@ _TEST_NAME = re.compile(r"\.(test|spec)(-d)?\.\w+$")
 _MAYBE_TEST = re.compile(r"(^|/)(specs?/|tests?[._-][^/]*$)")
 _DECLARES_TESTS = re.compile(r"^\s*(await |void )?(test|it|describe|suite)(\.\w+)*\s*[(`]", re.MULTILINE)
 _EXPORTS = re.compile(r"^\s*export\b|\bexports\b", re.MULTILINE)
+_SET_ASIDE = re.compile(r"(^|/)(dist|vendor|coverage|examples?|bench(marks?)?|\.[^/]+)/|^(build|scripts|playground)/")
+_OUTPUT = re.compile(r"(^|/)(dist|build)/")
+_FROM_ELSEWHERE = re.compile(r"copyright|licen[cs]e|generated|do not edit|sourceMappingURL|^/\*!", re.I | re.MULTILINE)
+_PAPERS = ("LICENSE", "LICENSE.md", "LICENSE.txt", manifest.NAME)
 _NOT_SOURCE = re.compile(
-    r"(^|/)(node_modules|dist|vendor|coverage|examples?|bench(marks?)?|\.[^/]+)/|^(build|scripts|playground)/"
-    r"|(^|/)(\.[^/]+|[gG](ulp|runt)file\.\w+)$|^[^/]*\.conf(ig)?\.[^/]+$|\.(min|stories|bench)\.\w+$|\.d\.[cm]?ts$"
+    r"(^|/)node_modules/|(^|/)(\.[^/]+|[gG](ulp|runt)file\.\w+)$|^[^/]*\.conf(ig)?\.[^/]+$|\.(min|stories|bench)\.\w+$|\.d\.[cm]?ts$"
 )
 _OTHER_RUNNERS = re.compile(
     r"\b(mocha|ava|tape?|jasmine|uvu|karma|qunit|borp|playwright|cypress|react-scripts|(ng|bun|deno) test)\b"
@@ -53,8 +57,8 @@ class Layout:
             return Role.TEST
         if _HELPER.search(path) or path in self._setup_files or among_tests:
             return None if path.endswith((".py", ".go")) else Role.SUPPORT
-        is_source = CODE.search(path) and kind_of(path) is Kind.CODE and not _NOT_SOURCE.search(path)
-        return Role.SOURCE if is_source and not self._configures_a_tool(path) else None
+        is_source = self._may_be_source(path) and (not _SET_ASIDE.search(path) or path in self._in_use)
+        return Role.SOURCE if is_source else None
 
     def files(self, role: Role) -> list[str]:
         return [path for path in self.tree.paths if self.role(path) is role]
@@ -89,6 +93,32 @@ class Layout:
     @cached_property
     def _packages(self) -> list[str]:
         return manifest.packages(self.tree)
+
+    def _may_be_source(self, path: str) -> bool:
+        is_code = CODE.search(path) and kind_of(path) is Kind.CODE
+        return bool(is_code) and not _NOT_SOURCE.search(path) and not self._configures_a_tool(path)
+
+    @cached_property
+    def _in_use(self) -> set[str]:
+        """The project's own code in folders such as `scripts` and `vendor` that its source or its tests import."""
+        code = list(filter(self._may_be_source, self.tree.paths))
+        aside = [path for path in code if _SET_ASIDE.search(path) and not self._is_built(path)]
+        importers = [*(path for path in code if not _SET_ASIDE.search(path)), *self._test_files]
+        return {path for path in imported(self.tree, importers, aside) if not self._is_from_elsewhere(path)}
+
+    def _is_built(self, path: str) -> bool:
+        return bool(_OUTPUT.search(path)) and self._has_a_build
+
+    @cached_property
+    def _has_a_build(self) -> bool:
+        scripts = (manifest.scripts(manifest.read(self.tree, folder)) for folder in self._packages)
+        return any(re.match(r"build|compile|bundle|prepare|prepack", name) for each in scripts for name in each)
+
+    def _is_from_elsewhere(self, path: str) -> bool:
+        """A copy of another project's code comes with its licence or its manifest."""
+        folders = [f"{folder}/" for folder in PurePosixPath(path).parents if _SET_ASIDE.search(f"{folder}/")]
+        papers = (folder + name for folder in folders for name in _PAPERS)
+        return any(paper in self.tree for paper in papers) or bool(_FROM_ELSEWHERE.search(self.tree.text(path)))
 
     def _configures_a_tool(self, path: str) -> bool:
         return ".config." in posixpath.basename(path) and posixpath.dirname(path) in self._packages

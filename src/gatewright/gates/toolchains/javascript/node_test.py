@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from gatewright.gates.runs import Result, TestCase
-from gatewright.gates.toolchains.javascript.layout import CODE
+from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.toolchains.javascript.script import split_options, without
 from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
 from gatewright.gates.toolchains.protocol import Role

@@ -54,7 +54,8 @@ class JavaScript:
 
     def role(self, path: str) -> Role | None:
         """The base decides, so that a change cannot pass source off as a helper, or a test as source."""
-        return self.layout(self._project.base if path in self._project.base else self._project.candidate).role(path)
+        before = self.layout(self._project.base).role(path) if path in self._project.base else None
+        return before or self.layout(self._project.candidate).role(path)
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         if posixpath.basename(path) != manifest.NAME or content is None:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,12 @@ from gatewright.gates.trees import Tree
 _TEST_NAMES = ("test_*.py", "*_test.py")
 _UNITTEST_CLASS = re.compile(rb"^class \w+\(.*TestCase\b|^\s+(async )?def test_\w+\(self\)", re.MULTILINE)
 _TEST_FOLDER = re.compile(r"^[\w-]+_tests/")
+_SHOWCASES = "docs?|examples?|samples|demos?|bench(marks?)?"
+_ASIDE = f"{_SHOWCASES}|scripts"
+_MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", *PYTEST.own_files)
 # Python that is not the product: it builds, documents or shows it.
 _BESIDE_THE_PRODUCT = re.compile(
-    r"^(docs?|examples?|samples|demos?|bench(marks?)?|\.\w+)/|(^|/)(setup|noxfile|toxfile|fabfile|hatch_build|manage)\.py$"
+    rf"^({_SHOWCASES}|\.\w+)/|(^|/)(setup|noxfile|toxfile|fabfile|hatch_build|manage)\.py$"
     r"|(^|/)(migrations|alembic/versions|node_modules|site-packages)/"
 )
 _OTHER_LANGUAGES = re.compile(r"\.([cm]?[jt]sx?|go|rs|java|rb)$")
@@ -33,15 +37,20 @@ def pytest_options(tree: Tree) -> dict[str, Any]:
 
 class Layout:
     def __init__(self, base: Tree, candidate: Tree) -> None:
-        options = pytest_options(base if PYTEST.is_configured(base) else candidate)
+        self.home = _home(base if any(path.endswith(".py") for path in base.paths) else candidate)
+        options = pytest_options(self.at_home(base if PYTEST.is_configured(self.at_home(base)) else candidate))
         self.test_names = words(options.get("python_files")) or list(_TEST_NAMES)
-        folders = (posixpath.normpath(path) for path in words(options.get("testpaths")))
+        folders = (posixpath.normpath(self.home + path) for path in words(options.get("testpaths")))
         # `testpaths` may also name the source, for its doctests.
         self._test_folders = tuple(f"{folder}/" for folder in folders if re.search("test|spec|check", folder))
         self._libraries = tuple(f"{folder}/" for folder in _shipped_test_packages(base))
         self._trees = (base, candidate)
         self._has_package = any(path.endswith("/__init__.py") and kind_of(path) is Kind.CODE for path in base.paths)
         self._roles: dict[str, Role | None] = {}
+
+    def at_home(self, tree: Tree) -> Tree:
+        """The tree as seen from the folder in which the tests are run."""
+        return Tree(replace(tree.repo, prefix=tree.repo.prefix + self.home), tree.id) if self.home else tree
 
     def role(self, path: str) -> Role | None:
         if path not in self._roles:
@@ -61,8 +70,20 @@ class Layout:
             return Role.TEST
         if name == "conftest.py" or (among_tests and not path.startswith(self._libraries)):
             return Role.SUPPORT
-        is_chore = self._has_package and path.startswith("scripts/")
-        return None if is_chore or _BESIDE_THE_PRODUCT.search(path) else Role.SOURCE
+        is_chore = self._has_package and path.startswith(f"{self.home}scripts/")
+        is_aside = is_chore or _BESIDE_THE_PRODUCT.search(path.removeprefix(self.home))
+        return None if is_aside and not self._is_imported(path) else Role.SOURCE
+
+    def _is_imported(self, path: str) -> bool:
+        """Whether the change's source takes code from this new file, which makes it source wherever it lies."""
+        base, candidate = self._trees
+        folder = path.removeprefix(self.home).partition("/")[0]
+        if path in base or not folder.isidentifier() or not re.fullmatch(_ASIDE, folder):
+            return False
+        changed = [each for each, _ in candidate.entries.items() - base.entries.items() if each.endswith(".py")]
+        users = [each for each in changed if not re.match(f"({_ASIDE})/", each.removeprefix(self.home))]
+        imports = re.compile(rf"^\s*(from|import) {folder}\b.*\b{re.escape(Path(path).stem)}\b", re.MULTILINE)
+        return any(imports.search(candidate.text(each)) and self.role(each) is Role.SOURCE for each in users)
 
     def _is_among_tests(self, folder: str) -> bool:
         return (
@@ -93,10 +114,10 @@ class Layout:
 
     def roots(self, tree: Tree, installed: Sequence[str]) -> list[str]:
         """The folders that the project's modules are imported from. `installed` holds the environment's folders."""
-        roots = [*_declared_roots(tree)]
+        roots = [self.home + root for root in _declared_roots(self.at_home(tree))]
         for path in self.files(tree, Role.SOURCE):
             if (found := re.match(r"((?:.*/)?src)/", path)) and f"{found[1]}/__init__.py" not in tree:
-                roots += [found[1]] if found[1] == "src" or f"{found[1][:-3]}pyproject.toml" in tree else []
+                roots += [found[1]] if found[1] == f"{self.home}src" or f"{found[1][:-3]}pyproject.toml" in tree else []
         for package in self.packages(tree):
             parent, name = posixpath.split(package)
             is_nested = any(f"{parent}/".startswith(f"{root}/") for root in roots)
@@ -106,7 +127,7 @@ class Layout:
                 and _is_a_copy(package, [Path(each, name) for each in installed])
             ):
                 roots.append(parent)
-        return list(dict.fromkeys(posixpath.normpath(root) for root in [*roots, "."]))
+        return list(dict.fromkeys(posixpath.normpath(root) for root in [*roots, self.home, "."]))
 
     def top_level_names(self, tree: Tree, roots: Sequence[str]) -> set[str]:
         starts = ["" if root == "." else f"{root}/" for root in roots]
@@ -114,6 +135,21 @@ class Layout:
             path[len(start) :] for path in self.files(tree, Role.SOURCE) for start in starts if path.startswith(start)
         )
         return {path.partition("/")[0].removesuffix(".py") for path in inner}
+
+
+def _home(tree: Tree) -> str:
+    """The subfolder, with its slash, that holds the Python project if there is none at the top."""
+    tests = [path for path in tree.paths if path.endswith(".py") and kind_of(path) is Kind.TESTS]
+    if not tests or any(mark in tree for mark in _MARKS):
+        return ""
+    parts = posixpath.commonpath([posixpath.dirname(path) for path in tests]).split("/")
+    folders = [f"{'/'.join(parts[:depth])}/" for depth in range(1, len(parts) + 1)]
+    folders = [folder for folder in folders if kind_of(folder) is not Kind.TESTS]
+    marked = [folder for folder in folders if any(folder + mark in tree for mark in _MARKS)]
+    # With no settings anywhere, it is the folder around `tests`, unless Python imports that from the top.
+    around = folders[-1:] if len(folders) < len(parts) else []
+    plain = [folder for folder in around if f"{folder}__init__.py" not in tree and not folder.endswith("src/")]
+    return next(iter(marked or plain), "")
 
 
 def _is_a_copy(package: str, installed: Sequence[Path]) -> bool:

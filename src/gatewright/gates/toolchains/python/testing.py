@@ -36,6 +36,7 @@ class Runner:
     sources: Sequence[str]
     test_files: Sequence[str]
     options: Sequence[str] = ()
+    home: str = ""  # the subfolder to run in
 
     def run(self, selection: Selection, timeout: float) -> TestRun:
         asked = dict.fromkeys([*(test.file for test in selection.tests if test.file), *selection.files])
@@ -58,6 +59,7 @@ class Runner:
             "runner": self.name,
             "options": self.options,
             "project": str(self.site.folder),
+            "home": self.home,
             "sources": self.sources,
             "test_files": self.test_files,
             "paths": paths,

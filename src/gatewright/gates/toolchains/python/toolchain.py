@@ -72,10 +72,14 @@ class Python:
             *self._layout.test_names,
             *(f"*/{path}" for path in test_files if not self._layout.is_named_as_test(path)),
         ]
-        options = [] if PYTEST.is_configured(tree) else [f"--override-ini=python_files={shlex.join(names)}"]
+        options = (
+            []
+            if PYTEST.is_configured(self._layout.at_home(tree))
+            else [f"--override-ini=python_files={shlex.join(names)}"]
+        )
         if interpreter is not self._surroundings.own:
             options += [f"-pno:{name}" for name in installs.stale_plugins(interpreter, self._surroundings.own)]
-        return Runner(runner, site, sources, test_files, options).run(selection, timeout)
+        return Runner(runner, site, sources, test_files, options, self._layout.home).run(selection, timeout)
 
     def coverage_settings(self, tree: Tree) -> object:
         return next(COVERAGE.parts(tree), None)
@@ -132,7 +136,8 @@ class Python:
                     yield Advice("problem", purpose, f"{checker.name} is configured, and not installed.", fix)
 
     def _uses_pytest(self, tree: Tree) -> bool:
-        if PYTEST.is_configured(tree) or any(posixpath.basename(path) == "conftest.py" for path in tree.paths):
+        has_hooks = any(posixpath.basename(path) == "conftest.py" for path in tree.paths)
+        if has_hooks or PYTEST.is_configured(self._layout.at_home(tree)):
             return True
         return any(map(_PYTEST_STYLE.search, tree.read_many(self._layout.files(tree, Role.TEST)).values()))
 

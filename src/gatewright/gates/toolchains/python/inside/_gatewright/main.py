@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -28,7 +29,10 @@ def main() -> None:
 
 def _put_project_first() -> None:
     """As `python -m` does, but only once the runner is loaded."""
-    sys.path.insert(0, journal.PROJECT)
+    home = Path(journal.PROJECT, journal.REQUEST["home"])
+    if home.is_dir():
+        os.chdir(home)
+    sys.path[:0] = dict.fromkeys([str(home), journal.PROJECT])
 
 
 def _list_statements() -> None:

@@ -56,7 +56,7 @@ def _django_runner() -> Any:
 
 def _load(path: str) -> list[unittest.TestCase]:
     try:
-        tests = list(_flattened(unittest.defaultTestLoader.loadTestsFromModule(_imported(Path(path).absolute()))))
+        tests = list(_flattened(unittest.defaultTestLoader.loadTestsFromModule(_imported(Path(journal.PROJECT, path)))))
     except unittest.SkipTest as skip:
         journal.note("file", id=path, result="skipped", message=str(skip))
         return []
