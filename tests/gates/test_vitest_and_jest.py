@@ -24,6 +24,10 @@ describe('price', () => {
   it.each([2, 3])('of %i', (count) => expect(price(count)).toBe(200));
   it.skip('skipped', () => {});
   it.todo('to do');
+  it.each`
+    count
+    ${1}
+  `('of just $count', ({ count }) => expect(price(count)).toBe(100));
 });
 """
 PROJECTS = {
@@ -58,8 +62,10 @@ def test_reports_tests_and_lines(tmp_path, runner):
         "price::of 3": "failed",
         "price::skipped": "skipped",
         "price::to do": "skipped",
+        "price::of just 1": "passed",
     }, run.problem
     assert run.by_id()["src/price.test.js::price::of one"].line == 3
+    assert run.by_id()["src/price.test.js::price::of just 1"].line in range(7, 11)
     assert run.by_id()["src/broken.test.js"].unloadable
     assert "failed" in [test.result for test in run.tests if test.file == "src/hooked.test.js"]
     assert missed(run, "src/price.ts" if runner == "vitest" else "src/price.js") == [3, 11]

@@ -147,7 +147,8 @@ def _home(tree: Tree) -> str:
     folders = [folder for folder in folders if kind_of(folder) is not Kind.TESTS]
     marked = [folder for folder in folders if any(folder + mark in tree for mark in _MARKS)]
     # With no settings anywhere, it is the folder around `tests`, unless Python imports that from the top.
-    around = folders[-1:] if len(folders) < len(parts) else []
+    runs_at_the_top = any(name in tree for name in ("requirements.txt", "conftest.py", "manage.py"))
+    around = folders[-1:] if len(folders) < len(parts) and not runs_at_the_top else []
     plain = [folder for folder in around if f"{folder}__init__.py" not in tree and not folder.endswith("src/")]
     return next(iter(marked or plain), "")
 
