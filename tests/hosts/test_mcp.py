@@ -2,13 +2,16 @@
 
 import json
 import os
+import re
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import anyio
 import psutil
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from gatewright.repo.git import Repo
 from support.repos import make_repo, write
 from support.sprints import Project, until
 
@@ -38,7 +41,7 @@ async def refusal(client, tool, **arguments):
 
 
 def test_a_host_drives_a_sprint_and_its_text_stays_text(tmp_path):
-    repo = make_repo(tmp_path / "repo", {"gatewright.toml": HOST, "README.md": "# Till\n"})
+    repo = make_repo(tmp_path / "repo", {"gatewright.toml": HOST, "README.md": "# Till\n" + "Le thé. " * 2000})
     progress = []
 
     async def note(number, _total, message):
@@ -48,6 +51,9 @@ def test_a_host_drives_a_sprint_and_its_text_stays_text(tmp_path):
         async with connected(repo) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             assert set(tools) == {"start", "next", "submit", "status", "check", "review"}
+            assert all(
+                tool.annotations.read_only_hint or tool.annotations.destructive_hint is False for tool in tools.values()
+            )
             assert set(tools["check"].input_schema["properties"]) == {"base", "spec", "quick"}
             assert "--waive=x: git knows no such commit" in await refusal(client, "check", base="--waive=x")
             assert "'--help' does not exist" in await refusal(client, "review", path="--help")
@@ -64,6 +70,9 @@ def test_a_host_drives_a_sprint_and_its_text_stays_text(tmp_path):
             assert (await answer(client, "status"))["phase"] == 1
 
             turn = await answer(client, "review", path="README.md")
+            kept = Path(re.search(r"is the file (.*\.md)\.", turn["prompt"])[1])
+            assert kept.is_relative_to(Repo.find(repo).work_dir / "sprints") and "Le thé. " * 1999 in kept.read_text()
+            assert "Call `review` again" in turn["message"]
             assert "`--base=x` is not due" in await refusal(client, "review", path="README.md", step="--base=x")
             turn = await answer(client, "review", path="README.md", step=turn["step"], reply='{"verdict": "APPROVED"}')
             assert turn["step"].endswith("expert-B")

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from gatewright.domain.errors import Exit
 from gatewright.domain.spec import TaskType
+from gatewright.hosts.mcp.answers import answer
 from gatewright.hosts.mcp.child import Report, gatewright
 from gatewright.repo import process
 
@@ -20,6 +21,11 @@ _INSTRUCTIONS = """\
 Gatewright runs a sprint and says what is due. Call `start`, or `next` if a sprint is under way. While the answer has
 a `step`, do what its `prompt` says in its `worktree`, never in the person's checkout, and hand the reply to `submit`.
 When `step` is null, tell the person the `message` and stop. Only a person can accept, reject, waive or skip."""
+_HAND_IN = {
+    "next": "Call `submit` with this `step` and the reply.",
+    "review": "Call `review` again with the same `path` or `base`, this `step` and the reply.",
+}
+_ADDS_ONLY = ToolAnnotations(destructive_hint=False)  # a tool that says nothing counts as destructive
 _OUTCOMES = {Exit.OK: "done", Exit.FAILED: "failed", Exit.WAITING: "waiting"}
 
 Base = Annotated[str | None, Field(description="A branch, a tag or a commit.")]
@@ -30,7 +36,7 @@ server: MCPServer[Any] = MCPServer(
 )
 
 
-@server.tool(structured_output=False)
+@server.tool(structured_output=False, annotations=_ADDS_ONLY)
 async def start(
     context: Context[Any, Any],
     request: Annotated[str, Field(description="What to build, in the person's words.")] = "",
@@ -45,13 +51,13 @@ async def start(
     return await _move_on(context, "run", *options, "--", request)
 
 
-@server.tool(name="next", structured_output=False)
+@server.tool(name="next", structured_output=False, annotations=_ADDS_ONLY)
 async def next_step(context: Context[Any, Any]) -> str:
     """The step that is due: its `role`, its `prompt` and the `worktree` to do it in. `step` is null if none is."""
-    return (await gatewright(_reporter(context), "next", "--json")).output
+    return answer(await _asked(_reporter(context), "next", "--json"))
 
 
-@server.tool(structured_output=False)
+@server.tool(structured_output=False, annotations=_ADDS_ONLY)
 async def submit(
     context: Context[Any, Any],
     step: Annotated[str, Field(description="The `step` that is due.")],
@@ -61,20 +67,20 @@ async def submit(
     return await _move_on(context, "submit", "--", step, stdin=reply)
 
 
-@server.tool(structured_output=False, annotations=ToolAnnotations(read_only_hint=True))
+@server.tool(structured_output=False, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
 async def status(context: Context[Any, Any]) -> str:
     """Where the sprint stands: its phase, tasks, metrics and learnings."""
-    return (await gatewright(_reporter(context), "status", "--json")).output
+    return answer(await _asked(_reporter(context), "status", "--json"))
 
 
-@server.tool(structured_output=False)
+@server.tool(structured_output=False, annotations=_ADDS_ONLY)
 async def check(context: Context[Any, Any], base: Base = None, spec: SpecPath = None, quick: bool = False) -> str:
     """Run the gates on the changes in the person's checkout. `quick` runs the cheap ones and the affected tests."""
     options = [*_options(base=base, spec=spec), *(["--quick"] if quick else [])]
-    return (await gatewright(_reporter(context), "check", "--format=json", *options)).output
+    return answer(await _asked(_reporter(context), "check", "--format=json", *options))
 
 
-@server.tool(structured_output=False)
+@server.tool(structured_output=False, annotations=_ADDS_ONLY)
 async def review(
     context: Context[Any, Any],
     path: Annotated[str | None, Field(description="A design or a spec. Without it, the changes are reviewed.")] = None,
@@ -87,7 +93,7 @@ async def review(
     An answer with a `step` is an expert's turn: call again with the same `path` or `base`, the `step` and the `reply`.
     """
     arguments = [*_options(base=base), *(["--reply", step, "-"] if step else []), *(["--", path] if path else [])]
-    return (await gatewright(_reporter(context), "review", "--json", *arguments, stdin=reply)).output
+    return answer(await _asked(_reporter(context), "review", "--json", *arguments, stdin=reply))
 
 
 def _options(**given: object) -> list[str]:
@@ -95,12 +101,18 @@ def _options(**given: object) -> list[str]:
     return [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value not in (None, "")]
 
 
+async def _asked(report: Report, *arguments: str, stdin: str = "") -> dict[str, Any]:
+    fields = dict(json.loads((await gatewright(report, *arguments, stdin=stdin)).output))
+    # The command line's advice would send the host to a shell.
+    return {**fields, "message": _HAND_IN[arguments[0]]} if fields.get("step") else fields
+
+
 async def _move_on(context: Context[Any, Any], *arguments: str, stdin: str = "") -> str:
     report = _reporter(context)
     done = await gatewright(report, *arguments, stdin=stdin)
-    due = json.loads((await gatewright(report, "next", "--json")).output)
+    due = await _asked(report, "next", "--json")
     ending = {} if due["step"] else {"report": done.output}
-    return json.dumps({"outcome": _OUTCOMES[done.status], "log": done.progress, **ending, **due}, indent=2)
+    return answer({"outcome": _OUTCOMES[done.status], "log": done.progress, **ending, **due})
 
 
 def _reporter(context: Context[Any, Any]) -> Report:
