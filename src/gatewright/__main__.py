@@ -1,9 +1,19 @@
 """The entry point. A host runs `hook pre-edit` before every edit, so that is served before click is imported."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Imports leave no garbage, and looking for it, then again at the exit, is a tenth of a short command's time.
+    gc.set_threshold(100_000)
+    try:
+        _serve()
+    finally:
+        gc.freeze()
+
+
+def _serve() -> None:
     if sys.argv[1:] == ["hook", "pre-edit"]:
         from gatewright.hosts.hooks.pre_edit import pre_edit
 

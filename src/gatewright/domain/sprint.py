@@ -143,8 +143,9 @@ class Sprint:
 
     def completed(self) -> list[Task]:
         """In the order in which they last landed."""
-        order = {landing.requirement.id: index for index, landing in enumerate(self.landings)}
-        return sorted((t for t in self.tasks.values() if t.state is State.COMPLETED), key=lambda task: order[task.id])
+        newest_first = dict.fromkeys(landing.requirement.id for landing in reversed(self.landings))
+        landed = (self.tasks[name] for name in reversed(newest_first) if name in self.tasks)
+        return [task for task in landed if task.state is State.COMPLETED]
 
     def unfinished_dependencies(self, task: Task) -> list[Task]:
         needed = (self.tasks[name] for name in task.requirement.depends_on)

@@ -18,11 +18,14 @@ from gatewright.domain.steps import Ask, Convene, Judge, KeepWork
 from gatewright.domain.task import Task
 from gatewright.domain.text import counted
 
+_READY = frozenset({State.PLANNED, State.ARCHITECTURE_APPROVED})
+
 
 def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
     tasks = [task for task in sprint.tasks.values() if not only or task.id in only]
     for task in tasks:
-        yield from _keep_up(sprint, task)
+        if task.state is State.PENDING or task.requirement.depends_on or task.by_dependency:
+            yield from _keep_up(sprint, task)
     yield from _start_some(sprint, tasks)
     active = [task for task in tasks if task.active][: sprint.options.jobs]
     for task in active:
@@ -61,8 +64,8 @@ def _start_some(sprint: Sprint, tasks: list[Task]) -> Events:
     free = sprint.options.jobs - sum(task.active for task in tasks)
     if free <= 0:
         return
-    waiting = (t for t in tasks if not t.active and t.state in (State.PLANNED, State.ARCHITECTURE_APPROVED))
-    ready = [task for task in waiting if not sprint.unfinished_dependencies(task)]
+    waiting = (task for task in tasks if task.state in _READY and not task.active)
+    ready = [task for task in waiting if not (task.requirement.depends_on and sprint.unfinished_dependencies(task))]
     chains = sprint.chains if sprint.options.jobs > 1 else {}
     # Work that is already done goes first, while its base is still the head.
     ready.sort(key=lambda task: (not task.route, task.requirement.priority, -chains.get(task.id, 1)))

@@ -1,0 +1,111 @@
+"""Measure Gatewright's own share of a sprint's time, with an instant scripted agent.
+
+    python -m benchmarks.overhead [--orkestra PROGRAM] [--repeat N]
+
+Orkestra is installed into a temporary folder with uv, which needs a Python 3.12 or later, unless PROGRAM names one.
+It exits with 1 if a figure misses its target.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.overhead import runs
+from benchmarks.overhead.prompts import prompt_bytes
+
+ORKESTRA = "orkestra-runtime==0.5.5"
+ORKESTRA_JOBS = 2  # its default
+BARE_START = [sys.executable, "-c", "import argparse, json, sqlite3, subprocess"]
+Run = Callable[[Path], runs.Cost]
+Row = tuple[str, str, bool | None]  # what was measured, the figures, and whether they meet a target
+
+
+class Bench:
+    def __init__(self, scratch: Path, repeat: int) -> None:
+        self.scratch, self.repeat = scratch, repeat
+
+    def home(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def medians(self, *rivals: Run, repeat: int = 0) -> list[float]:
+        """They take turns, so that a change in the machine's load meets all of them."""
+        rounds = [[run(self.home()).seconds for run in rivals] for _ in range(repeat or self.repeat)]
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def compared(name: str, ours: float, theirs: float, limit: float | None) -> Row:
+    target = f" (at most {limit:g})" if limit else ""
+    return name, f"{ours:.3f} s against {theirs:.3f} s: {ours / theirs:.2f}{target}", limit and ours <= limit * theirs
+
+
+def against_orkestra(bench: Bench, program: Path) -> Iterator[Row]:
+    for count in (1, 10):
+        ours = partial(runs.gatewright, count=count, single_gate=True, jobs=ORKESTRA_JOBS)
+        theirs = partial(runs.orkestra, count=count, program=program, jobs=ORKESTRA_JOBS)
+        as_docs, as_features, other = bench.medians(ours, partial(ours, kind="feature"), theirs)
+        yield compared(f"{count} of one page each, against Orkestra", as_docs, other, 0.5)
+        yield compared("  the same as features, with a tester and a reviewer", as_features, other, None)
+
+
+def at_length(bench: Bench) -> Iterator[Row]:
+    fifty, bare = bench.medians(partial(runs.gatewright, count=50), partial(runs.bare_loop, count=50))
+    yield compared("50 documentation tasks, against a bare loop", fifty, bare, 2)
+    many = runs.gatewright(bench.home(), 500)
+    yield compared("500 tasks, against 50", many.seconds, fifty, 12)
+    yield "  their memory", f"{many.megabytes:.0f} MB (under 200)", many.megabytes < 200
+
+
+def status(bench: Bench) -> Iterator[Row]:
+    runs.gatewright(home := bench.home(), 50)
+    commands = ([runs.GATEWRIGHT, "status", "--json"], BARE_START)
+    rivals = [lambda _, command=command: runs.timed(command, home / "repo") for command in commands]
+    yield compared("status --json after 50 tasks, against a bare start", *bench.medians(*rivals, repeat=30), 4)
+
+
+def overlap(bench: Bench) -> Iterator[Row]:
+    seconds = runs.gatewright(bench.home(), 8, kind="feature", jobs=8, seconds=10).seconds
+    figures = f"{seconds:.2f} s: {80 / seconds:.1f} times faster (6 or more)"
+    yield "8 features of 10 s with --jobs 8, against 80 s", figures, 6 * seconds <= 80
+
+
+def prompts(bench: Bench) -> Iterator[Row]:
+    runs.gatewright(home := bench.home(), 20, kind="feature")
+    ours, theirs = prompt_bytes(home / "repo")
+    yield "Prompt bytes for 20 features, against one conversation", f"{ours:,} against {theirs:,}", None
+
+
+def install_orkestra(folder: Path) -> Path:
+    uv = str(Path(sys.executable).with_name("uv"))
+    subprocess.run([uv, "venv", "-q", "--python", os.environ.get("UV_PYTHON", ">=3.12"), folder], check=True)
+    subprocess.run([uv, "pip", "install", "-q", "--compile-bytecode", "--python", folder, ORKESTRA], check=True)
+    return folder / "bin/orkestra"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--orkestra", type=Path, metavar="PROGRAM")
+    parser.add_argument("--repeat", type=int, default=7, metavar="N")
+    options, has_missed = parser.parse_args(), False
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        program = options.orkestra or install_orkestra(scratch / "orkestra")
+        (scratch / "gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
+        os.environ.update(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", XDG_CACHE_HOME=f"{scratch}/cache")
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        bench = Bench(scratch, options.repeat)
+        runs.gatewright(bench.home(), 1, single_gate=True)  # writes the bytecode
+        for measure in (partial(against_orkestra, program=program.absolute()), at_length, status, overlap, prompts):
+            for what, figures, holds in measure(bench):
+                print(f"{what:56}{figures}{'  MISSED' if holds is False else ''}", flush=True)
+                has_missed |= holds is False
+    return int(has_missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
