@@ -139,6 +139,7 @@ def test_the_command_loads_nothing_heavy_and_refuses_bad_input(repo):
         "gatewright task skip REQ-1",
         "gatewright reject no",
         "gatewright -- accept",
+        "gatewright dashboard --port 8000 >address &",
         "'/my tools/bin/gatewright' \"accept\"",
         "gate''wright acc\\ept",
         "python3.12 -P -m gatewright accept",

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from gatewright.domain.errors import Exit
-from gatewright.domain.report import Status
+from gatewright.domain.report import Report, Status
 from gatewright.engine.formats import FORMATS, Origin, render
 
 _EXITS = {Status.PASS: Exit.OK, Status.FAIL: Exit.FAILED, Status.ERROR: Exit.USAGE}
@@ -22,7 +22,7 @@ _EXITS = {Status.PASS: Exit.OK, Status.FAIL: Exit.FAILED, Status.ERROR: Exit.USA
 @click.option("--commit", metavar="REV", help="Judge this commit instead of the working tree.")
 @click.option("--spec", type=click.Path(path_type=Path), help="Ask for a tagged test for each criterion of this spec.")
 @click.option("--quick", is_flag=True, help="Run only the cheap gates and the affected tests.")
-@click.option("--format", "output", type=click.Choice(list(FORMATS)), default="text", show_default=True)
+@click.option("--format", "output", type=click.Choice([*FORMATS, "html"]), default="text", show_default=True)
 @click.option(
     "--config", type=click.Path(path_type=Path), help="Use these settings instead of the base's gatewright.toml."
 )
@@ -48,5 +48,13 @@ def check(output: str, no_cache: bool, **options: Any) -> Exit:
     with ticker(sys.stderr) as progress:
         report = engine.check(repo, engine.Request(use_cache=not no_cache, **options), progress)
     commit = repo.resolve(options["commit"] or "HEAD")
-    click.echo(render(output, report, Origin(project=repo.project.name, commit=commit, prefix=repo.prefix)))
+    origin = Origin(project=repo.project.name, commit=commit, prefix=repo.prefix)
+    click.echo(_as_page(report, origin) if output == "html" else render(output, report, origin))
     return _EXITS[report.verdict]
+
+
+def _as_page(report: Report, origin: Origin) -> bytes:
+    from gatewright.engine.formats.json import as_dict
+    from gatewright.web.documents import page
+
+    return page(f"Gatewright check of {origin.project}", {"quality": as_dict(report, origin)}).encode(errors="replace")

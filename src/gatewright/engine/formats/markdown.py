@@ -20,7 +20,7 @@ _RESULTS = {"passed": "passed", "failed": "**failed**", "untested": "**no test**
 
 def render(report: Report, origin: Origin | None = None) -> str:
     gates = wording.gates_with(report, Status.FAIL, Status.ERROR, Status.PASS, Status.SKIP)
-    rows = [_row(escaped(gate.name), _status(gate.status), escaped(gate.summary)) for gate in gates]
+    rows = [row(escaped(gate.name), _status(gate.status), escaped(gate.summary)) for gate in gates]
     to_fix = [f"{_item(each)} {_code(each.id)}" for gate in gates for each in wording.blocking(gate)]
     waived = [f"{_item(finding)} ({escaped(excuse)})" for finding, excuse in wording.waived(report)]
     warnings = [_item(finding) for finding in wording.warnings(*gates)]
@@ -28,16 +28,16 @@ def render(report: Report, origin: Origin | None = None) -> str:
         f"## Gatewright: {report.verdict}",
         wording.conclusion(report).replace("no gate", "No gate"),
         *(f"Note: {escaped(note)}" for note in report.notes),
-        _table(("Gate", "Result", "Summary"), rows),
+        table(("Gate", "Result", "Summary"), rows),
     ]
     if to_fix:
-        blocks += ["### To fix", _bounded(to_fix)]
+        blocks += ["### To fix", bounded(to_fix)]
     if report.proofs:
-        blocks += ["### Criteria", _table(("Criterion", "Test", "Result"), [_proof(each) for each in report.proofs])]
+        blocks += ["### Criteria", table(("Criterion", "Test", "Result"), [_proof(each) for each in report.proofs])]
     if waived:
-        blocks += ["### Waived and allowed", _bounded(waived)]
+        blocks += ["### Waived and allowed", bounded(waived)]
     if warnings:
-        blocks += [f"<details><summary>Warnings ({len(warnings)})</summary>", _bounded(warnings), "</details>"]
+        blocks += [f"<details><summary>Warnings ({len(warnings)})</summary>", bounded(warnings), "</details>"]
     return "\n\n".join(blocks)
 
 
@@ -67,18 +67,18 @@ def _proof(proof: Proof) -> str:
     tests = [_code(test) for test in proof.tests[:_TESTS_SHOWN]]
     if more := proof.tests[_TESTS_SHOWN:]:
         tests.append(f"and {len(more)} more")
-    return _row(escaped(f"{proof.criterion}: {proof.text}"), "<br>".join(tests), _RESULTS[proof.result])
+    return row(escaped(f"{proof.criterion}: {proof.text}"), "<br>".join(tests), _RESULTS[proof.result])
 
 
-def _row(*cells: str) -> str:
+def row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _table(heads: Sequence[str], rows: Sequence[str]) -> str:
-    return _bounded([_row(*heads), _row(*["---"] * len(heads)), *rows])
+def table(heads: Sequence[str], rows: Sequence[str]) -> str:
+    return bounded([row(*heads), row(*["---"] * len(heads)), *rows])
 
 
-def _bounded(lines: Sequence[str]) -> str:
+def bounded(lines: Sequence[str]) -> str:
     def fitting() -> Iterator[str]:
         room = _SECTION_LIMIT
         for number, line in enumerate(lines):

@@ -9,7 +9,8 @@ from ast_grep_py import SgNode, SgRoot
 from gatewright.domain.text import too_large
 
 _SIZE_LIMIT = 128 * 1024  # all that Linux lets `sh -c` take
-_PERSONS_OWN = (("accept",), ("reject",), ("task", "waive"), ("task", "skip"))
+# The dashboard prints a token with which all the others can be done.
+_PERSONS_OWN = (("accept",), ("reject",), ("task", "waive"), ("task", "skip"), ("dashboard",))
 _GATEWRIGHT = re.compile(r"(.*/|-m)?gatewright(\.__main__|/__main__\.py|[@=\[].*)?")
 # Any other program may be a wrapper, as env, uvx and timeout are.
 _RUN_NOTHING = frozenset({"echo", "printf", "grep", "egrep", "rg", "ag", "git", "gh", "man", "cat", "ls", "which"})

@@ -3,6 +3,7 @@
 from gatewright.hosts.setup import prompts
 from gatewright.hosts.setup.plan import Plan, hooks, local_permissions, server
 from gatewright.repo.git import Repo
+from gatewright.web.documents import widget
 
 _TOOLS = "Write|Edit|NotebookEdit|Bash|create_file|search_replace|edit_file|delete_file|run_in_terminal"
 
@@ -12,7 +13,8 @@ def plan(repo: Repo) -> Plan:
         ".qoder/settings.json": [server(), *hooks(_TOOLS)],
         ".qoder/settings.local.json": local_permissions(repo),
     }
-    files = {}
+    files = {".qoder/widgets/gatewright-sprint.html": widget("sprint")}
+    files[".qoder/widgets/gatewright-quality.html"] = widget("quality")
     for each in prompts.subagents(repo.project):
         files[f".qoder/agents/{each.name}.md"] = prompts.markdown(each.header, each.body)
     for each in prompts.commands(notes=prompts.text("qoder.md")):

@@ -7,7 +7,7 @@ from pathlib import Path
 from gatewright.hosts import edits
 
 _LARGEST = 2**20
-_COMMENTS = {".md": "<!-- {} -->", ".toml": "# {}", ".js": "// {}"}
+_COMMENTS = {".md": "<!-- {} -->", ".html": "<!-- {} -->", ".toml": "# {}", ".js": "// {}"}
 
 
 def write(path: Path, text: str) -> list[edits.Edit]:

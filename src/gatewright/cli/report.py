@@ -1,0 +1,30 @@
+"""`gatewright report`."""
+
+import click
+
+from gatewright.cli import options
+from gatewright.cli.terminal import say, say_json
+from gatewright.domain.errors import Exit, UsageError
+
+
+@click.command()
+@click.argument("sprint_id", metavar="[SPRINT]", required=False)
+@click.option(
+    "--format", "output", type=click.Choice(["html", "markdown", "json"]), default="markdown", show_default=True
+)
+def report(sprint_id: str | None, output: str) -> int:
+    """Print a report of the latest sprint, or the one named. As HTML, it is the dashboard in one file."""
+    from gatewright.engine.views import report as view
+    from gatewright.web.archive import Archive
+    from gatewright.web.report import render
+
+    archive = Archive(options.here())
+    if (chronicle := archive.chronicle(sprint_id)) is None:
+        raise UsageError("there is no sprint in this repository.", "start one with `gatewright run`.")
+    if output == "html":
+        click.echo(render(archive, chronicle).encode(errors="replace"))
+    elif output == "json":
+        say_json(view.as_dict(chronicle.places, chronicle.sprint))
+    else:
+        say(view.as_markdown(chronicle.sprint))
+    return Exit.OK

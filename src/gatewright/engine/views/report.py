@@ -1,0 +1,71 @@
+"""A sprint's report, as JSON and as Markdown."""
+
+from typing import Any
+
+from gatewright.domain.board import STUCK
+from gatewright.domain.report import Depth, Report
+from gatewright.domain.sprint import Sprint
+from gatewright.engine.formats import Origin, json, markdown
+from gatewright.engine.formats.markdown import bounded, escaped, row, table
+from gatewright.engine.places import Places
+from gatewright.engine.views import acceptance, review, status
+
+
+def gate_report(sprint: Sprint) -> tuple[Report | None, str]:
+    """The gate run that says most about the sprint, and what it judged."""
+    if sprint.merge_report:
+        return sprint.merge_report, "the whole branch, with its moved base merged in"
+    if sprint.branch_report:
+        return sprint.branch_report, "the whole branch"
+    if (report := sprint.latest_report) is sprint.baseline:
+        return report, "the base, before any work"
+    owner = next((task.id for task in sprint.tasks.values() if task.report is report), None)
+    return report, f"the work on {owner}" if owner else "earlier work"
+
+
+def quality(places: Places, sprint: Sprint) -> dict[str, Any]:
+    """The JSON of `check`, with the latest review of the work as `delphi`."""
+    report, scope = gate_report(sprint)
+    tips = (sprint.head, sprint.start.base, *(landing.tip for landing in reversed(sprint.landings)))
+    commit = next((tip.commit for tip in tips if report and tip.tree == report.tree), None)
+    origin = Origin(places.repo.project.name, commit)
+    fields = json.as_dict(report or Report(base="", tree="", depth=Depth.FULL, gates=()), origin)
+    if report:
+        fields["scope"] = scope
+    else:  # no gate has run, which is no PASS
+        del fields["overall"], fields["depth"]
+    if result := sprint.result_of(sprint.walkthrough_topic) or sprint.result_of(sprint.design_topic):
+        fields["delphi"] = review.as_dict(result)
+    return fields
+
+
+def as_dict(places: Places, sprint: Sprint) -> dict[str, Any]:
+    return quality(places, sprint) | {"sprint": status.as_dict(places, sprint)}
+
+
+def as_markdown(sprint: Sprint) -> str:
+    where = "" if sprint.is_over else f" in {sprint.phase.name}"
+    tasks = [
+        row(escaped(task.id), escaped(task.requirement.title), task.state, (task.commit or "")[:10])
+        for task in sprint.tasks.values()
+    ]
+    results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
+    lists = {
+        "Stuck": [f"{task.id}: {task.reason}" for task in sprint.tasks.values() if task.state in STUCK],
+        "Reviews": [line for result in results if result for line in review.lines(result)],
+        "Skipped, waived or allowed": acceptance.exceptions(sprint),
+        "Learnings": [f"{each.category}: {each.summary}" for each in reversed(sprint.learnings())],
+    }
+    blocks = [
+        f"# Sprint {escaped(sprint.id)}: {sprint.status}{where}",
+        escaped(sprint.start.request),
+        escaped(sprint.pause.message if sprint.pause else sprint.ending),
+        f"{len(sprint.completed())} of {len(sprint.tasks)} tasks completed. Spent: {status.spent(sprint)}.",
+        *(["## Tasks", table(("Task", "Title", "State", "Commit"), tasks)] if tasks else []),
+    ]
+    for heading, items in lists.items():
+        listed = [f"{'  ' if item.startswith(' ') else ''}- {escaped(item)}" for item in items]
+        blocks += [f"## {heading}", bounded(listed)] if items else []
+    report, scope = gate_report(sprint)
+    blocks += [markdown.render(report), f"These gates judged {escaped(scope)}."] if report else ["No gate has run yet."]
+    return "\n\n".join(filter(None, blocks))

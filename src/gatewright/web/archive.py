@@ -1,0 +1,85 @@
+"""The repository's sprints, and the data of every view by its key. The page and the report read the same keys."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from gatewright.domain.errors import UsageError
+from gatewright.domain.rules.person import find_task
+from gatewright.domain.text import suggestion
+from gatewright.engine.views import report
+from gatewright.repo.git import Repo
+from gatewright.store.log import Log
+from gatewright.web.chronicle import Chronicle
+from gatewright.web.views import overview, past, proof, reviews, tasks, texts
+
+
+def _quality(chronicle: Chronicle) -> dict[str, Any]:
+    gates, _ = report.gate_report(chronicle.sprint)
+    judged_at = next((at for at, event in reversed(chronicle.history) if getattr(event, "report", 0) is gates), None)
+    return report.quality(chronicle.places, chronicle.sprint) | {"judged_at": judged_at}
+
+
+VIEWS: dict[str, Callable[[Chronicle], dict[str, Any]]] = {
+    "sprint": overview.overview,
+    "board": tasks.board,
+    "quality": _quality,
+    "delphi": reviews.reviews,
+    "proof": proof.proof,
+}
+
+
+class Archive:
+    def __init__(self, repo: Repo) -> None:
+        self.repo, self.log = repo, Log(repo.state_dir)
+        self._guard = threading.RLock()
+        self._newest = 0
+        self._known: list[str] = []
+        self._open: dict[str, Chronicle] = {}  # the latest sprint, and the last other one that was asked for
+        self._summaries: dict[str, dict[str, Any]] = {}  # of sprints that are over
+
+    def chronicle(self, sprint_id: str | None = None) -> Chronicle | None:
+        """The named sprint or else the latest, up to date."""
+        with self._guard:
+            if (newest := self.log.newest()) != self._newest:
+                self._newest, self._known = newest, self.log.sprints()
+            known = self._known
+            if sprint_id and sprint_id not in known:
+                fix = suggestion(sprint_id, known) if known else "start one with `gatewright run`."
+                raise UsageError(f"there is no sprint `{sprint_id}` here.", fix)
+            if not known:
+                return None
+            if chronicle := self._open.get(name := sprint_id or known[-1]):
+                chronicle.catch_up()
+                return chronicle
+            chronicle = Chronicle(self.repo, name)
+            self._open = {each: kept for each, kept in self._open.items() if each == known[-1]} | {name: chronicle}
+            return chronicle
+
+    def data(self, key: str, sprint_id: str | None = None) -> dict[str, Any]:
+        with self._guard:
+            chronicle = self.chronicle(sprint_id)
+            return self.read(chronicle, key) if chronicle else {"project": self.repo.project.name}
+
+    def read(self, chronicle: Chronicle, key: str) -> dict[str, Any]:
+        if key in VIEWS:
+            return VIEWS[key](chronicle)
+        if key == "past":
+            return {"sprints": [self._summary(name) for name in self._known]}
+        if key.startswith("task/"):
+            return tasks.detail(chronicle, find_task(chronicle.sprint, key.removeprefix("task/")))
+        if found := texts.TEXT_KEY.fullmatch(key):
+            return texts.text(chronicle, *found.groups())
+        if found := texts.DIFF_KEY.fullmatch(key):
+            return texts.diff(chronicle, *found.groups())
+        raise UsageError("there is no such view.")
+
+    def _summary(self, name: str) -> dict[str, Any]:
+        if name in self._summaries:
+            return self._summaries[name]
+        chronicle = self.chronicle(name)
+        assert chronicle
+        summary = past.summary(chronicle)
+        if chronicle.sprint.is_over:
+            self._summaries[name] = summary
+        return summary

@@ -1,0 +1,55 @@
+"""Follows one sprint in the log. Each event is read, folded and indexed once."""
+
+from collections import defaultdict
+
+from gatewright.domain import events as e
+from gatewright.domain.delphi import Review
+from gatewright.domain.fold import apply, fold
+from gatewright.domain.phases import Phase
+from gatewright.engine.history import as_of_now, project_of
+from gatewright.engine.places import Places
+from gatewright.repo.git import Repo
+from gatewright.store.lock import Lock
+from gatewright.store.log import History, Log
+
+
+class Chronicle:
+    def __init__(self, repo: Repo, sprint_id: str) -> None:
+        self._log, self._lock = Log(repo.state_dir), Lock(repo.state_dir)
+        was_locked = self._lock.is_held()
+        self._seq, history = self._log.since(sprint_id, 0)
+        self._folded = fold(history[:1])
+        self.places = Places(project_of(repo, self._folded), sprint_id)
+        self.history = history[:1]
+        self.started_at = self.resumed_at = history[0][0]
+        self.by_task: dict[str, History] = defaultdict(list)
+        self.judgements: list[tuple[float, e.Judged]] = []
+        self.reviews: list[Review] = []  # also those that the sprint has set aside
+        self.phases = {Phase.ISOLATE}
+        self._take(history[1:], was_locked)
+
+    def catch_up(self) -> None:
+        was_locked = self._lock.is_held()
+        self._seq, news = self._log.since(self._folded.id, self._seq)
+        self._take(news, was_locked)
+
+    def _take(self, news: History, was_locked: bool) -> None:
+        for entry in news:
+            at, event = entry
+            apply(self._folded, event, at)
+            if task := getattr(event, "task", ""):
+                self.by_task[task].append(entry)
+            self._index(at, event)
+        self.history += news
+        self.sprint = as_of_now(self._folded, is_locked=was_locked or self._lock.is_held())
+
+    def _index(self, at: float, event: e.Event) -> None:
+        match event:
+            case e.Judged():
+                self.judgements.append((at, event))
+            case e.ReviewOpened():
+                self.reviews.append(self._folded.reviews[event.topic])
+            case e.PhaseEntered():
+                self.phases.add(event.phase)
+            case e.Resumed():
+                self.resumed_at = at

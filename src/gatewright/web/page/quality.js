@@ -1,0 +1,108 @@
+// The gates, from the JSON of `check`. The page, the report and the quality widget all show this.
+
+const GATE_ORDER = ["bad", "warn", "idle", "good", "skip"];
+const IN_PERCENT = new Set(["coverage", "alignment", "duplicates", "mutation"]);
+const FINDINGS_SHOWN = 100;
+const VERDICTS = { good: "The gates passed", bad: "The gates failed", warn: "A gate could not run" };
+
+function findingItem(finding) {
+  const place = joined([finding.file, finding.line].map(textOf), ":").join("");
+  const kind = finding.waived ? "waived" : textOf(finding.severity);
+  return h(
+    "li",
+    h("p", kind && h("span.tag", kind), " ", place && h("code", place)),
+    h("p", prose(finding.message ?? finding)),
+    finding.waived && note(`Let through by ${textOf(finding.waived.by)}: `, textOf(finding.waived.reason)),
+    finding.detail && scroller("pre", "The tool's own words", textOf(finding.detail)),
+    finding.id && note(h("code", textOf(finding.id))),
+  );
+}
+
+function findingsOf(gate) {
+  const findings = listOf(gate.findings);
+  if (!findings.length) return null;
+  return h(
+    "details",
+    { open: toneOf(gate.status) === "bad" },
+    h("summary", counted(findings.length, "finding")),
+    h("ul.findings", findings.slice(0, FINDINGS_SHOWN).map(findingItem)),
+    findings.length > FINDINGS_SHOWN && note(`${number(findings.length - FINDINGS_SHOWN)} more are in the JSON report.`),
+  );
+}
+
+function gateCard(gate) {
+  const measure = (value) => (isNumber(value) ? (IN_PERCENT.has(gate.name) ? percent : number)(value) : textOf(value));
+  const warnings = Array.isArray(gate.warnings) ? gate.warnings.length : gate.warnings;
+  const tone = toneOf(gate.status);
+  return h(
+    "section.card.gate",
+    { class: tone, "data-key": textOf(gate.name) },
+    h("div.title", h("h3", textOf(gate.name)), badge(gate.status ?? "unknown")),
+    gate.summary && h("p", prose(sentence(textOf(gate.summary)))),
+    facts([
+      ["Tool", textOf(gate.tool)],
+      ["Metric", measure(gate.metric)],
+      ["Threshold", measure(gate.threshold)],
+      ["Coverage", isNumber(gate.coverage) ? percent(gate.coverage) : textOf(gate.coverage)],
+      ["Warnings", !(tone === "skip" && !warnings) && textOf(warnings)],
+    ]),
+    findingsOf(gate),
+  );
+}
+
+function gatesOf(quality) {
+  const gates = Object.entries(fieldsOf(quality.gates)).map(([name, gate]) => ({ name, ...fieldsOf(gate) }));
+  return gates.sort((a, b) => GATE_ORDER.indexOf(toneOf(a.status)) - GATE_ORDER.indexOf(toneOf(b.status)));
+}
+
+function qualityHeading(quality, overall) {
+  const isUnchecked = overall.gatesTotal === 0;
+  const depth = { quick: "A quick check, which stopped before the whole suite", suite: "Stopped after the test suite" };
+  return h(
+    "div.heading",
+    h(
+      "div.title",
+      h("h1", isUnchecked ? "No gate applied, so nothing was checked" : (VERDICTS[toneOf(overall.verdict)] ?? "No verdict")),
+      overall.verdict && !isUnchecked && badge(overall.verdict),
+    ),
+    facts([
+      ["Project", textOf(quality.project)],
+      ["Judged", textOf(quality.scope)],
+      ["Commit", commitOf(quality.commit)],
+      ["Tree", commitOf(quality.tree)],
+      ["Language", textOf(quality.language)],
+      ["Time", (quality.judged_at ?? quality.generatedAt) && moment(quality.judged_at ?? quality.generatedAt)],
+    ]),
+    [Object.hasOwn(depth, quality.depth) && `${depth[quality.depth]}.`, ...listOf(quality.notes)]
+      .filter(Boolean)
+      .map((each) => h("p.notice.warn", prose(each))),
+  );
+}
+
+function qualityView(quality) {
+  const overall = fieldsOf(quality.overall);
+  const gates = gatesOf(quality);
+  if (!gates.length && !Object.keys(overall).length && !quality.delphi) {
+    return empty("No gate has run yet", "`gatewright check` runs the gates on a change, and so does every task of a sprint.");
+  }
+  const withTone = (...tones) => gates.filter((gate) => tones.includes(toneOf(gate.status)));
+  const tally = Object.entries({ bad: "failed", warn: "could not run", skip: "skipped" })
+    .filter(([tone]) => withTone(tone).length)
+    .map(([tone, verb]) => `${withTone(tone).length} ${verb}`);
+  const group = (title, some) => some.length > 0 && [h("h2.group", title), h("div.gates", some.map(gateCard))];
+  const { gatesPassed: passed, gatesTotal: total, score } = overall;
+  return [
+    qualityHeading(quality, overall),
+    h(
+      "div.tiles",
+      tile("Score", isNumber(score) && percent(score), isNumber(score) && [bar(score, toneOf(overall.verdict)), note("Of the gates that apply")]),
+      tile("Gates", isNumber(passed) && [number(passed), h("small", isNumber(total) && ` of ${number(total)}`, " passed")], note(joined(tally))),
+      shareTile("Coverage", overall.coverage_pct, quality.gates?.coverage?.threshold),
+      shareTile("Alignment", quality.testAlignment?.score, quality.gates?.alignment?.threshold),
+    ),
+    group("Did not pass", withTone("bad", "warn", "idle", "busy", "held", "hand")),
+    group("Passed", withTone("good")),
+    group("Skipped, which proves nothing", withTone("skip")),
+    quality.delphi && reviewCard(quality.delphi),
+  ];
+}

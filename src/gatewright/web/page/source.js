@@ -1,0 +1,76 @@
+// Where the data comes from: the dashboard, or the report's own file. Both answer to the same keys.
+
+const embedded = JSON.parse(document.getElementById("data")?.textContent ?? "null");
+const isLive = embedded === null;
+const token = new URLSearchParams(location.search).get("token") ?? "";
+const NOT_IN_THE_FILE = "This was left out to keep the file small. `gatewright log TASK --prompts` has prompts and replies.";
+
+const state = {
+  route: {}, // what the address says: view, task, focus, sprint
+  sprint: null,
+  data: null, // of the view in `route`
+  error: "",
+  connected: true,
+  output: [], // the agents that are speaking
+  texts: new Map(),
+  unfolded: new Set(),
+  filter: "",
+};
+
+async function request(path, query, options) {
+  const response = await fetch(`${path}?${new URLSearchParams({ token, ...query })}`, options).catch(() => {
+    throw new Error("The dashboard does not answer. Start it again with `gatewright dashboard`.");
+  });
+  const body = await response.json().catch(() => ({ error: "This is a bug in Gatewright; see the dashboard's terminal." }));
+  if (!response.ok) throw new Error(sentence(body.error));
+  return body;
+}
+
+async function load(key, sprint) {
+  if (isLive) return request("/data", sprint ? { key, sprint } : { key });
+  if (Object.hasOwn(embedded, key)) return embedded[key];
+  throw new Error(key.startsWith("task/") ? "This sprint has no such task." : NOT_IN_THE_FILE);
+}
+
+/** An address within the sprint that is shown. */
+function addressOf(route) {
+  const fields = Object.entries({ sprint: state.route.sprint, ...route }).filter(([, value]) => value);
+  return `#${new URLSearchParams(fields)}`;
+}
+
+const link = (route, ...label) => h("a", { href: addressOf(route) }, label);
+const taskLink = (id) => (id ? link({ view: "board", task: id }, id) : "Whole branch");
+
+/** The first `limit` of a long list, and a button for the rest. */
+function firstOf(name, items, limit) {
+  if (items.length <= limit + 2 || state.unfolded.has(name)) return [items, null];
+  const unfold = () => {
+    state.unfolded.add(name);
+    render();
+  };
+  return [items.slice(0, limit), h("button.quiet", { onclick: unfold }, `Show all ${number(items.length)}`)];
+}
+
+function diffLines(text) {
+  const kinds = [["diff ", "file"], ["+++ ", "about"], ["--- ", "about"], ["index ", "about"], ["@@", "hunk"], ["+", "added"], ["-", "removed"]];
+  return text.trimEnd().split("\n").map((line) => h("span", { class: kinds.find(([start]) => line.startsWith(start))?.[1] }, line, "\n"));
+}
+
+/** A prompt, a reply or a diff, which is fetched when it is opened. */
+function onDemand(label, key) {
+  if (!key) return null;
+  const fetchIt = async (event) => {
+    if (!event.target.open || (state.texts.has(key) && !state.texts.get(key).failed)) return;
+    state.texts.set(key, await load(key, state.route.sprint).catch((error) => ({ note: error.message, failed: true })));
+    render();
+  };
+  const { text, note: remark } = state.texts.get(key) ?? { note: "Loading…" };
+  return h(
+    "details.text",
+    { ontoggle: fetchIt, "data-key": `${label} ${key}` },
+    h("summary", label),
+    remark && note(prose(remark)),
+    text && (key.startsWith("diff/") ? scroller("pre.diff", label, diffLines(text)) : scroller("pre", label, text)),
+    !text && !remark && note("Nothing."),
+  );
+}

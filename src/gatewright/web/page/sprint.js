@@ -1,0 +1,101 @@
+// Where a sprint stands, from the JSON of `status`. The page and the sprint's widget both show these.
+
+const PHASES = ["Isolate", "Think", "Plan", "Build", "Review", "UAT", "Feedback", "Ship", "Land", "Cleanup"];
+const FIRST_PHASE = -1;
+const LEARNINGS_SHOWN = 5;
+const PHASE_SIGNS = { done: "done", active: "running", stopped: "failed", skipped: "skip", "to come": "" };
+
+function phaseState(sprint, phase) {
+  if (!isNumber(sprint.phase) || phase > sprint.phase) return "to come";
+  if (phase < sprint.phase) return sprint.phases_entered?.includes(phase) === false ? "skipped" : "done";
+  if (sprint.status === "failed") return "stopped";
+  return ["completed", "merged"].includes(sprint.status) ? "done" : "active";
+}
+
+function phaseTrack(sprint) {
+  const step = (name, at) => {
+    const state = phaseState(sprint, at + FIRST_PHASE);
+    return h(
+      "li",
+      { class: toneOf(PHASE_SIGNS[state]), "aria-current": state === "active" && "step", title: state },
+      sign(PHASE_SIGNS[state]),
+      name,
+      h("span.unseen", `: ${state}`),
+    );
+  };
+  return h("ol.track", { "aria-label": "Phases" }, PHASES.map(step));
+}
+
+function progressOf({ req_progress: progress, reqs }) {
+  if (isNumber(progress?.total)) return { done: isNumber(progress.done) ? progress.done : 0, total: progress.total };
+  const isDone = (each) => each.done === true || ["done", "completed"].includes(each.status ?? each.state);
+  return { done: listOf(reqs).filter(isDone).length, total: listOf(reqs).length };
+}
+
+function requirementsTile(sprint) {
+  const { done, total } = progressOf(sprint);
+  if (!total) return tile("Requirements", h("span.unknown", "None yet"));
+  return tile(
+    "Requirements",
+    [number(done), h("small", ` of ${number(total)} done`)],
+    bar((100 * done) / total, done === total ? "good" : "busy"),
+    note(done === total ? "None left" : `${number(total - done)} to go`),
+  );
+}
+
+function testsTile({ tests_passed: passed, tests_failed: failed }) {
+  const failures = isNumber(failed) && note(sign(failed ? "fail" : "pass"), `${number(failed)} failed`);
+  if (!isNumber(passed)) return tile("Tests", null, failures);
+  return tile("Tests", [number(passed), h("small", " passed")], failures);
+}
+
+function spendTile({ tokens, cost_usd: cost, seconds }, budget) {
+  const [first, ...others] = [
+    isNumber(cost) && dollars(cost),
+    tokens > 0 && `${compact(tokens)} tokens`,
+    isNumber(seconds) && duration(seconds),
+  ].filter(Boolean);
+  const rest = isNumber(cost) ? others : [...others, "no cost reported"];
+  return tile("Spend", first, rest.length > 0 && note(sentence(rest.join(" · "))), budget && note("Cap: ", textOf(budget)));
+}
+
+function sprintTiles(sprint) {
+  const metrics = fieldsOf(sprint.metrics);
+  return h(
+    "div.tiles",
+    requirementsTile(sprint),
+    testsTile(metrics),
+    shareTile("Coverage", metrics.coverage_pct, sprint.coverage_threshold),
+    sprint.spend && spendTile(sprint.spend, sprint.budget),
+  );
+}
+
+function learningsCard(sprint) {
+  const latest = listOf(sprint.learnings).slice(-LEARNINGS_SHOWN).reverse();
+  const item = (each) =>
+    h("li", each.category && h("span.tag", textOf(each.category)), h("span", prose(each.summary ?? each.text ?? each)));
+  return card("Latest learnings", latest.length ? h("ul.rows.learnings", latest.map(item)) : note("None yet."));
+}
+
+function outputsCard(sprint) {
+  const output = ([name, value]) => {
+    const text = textOf(value);
+    return [sentence(words(name)), text && (text.startsWith("/") ? h("code.path", text) : h("span.lines", prose(text)))];
+  };
+  const outputs = facts(Object.entries(fieldsOf(sprint.outputs)).map(output));
+  return card("Phase outputs", outputs ? h("div.stacked", outputs) : note("None yet."));
+}
+
+function sprintHeading(sprint) {
+  return h(
+    "div.heading",
+    h("h1", textOf(sprint.title ?? `Sprint ${textOf(sprint.id)}`)),
+    h(
+      "p.byline",
+      sprint.status && badge(sprint.status, sentence(words(sprint.status))),
+      sprint.title && h("span", "Sprint ", sprint.id),
+      sprint.branch && h("code", textOf(sprint.branch)),
+      sprint.started && h("span", "Started ", moment(sprint.started)),
+    ),
+  );
+}

@@ -1,0 +1,98 @@
+"""The first view: where the sprint stands, what needs the person, and why what landed can be trusted."""
+
+from collections import Counter
+from itertools import islice
+from typing import Any
+
+from gatewright.domain.board import STUCK
+from gatewright.domain.events import PhaseEntered
+from gatewright.domain.phases import Pause, Phase
+from gatewright.domain.report import GateResult
+from gatewright.domain.sprint import Sprint
+from gatewright.domain.text import counted, one_line
+from gatewright.engine.formats import wording
+from gatewright.engine.views import acceptance, narration, report, review, status
+from gatewright.web.chronicle import Chronicle
+from gatewright.web.views import proof, tasks
+
+_LISTED = 5
+_RECENT = 8
+_NEED_AN_ANSWER = (Pause.ACCEPTANCE, Pause.HOST, Pause.QUESTIONS, Pause.CONFIRM, Pause.BUDGET, Pause.STUCK)
+
+
+def title(sprint: Sprint) -> str:
+    if sprint.start.request or not sprint.tasks:
+        return one_line(sprint.start.request, 160) or f"Sprint {sprint.id}"
+    first, others = next(iter(sprint.tasks.values())), len(sprint.tasks) - 1
+    return first.requirement.title + (f", and {counted(others, 'more task')}" if others else "")
+
+
+def overview(chronicle: Chronicle) -> dict[str, Any]:
+    """The JSON of `status`, which is what the sprint's widget shows, and more."""
+    sprint = chronicle.sprint
+    fields = status.as_dict(chronicle.places, sprint)
+    del fields["tasks"]
+    stuck = [task for task in sprint.tasks.values() if task.state in STUCK and not task.by_dependency]
+    gates = sprint.branch_report.gates if sprint.branch_report else ()
+    return fields | {
+        "learnings": [{"category": each.category, "summary": each.summary} for each in sprint.learnings()[-_LISTED:]],
+        "project": chronicle.places.repo.project.name,
+        "title": title(sprint),
+        "started": chronicle.started_at,
+        "budget": str(sprint.budget),
+        "tree": sprint.built_tree,
+        "target": sprint.start.target,
+        "phases_entered": sorted(chronicle.phases),
+        "coverage_threshold": sprint.settings.gates.coverage.threshold,
+        "actions": _actions(sprint),
+        "stuck": [tasks.with_answers(sprint, task) for task in stuck[:_LISTED]],
+        "stuck_count": len(stuck),
+        "waivable": tasks.waivable(gates),
+        "working": [tasks.card(task) for task in sprint.tasks.values() if task.active],
+        "trust": _trust(chronicle),
+        "recent": _recent(chronicle),
+    }
+
+
+def _actions(sprint: Sprint) -> list[str]:
+    """What is worth offering. The commands decide what is allowed."""
+    if not sprint.pause:
+        return [] if sprint.is_over else ["pause"]
+    # Without a terminal, `resume` would also confirm a plan that the person asked to see first.
+    plan_is_unseen = sprint.options.confirm and sprint.phase < Phase.BUILD
+    offered = {
+        "accept": not sprint.shipped and (sprint.phase is Phase.UAT or sprint.is_accepted),
+        "reject": not sprint.shipped and sprint.phase >= Phase.REVIEW,
+        "resume": sprint.pause.reason not in _NEED_AN_ANSWER and not plan_is_unseen,
+    }
+    return [name for name, applies in offered.items() if applies]
+
+
+def _trust(chronicle: Chronicle) -> dict[str, Any]:
+    sprint = chronicle.sprint
+    gates, scope = report.gate_report(sprint)
+    results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
+    refused = [(each.task, gate) for _, each in chronicle.judgements for gate in tasks.refusing(each.report)]
+    return {
+        "gates": gates and {"verdict": gates.verdict, "summary": wording.conclusion(gates), "scope": scope},
+        "criteria": Counter(each["result"] for owner in proof.requirements(sprint) for each in owner["criteria"]),
+        "reviews": [review.as_dict(result) for result in results if result],
+        "exceptions": len(acceptance.exceptions(sprint)),
+        "caught": len(refused),
+        "catches": [
+            {"task": task, "gate": gate.name, "message": _objection(gate)}
+            for task, gate in reversed(refused[-_LISTED:])
+        ],
+    }
+
+
+def _objection(gate: GateResult) -> str:
+    return one_line(next((finding.message for finding in wording.blocking(gate)), gate.summary), 240)
+
+
+def _recent(chronicle: Chronicle) -> list[dict[str, Any]]:
+    told = (
+        (at, f"{event.phase.name} began" if isinstance(event, PhaseEntered) else narration.told(event))
+        for at, event in reversed(chronicle.history)
+    )
+    return list(islice(({"at": at, "text": one_line(said, 200)} for at, said in told if said), _RECENT))

@@ -1,0 +1,26 @@
+"""One row for each sprint of the repository."""
+
+from collections import Counter
+from typing import Any
+
+from gatewright.web.chronicle import Chronicle
+from gatewright.web.views import overview, tasks
+
+
+def summary(chronicle: Chronicle) -> dict[str, Any]:
+    sprint = chronicle.sprint
+    attempts = [len(tasks.attempts(history)) for history in chronicle.by_task.values()]
+    return {
+        "id": sprint.id,
+        "title": overview.title(sprint),
+        "status": sprint.status,
+        "started": chronicle.started_at,
+        "done": len(sprint.completed()),
+        "total": len(sprint.tasks),
+        "attempts": sum(attempts),
+        "attempted": sum(map(bool, attempts)),
+        "catches": Counter(gate.name for _, each in chronicle.judgements for gate in tasks.refusing(each.report)),
+        "tokens": sprint.usage.tokens,
+        "cost_usd": sprint.usage.cost_usd,
+        "seconds": sprint.seconds,
+    }

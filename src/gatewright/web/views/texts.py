@@ -1,0 +1,44 @@
+"""Prompts, replies and diffs, which are read only when they are asked for."""
+
+import os
+import re
+import zlib
+from typing import Any
+
+from gatewright.domain.errors import UsageError
+from gatewright.domain.text import printable, shortened
+from gatewright.engine.workshop import Workshop
+from gatewright.repo.git import GitError, call_git
+from gatewright.store.blobs import Blobs
+from gatewright.web.chronicle import Chronicle
+
+TEXT_LIMIT = 200_000
+TEXT_KEY = re.compile(r"text/([0-9a-f]{64})")
+DIFF_KEY = re.compile(r"diff/([0-9a-f]{40,64})/([0-9a-f]{40,64})")
+
+
+def text(chronicle: Chronicle, name: str) -> dict[str, Any]:
+    try:
+        return {"text": shortened(printable(Blobs(chronicle.places.repo.state_dir).get(name)), TEXT_LIMIT)}
+    except (OSError, zlib.error, UsageError):
+        return {"note": "This text is no longer kept."}
+
+
+def diff(chronicle: Chronicle, old: str, new: str) -> dict[str, Any]:
+    """Git holds what the log was spared, so the diff is cleaned of secrets here."""
+    repo = chronicle.places.repo
+    hidden = sorted(_files_with_secrets(chronicle))
+    paths = [f":(top,literal,exclude){os.path.normpath(repo.prefix + name)}" for name in hidden]
+    options = ("-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv")
+    try:
+        patch = call_git(repo.top, "diff-tree", *options, old, new, "--", *paths).stdout.decode(errors="replace")
+    except GitError:
+        return {"note": "Git no longer has this work."}
+    shop = Workshop(chronicle.places, chronicle.sprint.settings, Blobs(repo.state_dir))
+    note = f"Left out, as the secrets gate found something there: {', '.join(hidden)}." if hidden else ""
+    return {"text": shortened(shop.redact(patch), TEXT_LIMIT), "note": note}
+
+
+def _files_with_secrets(chronicle: Chronicle) -> set[str]:
+    gates = (gate for _, judged in chronicle.judgements for gate in judged.report.gates if gate.name == "secrets")
+    return {finding.file for gate in gates for finding in gate.findings if finding.file and finding.severity == "error"}
