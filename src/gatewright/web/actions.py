@@ -19,6 +19,7 @@ from gatewright.web.chronicle import Chronicle
 Text = Annotated[str, Meta(max_length=10_000, pattern=r"^[^\x00]*$")]
 _POLL_SECONDS = 0.05
 _SETTLING_SECONDS = 40  # after it pauses, a sprint holds its lock while it tidies up and runs `notify`
+_one_at_a_time = threading.Lock()
 
 
 class Action(Struct, tag_field="action", tag=str.lower, forbid_unknown_fields=True):
@@ -63,18 +64,22 @@ AnyAction = Accept | Reject | Retry | Skip | Waive | Pause | Resume
 
 def take(archive: Archive, action: AnyAction) -> None:
     """Return once the log holds the answer. The sprint goes on from there on its own."""
-    chronicle = _latest(archive)
-    if not isinstance(action, Pause):
-        _wait_for_the_lock(archive)
-        chronicle = _latest(archive)
-    if action.sprint != chronicle.sprint.id:
-        raise UsageError(f"sprint {chronicle.sprint.id} has started since.", "look at that one first.")
-    if isinstance(action, Accept) and action.tree != chronicle.sprint.built_tree:
-        raise UsageError("the work has changed since you looked at it.", "look at its proof again.")
-    resumed_before = chronicle.resumed_at
+    with _one_at_a_time:
+        if not isinstance(action, Pause):
+            _wait_for_the_lock(archive)
+        sprint = _latest(archive).sprint
+        if action.sprint != sprint.id:
+            raise UsageError(f"sprint {sprint.id} has started since.", "look at that one first.")
+        if isinstance(action, Accept) and action.tree != sprint.built_tree:
+            raise UsageError("the work has changed since you looked at it.", "look at its proof again.")
+        _run(archive, _arguments(action))
+
+
+def _run(archive: Archive, arguments: list[str]) -> None:
+    resumed_before = _latest(archive).resumed_at
     with tempfile.TemporaryFile() as errors:  # a pipe would break when the dashboard ends
         command = subprocess.Popen(
-            [sys.executable, "-P", "-m", "gatewright", *_arguments(action)],
+            [sys.executable, "-P", "-m", "gatewright", *arguments],
             cwd=archive.repo.project,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -6,6 +6,7 @@ from gatewright.domain import events as e
 from gatewright.domain.delphi import Review
 from gatewright.domain.fold import apply, fold
 from gatewright.domain.phases import Phase
+from gatewright.domain.report import GateResult, Status
 from gatewright.engine.history import as_of_now, project_of
 from gatewright.engine.places import Places
 from gatewright.repo.git import Repo
@@ -23,7 +24,8 @@ class Chronicle:
         self.history = history[:1]
         self.started_at = self.resumed_at = history[0][0]
         self.by_task: dict[str, History] = defaultdict(list)
-        self.judgements: list[tuple[float, e.Judged]] = []
+        self.catches: list[tuple[str, GateResult]] = []  # each gate that refused work, with the task
+        self.files_with_secrets: set[str] = set()
         self.reviews: list[Review] = []  # also those that the sprint has set aside
         self.phases = {Phase.ISOLATE}
         self._take(history[1:], was_locked)
@@ -46,7 +48,13 @@ class Chronicle:
     def _index(self, at: float, event: e.Event) -> None:
         match event:
             case e.Judged():
-                self.judgements.append((at, event))
+                for gate in event.report.gates:
+                    if gate.status is Status.FAIL:
+                        self.catches.append((event.task, gate))
+                    if gate.findings and gate.name == "secrets":
+                        self.files_with_secrets.update(
+                            f.file for f in gate.findings if f.file and f.severity == "error"
+                        )
             case e.ReviewOpened():
                 self.reviews.append(self._folded.reviews[event.topic])
             case e.PhaseEntered():

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 _SHARED = ("dom.js", "parts.js", "sprint.js", "review.js", "quality.js")
 _PAGE = (*_SHARED, "source.js", "actions.js", "overview.js", "graph.js", "board.js", "task.js", "proof.js", "past.js")
+_PAGE_STYLES = ("base.css", "page.css", "board.css", "task.css", "past.css")
 # The editor puts scripts and styles of its own into a widget, so this policy cannot name those that may run.
 _WIDGET_POLICY = "connect-src 'none'; img-src data:; object-src 'none'; base-uri 'none'; form-action 'none'"
 _TEMPLATE = """\
@@ -34,7 +35,7 @@ _TEMPLATE = """\
 
 def page(title: str, data: dict[str, Any] | None = None) -> str:
     """With `data`, by key, it is a report that may reach nothing. Without, it asks the dashboard."""
-    style, script = _joined(["base.css", "page.css"]), _script([*_PAGE, "app.js"])
+    style, script = _joined(_PAGE_STYLES), _script([*_PAGE, "app.js"])
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; base-uri 'none'; "
         "form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"

@@ -12,15 +12,18 @@ from gatewright.engine.views import acceptance, review, status
 
 
 def gate_report(sprint: Sprint) -> tuple[Report | None, str]:
-    """The gate run that says most about the sprint, and what it judged."""
+    """The gate run on what has landed, or else the latest, and what it judged."""
     if sprint.merge_report:
         return sprint.merge_report, "the whole branch, with its moved base merged in"
     if sprint.branch_report:
         return sprint.branch_report, "the whole branch"
+    for task in sprint.completed()[-1:]:
+        if task.report and task.report.tree == sprint.built_tree:
+            return task.report, f"the branch as {task.id} landed"
     if (report := sprint.latest_report) is sprint.baseline:
         return report, "the base, before any work"
     owner = next((task.id for task in sprint.tasks.values() if task.report is report), None)
-    return report, f"the work on {owner}" if owner else "earlier work"
+    return report, f"{owner}'s work" if owner else "earlier work"
 
 
 def quality(places: Places, sprint: Sprint) -> dict[str, Any]:

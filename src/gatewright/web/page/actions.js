@@ -1,6 +1,7 @@
 // The person's answers. Each asks in a dialog first, and shows there why it was refused.
 
-const textField = (label, name, required) => h("label", label, h("textarea", { name, required, rows: 3, maxlength: 10000 }));
+const textField = (label, name, required) =>
+  h("label", label, h("textarea", { name, required, rows: 3, maxlength: 10000 }));
 
 function choices(legend, name, options) {
   const option = ([value, ...label], at) =>
@@ -10,7 +11,12 @@ function choices(legend, name, options) {
 
 function shippingChoices(target) {
   return choices("How it ships", "ship", [
-    ...(target ? [["merge", "Merge into ", h("code", target)], ["pr", "Open a pull request"]] : []),
+    ...(target
+      ? [
+          ["merge", "Merge into ", h("code", target)],
+          ["pr", "Open a pull request"],
+        ]
+      : []),
     ["keep", "Keep the branch"],
     ["discard", "Discard the work"],
   ]);
@@ -21,18 +27,29 @@ const ANSWERS = {
   accept: ({ tree, target }) => ({
     title: "Accept this sprint",
     body: [
-      h("p", "You accept the tree ", commitOf(tree), ". If you have edited the sprint's worktree, those edits are gated, reviewed and shipped too."),
+      h(
+        "p",
+        "You accept the tree ",
+        commitOf(tree),
+        ". If you have edited the sprint's worktree, those edits are gated, reviewed and shipped too.",
+      ),
       shippingChoices(target),
     ],
     fixed: { tree },
   }),
   reject: () => ({
     title: "Reject this sprint",
-    body: [h("p", "Your reason becomes a fix task, behind the same gates."), textField("What must change", "why", true)],
+    body: [
+      h("p", "Your reason becomes a fix task, behind the same gates."),
+      textField("What must change", "why", true),
+    ],
   }),
   retry: ({ id }) => ({
     title: `Retry ${id}`,
-    body: [h("p", "It starts afresh, with all its attempts, when you resume the sprint."), textField("Advice for its agents (optional)", "note")],
+    body: [
+      h("p", "It starts afresh, with all its attempts, when you resume the sprint."),
+      textField("Advice for its agents (optional)", "note"),
+    ],
     fixed: { task: id },
   }),
   skip: ({ id }) => ({
@@ -46,13 +63,23 @@ const ANSWERS = {
   waive: ({ id, waivable }) => ({
     title: "Waive a finding",
     body: [
-      choices("The finding that may stand", "finding", waivable.map((each) => [each.id, h("strong", each.gate), " ", prose(each.message)])),
+      choices(
+        "The finding that may stand",
+        "finding",
+        waivable.map((each) => [each.id, h("strong", each.gate), " ", prose(each.message)]),
+      ),
       textField("Why. This shows at UAT and in the commit", "reason", true),
     ],
     fixed: { task: id },
   }),
-  pause: () => ({ title: "Pause this sprint", body: h("p", "It stops when its current steps have ended. No work is lost.") }),
-  resume: () => ({ title: "Resume this sprint", body: h("p", "It goes on in the background, also if you close this page or the dashboard.") }),
+  pause: () => ({
+    title: "Pause this sprint",
+    body: h("p", "It stops when its current steps have ended. No work is lost."),
+  }),
+  resume: () => ({
+    title: "Resume this sprint",
+    body: h("p", "It goes on in the background, also if you close this page or the dashboard."),
+  }),
 };
 
 function ask(action, subject) {
@@ -89,6 +116,10 @@ function ask(action, subject) {
 
 function answerButtons(actions, subject, primary = actions[0]) {
   const button = (action) =>
-    h("button", { class: action === primary && "primary", onclick: () => ask(action, subject), "data-key": action }, sentence(action));
+    h(
+      "button",
+      { class: action === primary && "primary", onclick: () => ask(action, subject), "data-key": action },
+      sentence(action),
+    );
   return isLive && actions.length > 0 && h("div.buttons", actions.map(button));
 }

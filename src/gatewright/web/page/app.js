@@ -18,13 +18,19 @@ function readRoute() {
 
 function themeButton() {
   const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   const other = isDark ? "light" : "dark";
   const toggle = () => {
     root.dataset.theme = other;
     render();
   };
-  return h("button.quiet", { onclick: toggle, "aria-label": `Switch to the ${other} theme`, title: `Switch to the ${other} theme` }, "◐");
+  return h(
+    "button.quiet",
+    { onclick: toggle, "aria-label": `Switch to the ${other} theme`, title: `Switch to the ${other} theme` },
+    "◐",
+  );
 }
 
 function navigation({ sprint, route }) {
@@ -47,17 +53,38 @@ function header() {
       "div",
       h("p.brand", h("strong", "Gatewright"), h("span.note", state.sprint?.project ?? embedded?.quality.project)),
       state.sprint?.id && navigation(state),
-      h("div.tools", h("span", { role: "status" }, isLive ? connection : embedded.written_at && h("span.note", "Report of ", moment(embedded.written_at))), themeButton()),
+      h(
+        "div.tools",
+        h(
+          "span",
+          { role: "status" },
+          isLive ? connection : embedded.written_at && h("span.note", "Report of ", moment(embedded.written_at)),
+        ),
+        themeButton(),
+      ),
     ),
   );
 }
 
 function content({ route, sprint, data, error }) {
-  if (!data) return error ? empty("This cannot be shown", error) : empty("No sprint yet", "Start one with `gatewright run`. It appears here at once.");
-  const stale = error || (!state.connected && "The dashboard does not answer, so this may be out of date. A restarted one prints a new address.");
+  if (!data)
+    return error
+      ? empty("This cannot be shown", error)
+      : empty("No sprint yet", "Start one with `gatewright run`. It appears here at once.");
+  const stale =
+    error ||
+    (!state.connected &&
+      "The dashboard does not answer, so this may be out of date. A restarted one prints a new address.");
   return [
     stale && h("p.notice.warn", { "data-key": "stale" }, prose(stale)),
-    isLive && route.sprint && h("p.notice", { "data-key": "earlier" }, "This is an earlier sprint. ", link({ view: route.view, sprint: null }, "Go to the latest")),
+    isLive &&
+      route.sprint &&
+      h(
+        "p.notice",
+        { "data-key": "earlier" },
+        "This is an earlier sprint. ",
+        link({ view: route.view, sprint: null }, "Go to the latest"),
+      ),
     (route.task ? taskView : VIEWS.get(route.view)[1])(data, sprint),
   ];
 }
@@ -76,7 +103,10 @@ async function show(route) {
   const hasMoved = placeOf(route) !== placeOf(state.route);
   const isFirst = !state.route.view;
   const key = route.task ? `task/${route.task}` : route.view;
-  const [sprint, data] = await Promise.allSettled([isCheck ? null : load("sprint", route.sprint), key === "sprint" ? null : load(key, route.sprint)]);
+  const [sprint, data] = await Promise.allSettled([
+    isCheck ? null : load("sprint", route.sprint),
+    key === "sprint" ? null : load(key, route.sprint),
+  ]);
   const error = (sprint.reason ?? data.reason)?.message ?? "";
   Object.assign(state, { route, error, sprint: sprint.value ?? state.sprint });
   if (!error) state.data = isCheck || sprint.value.id ? (data.value ?? sprint.value) : null;

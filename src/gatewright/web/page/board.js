@@ -1,14 +1,16 @@
 // The tasks by state.
 
 const LANES = { stuck: "Needs you", working: "At work", waiting: "Waiting", landed: "Landed", skipped: "Skipped" };
-const CARDS_SHOWN = 5;
+const CARDS_SHOWN = 8;
 
-const stageOf = (task) => joined([sentence(words(task.state)), task.stage, task.attempt > 1 && `attempt ${task.attempt}`]);
+const stageOf = (task) =>
+  joined([sentence(words(task.state)), task.stage, task.attempt > 1 && `attempt ${task.attempt}`]);
 
 function taskCard(task) {
   const about = {
     landed: () => joined([commitOf(task.commit), task.attempt > 1 && `attempt ${task.attempt}`]),
-    waiting: () => joined([sentence(words(task.state)), task.depends_on.length > 0 && `needs ${task.depends_on.join(", ")}`]),
+    waiting: () =>
+      joined([sentence(words(task.state)), task.waits_for.length > 0 && `needs ${task.waits_for.join(", ")}`]),
   };
   return h(
     "li",
@@ -16,8 +18,7 @@ function taskCard(task) {
     h(
       "a.task",
       { class: toneOf(task.lane), href: addressOf({ view: "board", task: task.id }) },
-      h("strong", task.id),
-      h("span", task.title),
+      h("span", h("strong", task.id), " ", task.title),
       h("span.note.clamped", (about[task.lane] ?? stageOf)(task)),
     ),
   );
@@ -29,7 +30,7 @@ function laneOf(lane, tasks) {
     "section.lane",
     { "data-key": lane },
     h("h2", sign(lane), LANES[lane], " ", h("span.count", number(tasks.length))),
-    tasks.length ? h("ul", shown.map(taskCard)) : note("None"),
+    h("ul", shown.map(taskCard)),
     more,
   );
 }
@@ -37,19 +38,28 @@ function laneOf(lane, tasks) {
 function boardView({ tasks }) {
   if (!tasks.length) return empty("No tasks yet", "They appear when the sprint has a plan.");
   const wanted = state.filter.trim().toLowerCase();
-  const matching = tasks.filter((task) => `${task.id} ${task.title} ${words(task.state)}`.toLowerCase().includes(wanted));
+  const matching = tasks.filter((task) =>
+    `${task.id} ${task.title} ${words(task.state)}`.toLowerCase().includes(wanted),
+  );
   const filter = (event) => {
     state.filter = event.target.value;
     render();
   };
-  const lanes = Object.keys(LANES).filter((lane) => lane !== "skipped" || tasks.some((task) => task.lane === lane));
+  const inLane = (lane) => matching.filter((task) => task.lane === lane);
+  const lanes = Object.keys(LANES).filter((lane) => inLane(lane).length);
   return [
     h(
       "div.heading.spread",
       h("h1", counted(tasks.length, "task")),
-      h("input", { type: "search", placeholder: "Filter by id, title or state", "aria-label": "Filter the tasks", value: state.filter, oninput: filter }),
+      h("input", {
+        type: "search",
+        placeholder: "Filter by id, title or state",
+        "aria-label": "Filter the tasks",
+        value: state.filter,
+        oninput: filter,
+      }),
     ),
-    h("div.lanes", lanes.map((lane) => laneOf(lane, matching.filter((task) => task.lane === lane)))),
+    h("div.lanes", lanes.length ? lanes.map((lane) => laneOf(lane, inLane(lane))) : note("No task matches.")),
     graphCard(tasks, matching),
   ];
 }

@@ -29,7 +29,10 @@ function followersOf(tasks) {
 function around(tasks, focus) {
   const needs = new Map(tasks.map((task) => [task.id, task.depends_on]));
   const found = new Set([focus]);
-  const queue = [[focus, needs, 0], [focus, followersOf(tasks), 0]];
+  const queue = [
+    [focus, needs, 0],
+    [focus, followersOf(tasks), 0],
+  ];
   for (const [id, neighbours, distance] of queue) {
     for (const next of distance < 2 ? (neighbours.get(id) ?? []) : []) {
       if (found.size < AROUND_LIMIT && !found.has(next)) {
@@ -94,7 +97,12 @@ function graph(tasks, focus) {
       h("span.unseen", `, ${task.lane}`, task.depends_on.length > 0 && `, needs ${task.depends_on.join(", ")}`),
     );
   const edges = slots.flatMap((slot) => slot.before.map((from) => edgeInto(slot, from))).join("");
-  const drawing = h("div", { style: px({ width, height }) }, h("svg", { width, height, "aria-hidden": "true" }, h("path", { d: edges })), slots.filter((slot) => slot.task).map(node));
+  const drawing = h(
+    "div",
+    { style: px({ width, height }) },
+    h("svg", { width, height, "aria-hidden": "true" }, h("path", { d: edges })),
+    slots.filter((slot) => slot.task).map(node),
+  );
   return h("div.graph", drawing);
 }
 
@@ -102,10 +110,22 @@ function graph(tasks, focus) {
 function taskMap(tasks, focus) {
   const depths = depthsOf(tasks);
   const cell = (task) =>
-    h("span", { class: `${toneOf(task.lane)}${task.id === focus ? " focus" : ""}`, title: `${task.id} (${task.lane}): ${task.title}`, "data-key": task.id }, TONES[toneOf(task.lane)][0]);
+    h(
+      "span",
+      {
+        class: `${toneOf(task.lane)}${task.id === focus ? " focus" : ""}`,
+        title: `${task.id} (${task.lane}): ${task.title}`,
+        "data-key": task.id,
+      },
+      TONES[toneOf(task.lane)][0],
+    );
   const pick = ({ target }) => keyOf(target) && location.replace(addressOf({ view: "board", focus: keyOf(target) }));
   const ordered = [...tasks].sort((a, b) => depths.get(a.id) - depths.get(b.id));
-  return h("div.map", { onclick: pick, role: "img", "aria-label": `A map of all ${number(tasks.length)} tasks` }, ordered.map(cell));
+  return h(
+    "div.map",
+    { onclick: pick, role: "img", "aria-label": `A map of all ${number(tasks.length)} tasks` },
+    ordered.map(cell),
+  );
 }
 
 function graphCard(tasks, matching) {
@@ -114,11 +134,14 @@ function graphCard(tasks, matching) {
   const inLane = (lane) => matching.find((task) => task.lane === lane);
   const picked = matching.find((task) => task.id === state.route.focus);
   const { id } = picked ?? inLane("stuck") ?? inLane("working") ?? matching[0] ?? tasks[0];
+  const nearest = around(tasks, id);
   return card(
     "Dependencies",
-    note(`All ${number(tasks.length)} tasks, each after those that it needs. Pick one, or filter, to see its neighbours.`),
+    note(
+      `All ${number(tasks.length)} tasks, each after those that it needs. Pick one, or filter, to see its neighbours.`,
+    ),
     taskMap(tasks, id),
     h("h3", `Nearest to ${id}`),
-    graph(around(tasks, id), id),
+    nearest.length > 1 ? graph(nearest, id) : note("It needs no task, and no task needs it."),
   );
 }

@@ -11,27 +11,56 @@ const PAUSES = {
   interrupted: "The sprint was interrupted",
   host: "The host agent is at work",
 };
-const CRITERIA_RESULTS = { failed: "failed", untested: "without a test", manual: "to try by hand", skipped: "skipped", pending: "still to build" };
+const CRITERIA_RESULTS = {
+  failed: "failed",
+  untested: "without a test",
+  manual: "to try by hand",
+  skipped: "skipped",
+  pending: "still to build",
+};
 
-const needsPerson = (sprint) => sprint.stuck_count > 0 ? sprint.status === "running" || sprint.status === "paused" : sprint.status === "paused" && sprint.reason !== "host";
+const isOver = (sprint) => sprint.status !== "running" && sprint.status !== "paused";
+const needsPerson = (sprint) =>
+  !isOver(sprint) && (sprint.stuck_count > 0 || (sprint.status === "paused" && sprint.reason !== "host"));
 const callout = (tone, title, body, buttons) =>
-  h("section.callout", { class: tone, "data-key": "callout" }, h("div.spread", h("div", h("h2", title), body), buttons));
-const firstLines = (text) => text.split("\n").filter((line) => line.trim() && !line.startsWith("  |")).slice(0, 3).join("\n");
+  h(
+    "section.callout",
+    { class: tone, "data-key": "callout" },
+    h("div.spread", h("div", h("h2", title), body), buttons),
+  );
+const firstLines = (text) =>
+  text
+    .split("\n")
+    .filter((line) => line.trim())
+    .slice(0, 3)
+    .join("\n");
 
 function stuckItem(task) {
+  const isByGates = task.waivable.length > 0 && task.reason.startsWith("The gates");
+  const why = isByGates ? task.waivable.map((each) => `${each.gate}: ${each.message}`).join("\n") : task.reason;
   return h(
     "li.spread",
     { "data-key": task.id },
-    h("div", h("p", badge(task.state), " ", h("strong", taskLink(task.id)), " ", task.title), h("p.note.lines.clamped", prose(firstLines(task.reason)))),
+    h(
+      "div",
+      h("p", badge(task.state, sentence(task.state)), " ", h("strong", taskLink(task.id)), " ", task.title),
+      h("p.note.lines.clamped", prose(firstLines(why))),
+    ),
     answerButtons(task.actions, task),
   );
 }
 
 function stuckCallout(sprint) {
   const more = sprint.stuck_count - sprint.stuck.length;
-  const hint = sprint.status === "running" ? "The others go on. Pause the sprint to answer." : "Answer, then resume the sprint.";
+  const hint =
+    sprint.status === "running" ? "The others go on. Pause the sprint to answer." : "Answer, then resume the sprint.";
   const title = `${counted(sprint.stuck_count, "task needs", "tasks need")} you`;
-  const element = callout("bad", title, note(sprint.reason === "stuck" || !sprint.message ? hint : prose(sprint.message)), answerButtons(sprint.actions, sprint, null));
+  const element = callout(
+    "bad",
+    title,
+    note(sprint.reason === "stuck" || !sprint.message ? hint : prose(sprint.message)),
+    answerButtons(sprint.actions, sprint, null),
+  );
   element.append(h("ul.rows", sprint.stuck.map(stuckItem)));
   if (more) element.append(h("p", link({ view: "board" }, `${number(more)} more on the board`)));
   return element;
@@ -39,8 +68,12 @@ function stuckCallout(sprint) {
 
 function standingCallout(sprint) {
   const said = h("p.lines", prose(sprint.message));
-  if (sprint.status !== "running" && sprint.status !== "paused") {
-    return callout(toneOf(sprint.status), sprint.status === "failed" ? "The sprint failed" : "The sprint is done", said);
+  if (isOver(sprint)) {
+    return callout(
+      toneOf(sprint.status),
+      sprint.status === "failed" ? "The sprint failed" : "The sprint is done",
+      said,
+    );
   }
   if (sprint.stuck_count) return stuckCallout(sprint);
   if (sprint.status === "running") {
@@ -49,21 +82,43 @@ function standingCallout(sprint) {
   }
   if (sprint.reason === "acceptance") {
     const byHand = sprint.trust.criteria.manual;
-    const body = h("p", "The gates and the walkthrough have passed. ", byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`);
-    return callout("busy", PAUSES.acceptance, body, h("a.button.primary", { href: addressOf({ view: "proof" }) }, "Review the proof"));
+    const body = h(
+      "p",
+      "The gates and the walkthrough have passed. ",
+      byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`,
+    );
+    return callout(
+      "busy",
+      PAUSES.acceptance,
+      body,
+      h("a.button.primary", { href: addressOf({ view: "proof" }) }, "Review the proof"),
+    );
   }
   const waive = sprint.waivable.length ? ["waive"] : [];
   const buttons = answerButtons([...sprint.actions, ...waive], { ...sprint, id: "review" }, "resume");
-  return callout(sprint.reason === "host" ? "calm" : "warn", PAUSES[sprint.reason] ?? "The sprint is paused", said, buttons);
+  return callout(
+    sprint.reason === "host" ? "calm" : "warn",
+    PAUSES[sprint.reason] ?? "The sprint is paused",
+    said,
+    buttons,
+  );
 }
 
 function criteriaStanding(criteria) {
-  const total = Object.values(criteria).reduce((sum, count) => sum + count, 0);
+  const total = sumOf(Object.values(criteria));
   const others = Object.entries(CRITERIA_RESULTS).filter(([result]) => criteria[result]);
-  const standing = criteria.failed ? "failed" : criteria.untested ? "untested" : criteria.passed && !criteria.pending ? "passed" : "";
+  const standing = criteria.failed
+    ? "failed"
+    : criteria.untested
+      ? "untested"
+      : criteria.passed && !criteria.pending
+        ? "passed"
+        : "";
   return [
     standing,
-    total ? `${number(criteria.passed ?? 0)} of ${counted(total, "criterion", "criteria")} proved by tests` : "No acceptance criteria",
+    total
+      ? `${number(criteria.passed ?? 0)} of ${counted(total, "criterion", "criteria")} proved by tests`
+      : "No acceptance criteria",
     others.map(([result, said]) => `${number(criteria[result])} ${said}`).join(" · "),
   ];
 }
@@ -84,18 +139,36 @@ function trustCard({ trust }) {
     "The evidence",
     h(
       "ul.rows.evidence",
-      gates ? item("quality", gates.verdict, `Gates on ${gates.scope}: ${gates.verdict}`, sentence(gates.summary)) : item("quality", "", "No gate has run yet"),
+      gates
+        ? item("quality", gates.verdict, `Gates on ${gates.scope}: ${gates.verdict}`, sentence(gates.summary))
+        : item("quality", "", "No gate has run yet"),
       item("proof", ...criteriaStanding(trust.criteria)),
       trust.reviews.map(reviewItem),
-      item("proof", exceptions ? "error" : "pass", exceptions ? `${number(exceptions)} skipped, waived or allowed` : "Nothing skipped or waived"),
+      item(
+        "proof",
+        exceptions ? "error" : "pass",
+        exceptions ? counted(exceptions, "skip or waiver", "skips or waivers") : "No task skipped, no finding waived",
+      ),
     ),
   );
 }
 
 function catchesCard({ trust }) {
-  const item = (each) => h("li", h("span.tag", each.gate), h("p", taskLink(each.task), " ", prose(each.message)));
-  const more = trust.caught - trust.catches.length;
-  return trust.caught > 0 && card("Caught before it landed", h("ul.rows", trust.catches.map(item)), more > 0 && note(`And ${number(more)} earlier.`));
+  const item = (each) =>
+    h(
+      "li",
+      h("span.tag", each.gate),
+      h("p", taskLink(each.task), " ", prose(each.message), each.times > 1 && h("span.note", ` ${each.times} times`)),
+    );
+  const more = trust.caught - sumOf(trust.catches.map((each) => each.times));
+  return (
+    trust.caught > 0 &&
+    card(
+      "Caught before it landed",
+      h("ul.rows", trust.catches.map(item)),
+      more > 0 && note(`And ${number(more)} earlier.`),
+    )
+  );
 }
 
 const liveOutput = () => (state.route.sprint ? [] : state.output);
@@ -104,9 +177,24 @@ function workingCard(sprint) {
   if (sprint.status !== "running") return null;
   const lastLine = (speaker) => speaker?.text.trim() && h("p.note.last-line", speaker.text.trim().split("\n").at(-1));
   const ofTask = (task) =>
-    h("li", sign("working"), h("div", h("p", taskLink(task.id), " ", task.title), note(stageOf(task)), lastLine(liveOutput().find((each) => each.task === task.id))));
-  const ofSprint = (speaker) => h("li", sign("working"), h("div", h("p", sentence(speaker.role)), note(speaker.agent), lastLine(speaker)));
-  const items = [...liveOutput().filter((each) => !each.task).map(ofSprint), ...sprint.working.map(ofTask)];
+    h(
+      "li",
+      sign("working"),
+      h(
+        "div",
+        h("p", taskLink(task.id), " ", task.title),
+        note(stageOf(task)),
+        lastLine(liveOutput().find((each) => each.task === task.id)),
+      ),
+    );
+  const ofSprint = (speaker) =>
+    h("li", sign("working"), h("div", h("p", sentence(speaker.role)), note(speaker.agent), lastLine(speaker)));
+  const items = [
+    ...liveOutput()
+      .filter((each) => !each.task)
+      .map(ofSprint),
+    ...sprint.working.map(ofTask),
+  ];
   return items.length > 0 && card("At work now", h("ul.rows", items));
 }
 
@@ -119,8 +207,13 @@ function overviewView(sprint) {
     sprintTiles(sprint),
     h(
       "div.columns",
-      h("div.column", trustCard(sprint), catchesCard(sprint), learningsCard(sprint)),
-      h("div.column", workingCard(sprint), recent.length > 0 && card("Latest events", h("ul.rows.events", recent)), outputsCard(sprint)),
+      h("div.column", trustCard(sprint), catchesCard(sprint), outputsCard(sprint)),
+      h(
+        "div.column",
+        workingCard(sprint),
+        learningsCard(sprint),
+        recent.length > 0 && card("Latest events", h("ul.rows.events", recent)),
+      ),
     ),
   ];
 }

@@ -6,7 +6,7 @@ const TONES = {
   bad: ["✕", "fail failed reject rejected stuck"],
   warn: ["!", "error blocked request_changes degraded untested gaps escalate"],
   busy: ["●", "running working"],
-  held: ["‖", "paused"],
+  held: ["II", "paused"],
   hand: ["?", "manual"],
   skip: ["–", "skip skipped"],
   idle: ["○", ""],
@@ -17,6 +17,7 @@ const isNumber = Number.isFinite;
 const listOf = (value) => (Array.isArray(value) ? value.filter((each) => each !== null) : []);
 const fieldsOf = (value) => (value && typeof value === "object" ? value : {});
 const textOf = (value) => (value && typeof value === "object" ? JSON.stringify(value) : String(value ?? ""));
+const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
 const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
 // Rounded down, so that 79.96 does not read as the 80 that it missed.
 const percent = (value) => `${number(Math.floor(value * 10 + 1e-6) / 10)}%`;
@@ -41,10 +42,14 @@ function moment(when, style = { dateStyle: "medium", timeStyle: "short" }) {
   return isNumber(date.getTime()) ? date.toLocaleString(undefined, style) : textOf(when);
 }
 
-const clock = (when) => h("span.clock", { title: moment(when) }, moment(when, { timeStyle: "medium", hourCycle: "h23" }));
+const clock = (when) =>
+  h("span.clock", { title: moment(when) }, moment(when, { timeStyle: "medium", hourCycle: "h23" }));
 
 /** What stands in backticks is set as code. */
-const prose = (text) => textOf(text).split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? h("code", piece) : piece));
+const prose = (text) =>
+  textOf(text)
+    .split(/`([^`\n]+)`/)
+    .map((piece, at) => (at % 2 ? h("code", piece) : piece));
 
 function toneOf(state) {
   const word = textOf(state).toLowerCase().split(" ")[0];
@@ -59,7 +64,13 @@ const empty = (title, hint) => h("div.empty", h("h1", title), note(prose(hint)))
 
 function facts(pairs) {
   const known = pairs.filter(([, value]) => isShown(value));
-  return known.length > 0 && h("dl.facts", known.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return (
+    known.length > 0 &&
+    h(
+      "dl.facts",
+      known.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+    )
+  );
 }
 
 /** The words beside it say the same, so it is hidden from screen readers. */
@@ -99,7 +110,16 @@ function table(heads, rows) {
   const cell = (content, at) => h("td", { "data-label": heads[at] }, isShown(content) && h("div", content));
   return h(
     "table",
-    h("thead", h("tr", heads.map((head) => h("th", { scope: "col" }, head)))),
-    h("tbody", rows.map((cells) => h("tr", cells.map(cell)))),
+    h(
+      "thead",
+      h(
+        "tr",
+        heads.map((head) => h("th", { scope: "col" }, head)),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map((cells) => h("tr", cells.map(cell))),
+    ),
   );
 }

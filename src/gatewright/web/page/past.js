@@ -2,7 +2,6 @@
 
 const SPRINTS_CHARTED = 12;
 
-const sumOf = (values) => values.reduce((sum, value) => sum + value, 0);
 const caughtIn = (sprint) => sumOf(Object.values(sprint.catches));
 const dayOf = (sprint) => moment(sprint.started, { month: "short", day: "numeric" });
 
@@ -21,36 +20,78 @@ function chart(title, sprints, measure, label) {
 }
 
 function spendChart(sprints) {
-  if (sprints.some((each) => isNumber(each.cost_usd))) return chart("Spend, in USD", sprints, (each) => each.cost_usd, (usd) => usd.toFixed(2));
-  if (sprints.some((each) => each.tokens)) return chart("Spend, in tokens", sprints, (each) => each.tokens || null, compact);
+  if (sprints.some((each) => isNumber(each.cost_usd)))
+    return chart(
+      "Spend, in USD",
+      sprints,
+      (each) => each.cost_usd,
+      (usd) => usd.toFixed(2),
+    );
+  if (sprints.some((each) => each.tokens))
+    return chart("Spend, in tokens", sprints, (each) => each.tokens || null, compact);
   return chart("Time spent", sprints, (each) => each.seconds, duration);
 }
 
 function catchesByGate(sprints) {
   const totals = new Map();
-  for (const [gate, count] of sprints.flatMap((each) => Object.entries(each.catches))) totals.set(gate, count + (totals.get(gate) ?? 0));
+  for (const [gate, count] of sprints.flatMap((each) => Object.entries(each.catches)))
+    totals.set(gate, count + (totals.get(gate) ?? 0));
   const ranked = [...totals].sort((a, b) => b[1] - a[1]);
-  const item = ([gate, count]) => h("li", h("span", gate), bar((100 * count) / ranked[0][1], "busy"), h("strong", number(count)));
-  return card("Catches by gate", ranked.length ? h("ul.ranking", ranked.map(item)) : note("No gate has refused any work."));
+  const item = ([gate, count]) =>
+    h("li", h("span", gate), bar((100 * count) / ranked[0][1], "busy"), h("strong", number(count)));
+  return card(
+    "Catches by gate",
+    ranked.length ? h("ul.ranking", ranked.map(item)) : note("No gate has refused any work."),
+  );
 }
 
 function pastView({ sprints }) {
   const row = (sprint) => [
     [
-      isLive ? link({ view: "sprint", sprint: sprint === sprints.at(-1) ? null : sprint.id }, sprint.title) : sprint.title,
+      isLive
+        ? link({ view: "sprint", sprint: sprint === sprints.at(-1) ? null : sprint.id }, sprint.title)
+        : sprint.title,
       note(sprint.id, " · ", moment(sprint.started)),
     ],
     badge(sprint.status, sentence(sprint.status)),
     `${number(sprint.done)} of ${number(sprint.total)}`,
     number(sprint.attempts),
-    caughtIn(sprint) ? [number(caughtIn(sprint)), note(Object.entries(sprint.catches).map((pair) => pair.join(" ")).join(", "))] : "0",
-    [isNumber(sprint.cost_usd) && h("p", dollars(sprint.cost_usd)), note(joined([sprint.tokens > 0 && `${compact(sprint.tokens)} tokens`, duration(sprint.seconds)]))],
+    caughtIn(sprint)
+      ? [
+          number(caughtIn(sprint)),
+          note(
+            Object.entries(sprint.catches)
+              .sort((a, b) => b[1] - a[1])
+              .map((pair) => pair.join("\u00a0"))
+              .join(", "),
+          ),
+        ]
+      : "0",
+    [
+      isNumber(sprint.cost_usd) && h("p", dollars(sprint.cost_usd)),
+      note(joined([sprint.tokens > 0 && `${compact(sprint.tokens)} tokens`, duration(sprint.seconds)])),
+    ],
   ];
   const charted = sprints.slice(-SPRINTS_CHARTED);
   const [shown, more] = firstOf("past", [...sprints].reverse(), 20);
   return [
-    h("div.heading", h("h1", counted(sprints.length, "sprint")), note(`${counted(sumOf(sprints.map((each) => each.done)), "task")} landed · ${counted(sumOf(sprints.map(caughtIn)), "catch", "catches")}`)),
-    h("div.columns.thirds", spendChart(charted), chart("Attempts per task", charted, (each) => (each.attempted ? each.attempts / each.attempted : null), number), catchesByGate(sprints)),
-    card("Newest first", h("div.past", table(["Sprint", "Status", "Tasks done", "Attempts", "Catches", "Spend"], shown.map(row))), more),
+    h(
+      "div.heading",
+      h("h1", counted(sprints.length, "sprint")),
+      note(
+        `${counted(sumOf(sprints.map((each) => each.done)), "task")} landed · ${counted(sumOf(sprints.map(caughtIn)), "catch", "catches")}`,
+      ),
+    ),
+    h(
+      "div.columns.thirds",
+      spendChart(charted),
+      chart("Attempts per task", charted, (each) => (each.attempted ? each.attempts / each.attempted : null), number),
+      catchesByGate(sprints),
+    ),
+    card(
+      "Newest first",
+      h("div.past", table(["Sprint", "Status", "Tasks done", "Attempts", "Catches", "Spend"], shown.map(row))),
+      more,
+    ),
   ];
 }

@@ -1,6 +1,13 @@
 // Requirement, criterion, test, result and commit. This is where the person accepts or rejects.
 
-const RESULTS = { passed: "Passed", failed: "Failed", untested: "No test", manual: "Try by hand", pending: "Not landed", skipped: "Skipped" };
+const RESULTS = {
+  passed: "Passed",
+  failed: "Failed",
+  untested: "No test",
+  manual: "Try by hand",
+  pending: "Not landed",
+  skipped: "Skipped",
+};
 const REQUIREMENTS_SHOWN = 50;
 
 function proofRows(requirement) {
@@ -14,7 +21,13 @@ function proofRows(requirement) {
     commitOf(requirement.commit),
   ];
   const { unbuilt } = requirement;
-  const bare = [owner, note("None stated"), null, unbuilt && badge(unbuilt, RESULTS[unbuilt]), commitOf(requirement.commit)];
+  const bare = [
+    owner,
+    note("None stated"),
+    null,
+    unbuilt && badge(unbuilt, RESULTS[unbuilt]),
+    commitOf(requirement.commit),
+  ];
   return requirement.criteria.length ? requirement.criteria.map(row) : [bare];
 }
 
@@ -22,7 +35,10 @@ function decisionCallout(sprint) {
   const actions = sprint.actions.filter((each) => each === "accept" || each === "reject");
   if (!actions.length) return null;
   const where = sprint.outputs.worktree && note("Try it, or edit it, in ", h("code.path", sprint.outputs.worktree));
-  const said = sprint.reason === "acceptance" && isLive ? h("p", "Nothing ships until you accept.") : h("p.lines", prose(sprint.message));
+  const said =
+    sprint.reason === "acceptance" && isLive
+      ? h("p", "Nothing ships until you accept.")
+      : h("p.lines", prose(sprint.message));
   return callout("busy", "Your decision", [said, where], answerButtons(actions, sprint));
 }
 
@@ -30,13 +46,22 @@ function proofView({ requirements, exceptions, diff }, sprint) {
   if (!requirements.length) return empty("Nothing to prove yet", "The requirements appear when the sprint has a plan.");
   const [, headline, rest] = criteriaStanding(sprint.trust.criteria);
   const [shown, more] = firstOf("proof", requirements, REQUIREMENTS_SHOWN);
-  const manual = requirements.flatMap((each) => (each.commit ? each.criteria : [])).filter((each) => each.result !== "passed");
+  const manual = requirements
+    .flatMap((each) => (each.commit ? each.criteria : []))
+    .filter((each) => each.result !== "passed");
   const [toCheck, moreToCheck] = firstOf("manual", manual, 10);
-  const checkItem = (each) => h("li", badge(each.result, RESULTS[each.result]), h("p", h("span.note", each.id), " ", prose(each.text)));
+  const checkItem = (each) =>
+    h("li", badge(each.result, RESULTS[each.result]), h("p", h("span.note", each.id), " ", prose(each.text)));
   const degraded = sprint.trust.reviews.filter((review) => review.degraded);
   const caveats = [
     ...exceptions.map((each) => h("li", sign("error"), h("p", prose(each)))),
-    ...degraded.map((review) => h("li", sign("degraded"), h("p", link({ view: "delphi" }, reviewName(review)), " [DEGRADED]: ", review.degradation_reason))),
+    ...degraded.map((review) =>
+      h(
+        "li",
+        sign("degraded"),
+        h("p", link({ view: "delphi" }, reviewName(review)), " [DEGRADED]: ", prose(review.degradation_reason)),
+      ),
+    ),
   ];
   return [
     h("div.heading", h("h1", headline), rest && note(rest)),
@@ -46,7 +71,11 @@ function proofView({ requirements, exceptions, diff }, sprint) {
       manual.length > 0 && card("No test proves these", h("ul.rows", toCheck.map(checkItem)), moreToCheck),
       caveats.length > 0 && card("Skipped, waived or degraded", h("ul.rows", caveats)),
     ),
-    card("Proof", h("div.proof", table(["Requirement", "Criterion", "Test", "Result", "Commit"], shown.flatMap(proofRows))), more),
+    card(
+      "From requirement to commit",
+      h("div.proof", table(["Requirement", "Criterion", "Test", "Result", "Commit"], shown.flatMap(proofRows))),
+      more,
+    ),
     diff && card("The change", onDemand("Diff of the whole branch", diff)),
   ];
 }

@@ -10,23 +10,23 @@ function findingItem(finding) {
   const kind = finding.waived ? "waived" : textOf(finding.severity);
   return h(
     "li",
-    h("p", kind && h("span.tag", kind), " ", place && h("code", place)),
-    h("p", prose(finding.message ?? finding)),
+    h("p", kind && h("span.tag", kind), " ", place && h("code", place), " ", prose(finding.message ?? finding)),
     finding.waived && note(`Let through by ${textOf(finding.waived.by)}: `, textOf(finding.waived.reason)),
     finding.detail && scroller("pre", "The tool's own words", textOf(finding.detail)),
     finding.id && note(h("code", textOf(finding.id))),
   );
 }
 
-function findingsOf(gate) {
+function findingsOf(gate, label) {
   const findings = listOf(gate.findings);
   if (!findings.length) return null;
   return h(
     "details",
     { open: toneOf(gate.status) === "bad" },
-    h("summary", counted(findings.length, "finding")),
+    h("summary", label && `${label}: `, counted(findings.length, "finding")),
     h("ul.findings", findings.slice(0, FINDINGS_SHOWN).map(findingItem)),
-    findings.length > FINDINGS_SHOWN && note(`${number(findings.length - FINDINGS_SHOWN)} more are in the JSON report.`),
+    findings.length > FINDINGS_SHOWN &&
+      note(`${number(findings.length - FINDINGS_SHOWN)} more are in the JSON report.`),
   );
 }
 
@@ -62,7 +62,10 @@ function qualityHeading(quality, overall) {
     "div.heading",
     h(
       "div.title",
-      h("h1", isUnchecked ? "No gate applied, so nothing was checked" : (VERDICTS[toneOf(overall.verdict)] ?? "No verdict")),
+      h(
+        "h1",
+        isUnchecked ? "No gate applied, so nothing was checked" : (VERDICTS[toneOf(overall.verdict)] ?? "No verdict"),
+      ),
       overall.verdict && !isUnchecked && badge(overall.verdict),
     ),
     facts([
@@ -83,7 +86,10 @@ function qualityView(quality) {
   const overall = fieldsOf(quality.overall);
   const gates = gatesOf(quality);
   if (!gates.length && !Object.keys(overall).length && !quality.delphi) {
-    return empty("No gate has run yet", "`gatewright check` runs the gates on a change, and so does every task of a sprint.");
+    return empty(
+      "No gate has run yet",
+      "`gatewright check` runs the gates on a change, and so does every task of a sprint.",
+    );
   }
   const withTone = (...tones) => gates.filter((gate) => tones.includes(toneOf(gate.status)));
   const tally = Object.entries({ bad: "failed", warn: "could not run", skip: "skipped" })
@@ -95,8 +101,16 @@ function qualityView(quality) {
     qualityHeading(quality, overall),
     h(
       "div.tiles",
-      tile("Score", isNumber(score) && percent(score), isNumber(score) && [bar(score, toneOf(overall.verdict)), note("Of the gates that apply")]),
-      tile("Gates", isNumber(passed) && [number(passed), h("small", isNumber(total) && ` of ${number(total)}`, " passed")], note(joined(tally))),
+      tile(
+        "Score",
+        isNumber(score) && percent(score),
+        isNumber(score) && [bar(score, toneOf(overall.verdict)), note("Of the gates that apply")],
+      ),
+      tile(
+        "Gates",
+        isNumber(passed) && [number(passed), h("small", isNumber(total) && ` of ${number(total)}`, " passed")],
+        note(joined(tally)),
+      ),
       shareTile("Coverage", overall.coverage_pct, quality.gates?.coverage?.threshold),
       shareTile("Alignment", quality.testAlignment?.score, quality.gates?.alignment?.threshold),
     ),

@@ -17,13 +17,23 @@ function expertsTable(review) {
   const inRound = (expert, round) => {
     const said = opinions.filter((each) => each.expert === expert.id && each.round === round);
     const line = (each) => {
-      const about = joined([review.parts > 1 && `part ${each.part + 1}`, each.issues > 0 && counted(each.issues, "issue")]);
-      return h("p", badge(each.verdict), " ", h("span.note", about));
+      const raised = each.issues.map((issue) =>
+        h("li", h("p", `${sentence(issue.severity)}: `, prose(issue.description))),
+      );
+      return [
+        h("p", badge(each.verdict), review.parts > 1 && h("span.note", ` part ${each.part + 1}`)),
+        raised.length > 0 && h("details", h("summary", counted(raised.length, "issue")), h("ul.rows.note", raised)),
+      ];
     };
     return said.length ? said.map(line) : note("No answer yet");
   };
   const row = (expert) => [
-    [h("strong", textOf(expert.id)), " ", textOf(expert.role), note(joined([expert.model, expert.provider].map(textOf)))],
+    [
+      h("strong", textOf(expert.id)),
+      " ",
+      textOf(expert.role),
+      note(joined([expert.model, expert.provider].map(textOf))),
+    ],
     ...(rounds.length ? rounds.map((round) => inRound(expert, round)) : [badge(expert.verdict ?? "No answer yet")]),
   ];
   const heads = rounds.length ? rounds.map((round) => `Round ${round}`) : ["Verdict"];
@@ -52,7 +62,11 @@ function consensusOf({ consensus, threshold, rounds }) {
   if (!isNumber(consensus)) return null;
   return h(
     "div.consensus",
-    h("p", h("strong", `Consensus ${percent(asPercent(consensus))}`), isNumber(rounds) && ` after ${counted(rounds, "round")}`),
+    h(
+      "p",
+      h("strong", `Consensus ${percent(asPercent(consensus))}`),
+      isNumber(rounds) && ` after ${counted(rounds, "round")}`,
+    ),
     isNumber(threshold) && against(asPercent(consensus), asPercent(threshold)),
   );
 }
@@ -70,11 +84,11 @@ function reviewCard(review) {
       degradedBadge(review),
       review.superseded && h("span.note", "Superseded"),
     ),
-    review.error && h("p.notice.warn", sentence(textOf(review.error))),
+    review.error && h("p.notice.warn", prose(sentence(textOf(review.error)))),
     review.degraded === true &&
       h(
         "p.notice.warn",
-        review.degradation_reason && `${sentence(textOf(review.degradation_reason))}. `,
+        review.degradation_reason && prose(`${sentence(textOf(review.degradation_reason))}. `),
         "These opinions are not independent: review again with experts on two providers.",
       ),
     consensusOf(review),
@@ -83,12 +97,20 @@ function reviewCard(review) {
     review.disagreement && h("p.lines", textOf(review.disagreement)),
     review.verdict && !issues.length && !review.disagreement && note("No open disagreements."),
     suggestions.length > 0 &&
-      h("details", h("summary", counted(suggestions.length, "suggestion")), h("ul", suggestions.map((each) => h("li", prose(each))))),
+      h(
+        "details",
+        h("summary", counted(suggestions.length, "suggestion")),
+        h(
+          "ul",
+          suggestions.map((each) => h("li", prose(each))),
+        ),
+      ),
   );
 }
 
 function delphiView({ reviews }) {
   if (!reviews.length) return empty("No review yet", "Experts review the plan before BUILD, and the code before UAT.");
-  const about = "Experts answer blind, and see each other's points only in later rounds. They can stop work, but only gates pass it.";
+  const about =
+    "Experts answer blind, and see each other's points only in later rounds. They can stop work, but only gates pass it.";
   return [h("div.heading", h("h1", "Delphi reviews"), note(about)), reviews.map(reviewCard)];
 }

@@ -3,7 +3,8 @@
 const embedded = JSON.parse(document.getElementById("data")?.textContent ?? "null");
 const isLive = embedded === null;
 const token = new URLSearchParams(location.search).get("token") ?? "";
-const NOT_IN_THE_FILE = "This was left out to keep the file small. `gatewright log TASK --prompts` has prompts and replies.";
+const NOT_IN_THE_FILE =
+  "This was left out to keep the file small. `gatewright log TASK --prompts` has prompts and replies.";
 
 const state = {
   route: {}, // what the address says: view, task, focus, sprint
@@ -21,7 +22,9 @@ async function request(path, query, options) {
   const response = await fetch(`${path}?${new URLSearchParams({ token, ...query })}`, options).catch(() => {
     throw new Error("The dashboard does not answer. Start it again with `gatewright dashboard`.");
   });
-  const body = await response.json().catch(() => ({ error: "This is a bug in Gatewright; see the dashboard's terminal." }));
+  const body = await response
+    .json()
+    .catch(() => ({ error: "This is a bug in Gatewright; see the dashboard's terminal." }));
   if (!response.ok) throw new Error(sentence(body.error));
   return body;
 }
@@ -52,8 +55,15 @@ function firstOf(name, items, limit) {
 }
 
 function diffLines(text) {
-  const kinds = [["diff ", "file"], ["+++ ", "about"], ["--- ", "about"], ["index ", "about"], ["@@", "hunk"], ["+", "added"], ["-", "removed"]];
-  return text.trimEnd().split("\n").map((line) => h("span", { class: kinds.find(([start]) => line.startsWith(start))?.[1] }, line, "\n"));
+  const kinds = { "@": "hunk", "+": "added", "-": "removed" };
+  let isInHeader = false;
+  const line = (said) => {
+    isInHeader = said.startsWith("diff ") || (isInHeader && !said.startsWith("@@"));
+    if (!isInHeader) return h("span", { class: kinds[said[0]] }, said, "\n");
+    if (said.startsWith("diff ")) return h("span.file", said.replace(/^diff --git (?:a\/(.*) b\/\1$)?/, "$1"), "\n");
+    return !/^(index|---|\+\+\+) /.test(said) && h("span.hunk", said, "\n");
+  };
+  return text.trimEnd().split("\n").map(line);
 }
 
 /** A prompt, a reply or a diff, which is fetched when it is opened. */

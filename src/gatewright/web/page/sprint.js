@@ -56,7 +56,12 @@ function spendTile({ tokens, cost_usd: cost, seconds }, budget) {
     isNumber(seconds) && duration(seconds),
   ].filter(Boolean);
   const rest = isNumber(cost) ? others : [...others, "no cost reported"];
-  return tile("Spend", first, rest.length > 0 && note(sentence(rest.join(" · "))), budget && note("Cap: ", textOf(budget)));
+  return tile(
+    "Spend",
+    first,
+    rest.length > 0 && note(sentence(rest.join(" · "))),
+    budget && note("Cap: ", textOf(budget)),
+  );
 }
 
 function sprintTiles(sprint) {
@@ -80,7 +85,10 @@ function learningsCard(sprint) {
 function outputsCard(sprint) {
   const output = ([name, value]) => {
     const text = textOf(value);
-    return [sentence(words(name)), text && (text.startsWith("/") ? h("code.path", text) : h("span.lines", prose(text)))];
+    return [
+      sentence(words(name)),
+      text && (text.startsWith("/") ? h("code.path", text) : h("span.lines", prose(text))),
+    ];
   };
   const outputs = facts(Object.entries(fieldsOf(sprint.outputs)).map(output));
   return card("Phase outputs", outputs ? h("div.stacked", outputs) : note("None yet."));

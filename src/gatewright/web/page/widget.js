@@ -14,7 +14,8 @@ function sprintWidget(sprint) {
 
 function showWidget(name) {
   const view = name === "sprint" ? sprintWidget : qualityView;
-  const show = () => document.getElementById("gatewright").replaceChildren(h("main", view(fieldsOf(window.__WIDGET_DATA__))));
+  const show = () =>
+    document.getElementById("gatewright").replaceChildren(h("main", view(fieldsOf(window.__WIDGET_DATA__))));
   show();
   // The editor may set the data in a script that follows this one.
   document.addEventListener("DOMContentLoaded", show);

@@ -1,5 +1,6 @@
 """The first view: where the sprint stands, what needs the person, and why what landed can be trusted."""
 
+import re
 from collections import Counter
 from itertools import islice
 from typing import Any
@@ -72,7 +73,8 @@ def _trust(chronicle: Chronicle) -> dict[str, Any]:
     sprint = chronicle.sprint
     gates, scope = report.gate_report(sprint)
     results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
-    refused = [(each.task, gate) for _, each in chronicle.judgements for gate in tasks.refusing(each.report)]
+    refused = chronicle.catches[::-1]
+    latest = {(task, gate.name): gate for task, gate in chronicle.catches}
     return {
         "gates": gates and {"verdict": gates.verdict, "summary": wording.conclusion(gates), "scope": scope},
         "criteria": Counter(each["result"] for owner in proof.requirements(sprint) for each in owner["criteria"]),
@@ -80,14 +82,16 @@ def _trust(chronicle: Chronicle) -> dict[str, Any]:
         "exceptions": len(acceptance.exceptions(sprint)),
         "caught": len(refused),
         "catches": [
-            {"task": task, "gate": gate.name, "message": _objection(gate)}
-            for task, gate in reversed(refused[-_LISTED:])
+            {"task": task, "gate": name, "message": _objection(latest[task, name]), "times": times}
+            for (task, name), times in islice(Counter((task, gate.name) for task, gate in refused).items(), _LISTED)
         ],
     }
 
 
 def _objection(gate: GateResult) -> str:
-    return one_line(next((finding.message for finding in wording.blocking(gate)), gate.summary), 240)
+    """The first sentence says what is wrong. The rest is advice for the coder."""
+    said = next((finding.message for finding in wording.blocking(gate)), gate.summary)
+    return one_line(re.split(r"(?<=\.) (?=[A-Z])", said, maxsplit=1)[0], 240)
 
 
 def _recent(chronicle: Chronicle) -> list[dict[str, Any]]:

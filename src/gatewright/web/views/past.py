@@ -19,7 +19,7 @@ def summary(chronicle: Chronicle) -> dict[str, Any]:
         "total": len(sprint.tasks),
         "attempts": sum(attempts),
         "attempted": sum(map(bool, attempts)),
-        "catches": Counter(gate.name for _, each in chronicle.judgements for gate in tasks.refusing(each.report)),
+        "catches": Counter(gate.name for _, gate in chronicle.catches),
         "tokens": sprint.usage.tokens,
         "cost_usd": sprint.usage.cost_usd,
         "seconds": sprint.seconds,

@@ -39,7 +39,7 @@ def _review(review: Review) -> dict[str, Any]:
                 "part": seat.part,
                 "round": seat.round,
                 "verdict": said.verdict,
-                "issues": len(said.issues),
+                "issues": to_builtins(said.issues),
             }
             for seat, said in review.opinions.items()
         ],

@@ -1,11 +1,12 @@
 """The board, and one task's attempts."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from gatewright.domain import events as e
 from gatewright.domain.board import STUCK, State
-from gatewright.domain.report import GateResult, Report, Status
+from gatewright.domain.report import GateResult
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.task import Task
 from gatewright.domain.text import one_line, shortened
@@ -18,7 +19,13 @@ _REASON_LIMIT = 4000
 
 
 def board(chronicle: Chronicle) -> dict[str, Any]:
-    return {"tasks": [card(task) for task in chronicle.sprint.tasks.values()]}
+    sprint = chronicle.sprint
+    return {
+        "tasks": [
+            card(task) | {"waits_for": [each.id for each in sprint.unfinished_dependencies(task)]}
+            for task in sprint.tasks.values()
+        ]
+    }
 
 
 def card(task: Task) -> dict[str, Any]:
@@ -47,7 +54,8 @@ def with_answers(sprint: Sprint, task: Task) -> dict[str, Any]:
     findings = waivable(task.report.gates) if task.report and task.work and task.state in STUCK else []
     offered = {"retry": task.origin != "edit", "skip": task.state in STUCK, "waive": bool(findings)}
     return card(task) | {
-        "reason": shortened(task.reason, _REASON_LIMIT),
+        # Without the tools' own words, which the timeline has.
+        "reason": shortened(re.sub(r"(?m)^  \|.*\n?", "", task.reason).strip(), _REASON_LIMIT),
         "kept_on": task.kept_on,
         "waivable": findings,
         "actions": [name for name, applies in offered.items() if applies and is_open],
@@ -60,10 +68,6 @@ def waivable(gates: Iterable[GateResult]) -> list[dict[str, str]]:
         {"id": name, "gate": gate, "message": one_line(wording.placed(each), 300)}
         for name, (gate, each) in found.items()
     ]
-
-
-def refusing(report: Report) -> list[GateResult]:
-    return [gate for gate in report.gates if gate.status is Status.FAIL]
 
 
 def attempts(history: History) -> list[History]:

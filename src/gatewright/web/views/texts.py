@@ -27,7 +27,7 @@ def text(chronicle: Chronicle, name: str) -> dict[str, Any]:
 def diff(chronicle: Chronicle, old: str, new: str) -> dict[str, Any]:
     """Git holds what the log was spared, so the diff is cleaned of secrets here."""
     repo = chronicle.places.repo
-    hidden = sorted(_files_with_secrets(chronicle))
+    hidden = sorted(chronicle.files_with_secrets)
     paths = [f":(top,literal,exclude){os.path.normpath(repo.prefix + name)}" for name in hidden]
     options = ("-r", "--patch", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv")
     try:
@@ -37,8 +37,3 @@ def diff(chronicle: Chronicle, old: str, new: str) -> dict[str, Any]:
     shop = Workshop(chronicle.places, chronicle.sprint.settings, Blobs(repo.state_dir))
     note = f"Left out, as the secrets gate found something there: {', '.join(hidden)}." if hidden else ""
     return {"text": shortened(shop.redact(patch), TEXT_LIMIT), "note": note}
-
-
-def _files_with_secrets(chronicle: Chronicle) -> set[str]:
-    gates = (gate for _, judged in chronicle.judgements for gate in judged.report.gates if gate.name == "secrets")
-    return {finding.file for gate in gates for finding in gate.findings if finding.file and finding.severity == "error"}
