@@ -1,9 +1,11 @@
 """Makes the sprint's branch and worktree follow the log. What anyone else put there is kept, on a branch of its own."""
 
+import os
 from pathlib import Path
 
 from gatewright.agents.prompting import LEARNINGS_FILE
 from gatewright.domain import events as e
+from gatewright.domain.phases import Phase
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
 from gatewright.engine.places import Places
@@ -12,12 +14,16 @@ from gatewright.repo import branches, commits, worktrees
 from gatewright.repo.git import git
 from gatewright.repo.snapshot import at_project, working_tree
 
+_HANDED = "gatewright-handed"
+
 
 def publish(places: Places, sprint: Sprint) -> Events:
     repo, branch, pending = places.repo, branches.find(places.repo, sprint.branch), sprint.pending_edit()
     wanted = (sprint.head.commit, pending.work.commit if pending and pending.work else None)
     if branch and branch.commit in wanted:
         return
+    if not branch and sprint.phase is Phase.CLEANUP and not repo.resolve(sprint.head.commit):
+        return  # it was discarded before a crash, and git has pruned it since
     is_foreign = branch and branch.commit not in sprint.published
     kept = branch and is_foreign and branches.keep(repo, places.side_branch("moved"), branch.commit)
     branches.move(repo, sprint.branch, sprint.head.commit, branch)
@@ -35,30 +41,56 @@ def catch_up(places: Places, sprint: Sprint) -> Events:
 def present(places: Places, sprint: Sprint) -> Events:
     """Edits on top of the head stay where they are, for `accept` or `resume` to take up."""
     handed = handed_over(places, places.worktree)
-    if not handed or (handed != sprint.head.commit and not sprint.pending_edit()):
+    is_behind = not handed or (handed != sprint.head.commit and not sprint.pending_edit())
+    if is_behind and sprint.phase is not Phase.CLEANUP:
         yield from hand_over(places, sprint, places.worktree, e.Work.none_yet(sprint.head))
 
 
 def hand_over(places: Places, sprint: Sprint, folder: Path, work: e.Work) -> Events:
     """Set a worktree up for the person, and remember with what, so that their edits can be told from it."""
     yield from rescue_edits(places, sprint, folder)
+    take_back(folder)
     worktrees.set_up(places.repo, folder, work.base, work.tree, keep_ignored=True)
-    places.repo.git("update-ref", f"{places.refs}handed/{folder.name}", work.commit)
+    (_entry_of(folder) / _HANDED).write_text(work.commit)
 
 
 def handed_over(places: Places, folder: Path) -> str | None:
-    return places.repo.resolve(f"{places.refs}handed/{folder.name}") if worktrees.is_worktree(folder) else None
+    """None also for a worktree that a crash left half set up, whose files must not pass for the person's edits."""
+    if worktrees.is_worktree(folder) and (note := _entry_of(folder) / _HANDED).exists():
+        return note.read_text() or None
+    return None
+
+
+def take_back(folder: Path) -> None:
+    if worktrees.is_worktree(folder):
+        (_entry_of(folder) / _HANDED).unlink(missing_ok=True)
+
+
+def _entry_of(folder: Path) -> Path:
+    """Git's own folder for this worktree, which comes and goes with it."""
+    return folder / os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir: ").strip()
 
 
 def rescue_edits(places: Places, sprint: Sprint, folder: Path) -> Events:
-    if not worktrees.is_worktree(folder):
+    if not worktrees.is_worktree(folder) or not (_entry_of(folder) / "index").exists():
         return
     at, tree = git(folder, "rev-parse", "HEAD"), persons_tree(places, sprint, folder)
     is_untouched = at in sprint.published and tree == places.repo.tree_of(at)
+    if not is_untouched and not handed_over(places, folder):  # a crash came between its HEAD and its files
+        works = (task.work.tree for task in sprint.tasks.values() if task.work)
+        tips = (sprint.start.base, sprint.head, *(landing.tip for landing in sprint.landings))
+        is_untouched = at in sprint.published and tree in {*works, *(tip.tree for tip in tips)}
     if not is_untouched and tree not in sprint.trees_seen:
-        commit = commits.commit(places.repo, tree, [at], "Edits that were left in a worktree\n", draft=True)
-        kept = branches.keep(places.repo, places.side_branch("edits"), commit)
+        kept = keep_tree(places, "edits", tree, at, "Edits that were left in a worktree\n")
         yield e.Noted(f"The edits in {folder} are kept on the branch {kept}.")
+
+
+def keep_tree(places: Places, name: str, tree: str, parent: str, message: str) -> str:
+    """Returns the branch, which is the same one if a crash makes this happen twice."""
+    repo, stem = places.repo, places.side_branch(name)
+    rows = repo.git("for-each-ref", "--format=%(tree) %(parent):%(refname:lstrip=2)", f"refs/heads/{stem}*").split("\n")
+    known = dict(row.split(":") for row in rows if row).get(f"{tree} {parent}")
+    return known or branches.keep(repo, stem, commits.commit(repo, tree, [parent], message, draft=True))
 
 
 def persons_tree(places: Places, sprint: Sprint, folder: Path) -> str:

@@ -27,6 +27,11 @@ class Places:
         """Where the exports go once the worktree is gone."""
         return self.home / "records"
 
+    @property
+    def deploys(self) -> Path:
+        """How each deploy ended, for a crash before the log holds that."""
+        return self.repo.state_dir / "deploys" / self.sprint
+
     def opened(self, task: str) -> Path:
         return self.home / f"open-{safe_name(task)}"
 

@@ -37,10 +37,6 @@ class Known(msgspec.Struct, omit_defaults=True):
     answered: e.Answered | None = None
 
 
-def folder_of(repo: Repo) -> Path:
-    return repo.state_dir / "calls" / process.RUN_MARK
-
-
 class Receipt:
     def __init__(self, path: Path | None) -> None:
         self.path, self.reply_file = path, path and path.with_suffix(".reply")
@@ -73,7 +69,7 @@ class Receipt:
 @contextmanager
 def opened(shop: Workshop, step: Ask, prompt: str, top: Path) -> Iterator[Receipt]:
     """Surrounds a call, from when its worktree is ready until its work has been taken from there."""
-    folder = folder_of(shop.repo)
+    folder = _own_folder(shop.repo)
     if not folder.is_dir():
         yield Receipt(None)
         return
@@ -84,3 +80,26 @@ def opened(shop: Workshop, step: Ask, prompt: str, top: Path) -> Iterator[Receip
     except BaseException:
         shop.pool.set_aside(top)
         raise
+
+
+def begin(repo: Repo) -> None:
+    _own_folder(repo).mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def drop_concluded(repo: Repo) -> None:
+    """For a run that ends in good order, and so has recorded them."""
+    for path in _own_folder(repo).glob("*.json"):
+        if Receipt(path).read().answered:
+            for file in (path, path.with_suffix(".reply.whole")):
+                file.unlink(missing_ok=True)
+    with suppress(OSError):
+        _own_folder(repo).rmdir()
+
+
+def left(repo: Repo) -> list[Path]:
+    """One folder for each run that has left receipts."""
+    return sorted(_own_folder(repo).parent.glob("*"))
+
+
+def _own_folder(repo: Repo) -> Path:
+    return repo.state_dir / "calls" / process.RUN_MARK

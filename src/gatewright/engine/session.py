@@ -1,8 +1,9 @@
 """Holding the lock: the only way to start a sprint or to change one."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -14,10 +15,14 @@ from gatewright.domain.phases import Pause
 from gatewright.domain.rules import Events
 from gatewright.domain.settings import SETTINGS_FILE
 from gatewright.domain.sprint import Sprint
+from gatewright.domain.text import printable
+from gatewright.engine import receipts
 from gatewright.engine.configuration import for_the_log, load_settings
 from gatewright.engine.history import project_of
 from gatewright.engine.journal import Journal
 from gatewright.engine.places import Places
+from gatewright.engine.recovery import claims, git_locks, worktrees
+from gatewright.engine.views import narration
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import process
 from gatewright.repo.git import Repo
@@ -67,11 +72,53 @@ class Session:
 
 @contextmanager
 def locked(repo: Repo, patience: float = 0.5) -> Iterator[tuple[Lock, Log]]:
-    lock = Lock(repo.state_dir)
-    with lock.held(process.RUN_MARK, patience) as left_by, closing(Log(repo.state_dir)) as log:
-        if left_by and left_by != process.RUN_MARK:
-            process.end_marked(left_by)
+    """Whatever the last holder left is put right first."""
+    lock, log = Lock(repo.state_dir), Log(repo.state_dir)
+    log.refuse_if_newer()
+    with lock.held(process.RUN_MARK, patience) as left_by, closing(log):
+        _recover(repo, lock, log, left_by)
+        receipts.begin(repo)
         yield lock, log
+        with suppress(UsageError, OSError):  # then the next holder does it
+            receipts.drop_concluded(repo)
+            _recover_sprint(repo, lock, log, crashed=False)
+
+
+def _recover(repo: Repo, lock: Lock, log: Log, left_by: str) -> None:
+    if left_by:
+        from gatewright.engine.recovery import orphans
+
+        orphans.end(left_by, _tell)
+    worktrees.forget_broken(repo)
+    git_locks.clear(repo, git_locks.on_own_refs(repo))
+    claims.make_good(repo)
+    _recover_sprint(repo, lock, log, crashed=bool(left_by))
+
+
+def _recover_sprint(repo: Repo, lock: Lock, log: Log, crashed: bool) -> None:
+    left = receipts.left(repo)
+    for name in log.sprints()[-1:] if crashed or left else ():
+        from gatewright.engine.recovery import calls, sprint
+
+        session = _stopped(repo, lock, log, name)
+        session.journal.listeners.append(lambda event: _tell(narration.told(event)))
+        calls.take_up(session.journal, session.shop, left)
+        if crashed:
+            sprint.after_crash(session.journal, session.shop, _tell)
+
+
+def _stopped(repo: Repo, lock: Lock, log: Log, sprint_id: str) -> Session:
+    session = Session.of(repo, lock, log, sprint_id)
+    if session.sprint.status != "running":
+        return session
+    # Dated as the last event, since no time was spent on it after the crash.
+    log.append(sprint_id, [e.Paused(Pause.INTERRUPTED, "Its process ended without warning.")], session.sprint.last_at)
+    return Session.of(repo, lock, log, sprint_id)
+
+
+def _tell(text: str) -> None:
+    if text:
+        print(printable(text), file=sys.stderr)
 
 
 @contextmanager
@@ -84,11 +131,8 @@ def open_session(repo: Repo, patience: float = 0.5) -> Iterator[Session]:
     with locked(repo, patience) as (lock, log):
         if not (known := log.sprints()):
             raise UsageError("there is no sprint in this repository.", "start one with `gatewright run`.")
-        session = Session.of(repo, lock, log, known[-1])
+        session = _stopped(repo, lock, log, known[-1])
         sprint = session.sprint
         if sprint.is_over:
             raise UsageError(f"sprint {sprint.id} is over ({sprint.status}).", "start another with `gatewright run`.")
-        if sprint.status == "running":  # dated as the last event, since no time was spent on it after the crash
-            log.append(sprint.id, [e.Paused(Pause.INTERRUPTED, "Its process ended without warning.")], sprint.last_at)
-            session = Session.of(repo, lock, log, sprint.id)
         yield session

@@ -1,9 +1,11 @@
 """Prompts, replies and review material: too large for the log, which names them by hash."""
 
 import hashlib
-import tempfile
 import zlib
 from pathlib import Path
+
+from gatewright.domain.errors import UsageError
+from gatewright.store.files import write_durably
 
 
 class Blobs:
@@ -13,11 +15,15 @@ class Blobs:
     def put(self, text: str) -> str:
         data = text.encode(errors="replace")
         name = hashlib.sha256(data).hexdigest()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as aside:
-            aside.write(zlib.compress(data))
-        Path(aside.name).replace(self.folder / name)
+        if not (self.folder / name).exists():
+            write_durably(self.folder / name, zlib.compress(data))
         return name
 
     def get(self, name: str) -> str:
-        return zlib.decompress((self.folder / name).read_bytes()).decode()
+        try:
+            return zlib.decompress((self.folder / name).read_bytes()).decode()
+        except (FileNotFoundError, zlib.error):
+            fix = "restore it from a backup. If a sprint needs it, `gatewright abort` keeps that sprint's work."
+            raise UsageError(
+                "a text that the log names is gone or damaged.", fix, file=str(self.folder / name)
+            ) from None

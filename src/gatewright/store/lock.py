@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,28 +22,32 @@ class Lock:
 
     @contextmanager
     def held(self, mark: str, patience: float = 0.5) -> Iterator[str]:
-        """Yield the mark of a holder that died, whose children may still be running; else an empty text."""
+        """Yield the marks of holders that did not end in good order, whose children may still be running."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a+") as file:
+        with self.path.open("ab", buffering=0) as file:
             deadline = time.monotonic() + patience  # `is_held` takes the lock for a moment too
             while not _try(file, fcntl.LOCK_EX):
                 if time.monotonic() > deadline:
                     raise UsageError(
-                        f"a sprint is running in this repository (process {self._holder()[0]} holds its lock).",
+                        f"a sprint is running in this repository (process {self._holder()} holds its lock).",
                         "follow it with `gatewright status`, or stop it with `gatewright pause`.",
                     )
                 time.sleep(0.05)
-            left_by = self._holder()[1]
+            left_by = " ".join(each for _, each in self._holders() if each != mark)
             self._request.unlink(missing_ok=True)
-            file.truncate(0)
-            print(os.getpid(), mark, file=file, flush=True)
+            try:
+                file.write(f"\n{os.getpid()} {mark}".encode())  # after theirs, as this one may die before it ends them
+                os.fsync(file.fileno())
+            except OSError as error:
+                fix = "make room on that disk, then run this command again."
+                raise UsageError(f"cannot write the lock: {error.strerror}.", fix, file=str(self.path)) from None
             yield left_by
             file.truncate(0)
 
     def is_held(self) -> bool:
         if not self.path.exists():
             return False
-        with self.path.open() as file:
+        with self.path.open("rb") as file:
             return not _try(file, fcntl.LOCK_SH)
 
     def ask(self, request: Request) -> None:
@@ -51,12 +56,14 @@ class Lock:
     def asked(self) -> str:
         return self._request.read_text() if self._request.exists() else ""
 
-    def _holder(self) -> tuple[str, str]:
-        pid, _, mark = self.path.read_text().strip().partition(" ")
-        return pid, mark
+    def _holders(self) -> list[tuple[str, str]]:
+        return re.findall(r"(?m)^(\d+) (\w+)$", self.path.read_text())
+
+    def _holder(self) -> str:
+        return next((pid for pid, _ in reversed(self._holders())), "unknown")
 
 
-def _try(file: IO[str], kind: int) -> bool:
+def _try(file: IO[bytes], kind: int) -> bool:
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:

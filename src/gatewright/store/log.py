@@ -4,7 +4,7 @@ import functools
 import operator
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -12,7 +12,8 @@ import msgspec
 from gatewright.domain.errors import UsageError
 from gatewright.domain.events import EVENT_TYPES, Event
 
-# Entry n takes a log from format n to format n + 1. Add to the list, and change no entry.
+# Entry n takes a log from format n to format n + 1. Add to the list, and change no entry. A release with a new kind of
+# event adds one too, if only an empty one, so that older versions refuse its logs.
 MIGRATIONS = (
     """
     CREATE TABLE events (seq INTEGER PRIMARY KEY, sprint TEXT NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
@@ -57,6 +58,14 @@ class Log:
             with self._writer:
                 self._writer.executemany("INSERT INTO events (sprint, at, body) VALUES (?, ?, ?)", rows)
 
+    def refuse_if_newer(self) -> None:
+        """Reads the file as it lies. The usual way of opening it would make files beside it, and fold them into it."""
+        uri = f"{self.path.absolute().as_uri()}?immutable=1"
+        with suppress(sqlite3.Error):  # it is not there, or is being written
+            if self.path.exists():
+                with closing(sqlite3.connect(uri, uri=True)) as connection:
+                    self._version(connection)
+
     def close(self) -> None:
         if self._writer:
             self._writer.close()
@@ -65,16 +74,19 @@ class Log:
     def _rows(self, query: str, *values: str) -> list[tuple[str, ...]]:
         if not self.path.exists():
             return []
+        self.refuse_if_newer()
         with self._explained(), closing(sqlite3.connect(self.path, timeout=30)) as connection:
             return connection.execute(query, values).fetchall() if self._version(connection) else []
 
     def _open_for_writing(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.refuse_if_newer()
         connection = sqlite3.connect(self.path, timeout=30)
         version = self._version(connection)
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
         for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
             connection.executescript(f"BEGIN; {migration} PRAGMA user_version = {reached}; COMMIT;")
+            connection.execute("PRAGMA wal_checkpoint(FULL)")  # puts the number where `refuse_if_newer` looks
         return connection
 
     def _version(self, connection: sqlite3.Connection) -> int:
@@ -89,5 +101,12 @@ class Log:
         try:
             yield
         except (sqlite3.Error, msgspec.DecodeError) as error:
-            fix = "check that the disk has room. If the file is damaged, move it away; the branches keep the work."
-            raise UsageError(f"cannot use the log: {error}.", fix, file=str(self.path)) from None
+            raise UsageError(f"cannot use the log: {error}.", _fix_for(error), file=str(self.path)) from None
+
+
+def _fix_for(error: Exception) -> str:
+    if isinstance(error, msgspec.ValidationError):
+        return "a newer version may have written it, so upgrade Gatewright."
+    if isinstance(error, sqlite3.OperationalError):
+        return "see that its disk has room and can be written, then run `gatewright resume`. Nothing recorded is lost."
+    return "it is damaged. Restore it, or move it away; the branches and refs/gatewright/ keep the work."

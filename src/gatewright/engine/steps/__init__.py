@@ -8,6 +8,7 @@ from gatewright.domain import steps as s
 from gatewright.domain.errors import UsageError
 from gatewright.domain.phases import Pause
 from gatewright.domain.sprint import Sprint
+from gatewright.engine import room
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.services import NotReady
 from gatewright.repo.process import Interrupted
@@ -34,6 +35,8 @@ _CLOSING = {
 
 def carry_out(shop: Workshop, sprint: Sprint, step: s.Step) -> list[e.Event]:
     """What came of the step. If it cannot go on, the last event says why the sprint must pause."""
+    if full := room.before(shop.repo, step):
+        return [full]
     events: list[e.Event] = []
     try:
         for event in _events(shop, sprint, step):
@@ -42,11 +45,13 @@ def carry_out(shop: Workshop, sprint: Sprint, step: s.Step) -> list[e.Event]:
         pass
     except (UsageError, OSError) as error:
         events.append(pause_for(shop, error))
-    return events
+    return room.after(shop.repo, events)
 
 
 def pause_for(shop: Workshop, error: UsageError | OSError) -> e.Paused:
     said = shop.redact(str(error))
+    if "gatewright resume" not in said and (full := room.blamed(shop.repo, said.encode())):
+        return e.Paused(Pause.ERROR, f"{said}\n{full.message}")
     then = "" if "gatewright resume" in said else "\nThen run `gatewright resume`."
     return e.Paused(Pause.UNAVAILABLE if isinstance(error, NotReady) else Pause.ERROR, said + then)
 

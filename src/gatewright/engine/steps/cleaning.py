@@ -1,18 +1,23 @@
 """CLEANUP: worktrees and merged branches go. Unmerged work stays."""
 
+import shutil
 from pathlib import Path
 
 from gatewright.domain import events as e
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import CleanUp
-from gatewright.engine.mirror import handed_over, rescue_edits
+from gatewright.engine.mirror import catch_up, handed_over, rescue_edits
+from gatewright.engine.recovery.claims import DELETING_REFS, claimed
+from gatewright.engine.recovery.worktrees import forget_broken
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import branches, worktrees
 
 
 def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
     repo, places = shop.repo, shop.places
+    if not step.delete_branch and sprint.status != "merged":  # nothing else will hold its commits
+        yield from catch_up(places, sprint)
     for task in sprint.tasks.values():
         if task.work and task.work.files and not task.commit and not task.kept_on:
             yield e.WorkKept(task.id, branches.keep(repo, places.side_branch(task.id), task.work.commit))
@@ -20,10 +25,15 @@ def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
         is_with_host = any(Path(offered.folder).is_relative_to(folder) for offered, _ in sprint.offers.values())
         if is_with_host or handed_over(places, folder):
             yield from rescue_edits(places, sprint, folder)
+        if (folder / ".git").is_file():
+            (folder / ".git").unlink()  # first, or after a crash the missing files would pass for edits
         worktrees.remove(repo, folder)
+    forget_broken(repo)
+    shutil.rmtree(places.deploys, ignore_errors=True)
     deletions = repo.git("for-each-ref", "--format=delete %(refname)", places.refs)
-    repo.git("update-ref", "--stdin", stdin=f"{deletions}\n".encode() if deletions else b"")
-    branch = branches.find(repo, sprint.branch)
-    if branch and step.delete_branch and branch.commit == sprint.head.commit and not branch.checked_out_in:
-        branches.delete(repo, branch)
+    with claimed(repo, DELETING_REFS):
+        repo.git("update-ref", "--stdin", stdin=f"{deletions}\n".encode() if deletions else b"")
+        branch = branches.find(repo, sprint.branch)
+        if branch and step.delete_branch and branch.commit == sprint.head.commit and not branch.checked_out_in:
+            branches.delete(repo, branch)
     yield e.CleanedUp()

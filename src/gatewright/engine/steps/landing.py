@@ -10,13 +10,16 @@ from gatewright.domain.policy import Command
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import CheckLanding
-from gatewright.engine import canary
+from gatewright.engine import canary, room
 from gatewright.engine.forges import forge_for
+from gatewright.engine.recovery import claims
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.environment import equip
-from gatewright.repo import branches, commits, process, remotes
+from gatewright.repo import branches, commits, process
 
 _FIRST_POLL, _LONGEST_POLL = 1.0, 30.0
+# The shell outlives a Gatewright that is killed.
+_NOTING_THE_RESULT = '(exec "$@"); set -- $?; echo $1 >"$0"; exit $1'
 
 
 def check_landing(shop: Workshop, sprint: Sprint, step: CheckLanding) -> Events:
@@ -33,9 +36,9 @@ def check_landing(shop: Workshop, sprint: Sprint, step: CheckLanding) -> Events:
 
 def _push(shop: Workshop, sprint: Sprint) -> Events:
     remote, target = shop.settings.land.remote, str(sprint.start.target)
-    there = remotes.fetch_tip(shop.repo, remote, target)
+    there = claims.fetch_tip(shop.repo, remote, target)
     if not (there and commits.is_ancestor(shop.repo, sprint.head.commit, there)):
-        remotes.push(shop.repo, remote, sprint.head.commit, target)
+        claims.push(shop.repo, remote, sprint.head.commit, target)
     yield e.LandChecked("push", True, f"Pushed {target} to {remote}.")
 
 
@@ -64,12 +67,20 @@ def _await_ci(shop: Workshop, sprint: Sprint) -> Events:
 
 
 def _run_on(shop: Workshop, commit: str, command: Command) -> tuple[bool, str]:
-    """In a clean worktree of that commit, never in the person's checkout."""
+    """In a clean worktree of that commit, never in the person's checkout. One that has ended is not run again."""
+    result = shop.places.deploys / commit
+    if result.exists() and (code := result.read_text().strip()):
+        return code == "0", f"exited with {code}. What it printed was lost in a crash."
+    result.parent.mkdir(parents=True, exist_ok=True)
+    argv = ["/bin/sh", "-c", _NOTING_THE_RESULT, str(result), *process.as_argv(command)]
     with shop.pool.take(commit, commit, commit) as top:
         folder = top / shop.repo.prefix
         env = process.inherited_environment() | equip(shop.repo, folder, shop.settings.policy)
         env |= {"GATEWRIGHT_COMMIT": commit, "GATEWRIGHT_SPRINT": shop.places.sprint}
-        outcome = process.run_service(command, cwd=folder, env=env, timeout=shop.settings.land.deploy_timeout)
+        outcome = process.run_service(argv, cwd=folder, env=env, timeout=shop.settings.land.deploy_timeout)
+    if not outcome.ok and (full := room.blamed(shop.repo, outcome.tail().encode())):
+        result.unlink(missing_ok=True)
+        raise UsageError(full.message)
     ending = "did not end in time" if outcome.timed_out else f"exited with {outcome.code}"
     return outcome.ok, shop.redact(f"{ending}. {outcome.tail()}".strip())
 
@@ -97,7 +108,7 @@ def _revert(shop: Workshop, sprint: Sprint) -> Events:
     if not (target := branches.find(repo, name)):
         raise UsageError(f"the branch {name} is gone, so the sprint cannot be reverted there.", "restore it.")
     was_pushed = "push" in sprint.land_checks
-    there = remotes.fetch_tip(repo, remote, name) if was_pushed else None
+    there = claims.fetch_tip(repo, remote, name) if was_pushed else None
     tip = there if there and commits.is_ancestor(repo, target.commit, there) else target.commit
     undone = commits.replay(repo, sprint.head.tree, repo.tree_of(sprint.base), repo.tree_of(tip))
     if undone.conflicts:
@@ -109,6 +120,6 @@ def _revert(shop: Workshop, sprint: Sprint) -> Events:
         why = next(check.detail for check in sprint.land_checks.values() if not check.ok).partition("\n")[0]
         tip = commits.commit(repo, undone.tree, [tip], f"Revert sprint {sprint.id}\n\n{why}\n")
     if was_pushed:
-        remotes.push(repo, remote, tip, name)
-    branches.fast_forward(repo, target, tip)
+        claims.push(repo, remote, tip, name)
+    claims.fast_forward(repo, target, tip)
     yield e.LandChecked("revert", True, f"Reverted on {name} by {tip[:12]}.")

@@ -22,6 +22,7 @@ def commit_learnings(shop: Workshop, step: CommitLearnings) -> Events:
         if report.verdict is Status.PASS:
             message = f"Keep the sprint's learnings in {AGENTS_FILE}\n\nGatewright-Sprint: {shop.places.sprint}\n"
             tip = e.Tip(commits.commit(repo, tree, [tip.commit], message), tree)
+            shop.hold(tip.commit)
         else:
             yield e.Noted(f"The learnings were not committed, as the gates refused them.\n{findings_for_agent(report)}")
     yield e.LearningsCommitted(tip)

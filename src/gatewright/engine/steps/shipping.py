@@ -10,10 +10,11 @@ from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ship
 from gatewright.engine.forges import forge_for
 from gatewright.engine.formats.agent import findings_for_agent
+from gatewright.engine.recovery import claims
 from gatewright.engine.steps.queueing import without_conflicts
 from gatewright.engine.views import pull_request
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import branches, commits, remotes
+from gatewright.repo import branches, commits
 
 
 def ship(shop: Workshop, sprint: Sprint, step: Ship) -> Events:
@@ -29,15 +30,15 @@ def ship(shop: Workshop, sprint: Sprint, step: Ship) -> Events:
         return
     goes_to_remote = step.how == "pr" or land.push or land.wait_for_ci
     tips = [target.commit] if step.how == "merge" else []
-    tips += filter(None, [remotes.fetch_tip(repo, land.remote, target.name)]) if goes_to_remote else []
+    tips += filter(None, [claims.fetch_tip(repo, land.remote, target.name)]) if goes_to_remote else []
     if moved := next((tip for tip in tips if not commits.is_ancestor(repo, tip, head)), None):
         yield _bring_in(shop, step, target.name, moved)
     elif step.how == "merge":
-        branches.fast_forward(repo, target, head)
+        claims.fast_forward(repo, target, head)
         yield e.Shipped("merge")
     else:
         forge = forge_for(repo, land)
-        remotes.push(repo, land.remote, head, sprint.branch)
+        claims.push(repo, land.remote, head, sprint.branch)
         title, body = pull_request.title(sprint), pull_request.body(sprint)
         url = forge.open_request(sprint.branch) or forge.create_request(sprint.branch, target.name, title, body)
         yield e.Shipped("pr", url)
@@ -51,9 +52,11 @@ def _bring_in(shop: Workshop, step: Ship, name: str, moved: str) -> e.Event:
         reason = f"These files conflict with it: {', '.join(map(shop.in_project, merge.conflicts))}."
     elif (report := shop.judge(replace(step.change, base=base, candidate=merge.tree))).verdict is Status.PASS:
         message = f"Merge {name} into the sprint\n\nGatewright-Sprint: {shop.places.sprint}\n"
-        return e.BaseMerged(e.Tip(commits.commit(repo, merge.tree, [head, base], message), merge.tree), base, report)
+        shop.hold(merged := commits.commit(repo, merge.tree, [head, base], message))
+        return e.BaseMerged(e.Tip(merged, merge.tree), base, report)
     else:
         reason = f"Together with it, the gates say {report.verdict}.\n{findings_for_agent(report)}"
+    shop.hold(base)
     tree, to_redo = without_conflicts(shop, merge, base, step.change.base, head)
     return e.BaseClashed(base, shop.save_work("merge", head, tree), reason, to_redo)
 

@@ -1,0 +1,1 @@
+"""Kills Gatewright over and over, goes on as a person would, and checks the promise from outside."""

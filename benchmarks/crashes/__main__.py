@@ -1,0 +1,85 @@
+"""python -m benchmarks.crashes [--kills N] [--seed N] [--processes N] [--random-only]
+
+First every story is told, again and again, with a kill at each boundary that has had none, until a telling meets no
+new one. Then kills come at random until there have been enough.
+"""
+
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+from benchmarks.crashes import aims
+from benchmarks.crashes.checks import Broken
+from benchmarks.crashes.person import PHASES, live
+from benchmarks.crashes.stories import STORIES
+
+
+class Campaign:
+    def __init__(self, seed):
+        self.seed, self.numbers = seed, count()
+        self.kills, self.boundaries, self.problems, self.sprints = [], set(), [], 0
+
+    def tell(self, story, take_aim):
+        dice, kills = random.Random(f"{self.seed} {next(self.numbers)}"), []
+        home = Path(tempfile.mkdtemp(prefix="crashes-")).resolve()
+
+        def on_kill(kill):
+            kills.append(kill)
+            self.kills.append(kill)
+            self.boundaries.update(filter(None, [kill["boundary"]]))
+
+        try:
+            live(story, home, dice, lambda: take_aim(dice), on_kill)
+            shutil.rmtree(home)
+        except Broken as problem:
+            self.problems.append(problem)
+            print(f"BROKEN, see {home}/diary\n{problem}\n", file=sys.stderr)
+        self.sprints += 1
+        print(f"{type(story).__name__}: {len(kills)} kills, {len(self.kills)} in all", file=sys.stderr)
+        return kills
+
+    def walk(self, story):
+        while self.tell(story, lambda dice: aims.at_a_new_boundary(dice, self.boundaries.copy())):
+            pass
+
+    def scatter(self, wanted):
+        while len(self.kills) < wanted:
+            story = STORIES[self.sprints % len(STORIES)]
+            self.tell(story, lambda dice: aims.at_random(dice) if len(self.kills) < wanted else None)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=1000, help="at least this many")
+    parser.add_argument("--random-kills", type=int, default=300, help="of which at least this many at random")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--processes", type=int, default=3)
+    parser.add_argument("--random-only", action="store_true")
+    parser.add_argument("--list", action="store_true", help="name each boundary")
+    given, started = parser.parse_args(), time.monotonic()
+    campaign = Campaign(given.seed)
+    with ThreadPoolExecutor(given.processes) as threads:
+        list(threads.map(campaign.walk, () if given.random_only else STORIES))
+        walked = len(campaign.kills)
+        list(threads.map(campaign.scatter, [max(given.kills, walked + given.random_kills)] * given.processes))
+    kills = campaign.kills
+    phases, commands = (Counter(kill[key] for kill in kills) for key in ("phase", "command"))
+    print(*sorted(campaign.boundaries) if given.list else (), sep="\n")
+    print(f"{len(kills)} kills in {campaign.sprints} sprints, in {time.monotonic() - started:.0f} s")
+    print(f"{walked} in turn and {len(kills) - walked} at random, at {len(campaign.boundaries)} different boundaries")
+    print("By phase:", ", ".join(f"{name} {phases[name]}" for name in PHASES))
+    print("By command:", ", ".join(f"{name} {times}" for name, times in commands.most_common()))
+    print(f"{sum(bool(kill['locks']) for kill in kills)} left a lock of git's")
+    print(f"Sprints that broke the promise: {len(campaign.problems)}")
+    return bool(campaign.problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

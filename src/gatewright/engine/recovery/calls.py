@@ -1,0 +1,98 @@
+"""Agent calls that the log does not hold. A finished one is recorded, and one that was cut off keeps its files."""
+
+import dataclasses
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gatewright.agents import spool
+from gatewright.agents.call import Answer
+from gatewright.domain import events as e
+from gatewright.domain.errors import UsageError
+from gatewright.domain.roles import ROLES
+from gatewright.domain.rules import Events
+from gatewright.domain.rules.decide import decide, with_consequences
+from gatewright.domain.sprint import Sprint
+from gatewright.domain.steps import Ask
+from gatewright.domain.usage import Usage
+from gatewright.engine import mirror
+from gatewright.engine.configuration import read_settings
+from gatewright.engine.journal import Journal
+from gatewright.engine.receipts import Asked, Known, Receipt
+from gatewright.engine.steps.agent_work import unanswered
+from gatewright.engine.steps.asking import concluded
+from gatewright.engine.workshop import Workshop
+from gatewright.repo import worktrees
+from gatewright.repo.snapshot import at_project, working_tree
+
+
+def take_up(journal: Journal, shop: Workshop, folders: list[Path]) -> None:
+    """Before anything else is recorded or any worktree is used again."""
+    receipts = [Receipt(path) for folder in folders for path in folder.glob("*.json")]
+    if receipts and not journal.sprint.is_over:
+        shop = _knowing_secrets(shop)
+        history = [row for row in journal.log.history(journal.sprint.id) if isinstance(row[1], e.Answered)]
+        recorded_at = {repr(event): at for at, event in history}
+        for receipt, known in ((receipt, receipt.read()) for receipt in receipts):
+            if known.asked and recorded_at.get(repr(known.answered), 0) < known.asked.at:
+                journal.record(_events(shop, journal.sprint, receipt, known, known.asked))
+    for folder in folders:
+        shutil.rmtree(folder)
+
+
+def _events(shop: Workshop, sprint: Sprint, receipt: Receipt, known: Known, asked: Asked) -> Events:
+    # Only the very step that is due may take the answer, or it could pass for another.
+    step = next((step for step in _due(sprint, asked.task) if step.key == asked.key), None)
+    if step and (answered := known.answered or _finished(shop, step, receipt, known, asked)):
+        yield from with_consequences(sprint, answered)
+    elif not known.answered:
+        yield from _keep_files(shop, sprint, asked)
+
+
+def _due(sprint: Sprint, task: str) -> Iterator[Ask]:
+    unspent = dataclasses.replace(sprint, usage=Usage(), seconds=0)  # a spent budget hides what was under way
+    return (move for move in decide(unspent, [task] if task else ()) if isinstance(move, Ask))
+
+
+def _finished(shop: Workshop, step: Ask, receipt: Receipt, known: Known, asked: Asked) -> e.Answered | None:
+    assert receipt.path and receipt.reply_file
+    answer, top = known.answer, Path(asked.folder)
+    if not answer and (reply := spool.whole_reply(receipt.reply_file)) is not None:
+        answer = Answer(reply)
+    if not answer:
+        return None
+    if not worktrees.is_worktree(top):
+        if ROLES[step.role].may_change:
+            return None  # the reply speaks of files that are gone
+        worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
+    ended = (receipt.path if known.answer else receipt.reply_file).stat().st_mtime
+    answered = replace(unanswered(step, asked.prompt), usage=answer.usage, seconds=round(max(0, ended - asked.at), 3))
+    return receipt.concluded(concluded(shop, step, answered, answer, top))
+
+
+def _keep_files(shop: Workshop, sprint: Sprint, asked: Asked) -> Events:
+    repo, top, who = shop.repo, Path(asked.folder), f"The {asked.role} of {asked.task}"
+    if not ROLES[asked.role].may_change:
+        return
+    if not worktrees.is_worktree(top):
+        said = f"{who} was at work in {top}, which has been deleted. It starts again."
+    elif (tree := working_tree(top, at_project(repo.prefix, shop.settings.environment.copy))) != asked.work.tree:
+        message = f"Unverified work on {asked.task}, cut off midway\n"
+        kept = mirror.keep_tree(shop.places, f"{asked.task}-cut-off", tree, asked.work.base, message)
+        said = f"{who} was cut off. What it had written is kept on the branch {kept}."
+    else:
+        return
+    if said not in sprint.notes:
+        yield e.Noted(said)
+
+
+def _knowing_secrets(shop: Workshop) -> Workshop:
+    """The log's settings lack the agents' variables, which must be redacted from a reply."""
+    agents = dict(shop.settings.agents)
+    with suppress(UsageError):
+        now = read_settings(shop.repo).agents
+        agents |= {name: replace(agents[name], env=now[name].env) for name in agents.keys() & now.keys()}
+    return Workshop(shop.places, replace(shop.settings, agents=agents), shop.blobs)

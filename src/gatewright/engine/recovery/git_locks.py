@@ -1,0 +1,66 @@
+"""Git's lock files. One names no owner, so it counts as left behind only if no git is at work in the repository."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from gatewright.domain.errors import UsageError
+from gatewright.domain.sprint import BRANCH_PREFIX
+from gatewright.repo.git import Repo
+
+# An editor's built-in git is no process of that name, and holds a lock for a moment.
+_SETTLE_SECONDS = 0.25
+_PATIENCE_SECONDS = 3
+
+
+def on_own_refs(repo: Repo) -> list[Path]:
+    folders = (repo.common_dir / "refs/gatewright", repo.common_dir / "refs/heads" / BRANCH_PREFIX)
+    return [lock for folder in folders for lock in folder.rglob("*.lock")]
+
+
+def clear(repo: Repo, locks: Iterable[Path]) -> None:
+    deadline, seen = time.monotonic() + _PATIENCE_SECONDS, _stamps(locks)
+    while seen:
+        time.sleep(_SETTLE_SECONDS)
+        holder = _git_at_work(repo)
+        seen = {lock: stamp for lock, stamp in _stamps(seen).items() if stamp == seen[lock]}
+        if seen and holder is None:
+            for lock in seen:
+                lock.unlink(missing_ok=True)
+            return
+        if seen and time.monotonic() > deadline:
+            raise UsageError(
+                f"{next(iter(seen))} is in the way, and a git that is running here (process {holder}) may hold it.",
+                "let that git end, then run this command again.",
+            )
+
+
+def _stamps(locks: Iterable[Path]) -> dict[Path, tuple[int, int]]:
+    stamps = {}
+    for lock in locks:
+        with suppress(FileNotFoundError):
+            stamps[lock] = ((stat := lock.stat()).st_ino, stat.st_mtime_ns)
+    return stamps
+
+
+def _git_at_work(repo: Repo) -> int | None:
+    """Not by open files: git closes a lock long before it lets go of it."""
+    import psutil
+
+    links = repo.common_dir.glob("worktrees/*/gitdir")
+    linked = [
+        (link.parent / os.fsdecode(text)).resolve().parent for link in links if (text := link.read_bytes().strip())
+    ]
+    main = repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
+    folders = [repo.top, main, *linked]
+    for each in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if each.name() != "git" or each.ppid() == os.getpid() or "fsmonitor--daemon" in each.cmdline():
+                continue
+            given = [arg.removeprefix("--git-dir=") for arg in each.cmdline() if arg.startswith("--git-dir=")]
+            places = [Path(each.cwd(), path).resolve() for path in (".", each.environ().get("GIT_DIR", "."), *given)]
+            if any(place.is_relative_to(folder) for place in places for folder in folders):
+                return each.pid
+    return None

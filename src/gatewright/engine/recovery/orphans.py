@@ -1,0 +1,68 @@
+"""The children of a run that died."""
+
+import os
+import signal
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from gatewright.repo import process
+
+_GIT_SECONDS, _TIDY_SECONDS = 30, 5
+_POLL_SECONDS = 0.02
+
+
+def end(marks: str, tell: Callable[[str], None]) -> None:
+    """A git that Gatewright started may be halfway through a write, so it gets time to finish. Agents do not."""
+    gits = _matching(lambda each: each.name() == "git" and _leads(each) and _bears(each, marks.split()))
+    if gits := _left_after(gits, 1):
+        tell(f"Waiting for git (process {gits[0].pid}), which the last run left at work.")
+    for git in (gits := _left_after(gits, _GIT_SECONDS)):
+        _signal_group(git, signal.SIGTERM)  # on which git removes its locks
+    _left_after(gits, _TIDY_SECONDS)
+    process.end_marked(marks)
+
+
+def await_deploy(results: Path, timeout: float, tell: Callable[[str], None]) -> None:
+    """Neither cut off nor run twice at once. The shell around it has its result's file among its arguments."""
+    for shell in _matching(lambda each: _leads(each) and any(Path(arg).parent == results for arg in each.cmdline())):
+        tell(f"Waiting for the deploy (process {shell.pid}), which the last run left at work.")
+        if _left_after([shell], shell.create_time() + timeout - time.time()):
+            _signal_group(shell, signal.SIGKILL)
+
+
+def _matching(test: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
+    found = []
+    for each in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            found += [each] if test(each) else []
+    return found
+
+
+def _leads(each: psutil.Process) -> bool:
+    return os.getsid(each.pid) == each.pid
+
+
+def _bears(each: psutil.Process, marks: Collection[str]) -> bool:
+    return any(mark in marks for mark in each.environ().get(process.LINEAGE, "").split())
+
+
+def _left_after(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
+    deadline = time.monotonic() + seconds
+    while (processes := list(filter(_is_alive, processes))) and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    return processes
+
+
+def _is_alive(each: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return each.is_running() and each.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _signal_group(leader: psutil.Process, number: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(leader.pid, number)
