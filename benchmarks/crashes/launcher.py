@@ -1,7 +1,7 @@
 """Runs the real command line in a process that kills itself with SIGKILL at a chosen place.
 
 A boundary is the moment before or after the log's append, before a file of the sprint's is written, renamed or removed,
-and before or during a child that changes something. It is named by the phase, the functions on the stack and the effect.
+and before or during a child that changes something. It is named by the phase, the call stack and the effect.
 """
 
 import json
@@ -16,6 +16,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import gatewright
@@ -154,7 +155,7 @@ def is_running(child):
 
 def describe(argv, env):
     if Path(argv[0]).name == "git":
-        words = zip(argv, argv[1:], strict=False)
+        words = pairwise(argv)
         verb = next((word for before, word in words if before not in ("-c", "-C") and word[0] != "-"), "version")
         return f"git {verb}"
     if role := env.get("GATEWRIGHT_ROLE"):

@@ -13,7 +13,7 @@ REPLIES = {
     "brainstormer": "## Verdict\nBRIEF\n## Brief\nTwo parts.\n",
     "brainstormer-0": "## Verdict\nQUESTIONS\n## Brief\nHow many parts?\n",
     "expert": '{"verdict": "APPROVED", "issues": []}\n',
-    "coder": "## Verdict\nDONE\n## Files\n.\n## Verification\n.\n## Review\n.\n## Learnings\n- [convention] Be brief.\n",
+    "coder": "## Verdict\nDONE\n## Files\n.\n## Verification\n.\n## Review\n.\n## Learnings\n- [convention] Tidy.\n",
     "tester": "## Verdict\nPASS\n## Test Files\n.\n## Coverage\n.\n## Findings\n.\n",
     "reviewer": "## Verdict\nOKAY\n## Findings\n.\n## Verification\n.\n",
 }
@@ -36,8 +36,12 @@ class World:
         own = {name: str(home / name) for name in ("cache", "tmp", "bin", "gitconfig")}
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GATEWRIGHT_"))},
-            **{"XDG_CACHE_HOME": own["cache"], "TMPDIR": own["tmp"], "PATH": f"{own['bin']}:{os.environ['PATH']}"},
-            **{"GIT_CONFIG_GLOBAL": own["gitconfig"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_OPTIONAL_LOCKS": "0"},
+            "XDG_CACHE_HOME": own["cache"],
+            "TMPDIR": own["tmp"],
+            "PATH": f"{own['bin']}:{os.environ['PATH']}",
+            "GIT_CONFIG_GLOBAL": own["gitconfig"],
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_OPTIONAL_LOCKS": "0",
         }
         self._furnish(port)
         self._make_repository(port)

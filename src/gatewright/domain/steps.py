@@ -105,6 +105,7 @@ class KeepWork(Step, frozen=True, kw_only=True):
 class CommitLearnings(Step, frozen=True, kw_only=True):
     head: Tip
     learnings: tuple[Learning, ...]
+    waivers: tuple[Waiver, ...] = ()  # what stands on the branch already
 
 
 class Ship(Step, frozen=True, kw_only=True):

@@ -25,7 +25,8 @@ def feedback(sprint: Sprint) -> Moves:
     assert sprint.acceptance
     permanent = tuple(each for each in sprint.learnings() if each.permanent)
     if permanent and sprint.acceptance.ship != "discard":
-        yield CommitLearnings(head=sprint.head, learnings=permanent)
+        waivers = branch_change(sprint, sprint.base, sprint.head.tree).waivers
+        yield CommitLearnings(head=sprint.head, learnings=permanent, waivers=waivers)
     else:
         yield e.LearningsCommitted(sprint.head)
 

@@ -18,7 +18,7 @@ def commit_learnings(shop: Workshop, step: CommitLearnings) -> Events:
         yield e.Noted(f"The learnings were not committed: {AGENTS_FILE} is a link that leads out of the repository.")
     elif new != old:
         tree = commits.with_file(repo, tip.tree, path, new)
-        report = shop.judge(Change(base=tip.commit, candidate=tree))
+        report = shop.judge(Change(base=tip.commit, candidate=tree, waivers=step.waivers))
         if report.verdict is Status.PASS:
             message = f"Keep the sprint's learnings in {AGENTS_FILE}\n\nGatewright-Sprint: {shop.places.sprint}\n"
             tip = e.Tip(commits.commit(repo, tree, [tip.commit], message), tree)
