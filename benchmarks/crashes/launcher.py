@@ -26,7 +26,7 @@ READING = {
     *("rev-parse", "cat-file", "ls-tree", "ls-files", "diff-tree", "for-each-ref", "merge-base", "config", "var"),
     *("status", "remote", "ls-remote", "branch", "diff", "log", "rev-list", "check-ignore", "check-attr", "version"),
 }
-PLUMBING = ("repo/git.py", "repo/process.py", "engine/journal.py", "cli/main.py", "__main__.py")
+PLUMBING = ("repo/git.py", "repo/process.py", "repo/batch.py", "engine/journal.py", "cli/main.py", "__main__.py")
 WRITING = os.O_WRONLY | os.O_RDWR
 
 
@@ -54,9 +54,15 @@ class Killer:
         self.passed, self.children, self.chosen, self.guard = 0, [], False, threading.RLock()
 
     def install(self):
+        from gatewright.repo.batch import Batch
         from gatewright.store.log import Log
 
-        append, start, killer = Log.append, subprocess.Popen.__init__, self
+        append, start, asked, killer = Log.append, subprocess.Popen.__init__, Batch.asked, self
+
+        def asking(batch, request):
+            if (what := describe(["git", *batch._args], {})).removeprefix("git ") not in READING:
+                killer.boundary(f"before a request to {what}")
+            return asked(batch, request)
 
         def appending(log, sprint, events, at):
             names = "+".join(dict.fromkeys(type(event).__name__ for event in events))
@@ -65,7 +71,7 @@ class Killer:
             killer.phase = next((each.phase.name for each in reversed(events) if hasattr(each, "phase")), killer.phase)
             killer.boundary(f"after {names}")
 
-        Log.append = appending
+        Log.append, Batch.asked = appending, asking
         subprocess.Popen.__init__ = lambda child, argv, **options: self.starting(start, child, argv, options)
         sys.addaudithook(self.auditing)
 

@@ -1,6 +1,5 @@
 """Makes the sprint's branch and worktree follow the log. What anyone else put there is kept, on a branch of its own."""
 
-import os
 from pathlib import Path
 
 from gatewright.agents.prompting import LEARNINGS_FILE
@@ -12,7 +11,7 @@ from gatewright.engine.places import Places
 from gatewright.engine.views.status import OUTPUT_FILES
 from gatewright.repo import branches, commits, worktrees
 from gatewright.repo.git import git
-from gatewright.repo.snapshot import at_project, working_tree
+from gatewright.repo.snapshot import at_project, git_dir, working_tree
 
 _HANDED = "gatewright-handed"
 
@@ -49,30 +48,22 @@ def present(places: Places, sprint: Sprint) -> Events:
 def hand_over(places: Places, sprint: Sprint, folder: Path, work: e.Work) -> Events:
     """Set a worktree up for the person, and remember with what, so that their edits can be told from it."""
     yield from rescue_edits(places, sprint, folder)
-    take_back(folder)
+    if entry := git_dir(folder):
+        (entry / _HANDED).unlink(missing_ok=True)
     worktrees.set_up(places.repo, folder, work.base, work.tree, keep_ignored=True)
-    (_entry_of(folder) / _HANDED).write_text(work.commit)
+    if entry := git_dir(folder):  # git's own folder for the worktree, which comes and goes with it
+        (entry / _HANDED).write_text(work.commit)
 
 
 def handed_over(places: Places, folder: Path) -> str | None:
     """None also for a worktree that a crash left half set up, whose files must not pass for the person's edits."""
-    if worktrees.is_worktree(folder) and (note := _entry_of(folder) / _HANDED).exists():
-        return note.read_text() or None
+    if (entry := git_dir(folder)) and (entry / _HANDED).exists():
+        return (entry / _HANDED).read_text() or None
     return None
 
 
-def take_back(folder: Path) -> None:
-    if worktrees.is_worktree(folder):
-        (_entry_of(folder) / _HANDED).unlink(missing_ok=True)
-
-
-def _entry_of(folder: Path) -> Path:
-    """Git's own folder for this worktree, which comes and goes with it."""
-    return folder / os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir: ").strip()
-
-
 def rescue_edits(places: Places, sprint: Sprint, folder: Path) -> Events:
-    if not worktrees.is_worktree(folder) or not (_entry_of(folder) / "index").exists():
+    if not (entry := git_dir(folder)) or not (entry / "index").exists():
         return
     at, tree = git(folder, "rev-parse", "HEAD"), persons_tree(places, sprint, folder)
     is_untouched = at in sprint.published and tree == places.repo.tree_of(at)

@@ -86,9 +86,10 @@ def locked(repo: Repo, patience: float = 0.5) -> Iterator[tuple[Lock, Log]]:
 
 def _recover(repo: Repo, lock: Lock, log: Log, left_by: str) -> None:
     if left_by:
-        from gatewright.engine.recovery import orphans
+        from gatewright.engine.recovery import orphans, own_refs
 
         orphans.end(left_by, _tell)
+        own_refs.forget_empty(repo)
     worktrees.forget_broken(repo)
     git_locks.clear(repo, git_locks.on_own_refs(repo))
     claims.make_good(repo)

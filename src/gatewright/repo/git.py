@@ -13,8 +13,8 @@ from gatewright.repo.process import inherited_environment, of_this_run
 
 # Hooks and monitors belong to the person's own commands, and an agent could have written them.
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
-# The log is synced to disk, so the objects that it names must be too.
-_SETTINGS = ("-c", "core.quotePath=false", "-c", "core.fsync=loose-object")
+# The log is synced to disk, so the objects and branches that it names must be too.
+_SETTINGS = ("-c", "core.quotePath=false", "-c", "core.fsync=loose-object,reference")
 
 
 class GitError(UsageError):

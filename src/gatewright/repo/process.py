@@ -87,13 +87,13 @@ def of_this_run(env: Mapping[str, str], *marks: str) -> dict[str, str]:
 
 
 def marked(mark: str, but: Set[int] = frozenset()) -> "list[psutil.Process]":
-    """The processes that descend from the child, or the run, that was given this mark."""
+    """The processes that descend from the child, or the run, that was given this mark, or one of several."""
     import psutil
 
     found = []
     for pid in set(psutil.pids()) - but:
         with suppress(psutil.Error, OSError):
-            if mark in (process := psutil.Process(pid)).environ().get(_LINEAGE, ""):
+            if set(mark.split()) & set((process := psutil.Process(pid)).environ().get(_LINEAGE, "").split()):
                 found.append(process)
     return found
 

@@ -8,4 +8,5 @@ from gatewright.repo.git import Repo
 
 def point(repo: Repo, ref: str, commit: str) -> None:
     request = f"start\0option no-deref\0update {ref}\0{commit}\0\0commit\0"
-    batch(repo, "update-ref", "-z", "--stdin").lines(os.fsencode(request), 2)
+    # Not synced: recovery writes again what a power cut leaves of these.
+    batch(repo, "-c", "core.fsync=none", "update-ref", "-z", "--stdin").lines(os.fsencode(request), 2)

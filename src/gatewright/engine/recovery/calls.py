@@ -25,7 +25,8 @@ from gatewright.engine.receipts import Asked, Known, Receipt
 from gatewright.engine.steps.agent_work import unanswered
 from gatewright.engine.steps.asking import concluded
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import worktrees
+from gatewright.repo import commits, worktrees
+from gatewright.repo.git import git
 from gatewright.repo.snapshot import at_project, working_tree
 
 
@@ -68,6 +69,8 @@ def _finished(shop: Workshop, step: Ask, receipt: Receipt, known: Known, asked: 
         if ROLES[step.role].may_change:
             return None  # the reply speaks of files that are gone
         worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
+    if not commits.is_ancestor(shop.repo, step.work.base, git(top, "rev-parse", "HEAD")):
+        return None  # it switched to another line of history, whose files would undo what has landed
     ended = (receipt.path if known.answer else receipt.reply_file).stat().st_mtime
     answered = replace(unanswered(step, asked.prompt), usage=answer.usage, seconds=round(max(0, ended - asked.at), 3))
     return receipt.concluded(concluded(shop, step, answered, answer, top))

@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.02
 
 def end(marks: str, tell: Callable[[str], None]) -> None:
     """A git that Gatewright started may be halfway through a write, so it gets time to finish. Agents do not."""
-    gits = _matching(lambda each: each.name() == "git" and _leads(each) and _bears(each, marks.split()))
+    gits = _matching(process.marked(marks), lambda each: each.name() == "git" and _leads(each))
     if gits := _left_after(gits, 1):
         tell(f"Waiting for git (process {gits[0].pid}), which the last run left at work.")
     for git in (gits := _left_after(gits, _GIT_SECONDS)):
@@ -28,15 +28,16 @@ def end(marks: str, tell: Callable[[str], None]) -> None:
 
 def await_deploy(results: Path, timeout: float, tell: Callable[[str], None]) -> None:
     """Neither cut off nor run twice at once. The shell around it has its result's file among its arguments."""
-    for shell in _matching(lambda each: _leads(each) and any(Path(arg).parent == results for arg in each.cmdline())):
+    leaders = _matching(psutil.process_iter(), _leads)
+    for shell in _matching(leaders, lambda each: any(Path(arg).parent == results for arg in each.cmdline())):
         tell(f"Waiting for the deploy (process {shell.pid}), which the last run left at work.")
         if _left_after([shell], shell.create_time() + timeout - time.time()):
             _signal_group(shell, signal.SIGKILL)
 
 
-def _matching(test: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
+def _matching(processes: Iterable[psutil.Process], test: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
     found = []
-    for each in psutil.process_iter():
+    for each in processes:
         with suppress(psutil.Error, OSError):
             found += [each] if test(each) else []
     return found
@@ -44,10 +45,6 @@ def _matching(test: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
 
 def _leads(each: psutil.Process) -> bool:
     return os.getsid(each.pid) == each.pid
-
-
-def _bears(each: psutil.Process, marks: Collection[str]) -> bool:
-    return any(mark in marks for mark in each.environ().get(process.LINEAGE, "").split())
 
 
 def _left_after(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:

@@ -11,7 +11,7 @@ from gatewright.engine import exports, mirror
 from gatewright.engine.journal import Journal
 from gatewright.engine.loop import settle
 from gatewright.engine.places import Places
-from gatewright.engine.recovery import orphans
+from gatewright.engine.recovery import orphans, own_refs
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import branches, commits
 
@@ -24,6 +24,8 @@ def after_crash(journal: Journal, shop: Workshop, tell: Callable[[str], None]) -
     if sprint.is_over:
         settle(journal, shop)
         return
+    if sprint.phase is not Phase.CLEANUP:
+        own_refs.hold_again(shop, journal.log.history(sprint.id))
     journal.record(_merged(places, sprint))
     journal.record(mirror.catch_up(places, sprint))
     # The loop does this for a sprint that was running. Here a worktree that is behind would pass for an edit.
