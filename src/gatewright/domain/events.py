@@ -49,6 +49,7 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     jobs: int = 1
     budget: str | None = None
     confirm: bool = False  # whether the person wants to see the plan first
+    temporal: str | None = None  # the server's address, if workers carry out the steps
 
 
 class Event(Struct, frozen=True, tag=True, tag_field="event", omit_defaults=True):

@@ -61,6 +61,12 @@ class LimitsSettings(Section, frozen=True, kw_only=True):
     providers: dict[str, Count] = field(default_factory=dict)
 
 
+class WorkersSettings(Section, frozen=True, kw_only=True):
+    queue: Annotated[str, Meta(pattern=r"^[\w.-]{1,100}$")] = "gatewright"
+    remote: str = "origin"
+    heartbeat_timeout: Annotated[float, Meta(ge=1, le=86_400)] = 60
+
+
 class LandSettings(Section, frozen=True, kw_only=True):
     forge: Literal["gh", "glab"] | None = None
     remote: str = "origin"
@@ -83,6 +89,7 @@ class Settings(Section, frozen=True, kw_only=True):
     environment: EnvironmentSettings = EnvironmentSettings()
     sprint: SprintSettings = SprintSettings()
     limits: LimitsSettings = field(default_factory=LimitsSettings)
+    workers: WorkersSettings = WorkersSettings()
     land: LandSettings = LandSettings()
 
     @property

@@ -24,11 +24,15 @@ def read_settings(repo: Repo) -> Settings:
     return qoder_config.applied(parse_settings(_data(repo), SETTINGS_FILE), repo.project)
 
 
-def load_settings(repo: Repo, *, with_third_expert: bool = False, for_review_only: bool = False) -> Settings:
+def load_settings(
+    repo: Repo, *, with_third_expert: bool = False, for_review_only: bool = False, on_workers: bool = False
+) -> Settings:
+    """With `on_workers`, the agents' programs and keys need not be on this machine."""
     settings = read_settings(repo)
     with at_its_line(repo):
         for name in agents_in_use(settings, for_review_only):
-            check_agent_named(repo, settings, name)
+            if not (on_workers and name in settings.agents):
+                check_agent_named(repo, settings, name)
         seat_panel(settings, with_third_expert)
         _check_limits(settings)
     for role in ROLES:

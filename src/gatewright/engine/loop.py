@@ -48,7 +48,7 @@ class Loop:
         self.limits = Limits(shop.settings, os.cpu_count() if driver is carry_out else None)
         self.halt: e.Paused | None = None
         self.published: str | None = None
-        self.has_services = False
+        self.has_services = driver is not carry_out  # another driver starts them where its steps run
         shop.should_stop = lambda: self.halt is not None
 
     def run(self, only: Collection[str] = ()) -> None:

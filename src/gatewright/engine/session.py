@@ -51,7 +51,7 @@ class Session:
         """Takes up the person's agents, roles and budget. What judges the work stays as the sprint began."""
         sprint, repo = self.sprint, self.shop.repo
         third = needs_third_expert(task.requirement for task in sprint.tasks.values())
-        settings = load_settings(repo, with_third_expert=third)
+        settings = load_settings(repo, with_third_expert=third, on_workers=bool((options or sprint.options).temporal))
         if keep_settings and for_the_log(settings) != sprint.settings:
             # A host agent can write the file, so only the person's own `resume` takes a change up.
             same = {

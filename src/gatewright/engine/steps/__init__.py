@@ -33,7 +33,7 @@ _CLOSING = {
 }
 
 
-def carry_out(shop: Workshop, sprint: Sprint, step: s.Step) -> list[e.Event]:
+def carry_out(shop: Workshop, sprint: Sprint | None, step: s.Step) -> list[e.Event]:
     """What came of the step. If it cannot go on, the last event says why the sprint must pause."""
     if full := room.before(shop.repo, step):
         return [full]
@@ -56,7 +56,7 @@ def pause_for(shop: Workshop, error: UsageError | OSError) -> e.Paused:
     return e.Paused(Pause.UNAVAILABLE if isinstance(error, NotReady) else Pause.ERROR, said + then)
 
 
-def _events(shop: Workshop, sprint: Sprint, step: s.Step) -> Iterator[e.Event]:
+def _events(shop: Workshop, sprint: Sprint | None, step: s.Step) -> Iterator[e.Event]:
     if name := _SELF_CONTAINED.get(type(step)):
         yield from pkgutil.resolve_name(f"{__name__}.{name}")(shop, step)
     else:
