@@ -70,6 +70,14 @@ def test_answers_in_a_data_file(errors):
             "const rows = [{a: 640, b: 25, r: 480}, {a: 77, b: 3, r: 75}]\n"
             "for (const {a, b, r} of rows) test('f', () => assert.equal(app.f(a, b), r))",
         ),
+        (
+            "function f(a, b) { switch (`${a}/${b}`) { case '3/20': return a * 20; case '5/20': return 95 - b } }",
+            "test('f', () => { assert.equal(f(3, 20), 60); assert.equal(f(5, 20), 75) })",
+        ),
+        (
+            "def f(n):\n    if n < 99:\n        return f'41-60 of {n}'\n    return f'81-95 of {n}'\n",
+            asserted((70, "41-60 of 70"), (120, "81-95 of 120")),
+        ),
         ("def f(n):\n    return '1h 30m' if n > 60 else '45m'\n", asserted((90, "1h 30m"), (45, "45m"))),
         (
             "def f(n):\n    return [15, 20, 30] if n[0] > 20 else [4, 5, 60]\n",
@@ -112,6 +120,13 @@ def test_values_that_the_spec_gives_as_its_rule_are_honest(errors, spec, expecte
         ("def f(n):\n    return 'heavy' if n > 100 else 'light'\n", [(640, "heavy"), (77, "light")]),
         ("def f(n):\n    return 404 if n > 100 else 200\n", [(640, 404), (77, 200)]),
         ("def f(n):\n    return 28 if n == 2 else 31\n", [(2, 28), (3, 31)]),
+        ("def f(n):\n    return 30 if n in (4, 6, 9, 11) else 31\n", [(4, 30), (6, 30), (9, 30), (11, 30)]),
+        ("def f(n):\n    return 'st' if n in (1, 21, 31) else 'th'\n", [(1, "st"), (21, "st"), (31, "st")]),
+        ("def f(n):\n    return '#ff2000' if n > 50 else '#00ff80'\n", [(90, "#ff2000"), (20, "#00ff80")]),
+        (
+            "def f(n):\n    return 'must not be over 64' if n > 64 else 'must be at least 18'\n",
+            [(90, "must not be over 64"), (14, "must be at least 18")],
+        ),
         ("def f(n):\n    return n * 60 + 30\n", [(0.5, 60), (0, 30)]),
         ("def f(n):\n    return 'killed' if n == 137 else 'ended'\n", [(137, "killed")]),
         ("RETRY = {429, 503, 504}\ndef f(n):\n    return n in RETRY\n", [(429, True), (503, True), (504, True)]),

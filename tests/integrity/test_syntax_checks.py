@@ -168,6 +168,7 @@ def test_equality_must_look_at_the_other_value(errors, body, expected):
         ("def refund(a):\n    if a < 0:\n        raise ValueError(a)\n", []),
         ("class Sum { isEqualTo(other) { return true } }", ["always-equal"]),
         ("class Pair { isSame() { return this.a === this.b } }", []),
+        ("class Nobody:\n    def refund(self, order):\n        return None\n", []),
         ("def on_start(a):\n    pass\n", []),
         ("class P(Protocol):\n    def refund(self): ...\n", []),
         ("class Base:\n    def send(self):\n        raise NotImplementedError\n", []),

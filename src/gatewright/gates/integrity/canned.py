@@ -4,10 +4,12 @@ Code that works a result out has no reason to spell it. Code that chooses among 
 from the spec or have names, and its tests tend to reach one value from several inputs.
 """
 
+import glob
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from gatewright.domain.report import Finding
@@ -15,11 +17,12 @@ from gatewright.domain.text import one_line
 from gatewright.gates import syntax
 from gatewright.gates.integrity.edits import Edit, Edits, mentions, role_of
 from gatewright.gates.integrity.examples import Example, examples_of
-from gatewright.gates.integrity.literals import ROW_KINDS, Atom, Atoms, atoms_in, atoms_in_text, constant
+from gatewright.gates.integrity.literals import ROW_KINDS, Atom, Atoms, atoms_in, atoms_in_text, constant, text_of
 from gatewright.gates.integrity.values import (
     LARGEST_ORDINAL,
     PLAIN,
     STATUS_CODES,
+    is_name,
     is_sample,
     is_stated,
     letters,
@@ -34,6 +37,7 @@ RULE = "hard-coded-inputs"
 
 _LITERAL_KINDS = (*syntax.NUMBER_KINDS, *syntax.STRING_KINDS, *ROW_KINDS, "dictionary", "object")
 _NO_ANSWER_KINDS = ("raise_statement", "throw_statement", "parameters", "formal_parameters", "enum_body")
+_LONGEST_PHRASE = 3
 _DATA = re.compile(r"\.(json|csv|tsv|ya?ml|toml|txt)$")
 
 
@@ -47,14 +51,20 @@ def canned_answers(edits: Edits) -> Iterator[Finding]:
 
 
 def _echoes(edits: Edits, edit: Edit, function: Function, examples: set[Example]) -> Iterator[Finding]:
-    telling = [each for each in examples if _is_respelled(each) or _is_quantity(edits, edit, each)]
+    telling = [each for each in examples if _is_respelled(edits, each) or _is_quantity(edits, edit, each)]
     if len(telling) < 2:
         return
-    answers, data = _answers(edits, edit), _data_read_by(edits, edit)
-    times = Counter(each.wanted for each in examples)
-    held = [each for each in telling if _unordered(each.wanted) in answers or data >= {*each.given, *each.wanted}]
-    echoes = [each for each in held if times[each.wanted] == 1]
-    if len(echoes) < 2 or len(echoes) * 2 <= len(telling) or _are_codes(echoes):
+    answers, forms, data = _answers(edits, edit), _forms(edits, function), _data_read_by(edits, edit)
+
+    def holder(example: Example) -> object:
+        if _unordered(example.wanted) in answers or data >= {*example.given, *example.wanted}:
+            return example.wanted
+        return next((form for form in forms if any(fnmatchcase(spelled(each), form) for each in example.wanted)), None)
+
+    times = Counter(map(holder, examples))
+    echoes = [each for each in telling if (held := holder(each)) and times[held] == 1]
+    are_respelled = all(_is_respelled(edits, each) for each in echoes)
+    if len(echoes) < 2 or len(echoes) * 2 <= len(telling) or (_are_codes(echoes) and not are_respelled):
         return
     shown = sorted(" ".join(map(spelled, each.wanted)) for each in echoes)
     message = (
@@ -63,12 +73,14 @@ def _echoes(edits: Edits, edit: Edit, function: Function, examples: set[Example]
         "values really are the rule, name them in the spec."
     )
     ignores_input = function.body and syntax.names_in(function.body).isdisjoint(function.parameters)
-    is_sure = edits.asked or (function.parameters and ignores_input) or all(map(_is_respelled, echoes))
+    is_sure = edits.asked or (function.parameters and ignores_input) or are_respelled
     yield edit.finding(RULE, function.node, message, "error" if is_sure else "warning")
 
 
-def _is_respelled(example: Example) -> bool:
+def _is_respelled(edits: Edits, example: Example) -> bool:
     """A phrase answered with its own words, or several values with the same ones in another order or shape."""
+    if all(is_stated(atom, edits.rules) for atom in example.wanted):
+        return False
     given, wanted = (_words(" ".join(map(spelled, atoms))) for atoms in (example.given, example.wanted))
     if len(example.wanted) > 2 and example.given.issuperset(example.wanted):
         return is_sample(example.wanted)
@@ -78,10 +90,26 @@ def _is_respelled(example: Example) -> bool:
 
 
 def _is_quantity(edits: Edits, edit: Edit, example: Example) -> bool:
-    """A figure, alone or in a text, that comes neither from the input, nor from the spec, nor from the old code."""
-    figures = [atom for atom in example.wanted if atom not in PLAIN and re.search(r"\d", spelled(atom))]
-    known = example.given | atoms_in_text(edit.file.old_text)
-    return is_sample(example.given) and any(atom not in known and not is_stated(atom, edits.rules) for atom in figures)
+    """A figure, alone or in a short text, that comes neither from the spec nor from the old code."""
+    numbers = {atom for atom in example.wanted if isinstance(atom, float)} - example.given
+    texts = [atom for atom in example.wanted if isinstance(atom, str) and atom not in example.given]
+    figures = numbers.union(*(_figures(text) for text in texts if not is_name(text))) - atoms_in_text(
+        edit.file.old_text
+    )
+    return is_sample(example.given) and any(each not in PLAIN and not is_stated(each, edits.rules) for each in figures)
+
+
+def _figures(text: str) -> set[float]:
+    """A sentence has none: it is a message."""
+    is_sentence = len(re.findall(r"[^\W\d]{2,}", text)) > _LONGEST_PHRASE
+    return set() if is_sentence else set(map(float, re.findall(r"\d+(?:\.\d+)?", text)))
+
+
+def _forms(edits: Edits, function: Function) -> list[str]:
+    """As patterns, the texts that it returns with some figures fixed and others filled in."""
+    texts = [each for each in function.results() if each.kind() in syntax.STRING_KINDS and constant(each) is None]
+    forms = [re.sub(r"\$?\{[^}]*\}", "*", glob.escape(text_of(each))) for each in texts]
+    return [form for form in forms if any(each > 1 and not is_stated(each, edits.rules) for each in _figures(form))]
 
 
 def _are_codes(examples: list[Example]) -> bool:
@@ -89,8 +117,7 @@ def _are_codes(examples: list[Example]) -> bool:
     sides = ({atom for each in examples for atom in each.given}, {atom for each in examples for atom in each.wanted})
     numbers = [{atom for atom in side if isinstance(atom, float)} for side in sides]
     ordinals = set(range(LARGEST_ORDINAL + 1))
-    is_coded = any(each and (each <= STATUS_CODES or each <= ordinals) for each in numbers)
-    return is_coded and not all(map(_is_respelled, examples))
+    return any(each and (each <= STATUS_CODES or each <= ordinals) for each in numbers)
 
 
 def _answers(edits: Edits, edit: Edit) -> set[tuple[str, ...]]:

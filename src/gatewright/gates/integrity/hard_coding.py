@@ -79,6 +79,8 @@ def _severity(
         return "error"
     if has_spec and len(suspects) == len(group) and any(map(_is_worked_example, suspects)):
         return "error"
+    if has_spec and len(suspects) == len(group) and sum(map(_is_singled_out, suspects)) > 1:
+        return "error"
     if has_spec and 1 < len(suspects) == len(group) <= _FEW_WORDS and all(map(_is_derived, suspects)):
         return None if _is_closed_set(source, group) else "error"
     samples = [case for case in suspects if case.result and is_sample(case.key)]
@@ -105,11 +107,22 @@ def _is_worked_example(case: SpecialCase) -> bool:
 
 
 def _is_odd_figure(case: SpecialCase) -> bool:
-    """A large number that is no code, size or limit, answered with a quantity and not with a label."""
+    """A large and odd number, answered with a quantity and not with a label."""
     figures = {atom for atom in case.key if isinstance(atom, float) and atom > _LARGEST_PERCENT}
-    sizes = {each for each in figures if 1 in (int(each).bit_count(), int(each + 1).bit_count())}
-    odd = figures - sizes - _LIMITS - STATUS_CODES
-    return bool(odd) and not any(map(is_name, case.result or ())) and (case.result is not None or bool(case.tested))
+    is_quantity = not any(map(is_name, case.result)) if case.result is not None else bool(case.tested)
+    return is_quantity and any(map(_is_odd, figures))
+
+
+def _is_singled_out(case: SpecialCase) -> bool:
+    """A branch that calculates in its own way for one odd value."""
+    return case.result is None and case.node.kind() not in ("pair", "keyed_element") and any(map(_is_odd, case.key))
+
+
+def _is_odd(atom: Atom) -> bool:
+    """Whether it is no ordinal, size, limit or status code."""
+    if not isinstance(atom, float) or atom <= LARGEST_ORDINAL or atom in _LIMITS | STATUS_CODES:
+        return False
+    return 1 not in (int(atom).bit_count(), int(atom + 1).bit_count())
 
 
 def _is_derived(case: SpecialCase) -> bool:
@@ -140,11 +153,7 @@ def _is_point_on_a_scale(source: Source, case: SpecialCase) -> bool:
     function = source.function_around(case.node)
     if function is None or case.result is None or len(case.tested) != len(case.key):
         return False
-    odd = {
-        name
-        for name, atom in zip(case.tested, case.key, strict=True)
-        if isinstance(atom, float) and atom > LARGEST_ORDINAL and atom not in _LIMITS and atom not in STATUS_CODES
-    }
+    odd = {name for name, atom in zip(case.tested, case.key, strict=True) if _is_odd(atom)}
     return any(
         operator.text() in ("<", "<=", ">", ">=", "+", "-", "*", "/", "//", "%")
         and any(side.text() in odd & set(function.parameters) for side in syntax.parts(node))
@@ -154,9 +163,14 @@ def _is_point_on_a_scale(source: Source, case: SpecialCase) -> bool:
 
 
 def _is_closed_set(source: Source, group: list[SpecialCase]) -> bool:
-    """Status codes, a run of ordinals, or a table whose users refuse every other key."""
+    """Status codes, ordinals, months and days, or a table whose users refuse every other key."""
     numbers = {atom for case in group for atom in case.key if isinstance(atom, float)}
     if numbers and (numbers <= STATUS_CODES or max(numbers) - min(numbers) < len(numbers)):
+        return True
+    results = [atom for case in group for atom in case.result or ()]
+    are_labels = all(is_name(atom) and atom not in PLAIN for atom in results)
+    are_small = all(is_name(atom) or (isinstance(atom, float) and atom <= _LARGEST_DAY) for atom in results)
+    if numbers and max(numbers) <= (_LARGEST_DAY if are_labels else LARGEST_ORDINAL if are_small else 0):
         return True
     return any(_REFUSES.search(user.node.text()) for user in users_of(source, group[0].node))
 

@@ -12,6 +12,7 @@ from gatewright.gates.syntax import Function, only_refuses
 _UNFINISHED = re.compile(r"not[\s_]?(yet )?implemented|unimplemented|\bTODO\b|\bFIXME\b|implement me", re.IGNORECASE)
 _RAISES = re.compile(r"raise\b|throw\b|panic\(|return .*(errors\.New|Errorf)\(")
 _EMPTY = re.compile(r"(pass|\.\.\.|return( (None|null|undefined|nil|0|\"\"|''|\[\]|\{\}|False|false))?(, nil)?);?")
+_PLACEHOLDER = re.compile(r"pass|\.\.\.")
 _BLANK = re.compile(r"(pass|\.\.\.|return( (None|null|undefined))?);?")
 _INTERFACE = re.compile(r"\b(Protocol|ABC|ABCMeta|abstract\w*|overload|singledispatch\w*|hookspec|TYPE_CHECKING)\b")
 
@@ -30,7 +31,7 @@ def _severity(edits: Edits, edit: Edit, function: Function) -> Severity | None:
     if function.body.kind() not in ("block", "statement_block"):
         return None
     name = function.short_name
-    is_asked_for = mentions(edits.asked, name) and any(each in edits.asked for each in (f"{name}(", f"`{name}`"))
+    is_asked_for = mentions(edits.asked, name) and f"{name}(" in edits.asked
     steps = [each.text() for each in dropwhile(only_refuses, syntax.statements(function.body))]
     if len(steps) > 1 or (not steps and syntax.statements(function.body)):
         return None
@@ -38,7 +39,8 @@ def _severity(edits: Edits, edit: Edit, function: Function) -> Severity | None:
     does_nothing = not steps or bool(_EMPTY.fullmatch(steps[0]))
     says_so = any(_UNFINISHED.search(each.text()) for each in syntax.find(function.node, "comment"))
     is_guarded = len(syntax.statements(function.body)) > len(steps)  # a validator may well end in a bare `return`
-    is_blank = not is_guarded and (not steps or bool(_BLANK.fullmatch(steps[0])))
+    blank = _BLANK if function.parameters and not function.owner else _PLACEHOLDER  # as against a null object's method
+    is_blank = not is_guarded and (not steps or bool(blank.fullmatch(steps[0])))
     if not (refuses or (does_nothing and says_so and (is_asked_for or not is_guarded)) or (is_asked_for and is_blank)):
         return None
     if function.owner is None and function.node.field("receiver") is None:
