@@ -143,6 +143,6 @@ def test_a_project_in_a_subfolder_with_an_awkward_path_and_no_git_identity(tmp_p
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "anonymous"))
     project.to_uat()
     assert "that was undone: ../outside.txt" in project.calls("coder")[1]["prompt"]
-    assert "use `--ship keep`" in project("accept", "--ship", "merge", expect=2).stderr
+    assert "use `--ship keep`" in project("accept", "--ship", "pr", expect=2).stderr
     project("accept")
     assert project.show("apps/café till/change.py").startswith("def change")

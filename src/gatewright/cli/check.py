@@ -34,15 +34,17 @@ _EXITS = {Status.PASS: Exit.OK, Status.FAIL: Exit.FAILED, Status.ERROR: Exit.USA
 def check(output: str, no_cache: bool, **options: Any) -> Exit:
     """Run the gates on a change. Needs no agent, model or settings.
 
-    The project is the nearest folder with settings or a manifest. Exit status: 0 PASS, 1 FAIL, 2 a gate could not run.
+    The project is the nearest folder with settings, or else with a manifest.
+
+    Exit status: 0 PASS, 1 FAIL, 2 a gate could not run.
     """
     from gatewright.cli.ticker import ticker
     from gatewright.engine import check as engine
-    from gatewright.repo.git import Repo
+    from gatewright.repo.projects import project_around
 
     if options["staged"] and (options["base"] or options["commit"]):
         raise click.UsageError("--staged compares the index with HEAD, so it goes with neither --base nor --commit.")
-    repo = engine.project_around(Repo.find(Path.cwd()))
+    repo = project_around(Path.cwd())
     # So that the tests' processes are ended and `down` is run, as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ticker(sys.stderr) as progress:

@@ -24,12 +24,11 @@ def install(target: str, remove: bool, dry_run: bool) -> Exit:
     claude, opencode, qoder, codex, qwen, gemini: the MCP server, hooks, a subagent for each role, and the commands
     /sprint-flow, /delphi-review and /ralph-loop. Your own settings and files stay.
     """
-    from gatewright.engine.check import project_around
     from gatewright.hosts import git
     from gatewright.hosts.setup import installing
-    from gatewright.repo.git import Repo
+    from gatewright.repo.projects import project_around
 
-    repo = project_around(Repo.find(Path.cwd()))
+    repo = project_around(Path.cwd())
     if target == "git":
         edits, advice = (git.remove if remove else git.install)(repo), git.INSTALLED
     else:

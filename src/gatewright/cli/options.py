@@ -7,19 +7,15 @@ import click
 
 from gatewright.domain.phases import Phase
 from gatewright.domain.replies import REPLY_LIMIT
-from gatewright.domain.settings import SETTINGS_FILE
 from gatewright.domain.text import decoded
 from gatewright.repo.git import Repo
+from gatewright.repo.projects import project_around
 
 MAX_JOBS = 64
 
 
 def here() -> Repo:
-    """The project is the nearest folder upwards that has settings, or else the top of the repository."""
-    repo = Repo.find(Path.cwd())
-    folders = [repo.project, *repo.project.parents[: repo.prefix.count("/")]]
-    project = next((folder for folder in folders if (folder / SETTINGS_FILE).is_file()), repo.top)
-    return repo if project == repo.project else Repo.find(project)
+    return project_around(Path.cwd())
 
 
 def reply_in(file: BinaryIO) -> str:

@@ -16,6 +16,7 @@ from gatewright.domain.task import Effort, Task
 from gatewright.domain.usage import Usage
 
 BRANCH_PREFIX = "gatewright/"
+DETACHED = "HEAD"  # the target of a sprint that started from a checkout on no branch
 
 
 class Landing(NamedTuple):

@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,17 +18,12 @@ from gatewright.domain.settings_text import SIZE_LIMIT, parse_settings
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.gates.project import Progress, silent
 from gatewright.gates.runner import judge
-from gatewright.gates.trees import Tree
+from gatewright.repo import forks, readiness
 from gatewright.repo.git import GitError, Repo, call_git
 from gatewright.repo.saved_files import read_within
-from gatewright.repo.snapshot import working_tree
+from gatewright.repo.snapshot import at_project, working_tree
 
-_DEFAULT_BRANCHES = ("main", "master", "trunk", "develop")
 _TRAILER = re.compile(r"^Gatewright-(Waive|Allow-Test-Change): *(.+?)(?: +(?:--?|—) +(.*))?$", re.I | re.MULTILINE)
-_PROJECT_MARKS = (
-    (SETTINGS_FILE, "pyproject.toml", "setup.py", "setup.cfg", "package.json", "go.mod"),
-    ("tests", "test", "pytest.ini"),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,24 +39,22 @@ class Request:
     waivers: tuple[str, ...] = ()
 
 
-def project_around(repo: Repo) -> Repo:
-    """The nearest folder, from the current one up, that has settings or a manifest. Failing that, where tests are."""
-    folders = [folder for folder in (repo.project, *repo.project.parents) if folder.is_relative_to(repo.top)]
-    marked = (
-        folder for marks in _PROJECT_MARKS for folder in folders if any((folder / name).exists() for name in marks)
-    )
-    prefix = next(marked, repo.top).relative_to(repo.top).as_posix()
-    return Repo(repo.top, repo.common_dir, "" if prefix == "." else f"{prefix}/")
-
-
 def check(repo: Repo, request: Request, progress: Progress = silent) -> Report:
-    tip = _commit(repo, request.commit, "--commit") if request.commit else repo.resolve("HEAD")
-    base = _base(repo, request, tip)
-    policy, notes = _policy(repo, request, base), list[str]()
+    readiness.check_version(repo)
+    if request.spec and request.spec.is_file():
+        from gatewright.specs.source import on_disk
+
+        on_disk().open(str(request.spec))  # refuses one that is too large, before git stores it
+    tip, notes = _commit(repo, request.commit, "--commit") if request.commit else repo.resolve("HEAD"), list[str]()
+    base = _base(repo, request, tip, notes)
+    policy = _policy(repo, request, base)
+    notes += readiness.check_checkout(repo, repo.tree_of(tip or base))
     if request.commit:
         candidate = repo.tree_of(request.commit)
+    elif request.staged:
+        candidate = _index_tree(repo)
     else:
-        candidate = _index_tree(repo) if request.staged else _working_tree(repo, policy)
+        candidate = working_tree(repo.top, at_project(repo.prefix, policy.environment.copy))
     requirements, base_requirements = _requirements(repo, request, base, candidate, notes)
     test_changes, waivers = _permissions(repo, request, policy, base, tip, notes)
     change = Change(
@@ -72,7 +66,7 @@ def check(repo: Repo, request: Request, progress: Progress = silent) -> Report:
         test_changes=(*test_changes, *_allowed_by(base_requirements)),
         waivers=waivers,
     )
-    if not request.config and repo.read(base, SETTINGS_FILE) is None and repo.read(candidate, SETTINGS_FILE):
+    if not request.config and SETTINGS_FILE not in repo.files(base) and SETTINGS_FILE in repo.files(candidate):
         notes.append(f"The base has no {SETTINGS_FILE}. To use the new one now, pass --config {SETTINGS_FILE}.")
     if repo.tree_of(base) == candidate:
         notes.append("Nothing differs from the base. To judge commits that are already made, name a base with --base.")
@@ -89,34 +83,29 @@ def _commit(repo: Repo, ref: str, option: str) -> str:
     raise UsageError(f"{option} {ref}: git knows no such commit.", fix)
 
 
-def _merge_base(repo: Repo, *commits: str) -> str | None:
-    return call_git(repo.top, "merge-base", *commits, check=False).stdout.decode().strip() or None
-
-
-def _base(repo: Repo, request: Request, tip: str | None) -> str:
+def _base(repo: Repo, request: Request, tip: str | None, notes: list[str]) -> str:
     if request.base:
         if not repo.resolve(request.base) and (tree := repo.resolve(request.base, "tree")):
             return tree
         named = _commit(repo, request.base, "--base")
-        return (tip and _merge_base(repo, named, tip)) or named
+        if not (fork := tip and forks.merge_base(repo, named, tip)) and forks.is_shallow(repo):
+            notes.append(
+                f"This clone is too shallow to tell where the change left {request.base}, so all that differs counts."
+            )
+        return fork or named
     if tip is None:
         return repo.git("hash-object", "-w", "-t", "tree", "--stdin")
     if request.staged:
         return _merged_parents(repo) or tip
-    fork = _fork_point(repo, tip)
+    fork = forks.fork_point(repo, tip)
     if request.commit and fork in (None, tip):
-        return repo.resolve(f"{tip}^") or repo.git("hash-object", "-w", "-t", "tree", "--stdin")
+        if (
+            not (parent := repo.resolve(f"{tip}^"))
+            and "\nparent " in repo.git("cat-file", "commit", tip).partition("\n\n")[0]
+        ):
+            raise UsageError(f"this clone is too shallow to hold the parent of {request.commit}.", forks.DEEPEN)
+        return parent or repo.git("hash-object", "-w", "-t", "tree", "--stdin")
     return fork or tip
-
-
-def _fork_point(repo: Repo, tip: str) -> str | None:
-    """Where this branch left the default branch, or else its upstream. On the default branch, that is HEAD."""
-    remote = call_git(repo.top, "symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD", check=False).stdout
-    names = [os.fsdecode(remote).strip().removeprefix("origin/")] if remote else _DEFAULT_BRANCHES
-    for refs in [*([f"refs/heads/{name}", f"refs/remotes/origin/{name}"] for name in names), ["@{upstream}"]]:
-        if commits := [commit for ref in refs if (commit := repo.resolve(ref))]:
-            return _merge_base(repo, tip, *commits)
-    return None
 
 
 def _merged_parents(repo: Repo) -> str | None:
@@ -125,10 +114,6 @@ def _merged_parents(repo: Repo) -> str | None:
         return None
     done = call_git(repo.top, "merge-tree", "--write-tree", "--no-messages", "HEAD", "MERGE_HEAD", check=False)
     return done.stdout.decode(errors="replace").partition("\n")[0] if done.returncode == 0 else None
-
-
-def _working_tree(repo: Repo, policy: Policy) -> str:
-    return working_tree(repo.top, [f"/{repo.prefix}{pattern}" for pattern in policy.environment.copy])
 
 
 def _index_tree(repo: Repo) -> str:
@@ -146,7 +131,7 @@ def _index_tree(repo: Repo) -> str:
 def _policy(repo: Repo, request: Request, base: str) -> Policy:
     if request.config:
         return parse_settings(read_within(request.config, SIZE_LIMIT), str(request.config)).policy
-    if (data := repo.read(base, SETTINGS_FILE)) is None:
+    if (data := repo.read(base, SETTINGS_FILE, SIZE_LIMIT)) is None:
         return Policy()
     try:
         return parse_settings(data, SETTINGS_FILE).policy
@@ -162,13 +147,14 @@ def _requirements(
     if not request.spec:
         return (), ()
     from gatewright.specs.reader import holds_spec, read_spec, read_spec_in
+    from gatewright.specs.source import SIZE_LIMIT as SPEC_LIMIT
 
     whole, place = Repo(repo.top, repo.common_dir, ""), request.spec.resolve()
     inside = place.relative_to(repo.top).as_posix() if place.is_relative_to(repo.top) else None
 
     def spec_in(revision: str) -> Spec | None:
-        tree = Tree(whole, revision)
-        return read_spec_in(tree.read, tree.paths, inside) if inside and holds_spec(tree.paths, inside) else None
+        paths, read = whole.files(revision), partial(whole.read, revision, limit=SPEC_LIMIT)
+        return read_spec_in(read, paths, inside) if inside and holds_spec(paths, inside) else None
 
     if (before := spec_in(base)) is None:
         return (spec_in(candidate) or read_spec(request.spec)).whole, ()

@@ -11,7 +11,7 @@ from gatewright.engine.places import Places
 from gatewright.engine.views.status import OUTPUT_FILES
 from gatewright.repo import branches, commits, worktrees
 from gatewright.repo.git import git
-from gatewright.repo.snapshot import at_project, git_dir, working_tree
+from gatewright.repo.snapshot import at_project, edited_tree, git_dir
 
 _HANDED = "gatewright-handed"
 
@@ -87,6 +87,7 @@ def keep_tree(places: Places, name: str, tree: str, parent: str, message: str) -
 def persons_tree(places: Places, sprint: Sprint, folder: Path) -> str:
     """Without Gatewright's own exports, also where the repository tracks files of those names."""
     repo = places.repo
-    tree = working_tree(folder, at_project(repo.prefix, sprint.settings.environment.copy))
+    handed = handed_over(places, folder) or sprint.head.commit
+    tree = edited_tree(repo, folder, repo.tree_of(handed), at_project(repo.prefix, sprint.settings.environment.copy))
     exported = [repo.prefix + file for file in (*OUTPUT_FILES.values(), LEARNINGS_FILE)]
-    return commits.with_paths_from(repo, tree, handed_over(places, folder) or sprint.head.commit, exported)
+    return commits.with_paths_from(repo, tree, handed, exported)

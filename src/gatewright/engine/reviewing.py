@@ -19,7 +19,7 @@ from gatewright.engine.places import Places
 from gatewright.engine.steps.asking import ask
 from gatewright.engine.steps.convening import open_review
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import commits, process, worktrees
+from gatewright.repo import commits, forks, process, worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.snapshot import working_tree
 from gatewright.store.blobs import Blobs
@@ -42,7 +42,10 @@ def review_file(repo: Repo, path: Path, progress: Progress, reply: HostTurn | No
 
 
 def review_changes(repo: Repo, base_ref: str, progress: Progress, reply: HostTurn | None = None) -> Outcome:
-    base, tree = repo.git("merge-base", _commit(repo, base_ref), _commit(repo, "HEAD")), working_tree(repo.top)
+    if not (base := forks.merge_base(repo, _commit(repo, base_ref), _commit(repo, "HEAD"))):
+        fix = forks.DEEPEN if forks.is_shallow(repo) else "name an earlier commit of this branch with --base."
+        raise UsageError(f"git finds no commit that {base_ref} and HEAD share.", fix)
+    tree = working_tree(repo.top)
     if not (diff := commits.diff(repo, base, tree, [repo.prefix] if repo.prefix else [])):
         raise UsageError(f"nothing has changed since {base_ref}.", "name an earlier --base, or a design file.")
     if len(diff) > SIZE_LIMIT:

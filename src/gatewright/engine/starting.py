@@ -15,15 +15,16 @@ from gatewright.domain.gateways import INSPECTION
 from gatewright.domain.learnings import AGENTS_FILE, BLOCK_LIMIT, in_block, newest_within
 from gatewright.domain.panel import needs_third_expert
 from gatewright.domain.spec import Criterion, Requirement, Spec, TaskType
-from gatewright.domain.sprint import BRANCH_PREFIX
+from gatewright.domain.sprint import BRANCH_PREFIX, DETACHED
 from gatewright.engine.configuration import for_the_log, load_settings
 from gatewright.engine.forges import forge_for
 from gatewright.engine.loop import settle
 from gatewright.engine.places import Places
 from gatewright.engine.session import Session, locked
-from gatewright.repo import branches, commits, remotes
+from gatewright.repo import branches, commits, readiness, remotes
 from gatewright.repo.git import Repo, call_git
 from gatewright.specs.reader import read_spec, read_spec_in
+from gatewright.specs.source import SIZE_LIMIT
 from gatewright.store.lock import Lock
 from gatewright.store.log import Log
 
@@ -44,6 +45,7 @@ class Order:
 
 @contextmanager
 def start(repo: Repo, order: Order) -> Iterator[Session]:
+    readiness.check_version(repo)
     base, target = _base(repo, order.base)
     spec = _spec(order)
     Budget.parse(order.options.budget)
@@ -52,6 +54,10 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         forge_for(repo, settings.land)
     elif settings.land.push:
         remotes.url_of(repo, settings.land.remote)
+    if target == DETACHED and (settings.land.push or settings.land.wait_for_ci):
+        target = None  # there is no branch to push to
+    lacking = readiness.check_checkout(repo, base.tree)
+    readiness.check_commits(repo, base.tree)
     spec_files = files_of(repo, spec) if spec else ()
     known = in_block(commits.follow_link(repo, base.tree, AGENTS_FILE)[1].decode(errors="replace"))
     with locked(repo) as (lock, log):
@@ -72,7 +78,7 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         log.append(started.id, [started, *([e.SpecSet(spec, files=spec_files)] if spec else [])], time.time())
         session = Session.of(repo, lock, log, started.id)
         session.shop.settings = settings
-        session.journal.record(map(e.Noted, _notes(repo, base, spec, spec_files)))
+        session.journal.record(map(e.Noted, [*lacking, *_notes(repo, base, spec, spec_files)]))
         yield session
 
 
@@ -125,7 +131,8 @@ def _spec(order: Order) -> Spec | None:
 def _as_committed(repo: Repo, base: e.Tip, files: tuple[str, ...]) -> tuple[Requirement, ...]:
     """What the tags in the base were written for. A spec that cannot be read there vouches for none."""
     with suppress(UsageError):
-        return read_spec_in(partial(repo.read, base.tree), repo.files(base.tree), files[0]).whole if files else ()
+        read = partial(repo.read, base.tree, limit=SIZE_LIMIT)
+        return read_spec_in(read, repo.files(base.tree), files[0]).whole if files else ()
     return ()
 
 
@@ -139,7 +146,7 @@ def _notes(repo: Repo, base: e.Tip, spec: Spec | None, files: tuple[str, ...]) -
         and not (
             files
             and repo.read(base.tree, files[0])
-            and not repo.git("status", "--porcelain", "--", repo.prefix + files[0])
+            and not repo.git("--literal-pathspecs", "status", "--porcelain", "--", repo.prefix + files[0])
         )
     ):
         yield "The spec is not committed as it stands, so only items that are can be ticked on the sprint's branch."

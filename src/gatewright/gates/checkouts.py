@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from gatewright.gates.trees import SUBMODULE, Tree
-from gatewright.repo.git import GitError, git
+from gatewright.gates.trees import Tree
+from gatewright.repo import submodules
+from gatewright.repo.git import GitError
 from gatewright.repo.process import wait
+from gatewright.repo.snapshot import check_out_aside
 
-_WHOLE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "submodule.recurse=false")
+_SHA256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 
 
 @contextmanager
@@ -48,10 +50,6 @@ def check_out(tree: Tree, place: Path) -> Path:
         remove(place)
         _update(tree, place, top)
     _stand_in_repository(tree, place, top)
-    for path, entry in tree.repository_entries.items():
-        if entry.mode == SUBMODULE and (tree.repo.top / path).is_dir():
-            remove(top / path)
-            shutil.copytree(tree.repo.top / path, top / path, symlinks=True, ignore=shutil.ignore_patterns(".git"))
     (folder := top / tree.repo.prefix).mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -78,9 +76,8 @@ def _update(tree: Tree, place: Path, top: Path) -> None:
     top.mkdir(parents=True, exist_ok=True)
     for stray in (top / ".git", *(path for path in top.parent.iterdir() if path != top)):
         remove(stray)
-    env = {"GIT_DIR": str(tree.repo.common_dir), "GIT_WORK_TREE": str(top), "GIT_INDEX_FILE": str(place / "index")}
-    git(top, *_WHOLE, "read-tree", "--reset", "-u", tree.id, env=env)
-    git(top, *_WHOLE, "clean", "-ffdxq", env=env)
+    check_out_aside(tree.repo.common_dir, tree.id, top, place / "index")
+    submodules.fill(tree.repo, tree.id, top, place / "submodule-indexes")
 
 
 def _stand_in_repository(tree: Tree, place: Path, top: Path) -> None:
@@ -90,6 +87,8 @@ def _stand_in_repository(tree: Tree, place: Path, top: Path) -> None:
         (own / folder).mkdir(parents=True)
     (own / "objects/info/alternates").write_bytes(os.fsencode(tree.repo.common_dir / "objects") + b"\n")
     (own / "HEAD").write_text(f"{tree.repo.resolve('HEAD') or 'ref: refs/heads/main'}\n")
+    if len(tree.id) > 40:
+        (own / "config").write_text(_SHA256)
     shutil.copy2(place / "index", own / "index")
     if (shallow := tree.repo.common_dir / "shallow").exists():
         shutil.copy(shallow, own)

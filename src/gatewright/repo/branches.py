@@ -1,12 +1,17 @@
 """Moves branches without ever leaving a checkout stale or losing a commit."""
 
+import os
 import re
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.sprint import DETACHED
 from gatewright.repo.git import GitError, Repo, git
+
+# Each outranks a setting of the person's, such as `branch.main.mergeOptions`.
+_ONLY_FORWARD = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
 
 
 @dataclass(frozen=True)
@@ -22,14 +27,32 @@ def safe_name(text: str) -> str:
 
 
 def find(repo: Repo, name: str) -> Branch | None:
-    for row in repo.git(
-        "for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", f"refs/heads/{name}"
-    ).split("\n"):
-        ref, _, rest = row.partition(" ")
-        if ref == f"refs/heads/{name}":
-            commit, _, worktree = rest.partition(" ")
-            return Branch(name, commit, Path(worktree) if worktree else None)
+    """The name DETACHED finds the checkout's own HEAD, as long as that is on no branch."""
+    if name == DETACHED:
+        commit = None if repo.current_branch() else repo.resolve("HEAD")
+        return Branch(name, commit, repo.top) if commit else None
+    fields = "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(worktreepath)"
+    for row in repo.git("for-each-ref", fields, f"refs/heads/{name}").split("\n"):
+        if row.startswith(f"refs/heads/{name}\0"):
+            _, commit, mark, worktree = row.split("\0")
+            return Branch(name, commit, repo.top if mark == "*" else _checkout(repo, name, worktree))
     return None
+
+
+def _checkout(repo: Repo, name: str, worktree: str) -> Path | None:
+    """Git also names a bare repository as the place where its default branch is checked out."""
+    if not worktree or Path(worktree) != repo.common_dir:
+        return Path(worktree) if worktree else None
+    listed = (each.split("\0") for each in repo.git("worktree", "list", "--porcelain", "-z").split("\0\0"))
+    return next(
+        (Path(each[0].removeprefix("worktree ")) for each in listed if f"branch refs/heads/{name}" in each), None
+    )
+
+
+def _is_being_rebased(repo: Repo, name: str) -> bool:
+    """Its checkout has a detached HEAD meanwhile."""
+    notes = (*repo.common_dir.glob("rebase-*/head-name"), *repo.common_dir.glob("worktrees/*/rebase-*/head-name"))
+    return any(os.fsdecode(note.read_bytes()).strip() == f"refs/heads/{name}" for note in notes)
 
 
 def move(repo: Repo, name: str, commit: str, was: Branch | None) -> None:
@@ -53,11 +76,13 @@ def keep(repo: Repo, stem: str, commit: str) -> str:
 
 def fast_forward(repo: Repo, branch: Branch, commit: str) -> None:
     """Where the branch is checked out, git carries uncommitted work along, or refuses and names the file."""
+    if _is_being_rebased(repo, branch.name):
+        raise UsageError(f"{branch.name} is being rebased.", "finish or abort that, then run `gatewright resume`.")
     if branch.checked_out_in is None:
         move(repo, branch.name, commit, branch)
         return
     try:
-        git(branch.checked_out_in, "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
+        git(branch.checked_out_in, "merge", *_ONLY_FORWARD, commit)
     except GitError as error:
         raise UsageError(
             f"{branch.name} in {branch.checked_out_in} was left as it is, because git says:\n{error.said}",

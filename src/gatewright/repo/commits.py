@@ -13,11 +13,6 @@ from gatewright.repo.batch import batch
 from gatewright.repo.git import GitError, Repo, call_git, split_nul
 
 _NAME, _EMAIL = "Gatewright", "gatewright@localhost"
-_FALLBACK_IDENTITY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", _NAME), ("EMAIL", _EMAIL))
-}
 _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 _MAX_LINKS = 8
 
@@ -30,11 +25,22 @@ class Merge:
 
 @functools.cache
 def _identity(repo: Repo) -> Mapping[str, str]:
-    return _FALLBACK_IDENTITY if call_git(repo.top, "var", "GIT_COMMITTER_IDENT", check=False).returncode else {}
+    """Git gives a hook the author of the commit at hand, who may be somebody else."""
+
+    def known(who: str) -> tuple[str, str] | None:
+        said = os.fsdecode(call_git(repo.top, "var", f"GIT_{who}_IDENT", check=False).stdout)
+        name, _, rest = said.partition(" <")
+        return (name, rest.partition(">")[0]) if rest else None
+
+    committer = known("COMMITTER") or (_NAME, _EMAIL)
+    is_in_hook = "GIT_AUTHOR_DATE" in os.environ and "GIT_EXEC_PATH" in os.environ
+    author = committer if is_in_hook else known("AUTHOR") or committer
+    names = (f"GIT_{who}_{what}" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL"))
+    return dict(zip(names, (*author, *committer), strict=True))
 
 
 @functools.cache
-def _signs(repo: Repo) -> bool:
+def signs(repo: Repo) -> bool:
     return repo.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
 
 
@@ -42,7 +48,7 @@ def commit(repo: Repo, tree: str, parents: Sequence[str], message: str, *, draft
     """A draft only keeps work safe. It is Gatewright's and not the person's, so it has no signature."""
     if draft:
         return _draft(repo, tree, parents, message)
-    options = [part for parent in parents for part in ("-p", parent)] + (["-S"] if _signs(repo) else [])
+    options = [part for parent in parents for part in ("-p", parent)] + (["-S"] if signs(repo) else [])
     return repo.git("commit-tree", *options, tree, stdin=message.encode(errors="replace"), env=_identity(repo))
 
 
@@ -108,7 +114,7 @@ def with_file(repo: Repo, tree: str, path: str, content: bytes) -> str:
 def _edited(repo: Repo, tree: str, entries: Sequence[str]) -> str:
     with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
         env = {"GIT_INDEX_FILE": f"{scratch}/index"}
-        repo.git("read-tree", tree, env=env)
+        repo.git("read-tree", "--no-sparse-checkout", tree, env=env)
         listing = os.fsencode("".join(f"{entry}\0" for entry in entries))
         repo.git("update-index", "--replace", "-z", "--index-info", stdin=listing, env=env)
         return repo.git("write-tree", env=env)

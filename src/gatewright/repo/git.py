@@ -9,12 +9,20 @@ from functools import cached_property
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.text import too_large
 from gatewright.repo.process import inherited_environment, of_this_run
 
 # Hooks and monitors belong to the person's own commands, and an agent could have written them.
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
 # The log is synced to disk, so the objects and branches that it names must be too.
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "core.fsync=loose-object,reference")
+# The person's habits, which would stop a snapshot, hide an edit, reach into their submodules or mislabel text.
+_PLAIN = (
+    *("-c", "core.safecrlf=false", "-c", "core.ignoreStat=false"),
+    *("-c", "submodule.recurse=false", "-c", "i18n.commitEncoding=UTF-8"),
+)
+OLDEST_GIT = (2, 39)
+NEWER_GIT = "install git 2.39 or later."
 
 
 class GitError(UsageError):
@@ -24,13 +32,14 @@ class GitError(UsageError):
 
 
 def git_command(cwd: Path, *args: str) -> list[str]:
-    return ["git", *_NO_HOOKS, *_SETTINGS, "-C", str(cwd), *args]
+    return ["git", *_NO_HOOKS, *_SETTINGS, *_PLAIN, "-C", str(cwd), *args]
 
 
 def git_environment(more: Mapping[str, str] | None = None) -> dict[str, str]:
     return of_this_run(inherited_environment()) | {
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_NO_REPLACE_OBJECTS": "1",  # evidence names a tree by its id, so no other may stand in for it
         **(more or {}),
     }
 
@@ -44,7 +53,7 @@ def call_git(
             git_command(cwd, *args), input=stdin, env=git_environment(env), capture_output=True, start_new_session=True
         )
     except FileNotFoundError:
-        raise UsageError("git is not on PATH.", "install git 2.39 or later.") from None
+        raise UsageError("git is not on PATH.", NEWER_GIT) from None
     if check and done.returncode:
         raise GitError(args, done)
     return done
@@ -75,6 +84,8 @@ class Repo:
                 f"{folder} is not inside a git work tree ({error.said}).",
                 "go to your project's folder, or run `git init` and make a first commit.",
             ) from None
+        except ValueError:  # it prints back an option that it does not know
+            raise UsageError("git is too old, or the repository's path holds a line break.", NEWER_GIT) from None
         return cls(Path(top), Path(common_dir), prefix)
 
     @property
@@ -109,12 +120,16 @@ class Repo:
     def current_branch(self) -> str | None:
         return self.git("branch", "--show-current") or None
 
-    def read(self, tree: str, path: str) -> bytes | None:
+    def read(self, tree: str, path: str, limit: int | None = None) -> bytes | None:
         """A file of the project as it is in `tree`, or None if it is not there."""
         from gatewright.repo import objects
 
         entry = objects.entries(self, self.tree_of(tree)).get(os.path.normpath(self.prefix + path))
-        return objects.blob(self, entry.blob) if entry and entry.mode != objects.SUBMODULE else None
+        if not entry or entry.mode == objects.SUBMODULE:
+            return None
+        if limit is not None and objects.size(self, entry.blob) > limit:
+            raise too_large(path, limit)
+        return objects.blob(self, entry.blob)
 
     def files(self, tree: str) -> list[str]:
         """The project's files in `tree`, relative to its folder."""

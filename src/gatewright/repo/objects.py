@@ -27,6 +27,11 @@ def resolve(repo: Repo, ref: str, kind: str) -> str | None:
     return done.stdout.decode().strip() if done.returncode == 0 else None
 
 
+def size(repo: Repo, name: str) -> int:
+    said = batch(repo, *_READER).lines(f"info {name}\n".encode())[0].split()[-1]
+    return int(said) if said.isdigit() else 0
+
+
 def blob(repo: Repo, name: str) -> bytes:
     with batch(repo, *_READER).asked(f"contents {name}\n".encode()) as answer:
         _, kind, *size = line_of(answer).split()

@@ -23,10 +23,21 @@ OUTPUT_LIMIT = 16 * 2**20
 NOT_FOUND = 127
 # Every descendant inherits this variable, also one that leaves its process group or loses its parent.
 _LINEAGE = "GATEWRIGHT_LINEAGE"
-# These outrank the working folder, and a git hook inherits them.
-_GIT_LOCATIONS = frozenset(
+# A git hook inherits these. They outrank the working folder, or change how git reads paths and dates its commits.
+_OF_ANOTHER_COMMAND = frozenset(
     f"GIT_{name}"
-    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX", "NAMESPACE")
+    for name in (
+        *("DIR", "WORK_TREE", "IMPLICIT_WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX"),
+        *("NAMESPACE", "QUARANTINE_PATH", "SHALLOW_FILE", "GRAFT_FILE", "CONFIG", "DIFF_OPTS", "REFLOG_ACTION"),
+        *(
+            "LITERAL_PATHSPECS",
+            "GLOB_PATHSPECS",
+            "NOGLOB_PATHSPECS",
+            "ICASE_PATHSPECS",
+            "AUTHOR_DATE",
+            "COMMITTER_DATE",
+        ),
+    )
 )
 _POLL_SECONDS = 0.05
 _SHORT_SECONDS = 1.0
@@ -58,7 +69,7 @@ class Outcome:
 
 
 def inherited_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _GIT_LOCATIONS}
+    return {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_COMMAND}
 
 
 def as_argv(command: str | Sequence[str]) -> list[str]:

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from gatewright.repo.git import git, split_nul
+from gatewright.repo import commits, objects
+from gatewright.repo.git import Repo, git, split_nul
 
 # What running tests and tools leaves behind. It is no part of a change, even with no .gitignore to say so.
 LEFTOVERS = (
@@ -27,12 +29,14 @@ LEFTOVERS = (
     ".sprint-state/",
     ".code-walkthrough-result.json",
 )
+WHOLE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
 _noted: dict[Path, tuple[bytes, str]] = {}
 
 
 def at_project(prefix: str, patterns: Sequence[str]) -> list[str]:
     """Patterns that hold for the project's folder alone, for `leave_out`."""
-    return [f"/{prefix}{pattern}" for pattern in patterns]
+    folder = re.sub(r"[\\*?\[]", r"\\\g<0>", prefix)
+    return [f"/{folder}{pattern}" for pattern in patterns]
 
 
 def git_dir(top: Path) -> Path | None:
@@ -46,6 +50,37 @@ def note_index(top: Path, tree: str) -> None:
     """Remember that the index of this linked worktree, as it is now, holds `tree`."""
     if folder := git_dir(top):
         _noted[top] = hashlib.sha256((folder / "index").read_bytes()).digest(), tree
+
+
+def check_out_aside(repository: Path, tree: str, top: Path, index: Path) -> None:
+    """Make `top` hold `tree` and nothing else, without telling the repository."""
+    top.mkdir(parents=True, exist_ok=True)
+    env = {"GIT_DIR": str(repository), "GIT_WORK_TREE": str(top), "GIT_INDEX_FILE": str(index)}
+    git(top, *WHOLE, "read-tree", "--reset", "-u", tree, env=env)
+    git(top, *WHOLE, "clean", "-ffdxq", env=env)
+
+
+def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str]) -> str:
+    """What has become of a checkout of `before`.
+
+    Git would rewrite a file that was committed before its attributes said `text` or `filter=lfs`. That is no edit.
+    """
+    if (tree := working_tree(top, leave_out)) == before:
+        return tree
+    old, new = objects.entries(repo, repo.tree_of(before)), objects.entries(repo, tree)
+    differing = (
+        path for path, entry in new.items() if (was := old.get(path, entry)) != entry and was.mode == entry.mode
+    )
+    untouched = [path for path in differing if _holds(top / path, old[path].blob)]
+    return commits.with_paths_from(repo, tree, before, untouched) if untouched else tree
+
+
+def _holds(file: Path, blob: str) -> bool:
+    if file.is_symlink() or not file.is_file():
+        return False
+    digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % file.stat().st_size)
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, lambda: digest).hexdigest() == blob
 
 
 def working_tree(top: Path, leave_out: Sequence[str] = ()) -> str:
@@ -65,7 +100,7 @@ def working_tree(top: Path, leave_out: Sequence[str] = ()) -> str:
         if index.exists():
             shutil.copy2(index, env["GIT_INDEX_FILE"])
         if has_edits:
-            git(top, "add", "--update", env=env)
+            git(top, "add", "--update", "--sparse", env=env)
         if new:
             git(top, "update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode("\0".join(new)), env=env)
         return git(top, "write-tree", env=env)

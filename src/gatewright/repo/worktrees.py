@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from gatewright.repo import refs
+from gatewright.repo import refs, submodules
 from gatewright.repo.git import GitError, Repo, call_git, git
-from gatewright.repo.snapshot import git_dir, note_index
+from gatewright.repo.snapshot import WHOLE, git_dir, note_index
 
 # Git's own bookkeeping of worktrees is not safe against a second `add` or `remove` at the same moment.
 _bookkeeping = threading.Lock()
@@ -32,13 +32,16 @@ def set_up(repo: Repo, folder: Path, head: str, tree: str, *, keep_ignored: bool
     if folder.exists():
         remove(repo, folder)
     with _bookkeeping:
-        repo.git("worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", str(folder), head)
+        options = ("--quiet", "--force", "--force", "--detach", "--no-checkout")
+        repo.git(*WHOLE, "worktree", "add", *options, str(folder), head)
     _check_out(repo, folder, tree)
 
 
 def _check_out(repo: Repo, folder: Path, tree: str) -> None:
     git(folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", tree)
     note_index(folder, repo.tree_of(tree))
+    if (folder / ".gitmodules").exists() and (own := git_dir(folder)):
+        submodules.fill(repo, repo.tree_of(tree), folder, own / "submodule-indexes")
 
 
 def remove(repo: Repo, folder: Path) -> None:

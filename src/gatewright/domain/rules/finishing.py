@@ -7,7 +7,7 @@ from gatewright.domain.board import State
 from gatewright.domain.evidence import branch_change
 from gatewright.domain.phases import Pause, Phase
 from gatewright.domain.rules import Moves
-from gatewright.domain.sprint import Sprint
+from gatewright.domain.sprint import DETACHED, Sprint
 from gatewright.domain.steps import CheckLanding, CleanUp, CommitLearnings, Ship
 
 
@@ -74,7 +74,8 @@ def clean_up(sprint: Sprint) -> Moves:
         yield ending
     else:
         discarded = sprint.shipped is None or sprint.shipped.how == "discard"
-        yield CleanUp(delete_branch=discarded or ending.status == "merged")
+        is_on_a_branch = ending.status == "merged" and sprint.start.target != DETACHED
+        yield CleanUp(delete_branch=discarded or is_on_a_branch)
 
 
 def _ending(sprint: Sprint) -> e.Ended:

@@ -11,7 +11,7 @@ from gatewright.domain.report import Report, Waiver
 from gatewright.domain.rules import Events
 from gatewright.domain.rules.reviewing import next_id
 from gatewright.domain.spec import Criterion, Requirement, Spec
-from gatewright.domain.sprint import Sprint
+from gatewright.domain.sprint import DETACHED, Sprint
 from gatewright.domain.task import Task
 from gatewright.domain.text import one_line, suggestion
 
@@ -119,15 +119,19 @@ def check_may_accept(sprint: Sprint, how: e.Shipping | None) -> None:
     may_choose_again = sprint.is_accepted and not sprint.shipped
     if sprint.phase is not Phase.UAT and not may_choose_again:
         raise UsageError(f"sprint {sprint.id} is in {sprint.phase.name}, and not at UAT.", "see `gatewright status`.")
-    if how in ("merge", "pr") and not sprint.start.target:
+    if (how == "merge" and not sprint.start.target) or (how == "pr" and not _has_branch(sprint)):
         raise UsageError("this sprint did not start from a local branch.", "use `--ship keep`, and merge it yourself.")
+
+
+def _has_branch(sprint: Sprint) -> bool:
+    return sprint.start.target not in (None, DETACHED)
 
 
 def accept(sprint: Sprint, how: e.Shipping | None) -> Events:
     """The acceptance is of the tree that the person has before them, their own edits included."""
     edit = sprint.pending_edit()
     tree = edit.work.tree if edit and edit.work else sprint.built_tree
-    yield e.Accepted(tree, how or ("merge" if sprint.start.target else "keep"))
+    yield e.Accepted(tree, how or ("merge" if _has_branch(sprint) else "keep"))
 
 
 def reject(sprint: Sprint, why: str) -> Events:

@@ -27,7 +27,7 @@ from gatewright.engine.steps.asking import concluded
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits, worktrees
 from gatewright.repo.git import git
-from gatewright.repo.snapshot import at_project, working_tree
+from gatewright.repo.snapshot import at_project, edited_tree
 
 
 def take_up(journal: Journal, shop: Workshop, folders: list[Path]) -> None:
@@ -82,7 +82,9 @@ def _keep_files(shop: Workshop, sprint: Sprint, asked: Asked) -> Events:
         return
     if not worktrees.is_worktree(top):
         said = f"{who} was at work in {top}, which has been deleted. It starts again."
-    elif (tree := working_tree(top, at_project(repo.prefix, shop.settings.environment.copy))) != asked.work.tree:
+    elif (
+        tree := edited_tree(repo, top, asked.work.tree, at_project(repo.prefix, shop.settings.environment.copy))
+    ) != asked.work.tree:
         message = f"Unverified work on {asked.task}, cut off midway\n"
         kept = mirror.keep_tree(shop.places, f"{asked.task}-cut-off", tree, asked.work.base, message)
         said = f"{who} was cut off. What it had written is kept on the branch {kept}."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from gatewright.domain.sprint import DETACHED
 from gatewright.repo.git import call_git, git, split_nul
 
 _ABSENT, _LINK, _SUBMODULE = "000000", "120000", "160000"
@@ -48,7 +49,7 @@ def flush(move: Move) -> None:
 def put_right(move: Move) -> None:
     """Only what is provably git's doing is undone. A file that the person has touched, before or since, stays."""
     top = move.top
-    if not (top / ".git").exists() or git(top, "branch", "--show-current") != os.fsdecode(move.branch):
+    if not (top / ".git").exists() or (git(top, "branch", "--show-current") or DETACHED) != os.fsdecode(move.branch):
         return
     at, theirs = git(top, "rev-parse", "HEAD"), set(map(os.fsdecode, move.theirs))
     changes = {path: both for path, both in _changes(top, move.old, move.new).items() if path not in theirs}

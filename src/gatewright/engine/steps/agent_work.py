@@ -13,7 +13,7 @@ from gatewright.engine.steps.reading import with_reading
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.environment import equip
 from gatewright.repo import commits, worktrees
-from gatewright.repo.snapshot import at_project, working_tree
+from gatewright.repo.snapshot import at_project, edited_tree
 from gatewright.specs.writer import to_yaml
 
 _DIFF_LIMIT = 40_000
@@ -76,7 +76,7 @@ def take_work(shop: Workshop, step: Ask, top: Path) -> tuple[e.Work | None, str]
     if not worktrees.is_worktree(top):
         return None, "it destroyed its worktree, so nothing that it changed was kept."
     repo, before = shop.repo, step.work.tree
-    tree = working_tree(top, at_project(repo.prefix, shop.settings.environment.copy))
+    tree = edited_tree(repo, top, before, at_project(repo.prefix, shop.settings.environment.copy))
     if tree == before:
         return None, ""
     changed = commits.changed_lines(repo, before, tree)

@@ -7,10 +7,11 @@ import sys
 from gatewright.domain.errors import Exit
 from gatewright.domain.report import Status
 from gatewright.domain.text import printable
-from gatewright.engine.check import Request, check, project_around
+from gatewright.engine.check import Request, check
 from gatewright.engine.formats.agent import findings_for_agent
 from gatewright.hosts.hooks.calls import DENY, Call, read_call
-from gatewright.repo.git import Repo, call_git
+from gatewright.repo.git import call_git
+from gatewright.repo.projects import project_around
 
 ROUNDS = 3
 
@@ -30,7 +31,7 @@ def stop() -> int:
 def _judge(call: Call) -> tuple[int, str]:
     if call_git(call.cwd, "rev-parse", "--show-toplevel", check=False).returncode:
         return Exit.OK, ""
-    repo = project_around(Repo.find(call.cwd))
+    repo = project_around(call.cwd)
     if repo.top.is_relative_to(repo.work_dir):
         return Exit.OK, ""  # the sprint gates its own worktrees
     tally = repo.state_dir / "stops" / hashlib.sha256(call.session.encode(errors="replace")).hexdigest()

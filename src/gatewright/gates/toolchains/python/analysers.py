@@ -71,9 +71,10 @@ class Checker:
 
 
 def missing(name: str) -> str:
+    gate = "types" if name in ("mypy", "pyright") else "lint"
     return (
         f"The project configures {name}, which is not in its environment or on PATH. "
-        "Install it, or set `enabled = false` for this gate."
+        f"Install it there (`pip install {name}`), or set `enabled = false` under [gates.{gate}] in gatewright.toml."
     )
 
 
