@@ -13,4 +13,4 @@ def at_a_new_boundary(dice, spared):
 def at_random(dice, within=120):
     """Counted in boundaries, so that a busy machine spreads them alike. Half come up to 10 ms later."""
     delay = dice.choice((0, dice.uniform(0, 0.01)))
-    return Aim(None, dice.randint(1, within), delay, dice.random() < 0.5, dice.choice(_TORN_SIZES))
+    return Aim(None, "", dice.randint(1, within), delay, dice.random() < 0.5, dice.choice(_TORN_SIZES))

@@ -1,21 +1,25 @@
 """Runs the real command line in a process that kills itself with SIGKILL at a chosen place.
 
-A boundary is the moment before or after the log's append, before a file of the sprint's is written, renamed or removed,
-and before or during a child that changes something. It is named by the phase, the call stack and the effect.
+A boundary is the moment before or after the log's append, between the statements that make the log, before a file of
+the sprint's is written, renamed or removed, and before or during a child that changes something. It is named by the
+phase, the call stack and the effect.
 """
 
 import json
 import multiprocessing
 import os
 import pkgutil
+import re
 import resource
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -32,10 +36,11 @@ WRITING = os.O_WRONLY | os.O_RDWR
 
 @dataclass(frozen=True)
 class Aim:
-    """The first boundary that is not in `spared`, or else `delay` seconds after boundary number `count`."""
+    """The first boundary that is not in `spared`, or else `delay` seconds after number `count` of those that match."""
 
     spared: frozenset | None = None
-    count: int = -1
+    matching: str = ""
+    count: int = 1
     delay: float = 0
     whole_family: bool = False  # its children die with it, as in a power cut
     torn_at: int = 0  # a git that is torn dies when a file that it writes reaches this size
@@ -73,7 +78,17 @@ class Killer:
 
         Log.append, Batch.asked = appending, asking
         subprocess.Popen.__init__ = lambda child, argv, **options: self.starting(start, child, argv, options)
+        sqlite3.connect = partial(self.connecting, sqlite3.connect)
         sys.addaudithook(self.auditing)
+
+    def connecting(self, connect, *args, **options):
+        def tracing(statement):
+            if stack().endswith("_open_for_writing"):
+                self.boundary(f"before {' '.join(statement.split()[:2])}")
+
+        connection = connect(*args, **options)
+        connection.set_trace_callback(tracing)
+        return connection
 
     def auditing(self, event, args):
         if event in ("os.rename", "os.remove", "os.rmdir") or (event == "open" and args[2] & WRITING):
@@ -130,17 +145,17 @@ class Killer:
         with self.guard:
             if self.chosen:
                 return None
-            self.passed += 1
+            name = f"{self.phase} {stack()}: {what}"
             if self.aim.spared is not None:
-                name = f"{self.phase} {stack()}: {what}"
                 self.chosen = name not in self.aim.spared
                 return name if self.chosen else None
+            self.passed += bool(re.search(self.aim.matching, name))
             self.chosen = self.passed == self.aim.count
             if self.chosen and self.aim.delay:
                 timer = threading.Timer(self.aim.delay, self.die, ("", self.aim.whole_family))
                 timer.daemon = True
                 timer.start()
-            return f"{self.phase} {stack()}: {what}" if self.chosen and not self.aim.delay else None
+            return name if self.chosen and not self.aim.delay else None
 
     def die(self, name, whole_family):
         with self.guard:
@@ -177,7 +192,7 @@ def stack():
         if file.startswith(SOURCE) and not file.endswith(PLUMBING) and not name.startswith("<"):
             names.append(f"{Path(file).stem}.{name}")
         frame = frame.f_back
-        if name == "locked":  # recovery is the same under every command
+        if name in ("_recover", "_open_for_writing"):  # these are the same under every command
             break
     return ">".join(reversed(names))
 

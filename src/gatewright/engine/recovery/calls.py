@@ -68,6 +68,7 @@ def _finished(shop: Workshop, step: Ask, receipt: Receipt, known: Known, asked: 
     if not worktrees.is_worktree(top):
         if ROLES[step.role].may_change:
             return None  # the reply speaks of files that are gone
+        top = top.with_name("work-0")  # not in its place, where half of it would pass for the agent's doing
         worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
     if not commits.is_ancestor(shop.repo, step.work.base, git(top, "rev-parse", "HEAD")):
         return None  # it switched to another line of history, whose files would undo what has landed
