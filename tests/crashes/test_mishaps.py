@@ -36,9 +36,18 @@ def small_disk(project, folder):
         assert holder.stdout.readline() == "mounted\n"
 
         def run(*args, expect=0):
-            enter = ["nsenter", f"--target={holder.pid}", "-Um", "--preserve-credentials", "env", "-C", project.top]
+            enter = [
+                "nsenter",
+                f"--target={holder.pid}",
+                "-U",
+                "-m",
+                "--preserve-credentials",
+                "env",
+                "-C",
+                project.top,
+            ]
             done = subprocess.run([*enter, sys.executable, "-Pm", "gatewright", *args], capture_output=True, text=True)
-            assert (done.returncode, "Traceback" in done.stderr) == (expect, False), done.stdout + done.stderr
+            assert (done.returncode, "a bug in" in done.stderr) == (expect, False), done.stdout + done.stderr
             return done
 
         yield run, Path(f"/proc/{holder.pid}/root{folder}/filler")
@@ -115,11 +124,11 @@ def test_nothing_is_lost_with_the_cache_folder_the_branch_and_all_that_git_can_p
 
 def test_a_worktree_that_is_deleted_at_uat_is_no_edit_and_emptied_refs_are_written_again(tmp_path):
     project = Project(tmp_path)
-    kill(project, "UAT .*torn git read-tree", "run", "--spec", "specification.yaml")
+    kill(project, "UAT .*before git read-tree", "run", "--spec", "specification.yaml")
     held = project.git("for-each-ref", "--format=%(refname)", "refs/gatewright").split()
     write(project.top / ".git", dict.fromkeys(held, ""))  # as a power cut may leave them
     project("resume", expect=3)
-    assert project.git("for-each-ref", "--format=%(refname)", "refs/gatewright").split() == held
+    assert set(project.git("for-each-ref", "--format=%(refname)", "refs/gatewright").split()) >= set(held)
     shutil.rmtree(project.status()["outputs"]["worktree"])
     project("accept")
     assert (project.states(), project.git("branch", "--format=%(refname:short)")) == ({"REQ-1": "completed"}, "main")

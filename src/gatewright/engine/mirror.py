@@ -32,6 +32,8 @@ def publish(places: Places, sprint: Sprint) -> Events:
 
 def catch_up(places: Places, sprint: Sprint) -> Events:
     """Publish a landing that a crash left only in the log. A branch that the person has taken over stays theirs."""
+    if sprint.cleaned:
+        return
     branch = branches.find(places.repo, sprint.branch)
     if branch is None or (branch.commit in sprint.published and not branch.checked_out_in):
         yield from publish(places, sprint)

@@ -11,6 +11,7 @@ from gatewright.domain.sprint import DETACHED
 from gatewright.repo.git import call_git, git, split_nul
 
 _ABSENT, _LINK, _SUBMODULE = "000000", "120000", "160000"
+_PATHS_AT_ONCE = 200
 
 
 class Move(msgspec.Struct, frozen=True):
@@ -64,10 +65,7 @@ def _undo(top: Path, changes: _Changes) -> None:
     rows = (row.split("\t", 1) for row in split_nul(git(top, "ls-files", "--stage", "-z")))
     staged = {path: fields.split()[1] for fields, path in rows}
     paths = [path for path in _differing(top, changes) if _is_gits(top, path, changes[path], staged.get(path))]
-    if not paths:
-        return
-    listing = os.fsencode("\0".join(paths))
-    git(top, "--literal-pathspecs", "reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=listing)
+    _on_paths(top, paths, "--literal-pathspecs", "reset", "-q")
     for path in (path for path in paths if changes[path][0].mode == _ABSENT and _content(top / path) is not None):
         (top / path).unlink()
         with suppress(OSError):
@@ -78,8 +76,13 @@ def _undo(top: Path, changes: _Changes) -> None:
 
 
 def _check_out(top: Path, paths: list[str]) -> None:
-    if paths:
-        git(top, "checkout-index", "--force", "--index", "-z", "--stdin", stdin=os.fsencode("\0".join(paths)))
+    _on_paths(top, paths, "checkout-index", "--force", "--index")
+
+
+def _on_paths(top: Path, paths: list[str], *args: str) -> None:
+    """Not on standard input: a git that outlives Gatewright would take a list that ends early for another list."""
+    for start in range(0, len(paths), _PATHS_AT_ONCE):
+        git(top, *args, "--", *paths[start : start + _PATHS_AT_ONCE])
 
 
 def _is_clear(top: Path, path: str) -> bool:

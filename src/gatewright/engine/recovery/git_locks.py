@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint import BRANCH_PREFIX
+from gatewright.repo import process
 from gatewright.repo.git import Repo
 
 # An editor's built-in git is no process of that name, and holds a lock for a moment.
@@ -55,9 +56,10 @@ def _git_at_work(repo: Repo) -> int | None:
     ]
     main = repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
     folders = [repo.top, main, *linked]
+    own = {each.pid for each in process.marked(process.RUN_MARK)}
     for each in psutil.process_iter():
         with suppress(psutil.Error, OSError):
-            if each.name() != "git" or each.ppid() == os.getpid() or "fsmonitor--daemon" in each.cmdline():
+            if each.name() != "git" or each.pid in own or "fsmonitor--daemon" in each.cmdline():
                 continue
             given = [arg.removeprefix("--git-dir=") for arg in each.cmdline() if arg.startswith("--git-dir=")]
             places = [Path(each.cwd(), path).resolve() for path in (".", each.environ().get("GIT_DIR", "."), *given)]

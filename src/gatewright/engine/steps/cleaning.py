@@ -19,7 +19,8 @@ def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
     if not step.delete_branch and sprint.status != "merged":  # nothing else will hold its commits
         yield from catch_up(places, sprint)
     for task in sprint.tasks.values():
-        if task.work and task.work.files and not task.commit and not task.kept_on:
+        is_kept = task.kept_on and branches.find(repo, task.kept_on)
+        if task.work and task.work.files and not task.commit and not is_kept:
             yield e.WorkKept(task.id, branches.keep(repo, places.side_branch(task.id), task.work.commit))
     for folder in sorted(set(places.home.glob("*")) - {places.records}):
         is_with_host = any(Path(offered.folder).is_relative_to(folder) for offered, _ in sprint.offers.values())
