@@ -49,7 +49,8 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
     base, target = _base(repo, order.base)
     spec = _spec(order)
     Budget.parse(order.options.budget)
-    settings = load_settings(repo, with_third_expert=bool(spec and needs_third_expert(spec.requirements)))
+    third = bool(spec and needs_third_expert(spec.requirements))
+    settings = load_settings(repo, with_third_expert=third, on_workers=bool(order.options.temporal))
     if settings.land.wait_for_ci:
         forge_for(repo, settings.land)
     elif settings.land.push:
