@@ -6,6 +6,9 @@ from pathlib import Path
 from typing import Protocol
 
 from gatewright.domain.usage import Usage
+from gatewright.repo.sandbox.walls import Sandbox
+
+GARBLED = "printed bytes that are not UTF-8, which were replaced."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +23,8 @@ class Call:
     may_change: Callable[[str], bool] | None = None
     env: dict[str, str] = field(default_factory=dict)  # added to a child's environment: the project's own tools
     on_output: Callable[[str], None] = lambda text: None
+    on_remark: Callable[[str], None] = lambda text: None  # about conduct that the call survived; it follows a name
+    sandbox: Sandbox | None = None
     reply_file: Path | None = None  # where a program's output goes, so that it outlives Gatewright
 
 

@@ -3,15 +3,24 @@
 import os
 
 from gatewright.agents import spool
-from gatewright.agents.call import AgentFailed, Answer, Call, NeedsPerson, ProviderDown
+from gatewright.agents.call import GARBLED, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
+from gatewright.agents.enclosure import inherited_by
+from gatewright.agents.failures import kind_of_last_words
 from gatewright.agents.presets import program_argv
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.repo import process
+from gatewright.repo.sandbox import walls
 
 
-def program_environment(settings: AgentSettings, call: Call) -> dict[str, str]:
+def launch(settings: AgentSettings, call: Call) -> tuple[list[str], dict[str, str]]:
+    """The command line and the environment of an agent's program."""
+    argv, env = list(program_argv(settings)), _environment(settings, call)
+    return call.sandbox.launch(argv, call.folder, env) if call.sandbox else (argv, env)
+
+
+def _environment(settings: AgentSettings, call: Call) -> dict[str, str]:
     return {
-        **process.inherited_environment(),
+        **(inherited_by(settings) if call.sandbox else process.inherited_environment()),
         **call.env,
         **settings.env,
         "PWD": str(call.folder),  # some programs trust this over their working folder
@@ -26,22 +35,36 @@ class CommandAgent:
         self._name, self._settings = name, settings
 
     def ask(self, call: Call) -> Answer:
+        argv, env = launch(self._settings, call)
         outcome = spool.run(
-            program_argv(self._settings),
+            argv,
             call.reply_file,
             cwd=call.folder,
-            env=program_environment(self._settings, call),
+            env=env,
             stdin=call.prompt,
             timeout=call.timeout,
             on_output=call.on_output,
         )
+        agent, said = f"The agent `{self._name}`", outcome.tail()
+        if len(outcome.stdout) > process.OUTPUT_LIMIT // 4 and outcome.truncated:
+            raise AgentFailed(f"{agent} flooded its output with more than {process.OUTPUT_LIMIT // 2**20} MiB.")
+        if outcome.truncated:
+            call.on_remark("flooded its standard error, of which only the end was kept.")
+        if "\N{REPLACEMENT CHARACTER}" in outcome.stdout:
+            call.on_remark(GARBLED)
         if outcome.ok:
             return Answer(outcome.stdout)
-        agent, said = f"The agent `{self._name}`", outcome.tail()
         if outcome.timed_out:
             raise AgentFailed(f"{agent} timed out after {call.timeout:g} s.\n{said}".strip())
         if outcome.code == os.EX_TEMPFAIL:
             raise ProviderDown(f"{agent} asks to be tried later (exit {outcome.code}).\n{said}".strip())
         if outcome.code == process.NOT_FOUND and said.startswith("cannot start"):
             raise NeedsPerson(f"{agent} {said}. It runs in a worktree: commit it, or give its absolute path.")
-        raise AgentFailed(f"{agent} exited with {outcome.code}.\n{said}".strip())
+        if call.sandbox and (cause := walls.not_started(said)):
+            raise NeedsPerson(f"{agent} {cannot_start(self._settings, cause)}")
+        raise kind_of_last_words(outcome.stdout, outcome.stderr)(f"{agent} exited with {outcome.code}.\n{said}".strip())
+
+
+def cannot_start(settings: AgentSettings, cause: str) -> str:
+    fix = 'Give its absolute path and name its folder in `readable`, or set `sandbox = "off"` for this agent.'
+    return f"cannot start {program_argv(settings)[0]}: {cause}. {fix}"

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
+from gatewright.agents.logins import Login
 from gatewright.domain.agent_settings import AgentSettings
 
 _USUAL_CONTEXT_TOKENS = 128_000
@@ -13,6 +15,7 @@ _USUAL_CONTEXT_TOKENS = 128_000
 class Program:
     argv: tuple[str, ...]
     package: str  # on npm
+    login: Login
     provider: str | None = None  # whose models it uses unless it is told otherwise
 
 
@@ -27,13 +30,54 @@ class Provider:
     context_tokens: int = _USUAL_CONTEXT_TOKENS
 
 
+_AWS = (r"AWS_\w+", ".aws")
+_GOOGLE_CLOUD = (r"GOOGLE_\w+|CLOUDSDK_\w+", ".config/gcloud")
+
 PROGRAMS = {
-    "opencode": Program(("opencode", "acp"), "@opencode/cli"),
-    "claude": Program(("claude-agent-acp",), "@agentclientprotocol/claude-agent-acp", "anthropic"),
-    "codex": Program(("codex-acp",), "@agentclientprotocol/codex-acp", "openai"),
-    "gemini": Program(("gemini", "--acp"), "@google/gemini-cli", "google"),
-    "qwen-code": Program(("qwen", "--acp", "--approval-mode", "default"), "@qwen-code/qwen-code", "qwen"),
-    "qoder": Program(("qodercli", "--acp"), "@qoder-ai/qodercli"),
+    "opencode": Program(
+        ("opencode", "acp"),
+        "@opencode/cli",
+        Login(".local/share/opencode", "", (".config/opencode", ".opencode"), r"OPENCODE_\w+", any_provider=True),
+    ),
+    "claude": Program(
+        ("claude-agent-acp",),
+        "@agentclientprotocol/claude-agent-acp",
+        Login(
+            ".claude",
+            "CLAUDE_CONFIG_DIR",
+            (".claude.json",),
+            r"(ANTHROPIC|CLAUDE)_\w+",
+            clouds=(("CLAUDE_CODE_USE_BEDROCK", *_AWS), ("CLAUDE_CODE_USE_VERTEX", *_GOOGLE_CLOUD)),
+        ),
+        "anthropic",
+    ),
+    "codex": Program(
+        ("codex-acp",),
+        "@agentclientprotocol/codex-acp",
+        Login(".codex", "CODEX_HOME", (".agents",), r"(CODEX|OPENAI|AZURE_OPENAI)_\w+"),
+        "openai",
+    ),
+    "gemini": Program(
+        ("gemini", "--acp"),
+        "@google/gemini-cli",
+        Login(
+            ".gemini",
+            "GEMINI_CLI_HOME",
+            (),
+            r"GEMINI_(?!CLI_HOME)\w+|GOOGLE_API_KEY",
+            clouds=(("GOOGLE_CLOUD_LOCATION", *_GOOGLE_CLOUD),),
+        ),
+        "google",
+    ),
+    "qwen-code": Program(
+        ("qwen", "--acp", "--approval-mode", "default"),
+        "@qwen-code/qwen-code",
+        Login(".qwen", "QWEN_HOME", (), r"QWEN_\w+", any_provider=True),
+        "qwen",
+    ),
+    "qoder": Program(
+        ("qodercli", "--acp"), "@qoder-ai/qodercli", Login(".qoder", "QODER_CONFIG_DIR", (), r"QODER_\w+")
+    ),
 }
 
 PROVIDERS = {
@@ -114,6 +158,12 @@ def provider_of_url(url: str) -> str | None:
 def program_argv(settings: AgentSettings) -> tuple[str, ...]:
     """Empty for a model API."""
     return PROGRAMS[settings.preset].argv if settings.preset else settings.acp or settings.command or ()
+
+
+def known_program(settings: AgentSettings) -> Program | None:
+    """Also where the settings spell out its command line."""
+    name = Path((*program_argv(settings), "")[0]).name
+    return next((known for known in PROGRAMS.values() if known.argv[0] == name), None)
 
 
 def context_chars(settings: AgentSettings) -> int:

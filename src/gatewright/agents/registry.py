@@ -14,6 +14,7 @@ from gatewright.agents.presets import (
     PROVIDERS,
     canonical_provider,
     context_chars,
+    known_program,
     program_argv,
     provider_of_model,
     provider_of_url,
@@ -21,6 +22,7 @@ from gatewright.agents.presets import (
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.errors import UsageError
 from gatewright.domain.text import suggestion
+from gatewright.repo.sandbox import bubblewrap
 
 __all__ = [
     "canonical_provider",
@@ -68,10 +70,18 @@ def check_agent(name: str, settings: AgentSettings, folder: Path) -> None:
             _check_model(settings)
         elif not settings.host:
             _check_program(settings, folder)
+        _check_sandbox(settings)
         if (settings.input_price is None) != (settings.output_price is None):
             raise UsageError("only one price is set.", "set both `input_price` and `output_price`.")
     except UsageError as error:
         raise UsageError(f"[agents.{name}]: {error.problem}", error.fix) from None
+
+
+def _check_sandbox(settings: AgentSettings) -> None:
+    if settings.host and settings.sandbox not in (None, "off"):
+        raise UsageError("Gatewright does not start a host agent, so it cannot sandbox it.", "remove `sandbox`.")
+    if settings.sandbox == "required":
+        bubblewrap.is_used("required")
 
 
 def _check_model(settings: AgentSettings) -> None:
@@ -106,11 +116,11 @@ def _preset_fix(preset: str) -> str:
 def provider_of(settings: AgentSettings) -> str | None:
     if settings.provider:
         return canonical_provider(settings.provider)
-    program = Path((*program_argv(settings), "")[0]).name
+    program = known_program(settings)
     return (
         provider_of_model(settings.model or "")
         or provider_of_url(settings.base_url or "")
-        or next((known.provider for known in PROGRAMS.values() if known.argv[0] == program), None)
+        or (program.provider if program else None)
     )
 
 

@@ -12,18 +12,15 @@ _POLL_SECONDS = 0.05
 
 
 def run_until(work: Coroutine[Any, Any, T], deadline: float) -> T:
-    """Raises TimeoutError at the deadline (of `time.monotonic`), and Interrupted once Gatewright is stopping."""
+    """Raises TimeoutError at the deadline (of `time.monotonic`), and Interrupted once the work is not wanted."""
 
     async def watch() -> T:
         task = asyncio.create_task(work)
         while not task.done():
-            if process.stopping.is_set() or time.monotonic() >= deadline:
+            process.wait(0)
+            if time.monotonic() >= deadline:
                 raise TimeoutError  # asyncio.run then cancels the task, and lets it clean up
             await asyncio.wait([task], timeout=_POLL_SECONDS)
         return task.result()
 
-    try:
-        return asyncio.run(watch())
-    except TimeoutError:
-        process.wait(0)
-        raise
+    return asyncio.run(watch())

@@ -13,6 +13,7 @@ from gatewright.domain.settings import DEFAULT_AGENT, SETTINGS_FILE, Settings, S
 from gatewright.domain.settings_text import SIZE_LIMIT, located, parse_settings
 from gatewright.engine import qoder_config
 from gatewright.engine.seating import seat_panel
+from gatewright.gates.isolation import is_sandboxed
 from gatewright.repo.git import Repo
 from gatewright.repo.saved_files import read_within
 
@@ -35,6 +36,8 @@ def load_settings(
                 check_agent_named(repo, settings, name)
         seat_panel(settings, with_third_expert)
         _check_limits(settings)
+    if not (for_review_only or on_workers):
+        is_sandboxed(settings.policy)  # refuses what this machine cannot do
     for role in ROLES:
         instructions(role, repo.project)
     return settings

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
+from gatewright.agents.enclosure import sandbox_mode
+from gatewright.agents.presets import known_program
 from gatewright.agents.registry import describe
+from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.budget import Budget
 from gatewright.domain.errors import UsageError
 from gatewright.domain.panel import ADVICE
-from gatewright.domain.policy import Policy
+from gatewright.domain.policy import EnvironmentSettings, Policy
 from gatewright.domain.settings import Settings
 from gatewright.engine.configuration import agents_in_use, at_its_line, check_agent_named, read_settings
 from gatewright.engine.forges import forge_for
 from gatewright.engine.seating import seat_panel
-from gatewright.gates import environment
+from gatewright.gates import environment, isolation
 from gatewright.gates.toolchains.protocol import Advice
 from gatewright.repo.git import Repo
+from gatewright.repo.sandbox import bubblewrap
+from gatewright.repo.sandbox.walls import named
 
 OLDEST_GIT = (2, 39)
 
@@ -30,6 +36,7 @@ def diagnose(repo: Repo) -> Iterator[Advice]:
     else:
         yield from _settings(repo, settings)
         policy = settings.policy
+    yield _tried(repo, "sandbox", partial(_gates_sandbox, policy))
     try:
         yield from environment.diagnose(repo, policy)
     except UsageError as error:
@@ -53,6 +60,7 @@ def _settings(repo: Repo, settings: Settings) -> Iterator[Advice]:
     yield from agents
     if all(row.level == "ok" for row in agents):
         yield _tried(repo, "experts", partial(_experts, settings))
+    yield from _missing_paths(repo, settings)
     if settings.land.wait_for_ci:
         yield _tried(repo, "land", partial(_forge, repo, settings))
     yield Advice("ok", "budget", f"A sprint pauses at {Budget.parse(settings.sprint.budget)}.")
@@ -60,7 +68,37 @@ def _settings(repo: Repo, settings: Settings) -> Iterator[Advice]:
 
 def _agent(repo: Repo, settings: Settings, name: str) -> Advice:
     check_agent_named(repo, settings, name)
-    return Advice("ok", f"agent {name}", describe(settings.agents[name]))
+    agent, subject = settings.agents[name], f"agent {name}"
+    if agent.host:
+        return Advice("ok", subject, describe(agent))
+    if sandbox_mode(agent) == "off" or bubblewrap.obstacle():
+        how = "" if agent.sandbox or bubblewrap.obstacle() else ' (`sandbox = "auto"` would give it one)'
+        return Advice("ok", subject, f"{describe(agent)}, with no sandbox{how}")
+    program = known_program(agent)
+    login = f", with its login in {program.login.place(agent.env)}" if program else ""
+    return Advice("ok", subject, f"{describe(agent)}, in the sandbox{login}")
+
+
+def _gates_sandbox(policy: Policy) -> Advice:
+    if not isolation.is_sandboxed(policy):
+        exposed = "The gates run with your rights, and can reach your files and keys"
+        if policy.gates.sandbox == "off" or not (error := bubblewrap.obstacle()):
+            return Advice("warning", "sandbox", f"{exposed}.", 'remove `sandbox = "off"` from [gates].')
+        return Advice("warning", "sandbox", f"{exposed}: {error.problem}", error.fix)
+    settings, network = policy.environment, "open" if policy.gates.network else "cut off, except for installs"
+    writable = ", ".join(["their checkout", "a /tmp and a home of their own", *settings.writable])
+    but = f", apart from {', '.join(settings.readable)}" if settings.readable else ""
+    text = f"The gates can write only {writable}. Your keys and the log are hidden{but}. The network is {network}."
+    return Advice("ok", "sandbox", text)
+
+
+def _missing_paths(repo: Repo, settings: Settings) -> Iterator[Advice]:
+    tables: list[EnvironmentSettings | AgentSettings] = [settings.environment, *settings.agents.values()]
+    for table in tables:
+        for path in named([*table.readable, *table.writable], repo.project):
+            if not Path(path).exists():
+                fix = "create it, or take it out of `readable` or `writable`."
+                yield Advice("warning", "sandbox", f"{path} does not exist, so no sandbox has it.", fix)
 
 
 def _experts(settings: Settings) -> Advice:

@@ -57,16 +57,15 @@ def published(shop: Workshop, step: Ask) -> Iterator[Callable[[str], None]]:
 
     def take(text: str) -> None:
         nonlocal held_back
-        shop.on_output(step.task, shop.redact(text))
-        if step.seat:
-            return
         # A secret may come in two pieces, so a word waits until it is whole.
         text = held_back + text
         finished = _FINISHED_WORDS.match(text)
         cut = finished.end() if finished else 0
         held_back = text[cut:][-_WORD_LIMIT:]
         if cut:
-            tail.add(shop.redact(text[:cut]))
+            shop.on_output(step.task, shown := shop.redact(text[:cut]))
+            if not step.seat:
+                tail.add(shown)
 
     try:
         yield take

@@ -84,6 +84,7 @@ def equip(repo: Repo, folder: Path, policy: Policy) -> dict[str, str]:
     inherited = variables.minimal(EnvironmentSettings())
     try:
         with _furnished(project, tree, folder.resolve()) as worktree:
+            worktree.is_an_agents = True
             _bring_setup(project, worktree, toolchains, only_ignored=True)
             for toolchain in toolchains:
                 toolchain.prepare(worktree)

@@ -36,24 +36,20 @@ def sandbox_for(repo: Repo, policy: Policy, temporary: Path, writable: Iterable[
         return None
     settings = policy.environment
     sandbox = replace(Sandbox.around(repo, "gates", temporary), network=policy.gates.network).writing(writable)
-    passed = _paths_in(variables.passed_on(settings).values())
-    return sandbox.reading(passed).granting(settings.readable, settings.writable, repo.project)
+    sandbox = sandbox.showing_paths_in(variables.passed_on(settings).values())
+    return sandbox.granting(settings.readable, settings.writable, repo.project)
 
 
 def for_installs(sandbox: Sandbox) -> Sandbox:
     """Package clients must reach their registries, and log in there."""
     needed = (value for name, value in variables.for_installs().items() if not name.upper().endswith(("HOME", "DIR")))
-    return replace(sandbox, network=True).reading([*home.registry_settings(with_logins=True), *_paths_in(needed)])
+    return replace(sandbox, network=True).reading(home.registry_settings(with_logins=True)).showing_paths_in(needed)
 
 
 def with_setup(sandbox: Sandbox, top: Path, prefix: str) -> Sandbox:
     """Checkouts link to what `setup` made, where a compiler goes on writing. Python packages stay as they are."""
     environments = (top / prefix / name for name in (".venv", "venv"))
     return sandbox.writing([top]).with_rules(Access.FROZEN, [path for path in environments if path.resolve() == path])
-
-
-def _paths_in(values: Iterable[str]) -> list[str]:
-    return [path for value in values for path in home.paths_in(value)]
 
 
 def notes(policy: Policy, results: Iterable[GateResult]) -> Iterator[str]:

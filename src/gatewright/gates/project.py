@@ -63,6 +63,7 @@ class Site:
     env: dict[str, str]  # a minimal environment, which each toolchain's `prepare` adds to
     installed: Path | None = None  # the project's folder in which `[environment] setup` ran, if there is one
     sandbox: Sandbox | None = None
+    is_an_agents: bool = False  # a worktree, in which packages may be installed
 
     def run(
         self, command: str | Sequence[str], *, timeout: float, env: Mapping[str, str] | None = None

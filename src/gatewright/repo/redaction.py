@@ -33,6 +33,10 @@ def is_provider_key(name: str) -> bool:
     return bool(_PROVIDER_KEY.fullmatch(name))
 
 
+def has_password(value: str) -> bool:
+    return bool(_PASSWORD_IN_URL.search(value))
+
+
 def secrets_around(project: Path, copied: Iterable[str]) -> set[str]:
     """Providers' keys, and what looks like a secret among the variables and in the files that tests are given."""
     matches = (path for pattern in copied for path in _matching(project, pattern))
@@ -76,6 +80,6 @@ def scrubbed(value: T, secrets: Collection[str]) -> T:
             return {key: clean(item) for key, item in part.items()}
         if isinstance(part, list | tuple):
             return [clean(item) for item in part]
-        return redacted(part, secrets) if isinstance(part, str) else part
+        return redacted(part, secrets).encode(errors="replace").decode() if isinstance(part, str) else part
 
-    return msgspec.convert(clean(msgspec.to_builtins(value)), type(value)) if secrets else value
+    return msgspec.convert(clean(msgspec.to_builtins(value)), type(value))

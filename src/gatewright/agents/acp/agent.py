@@ -6,33 +6,38 @@ import logging
 import os
 import re
 import signal
-import tempfile
 import time
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
-from typing import IO
 
 from acp import RequestError
 from acp.connection import Connection
 
 from gatewright.agents.acp.session import converse
 from gatewright.agents.acp.transcript import Transcript
-from gatewright.agents.call import AgentError, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
-from gatewright.agents.command import program_environment
+from gatewright.agents.acp.wire import FLOOD_BYTES, Wire
+from gatewright.agents.call import GARBLED, AgentError, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
+from gatewright.agents.command import cannot_start, launch
 from gatewright.agents.failures import kind_of_failure
-from gatewright.agents.keys import redacted, secret_values
-from gatewright.agents.presets import program_argv
+from gatewright.agents.keys import secret_values
 from gatewright.agents.spend import priced
 from gatewright.agents.waiting import run_until
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.text import printable
 from gatewright.repo import process
+from gatewright.repo.redaction import redacted
+from gatewright.repo.sandbox import walls
 
 _AUTH_REQUIRED = RequestError.auth_required().code
 _GRACE_SECONDS = 1
 _TAIL_BYTES = 2000
 # Some agents end the turn as usual, with their provider's error for a reply.
-_ERROR_AS_REPLY = re.compile(r"\W*(API Error|Error:|unexpected status|exceeded retry limit).{0,1000}", re.DOTALL)
+_ERROR_AS_REPLY = re.compile(
+    r"\W*(API Error|Error:|unexpected status|exceeded retry limit|stream disconnected|Connection failed|Quota exceeded"
+    r"|[Rr]ate limit (exceeded|reached)|You.ve (hit|reached) your|Selected model is at capacity"
+    r"|We.re currently experiencing high demand).{0,1000}",
+    re.DOTALL,
+)
 # Qwen Code adds the kind of API to a model's name, which would pass for its maker.
 _MODEL_LABEL = re.compile(r"^\$runtime\|[^|]*\||\([\w-]+\)$")
 
@@ -56,58 +61,70 @@ class AcpAgent:
         return Answer(transcript.reply, priced(transcript.usage, self._settings), model)
 
     def _run(self, call: Call, transcript: Transcript) -> None:
-        with tempfile.TemporaryFile() as stderr:  # a pipe that nobody reads fills, and the agent hangs
-            try:
-                run_until(self._host(call, transcript, stderr), time.monotonic() + call.timeout)
-            except TimeoutError:
-                # Agents retry an outage for longer than any deadline.
-                kind = ProviderDown if transcript.retrying else AgentFailed
-                raise kind(f"timed out after {call.timeout:g} s.\n{transcript.retrying or _tail(stderr)}") from None
-            except ConnectionError:
-                said = _tail(stderr)
-                raise kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}") from None
-            except RequestError as error:
-                raise self._reported(error) from None
-            except (LookupError, TypeError, AttributeError) as error:
-                raise AgentFailed(f"does not keep to the Agent Client Protocol: {error!r}") from None
+        wires: list[Wire] = []
+        try:
+            run_until(self._host(call, transcript, wires), time.monotonic() + call.timeout)
+        except TimeoutError:
+            # Agents retry an outage for longer than any deadline.
+            kind = ProviderDown if transcript.retrying else AgentFailed
+            said = transcript.retrying or "".join(wire.last_words for wire in wires)
+            raise kind(f"timed out after {call.timeout:g} s.\n{said}") from None
+        except ConnectionError:
+            raise self._gone(wires[0], call) from None
+        except RequestError as error:
+            raise self._reported(error, call) from None
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            raise AgentFailed(f"does not keep to the Agent Client Protocol: {error!r}") from None
+        if wires[0].is_garbled:
+            call.on_remark(GARBLED)
         if _ERROR_AS_REPLY.fullmatch(transcript.reply) and not transcript.has_verdict:
             raise kind_of_failure(transcript.reply)(f"reported: {transcript.reply}")
 
-    async def _host(self, call: Call, transcript: Transcript, stderr: IO[bytes]) -> None:
-        argv = program_argv(self._settings)
+    async def _host(self, call: Call, transcript: Transcript, wires: list[Wire]) -> None:
+        argv, plain = launch(self._settings, call)
         child = None
         try:
-            with process.family(program_environment(self._settings, call)) as env:
+            with process.family(plain) as env:
                 try:
                     child = await asyncio.create_subprocess_exec(
-                        *argv, cwd=call.folder, env=env, stdin=PIPE, stdout=PIPE, stderr=stderr, start_new_session=True
+                        *argv, cwd=call.folder, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
                     )
                 except OSError as error:
                     raise NeedsPerson(f"cannot start {argv[0]}: {error.strerror}.") from None
-                await self._talk(child, call, transcript)
+                wires.append(Wire(child))
+                await self._talk(child, wires[0], call, transcript)
         finally:
             if child:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(child.pid, signal.SIGKILL)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(child.communicate(), _GRACE_SECONDS)
+                    await asyncio.wait_for(_last_words(child, wires[0]), _GRACE_SECONDS)
 
-    async def _talk(self, child: Process, call: Call, transcript: Transcript) -> None:
-        assert child.stdin and child.stdout
-        async with Connection(transcript.handle, child.stdin, child.stdout) as connection:
+    async def _talk(self, child: Process, wire: Wire, call: Call, transcript: Transcript) -> None:
+        async with Connection(transcript.handle, wire) as connection:
             watcher = asyncio.create_task(_close_after_exit(child, connection))
             try:
                 await converse(connection, transcript, call, self._settings.model)
-                child.stdin.close()  # lets it save its state, a refreshed login for one
+                await wire.close()  # lets it save its state, a refreshed login for one
                 await asyncio.wait([watcher], timeout=_GRACE_SECONDS)
             finally:
                 watcher.cancel()
 
-    def _reported(self, error: RequestError) -> AgentError:
+    def _gone(self, wire: Wire, call: Call) -> AgentError:
+        said = wire.last_words
+        if wire.is_flooded:
+            return AgentFailed(f"flooded its output with more than {FLOOD_BYTES // 2**20} MiB.")
+        if call.sandbox and (cause := walls.not_started(said)):
+            return NeedsPerson(cannot_start(self._settings, cause))
+        return kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}")
+
+    def _reported(self, error: RequestError, call: Call) -> AgentError:
         said = f"{error} {json.dumps(error.data, ensure_ascii=False) if error.data else ''}"[:_TAIL_BYTES]
         status = error.code if error.code in range(400, 600) else None  # Gemini CLI and its kin pass HTTP's on
         kind = NeedsPerson if error.code == _AUTH_REQUIRED else kind_of_failure(said, status)
         fix = "\nStart that agent by hand, and check its login and its credit." if kind is NeedsPerson else ""
+        if fix and call.sandbox:
+            fix += " In the sandbox, it gets another key or file only if `api_key_env` or `readable` names it."
         return kind(f"reported: {said.strip()}{fix}")
 
 
@@ -119,6 +136,6 @@ async def _close_after_exit(child: Process, connection: Connection) -> None:
     await connection.close()
 
 
-def _tail(stderr: IO[bytes]) -> str:
-    start = max(os.fstat(stderr.fileno()).st_size - _TAIL_BYTES, 0)
-    return os.pread(stderr.fileno(), _TAIL_BYTES, start).decode(errors="replace").strip()
+async def _last_words(child: Process, wire: Wire) -> None:
+    await wire.drained
+    await child.communicate()

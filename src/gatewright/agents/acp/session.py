@@ -20,7 +20,10 @@ _MOST_TURNS = 3
 
 async def converse(agent: Connection, transcript: Transcript, call: Call, model: str | None) -> None:
     greeting = {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": _NO_CAPABILITIES}
-    identity = (await agent.send_request("initialize", greeting)).get("agentInfo") or {}
+    greeted = await agent.send_request("initialize", greeting)
+    if (version := greeted.get("protocolVersion")) != PROTOCOL_VERSION:  # the protocol asks a client to hang up then
+        raise NeedsPerson(f"speaks version {version} of the Agent Client Protocol, and Gatewright {PROTOCOL_VERSION}.")
+    identity = greeted.get("agentInfo") or {}
     session = await agent.send_request("session/new", {"cwd": str(call.folder.resolve()), "mcpServers": []})
     transcript.model = await _choose_model(agent, session, model) if model else _current_model(session)
     if identity.get("name") == "qwen-code":  # it retries a rate limit without end, and without a word

@@ -18,7 +18,7 @@ _FROM_THE_MODEL = ("agent_message_chunk", "agent_thought_chunk", "tool_call")
 class Transcript:
     def __init__(self, call: Call) -> None:
         self._call = call
-        self._messages = [""]  # a tool call ends each
+        self._messages: list[list[str]] = [[]]  # in pieces; a tool call ends each
         self._message_id: str | None = None
         self._tool_calls: dict[str, Json] = {}
         self._counted = Usage()
@@ -40,7 +40,7 @@ class Transcript:
     @property
     def reply(self) -> str:
         """The last message. An agent may also report, tidy up with a tool, and then say goodbye."""
-        messages = [message.strip() for message in self._messages if message.strip()]
+        messages = [message for pieces in self._messages if (message := "".join(pieces).strip())]
         with_verdict = [place for place, message in enumerate(messages) if _VERDICT.search(message)]
         with_sections = [place for place, message in enumerate(messages) if _SECTION.search(message)]
         start = (with_verdict or with_sections or [len(messages) - 1])[-1]
@@ -58,7 +58,7 @@ class Transcript:
         return None
 
     def end_turn(self, response: Json) -> None:
-        self._messages.append("")
+        self._messages.append([])
         self._counted += _tokens(response.get("usage") or {})
         # Claude Code, Codex and Gemini CLI say here which models stood behind a name such as "auto".
         if used := ((response.get("_meta") or {}).get("quota") or {}).get("model_usage"):
@@ -67,20 +67,20 @@ class Transcript:
     def _take(self, update: Json) -> None:
         meta = update.get("_meta") or {}
         self._streamed += _tokens(meta.get("usage") or {})
-        if retry := meta.get("opencode/retry"):
-            self.retrying = json.dumps(retry.get("error"), ensure_ascii=False)
+        if error := (meta.get("opencode/retry") or meta.get("codex") or {}).get("error"):
+            self.retrying = json.dumps(error, ensure_ascii=False)
             self._call.on_output(f"\nRetrying after {one_line(self.retrying)}\n")
         elif update.get("sessionUpdate") in _FROM_THE_MODEL:
             self.retrying = None
         match update:
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}} if text:
                 if update.get("messageId") not in (None, self._message_id):
-                    self._messages.append("")
+                    self._messages.append([])
                     self._message_id = update["messageId"]
-                self._messages[-1] += text
+                self._messages[-1].append(text)
                 self._call.on_output(text)
             case {"sessionUpdate": "tool_call"}:
-                self._messages.append("")
+                self._messages.append([])
                 self._call.on_output(f"\n{one_line(str(self._remember(update).get('title', '')))}\n")
             case {"sessionUpdate": "tool_call_update"}:
                 self._remember(update)
@@ -98,7 +98,7 @@ class Transcript:
         return tool_call
 
     def _answer(self, request: Json) -> Json:
-        self._messages.append("")
+        self._messages.append([])
         reason = objection(self._remember(request["toolCall"]), self._call)
         if reason is None and (allowed := option_of("allow_once", request["options"])):
             return allowed

@@ -1,7 +1,6 @@
 """A model as an agent."""
 
 from gatewright.agents.call import AgentError, Answer, Call
-from gatewright.agents.keys import redacted
 from gatewright.agents.model.api import ToolsRefused
 from gatewright.agents.model.chat import Chat
 from gatewright.agents.model.text_loop import work_in_text
@@ -9,6 +8,7 @@ from gatewright.agents.model.tool_loop import work_with_tools
 from gatewright.agents.model.workspace import Workspace
 from gatewright.agents.spend import priced
 from gatewright.domain.agent_settings import AgentSettings
+from gatewright.repo.redaction import redacted
 
 
 class ModelAgent:

@@ -17,10 +17,11 @@ import httpx2
 from gatewright.agents.call import AgentError, AgentFailed, NeedsPerson, ProviderDown
 from gatewright.agents.endpoint import endpoint_of
 from gatewright.agents.failures import kind_of_failure
-from gatewright.agents.keys import read_key, redacted, secret_values
+from gatewright.agents.keys import read_key, secret_values
 from gatewright.agents.model.completion import Json
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.text import one_line
+from gatewright.repo.redaction import redacted
 
 _TIMEOUT = httpx2.Timeout(None, connect=20)  # the call's own deadline bounds the rest
 _NO_TOOLS = re.compile(
@@ -75,7 +76,8 @@ class Api:
             if event.data.strip() == "[DONE]":
                 ended = True
             elif event.data.strip():
-                if (chunk := json.loads(event.data)).get("error"):
+                chunk = json.loads(event.data)
+                if chunk.get("error") or (chunk.get("base_resp") or {}).get("status_code"):  # the second is MiniMax's
                     raise self._error_in_answer(event.data)
                 on_chunk(chunk)
         return ended

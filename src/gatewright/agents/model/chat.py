@@ -5,19 +5,23 @@ import time
 from collections.abc import Sequence
 
 from gatewright.agents.call import AgentFailed, Call, ProviderDown
-from gatewright.agents.keys import redacted, secret_values
+from gatewright.agents.endpoint import endpoint_of
+from gatewright.agents.keys import secret_values
 from gatewright.agents.model.api import Api
 from gatewright.agents.model.completion import Completion, Json
-from gatewright.agents.presets import context_chars
+from gatewright.agents.presets import context_chars, provider_of_url
 from gatewright.agents.waiting import run_until
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.usage import Usage
 from gatewright.repo import process
+from gatewright.repo.redaction import redacted
 
 _RETRY_SECONDS = (1, 5, 20)
 _LONGEST_RETRY_SECONDS = 60
 _CHARS_PER_TOKEN = 4
 _BROKEN_OFF = ("error", "insufficient_system_resource", "network_error")
+_FILTERED = ("content_filter", "sensitive")
+_OUT_OF_ROOM = ("length", "model_context_window_exceeded")
 
 
 class Chat:
@@ -28,6 +32,7 @@ class Chat:
         self.room = context_chars(settings)
         self.deadline = time.monotonic() + call.timeout
         self.temperature = settings.temperature
+        self.is_makers_own = provider_of_url(endpoint_of(settings).base_url) is not None
         self.messages: list[Json] = []
         self.usage = Usage()
         self.model: str | None = None
@@ -70,7 +75,9 @@ class Chat:
             self.usage += completion.usage or self._estimate(completion)
         if not (ended or completion.finish_reason) or completion.finish_reason in _BROKEN_OFF:
             raise ProviderDown("was cut off in the middle of a reply.")
-        if completion.finish_reason == "length" and not completion.tool_calls:
+        if completion.finish_reason in _FILTERED:
+            raise AgentFailed("was stopped by its provider's content filter, so its reply is not whole.")
+        if completion.finish_reason in _OUT_OF_ROOM and not completion.tool_calls:
             raise AgentFailed("was stopped at the model's limit of output, so its reply is not whole.")
         self.model = completion.model or self.model
         self.messages.append(completion.for_history())

@@ -35,7 +35,8 @@ _REPLY_FORM = re.compile(r"^#+ (?:your |the |how to )?reply\b", re.IGNORECASE | 
 
 
 def work_in_text(chat: Chat, call: Call, workspace: Workspace) -> str:
-    if chat.temperature is None:
+    # Kimi's and OpenAI's reasoning models refuse any temperature but their own.
+    if chat.temperature is None and not chat.is_makers_own:
         chat.temperature = _TEMPERATURE
     desk = _Desk(call, workspace, room=max(chat.room - len(call.prompt), chat.room // 3))
     if call.may_change:

@@ -8,12 +8,12 @@ import msgspec
 
 from gatewright.agents.call import AgentFailed, Call
 from gatewright.agents.confinement import Refused
-from gatewright.agents.keys import redacted
 from gatewright.agents.model.chat import Chat
 from gatewright.agents.model.completion import Json
 from gatewright.agents.model.workspace import Workspace
 from gatewright.domain.errors import UsageError
 from gatewright.domain.text import one_line, shortened
+from gatewright.repo.redaction import redacted
 
 MAX_TURNS = 80
 _LONGEST_RESULT = 24_000

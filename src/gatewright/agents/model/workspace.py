@@ -6,9 +6,10 @@ from pathlib import Path
 
 from gatewright.agents.call import Call
 from gatewright.agents.confinement import Refused, changeable, inside
-from gatewright.agents.keys import without_secrets
 from gatewright.repo import process
 from gatewright.repo.git import call_git, git, split_nul
+from gatewright.repo.redaction import is_provider_key, is_secret_name
+from gatewright.repo.sandbox import walls
 
 LARGEST_FILE = 2**20
 _COMMAND_SECONDS = 600
@@ -80,9 +81,12 @@ class Workspace:
         return f"Deleted {path}."
 
     def run_command(self, command: str) -> str:
-        env = {**without_secrets(process.inherited_environment()), **self._call.env}
+        inherited = process.inherited_environment().items()
+        env = {name: value for name, value in inherited if not (is_secret_name(name) or is_provider_key(name))}
+        env |= self._call.env
         seconds = min(_COMMAND_SECONDS, self._deadline - time.monotonic())
-        outcome = process.run(
+        outcome = walls.run(
+            self._call.sandbox,
             command,
             cwd=self._call.folder,
             env={name: value for name, value in env.items() if value.strip() not in self._secrets},

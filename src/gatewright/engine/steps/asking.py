@@ -17,8 +17,9 @@ from gatewright.domain.steps import Ask
 from gatewright.domain.text import one_line, shortened
 from gatewright.engine import live_output, receipts
 from gatewright.engine.steps.agent_work import furnish, may_change, prompt_for, take_work, unanswered, with_reply
+from gatewright.engine.steps.oversight import Oversight, overseen
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import process
+from gatewright.repo import process, worktrees
 
 _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 
@@ -26,12 +27,15 @@ _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 def ask(shop: Workshop, step: Ask) -> Events:
     """An outage uses no attempt: the step waits, ever longer, and at its deadline the sprint pauses."""
     prompt = prompt_for(shop, step)
-    deadline, delay = time.monotonic() + shop.settings.sprint.outage_wait, _FIRST_WAIT
+    deadline, delay = None, _FIRST_WAIT
     while not shop.should_stop():
-        answered, error = _ask_once(shop, step, prompt)
+        answered, error, notes = _ask_once(shop, step, prompt)
+        yield from (e.Noted(shop.redact(note)) for note in notes)
         yield answered
         if not answered.outage:
             return
+        # From when the outage showed, however long the agent had worked before it.
+        deadline = deadline or time.monotonic() + shop.settings.sprint.outage_wait
         delay = max(delay, error.retry_after or 0) if isinstance(error, ProviderDown) else float("inf")
         if time.monotonic() + delay > deadline:
             message = f"The agent `{step.agent}` cannot answer: {answered.outage}\nNo attempt was used."
@@ -44,7 +48,7 @@ def ask(shop: Workshop, step: Ask) -> Events:
         delay = min(2 * delay, _LONGEST_WAIT)
 
 
-def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, AgentError | None]:
+def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, AgentError | None, list[str]]:
     settings = shop.settings.agents[step.agent]
     answered = unanswered(step, shop.blobs.put(prompt))
     with (
@@ -52,18 +56,22 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
         live_output.published(shop, step) as hear,
         receipts.opened(shop, step, answered.prompt, top) as receipt,
     ):
-        call = _call(shop, step, prompt, top / shop.repo.prefix, hear, receipt.reply_file)
-        started, failure = time.monotonic(), None
-        try:
-            answer = registry.open_agent(step.agent, settings).ask(call)
-            receipt.replied(Answer(shop.redact(answer.reply), answer.usage, answer.model))
-        except AgentError as error:
-            answer, failure = Answer("", error.usage), error
-        answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
+        with overseen(shop, step, top) as oversight:
+            call = _call(shop, oversight, prompt, top / shop.repo.prefix, hear, receipt.reply_file)
+            started, failure = time.monotonic(), None
+            try:
+                answer = registry.open_agent(step.agent, settings).ask(call)
+                receipt.replied(Answer(shop.redact(answer.reply), answer.usage, answer.model))
+            except AgentError as error:
+                answer, failure = Answer("", error.usage), error
+            answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
         said = shortened(shop.redact(str(failure)), 2000) if failure else ""
         if failure and not isinstance(failure, AgentFailed):
-            return receipt.concluded(replace(answered, outage=said)), failure
-        return receipt.concluded(concluded(shop, step, answered, answer, top, said)), None
+            return receipt.concluded(replace(answered, outage=said)), failure, oversight.notes
+        if oversight.complaint:
+            worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
+            said = f"{said} {shop.redact(oversight.complaint)}".strip()
+        return receipt.concluded(concluded(shop, step, answered, answer, top, said)), None, oversight.notes
 
 
 def concluded(shop: Workshop, step: Ask, answered: e.Answered, answer: Answer, top: Path, said: str = "") -> e.Answered:
@@ -84,8 +92,16 @@ def concluded(shop: Workshop, step: Ask, answered: e.Answered, answer: Answer, t
 
 
 def _call(
-    shop: Workshop, step: Ask, prompt: str, folder: Path, on_output: Callable[[str], None], reply_file: Path | None
+    shop: Workshop,
+    oversight: Oversight,
+    prompt: str,
+    folder: Path,
+    on_output: Callable[[str], None],
+    reply_file: Path | None,
 ) -> Call:
+    step, sandbox = oversight.step, oversight.sandbox
+    env = furnish(shop, step, folder)
+    given = [*env.values(), *shop.settings.agents[step.agent].env.values()]
     return Call(
         prompt=prompt,
         folder=folder,
@@ -94,7 +110,9 @@ def _call(
         attempt=step.attempt,
         timeout=step.timeout,
         may_change=(lambda path: may_change(step, path)) if ROLES[step.role].may_change else None,
-        env=furnish(shop, step, folder),
+        env=env,
         on_output=on_output,
+        on_remark=oversight.remark,
+        sandbox=sandbox and sandbox.showing_paths_in(given),
         reply_file=reply_file,
     )

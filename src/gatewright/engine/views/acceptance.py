@@ -6,7 +6,7 @@ from gatewright.domain.board import State
 from gatewright.domain.evidence import completed_requirements, whole_change
 from gatewright.domain.report import Proof
 from gatewright.domain.sprint import Sprint
-from gatewright.domain.text import counted, one_line
+from gatewright.domain.text import WARNING, counted, one_line
 from gatewright.engine.formats import wording
 from gatewright.engine.places import Places
 from gatewright.engine.views import review, status
@@ -53,6 +53,7 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
         ],
         "Skipped, waived or allowed": exceptions(sprint),
         "Gates": [f"{report.verdict}: {wording.conclusion(report)}", *report.notes] if report else [],
+        "Warnings": [note.removeprefix(WARNING) for note in sprint.notes if note.startswith(WARNING)],
         "Review": review.lines(result) if result else [],
         "Learnings for AGENTS.md": [str(each) for each in sprint.learnings() if each.permanent],
     }

@@ -31,6 +31,11 @@ def options(rules: Iterable[Rule]) -> list[str]:
     mounted: dict[str, Access] = {}
     words: list[str] = []
     placed = {each for rule in set(rules) for each in _placed(rule)}
+    hidden = [path for access, path, *_ in placed if access is Access.HIDDEN]
+    # What is hidden in a folder stays hidden under that folder's other name.
+    for _, alias, real, _ in [each for each in placed if each[3]]:
+        inside = (path for path in hidden if path.startswith(f"{real}/"))
+        placed |= {(Access.HIDDEN, alias + path.removeprefix(real), path, False) for path in inside}
     for access, path, source, is_alias in sorted(placed, key=lambda each: (each[1], -each[0], each[2:])):
         is_covered = _access_above(path, mounted) in _COVERS
         if path in mounted or (not is_covered and (is_alias or access is Access.READABLE)):

@@ -39,6 +39,10 @@ class Sandbox:
     def reading(self, paths: Paths) -> "Sandbox":
         return self.with_rules(Access.READABLE, paths)
 
+    def showing_paths_in(self, values: Iterable[str]) -> "Sandbox":
+        """A variable that the person passes on may name a file, such as a certificate."""
+        return self.reading(path for value in values for path in home.paths_in(value) if self.trusts(path))
+
     def writing(self, paths: Paths) -> "Sandbox":
         return self.with_rules(Access.WRITABLE, paths)
 

@@ -11,6 +11,7 @@ from gatewright.gates.checkouts import top_of
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.toolchains.python import installs, interpreter
+from gatewright.gates.toolchains.python.agents_layer import lend_layer
 from gatewright.gates.toolchains.python.generated import bring_generated
 from gatewright.gates.toolchains.python.interpreter import INSIDE, Interpreter
 from gatewright.gates.toolchains.python.layout import Layout
@@ -90,6 +91,8 @@ class Surroundings:
         site.env |= {f"GATEWRIGHT_PYTHON_{name}": os.pathsep.join(values) for name, values in lists.items()}
         site.env["GATEWRIGHT_PYTHON"] = chosen.executable
         site.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(INSIDE), site.env.get("PYTHONPATH")]))
+        if site.is_an_agents:
+            lend_layer(site, chosen)
 
     def is_built_from_lock(self, tree: Tree) -> bool:
         """A project that is managed by uv or Poetry, and has no environment yet, gets one."""

@@ -41,7 +41,7 @@ class _Finder:
             raise ModuleNotFoundError(f"No module named {name!r}: it is no longer a dependency", name=name)
         if name in _RUNNER:
             outside = [entry for entry in sys.path if not (os.path.abspath(entry) + os.sep).startswith(CHECKOUT)]
-            return PathFinder.find_spec(name, outside)
+            return PathFinder.find_spec(name, [*_listed("LAYER"), *outside])
         if path is not None:
             return None
         # An editable install may map a name to the person's checkout with a finder of its own.

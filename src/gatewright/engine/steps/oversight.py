@@ -1,0 +1,101 @@
+"""Keeps an agent's call inside its worktree where a sandbox can, and otherwise says what happened outside."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gatewright.agents.enclosure import enclosure, sandbox_mode
+from gatewright.agents.presets import program_argv
+from gatewright.domain.roles import ROLES
+from gatewright.domain.steps import Ask
+from gatewright.domain.text import WARNING, one_line
+from gatewright.engine.workshop import Workshop
+from gatewright.repo import process
+from gatewright.repo.git import git
+from gatewright.repo.sandbox import bubblewrap, walls
+from gatewright.repo.sandbox.walls import Sandbox
+from gatewright.repo.snapshot import git_dir
+from gatewright.repo.watching import Changes, watch_over
+
+_FILES_NAMED = 8
+_GIT_SECONDS = 120
+_told_of_no_sandbox: set[tuple[str, str]] = set()
+
+
+@dataclass
+class Oversight:
+    step: Ask
+    sandbox: Sandbox | None = None
+    notes: list[str] = field(default_factory=list)
+    complaint: str = ""  # why nothing of this call can be kept
+
+    @property
+    def who(self) -> str:
+        return f"`{self.step.agent}` ({self.step.role}{self.step.task and f' of {self.step.task}'})"
+
+    def remark(self, text: str) -> None:
+        self.notes.append(f"The agent {self.who} {text}")
+
+
+@contextmanager
+def overseen(shop: Workshop, step: Ask, top: Path) -> Iterator[Oversight]:
+    settings, oversight = shop.settings.agents[step.agent], Oversight(step)
+    if not (program_argv(settings) or ROLES[step.role].may_change):  # a model that is given no way to write
+        yield oversight
+        return
+    with enclosure(shop.repo, top, step.agent, settings, shop.settings.environment) as enclosed:
+        if enclosed:
+            oversight.sandbox, own_git = enclosed
+            yield oversight
+            _check_head(oversight, top, own_git)
+            return
+    told = (shop.places.sprint, step.agent)
+    if sandbox_mode(settings) == "auto" and told not in _told_of_no_sandbox and (error := bubblewrap.obstacle()):
+        _told_of_no_sandbox.add(told)
+        oversight.notes.append(f"{WARNING}the agent `{step.agent}` runs with no sandbox: {error.problem}")
+    watch = watch_over(shop.repo)
+    before = watch.before()
+    yield oversight
+    oversight.notes += _warnings(watch.since(before), oversight.who)
+    if real_git := git_dir(top):
+        _check_head(oversight, top, real_git)
+
+
+def _warnings(changes: Changes, who: str) -> Iterator[str]:
+    """The person may be at work too, so nobody is blamed and nothing is undone."""
+    places = {
+        "your checkout changed": [*(["its HEAD"] if changes.has_moved else []), *changes.files],
+        "your git hooks changed": changes.hooks,
+        "your git settings changed": changes.settings,
+    }
+    for what, names in places.items():
+        if names:
+            yield f"{WARNING}{what} while {who} ran with no sandbox: {_listed(names)}. Look at that if it was not you."
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _FILES_NAMED:,} more" if names[_FILES_NAMED:] else ""
+    return ", ".join(one_line(name, 400) for name in names[:_FILES_NAMED]) + more
+
+
+def _check_head(oversight: Oversight, top: Path, folder: Path) -> None:
+    """Commits of its own are normal. On another line of history, the files would undo what has landed."""
+    base, head = oversight.step.work.base, folder / "HEAD"
+    if head.is_file() and head.stat().st_size == len(base) + 1 and head.read_bytes().strip() == base.encode():
+        return
+
+    def ask_git(*args: str) -> process.Outcome:
+        env = process.inherited_environment()
+        return walls.run(oversight.sandbox, ["git", *args], cwd=top, env=env, timeout=_GIT_SECONDS)
+
+    branch = one_line(ask_git("symbolic-ref", "--quiet", "--short", "HEAD").stdout)
+    if not ask_git("merge-base", "--is-ancestor", base, "HEAD").ok:
+        place = f"the branch {branch}" if branch else "another commit"
+        oversight.complaint = (
+            f"it switched to {place}, which lacks the commit that it was given, so nothing that it changed was kept."
+        )
+    elif branch and not oversight.sandbox:
+        oversight.remark(f"switched to the branch {branch}. Its files were taken, and that branch stays as it left it.")
+    if branch and not oversight.sandbox:  # a branch that is checked out can be neither moved nor used by the person
+        git(top, "update-ref", "--no-deref", "HEAD", base)

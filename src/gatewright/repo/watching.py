@@ -1,0 +1,138 @@
+"""Notices changes to the person's checkout, hooks and git settings. It cannot tell who made them."""
+
+import functools
+import os
+import re
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gatewright.repo.git import Repo, call_git, split_nul
+from gatewright.repo.sandbox.home import at_home
+
+Stamp = tuple[int, int, int] | None
+_CLOCK_TICK_NS = 10_000_000  # files are dated by a coarser clock
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+_SETTING = re.compile(r"\s*(?:\[\s*([\w.-]+)[^\]]*\])?\s*(?:([A-Za-z][\w-]*)\s*(.*))?")
+
+
+@dataclass(frozen=True)
+class Before:
+    at: int
+    files: dict[str, Stamp]
+    head: list[Stamp]
+    hooks: dict[str, Stamp]
+    settings: dict[Path, bytes]
+
+
+@dataclass(frozen=True)
+class Changes:
+    files: list[str]  # in the checkout
+    has_moved: bool  # the checkout's HEAD
+    hooks: list[str]
+    settings: list[str]  # each names a file, and the keys in it
+
+
+class Watch:
+    """Each look costs one call of git, and the very first two."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo, self._guard = repo, threading.Lock()
+        link = repo.top / ".git"
+        own = repo.top / os.fsdecode(_content(link)).removeprefix("gitdir: ").strip() if link.is_file() else link
+        self._head = [own / "HEAD", own / "logs/HEAD"]
+        self._settings = [*_global_settings(), repo.common_dir / "config", own / "config.worktree"]
+        self._settings += [repo.common_dir / "info/attributes", repo.common_dir / "info/exclude"]
+        self._unsaved = self._unsaved_files()
+        self._told: set[object] = set()
+
+    def before(self) -> Before:
+        files = {name: _stamp(self._repo.top / name) for name in self._unsaved}
+        settings = {file: _content(file) for file in self._settings}
+        return Before(time.time_ns() - _CLOCK_TICK_NS, files, [*map(_stamp, self._head)], self._hooks(), settings)
+
+    def since(self, before: Before) -> Changes:
+        """Each change is told once, though calls overlap, and each file of the checkout once in all."""
+        self._unsaved = self._unsaved_files()
+        files = [name for name in sorted(self._unsaved | before.files.keys()) if self._has_changed(name, before)]
+        head, hooks = [*map(_stamp, self._head)], self._hooks()
+        changed_hooks = sorted({name for name, _ in hooks.items() ^ before.hooks.items()})
+        settings = ((file, old, _content(file)) for file, old in before.settings.items())
+        with self._guard:
+            return Changes(
+                files=[name for name in files if self._is_news(name)],
+                has_moved=head != before.head and self._is_news(*head),
+                hooks=[name for name in changed_hooks if self._is_news(name, hooks.get(name))],
+                settings=[
+                    text for file, old, new in settings if (text := _edit(file, old, new)) and self._is_news(file, new)
+                ],
+            )
+
+    def _is_news(self, *fact: object) -> bool:
+        is_news = fact not in self._told
+        self._told.add(fact)
+        return is_news
+
+    def _unsaved_files(self) -> set[str]:
+        """What differs from the last commit, and the ignored files that matter most."""
+        rows = split_nul(os.fsdecode(call_git(self._repo.top, *_STATUS, check=False).stdout))
+        return {*(row[3:] for row in rows), *(f"{self._repo.prefix}{name}" for name in (".env", ".envrc"))}
+
+    def _has_changed(self, name: str, before: Before) -> bool:
+        path = self._repo.top / name
+        if name in before.files:
+            return _stamp(path) != before.files[name]
+        # It was clean at the last look, which may have been long ago. A deletion dates the folder above.
+        return next(filter(None, map(_stamp, (path, *path.parents))))[0] >= before.at
+
+    def _hooks(self) -> dict[str, Stamp]:
+        with suppress(OSError), os.scandir(self._repo.common_dir / "hooks") as entries:
+            return {entry.name: _stamp(entry) for entry in entries if not entry.name.endswith(".sample")}
+        return {}
+
+
+@functools.cache
+def watch_over(repo: Repo) -> Watch:
+    return Watch(repo)
+
+
+def _stamp(path: os.PathLike[str]) -> Stamp:
+    """Unlike the time of modification, that of the last change cannot be set back."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    return status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def _content(file: Path) -> bytes:
+    with suppress(OSError):
+        return file.read_bytes()
+    return b""
+
+
+def _global_settings() -> list[Path]:
+    named = os.environ.get("GIT_CONFIG_GLOBAL")
+    return [Path(named)] if named else [Path(at_home(name)) for name in (".gitconfig", ".config/git/config")]
+
+
+def _edit(file: Path, old: bytes, new: bytes) -> str:
+    """Values may be secret, and are left out. So is what any `git switch` or `git push` writes about a branch."""
+    if old == new or file.parent.name == "info":
+        return "" if old == new else str(file)
+    keys = {key for key, *_ in set(_entries(old)) ^ set(_entries(new)) if not key.startswith("branch.")}
+    return f"{file} ({', '.join(sorted(keys))})" if keys else ""
+
+
+def _entries(content: bytes) -> Iterator[tuple[str, str, str]]:
+    section = header = ""
+    for line in content.decode(errors="replace").splitlines():
+        found = _SETTING.match(line)
+        assert found
+        if found[1]:
+            section, header = found[1], line
+        if found[2]:
+            yield f"{section}.{found[2]}", header, found[3]
