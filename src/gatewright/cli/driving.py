@@ -20,7 +20,9 @@ from gatewright.domain.sprint import Sprint
 from gatewright.engine.loop import Loop
 from gatewright.engine.notifying import notify
 from gatewright.engine.session import Session
+from gatewright.engine.steps import carry_out
 from gatewright.engine.views import acceptance, narration, status
+from gatewright.engine.workers.coordinating import driver_for
 from gatewright.repo import process
 from gatewright.specs.writer import to_yaml
 
@@ -51,8 +53,8 @@ def run_loop(session: Session, only: Collection[str] = ()) -> None:
         view = LiveView(session.journal)
     session.journal.listeners = [view.event]
     session.shop.progress, session.shop.on_output = view.progress, view.output
-    with stopping_on_signals(), view.shown():
-        Loop(session.journal, session.shop, session.lock, view).run(only)
+    with stopping_on_signals(), view.shown(), driver_for(session.journal, session.shop) as driver:
+        Loop(session.journal, session.shop, session.lock, view, driver or carry_out).run(only)
     session.journal.listeners = []
 
 

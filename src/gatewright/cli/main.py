@@ -24,6 +24,8 @@ COMMANDS = (
     "reject",
     "abort",
     "task",
+    "dashboard",
+    "report",
     "check",
     "review",
     "spec",
@@ -32,6 +34,7 @@ COMMANDS = (
     "install",
     "mcp",
     "hook",
+    "worker",
 )
 
 

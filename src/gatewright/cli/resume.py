@@ -17,6 +17,7 @@ from gatewright.domain.rules.decide import stop_is_spent
 from gatewright.engine.handwork import take_edits
 from gatewright.engine.session import Session, open_session
 from gatewright.engine.starting import files_of, read_open_spec
+from gatewright.engine.workers import coordinating
 
 
 @click.command()
@@ -26,18 +27,33 @@ from gatewright.engine.starting import files_of, read_open_spec
 @options.jobs
 @options.budget
 @options.yes
+@click.option("--temporal", metavar="ADDRESS", help="From now on, send the steps to workers through this server.")
+@click.option("--local", is_flag=True, help="From now on, carry out the steps on this machine.")
 def resume(
-    spec: Path | None, answer: str | None, stop_at: Phase | None, jobs: int | None, budget: str | None, yes: bool
+    spec: Path | None,
+    answer: str | None,
+    stop_at: Phase | None,
+    jobs: int | None,
+    budget: str | None,
+    yes: bool,
+    temporal: str | None,
+    local: bool,
 ) -> int:
     """Go on after a pause or a crash, with the agents and the budget that are set now."""
     Budget.parse(budget)
+    if local and temporal is not None:
+        raise UsageError("--local and --temporal contradict each other.", "give one of them.")
     with open_session(options.here()) as session:
         before = session.sprint.options
+        address = None if local else before.temporal if temporal is None else temporal
+        if address is not None:
+            coordinating.check(session.shop.repo, address)
         chosen = replace(
             before,
             stop_at=stop_at,
             jobs=jobs or before.jobs,
             budget=budget or before.budget,
+            temporal=address,
             confirm=has_person() and not yes and (before.confirm or spec is not None),
         )
         record(session, _resumption(session, spec, answer, chosen))
@@ -56,4 +72,6 @@ def _resumption(session: Session, spec: Path | None, answer: str | None, chosen:
         yield from person.change_spec(sprint, read, files_of(session.shop.repo, read))
     if chosen.stop_at is None and not stop_is_spent(sprint):
         chosen = replace(chosen, stop_at=sprint.options.stop_at)
+    if sprint.options.temporal and not chosen.temporal:
+        yield from coordinating.wind_up(session.shop, sprint)
     yield from session.resumption(chosen)

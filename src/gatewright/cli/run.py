@@ -13,6 +13,7 @@ from gatewright.domain.phases import Phase
 from gatewright.domain.spec import TaskType
 from gatewright.engine.session import Session
 from gatewright.engine.starting import Order, start
+from gatewright.engine.workers import coordinating
 
 
 @click.command()
@@ -25,6 +26,7 @@ from gatewright.engine.starting import Order, start
 @options.jobs
 @options.budget
 @options.yes
+@click.option("--temporal", metavar="ADDRESS", help="Send the steps to workers, through this Temporal server.")
 def run(
     request: tuple[str, ...],
     spec: Path | None,
@@ -35,11 +37,17 @@ def run(
     jobs: int | None,
     budget: str | None,
     yes: bool,
+    temporal: str | None,
 ) -> int:
     """Start a sprint, from a REQUEST in your own words or from a spec."""
-    chosen = Options(stop_at=stop_at, jobs=jobs or 1, budget=budget, confirm=has_person() and not yes)
+    chosen = Options(
+        stop_at=stop_at, jobs=jobs or 1, budget=budget, confirm=has_person() and not yes, temporal=temporal
+    )
     order = Order(request=" ".join(request), spec=spec, base=base, type=task_type, tier=tier, options=chosen)
-    with start(options.here(), order) as session:
+    repo = options.here()
+    if temporal is not None:
+        coordinating.check(repo, temporal)
+    with start(repo, order) as session:
         announce(session)
         return drive(session)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from gatewright.agents.keys import secret_values
 from gatewright.domain import events as e
@@ -25,6 +26,8 @@ class Workshop:
     progress: Callable[[str, str], None] = lambda task, text: None
     on_output: Callable[[str, str], None] = lambda task, text: None
     should_stop: Callable[[], bool] = lambda: False
+    judge_elsewhere: Callable[[Change, str], Report] | None = None
+    prompts_from: Path | None = None  # in place of the project's folder
     pool: Pool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -47,6 +50,8 @@ class Workshop:
         return scrubbed(report, self._secrets)
 
     def judge(self, change: Change, task: str = "") -> Report:
+        if self.judge_elsewhere:
+            return self.judge_elsewhere(change, task)
         from gatewright.gates.runner import judge
 
         report = judge(self.repo, change, self.settings.policy, progress=lambda text: self.progress(task, text))

@@ -32,7 +32,8 @@ def prompt_for(shop: Workshop, step: Ask, folder: Path | None = None) -> str:
         material = shortened(commits.diff(shop.repo, work.base, work.tree, stat=True), _DIFF_LIMIT // 10) + patch
     else:
         material = ""
-    return shop.redact(prompting.prompt(step.role, briefing, shop.repo.project, shop.settings.gates, material, folder))
+    project = shop.prompts_from or shop.repo.project
+    return shop.redact(prompting.prompt(step.role, briefing, project, shop.settings.gates, material, folder))
 
 
 def furnish(shop: Workshop, step: Ask, folder: Path) -> dict[str, str]:

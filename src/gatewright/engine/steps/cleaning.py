@@ -10,6 +10,7 @@ from gatewright.domain.steps import CleanUp
 from gatewright.engine.mirror import catch_up, handed_over, rescue_edits
 from gatewright.engine.recovery.claims import DELETING_REFS, claimed
 from gatewright.engine.recovery.worktrees import forget_broken
+from gatewright.engine.workers.coordinating import wind_up
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import branches, worktrees
 
@@ -37,4 +38,5 @@ def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
         branch = branches.find(repo, sprint.branch)
         if branch and step.delete_branch and branch.commit == sprint.head.commit and not branch.checked_out_in:
             branches.delete(repo, branch)
+    yield from wind_up(shop, sprint)
     yield e.CleanedUp()

@@ -1,0 +1,74 @@
+"""A sprint's dealings with workers, from the first check to the last ref. Without workers, nothing more is imported."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from gatewright.domain import events as e
+from gatewright.domain.errors import UsageError
+from gatewright.domain.rules import Events
+from gatewright.domain.sprint import Sprint
+from gatewright.engine.configuration import read_settings
+from gatewright.engine.journal import Journal
+from gatewright.engine.workers import require_temporal
+from gatewright.engine.workers.tickets import Tickets, folder_of
+from gatewright.engine.workshop import Workshop
+from gatewright.repo import process, transit
+from gatewright.repo.git import Repo
+
+if TYPE_CHECKING:
+    from gatewright.engine.workers.dispatch import Dispatcher
+    from gatewright.engine.workers.server import Server
+
+
+def check(repo: Repo, address: str) -> None:
+    """Before anything is recorded."""
+    with closing(_server(address)) as server:
+        server.connect()
+    transit.check(repo, read_settings(repo).workers.remote, writing=True)
+
+
+@contextmanager
+def driver_for(journal: Journal, shop: Workshop) -> Iterator["Dispatcher | None"]:
+    if not (address := journal.sprint.options.temporal):
+        yield None
+        return
+    with closing(_server(address)) as server:
+        from gatewright.engine.workers.dispatch import Dispatcher
+
+        dispatcher = Dispatcher(shop, server)
+        journal.listeners.append(dispatcher.recorded)
+        shop.judge_elsewhere = dispatcher.judge
+        try:
+            yield dispatcher
+        finally:
+            shop.judge_elsewhere = None
+        with suppress(UsageError, process.Interrupted):  # `wind_up` tries again, and says what is left
+            dispatcher.tidy()
+
+
+def wind_up(shop: Workshop, sprint: Sprint) -> Events:
+    """When the sprint ends or leaves the workers: stops the steps still out, and takes our refs off the remote."""
+    if not folder_of(shop.places).exists():
+        return
+    tickets, remote = Tickets(shop.places), shop.settings.workers.remote
+    try:
+        if sprint.options.temporal and (names := tickets.outstanding()):
+            with closing(_server(sprint.options.temporal)) as server:
+                server.connect()
+                for name in names:
+                    server.give_up(name)
+    except UsageError as error:
+        yield e.Noted(shop.redact(f"Steps may still be running on workers. Their results are ignored. {error.problem}"))
+    try:
+        transit.delete(shop.repo, remote, transit.folder(tickets.channel))
+    except UsageError as error:
+        yield e.Noted(shop.redact(f"{transit.folder(tickets.channel)}* is left on {remote}: {error.problem}"))
+    tickets.remove_all()
+
+
+def _server(address: str) -> "Server":
+    require_temporal()
+    from gatewright.engine.workers.server import Server
+
+    return Server(address)

@@ -1,0 +1,228 @@
+"""A worker: takes steps from Temporal's queues, and beats its heart while each runs in a thread."""
+
+import asyncio
+import signal
+import traceback
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+import msgspec
+from msgspec.structs import replace
+from temporalio import activity
+from temporalio.client import AsyncActivityCancelledError, Client
+from temporalio.exceptions import ApplicationError
+from temporalio.service import RPCError, RPCStatusCode
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+
+from gatewright.domain.errors import UsageError
+from gatewright.domain.events import Paused
+from gatewright.domain.settings import SETTINGS_FILE, Settings, WorkersSettings
+from gatewright.engine.configuration import load_settings, read_settings
+from gatewright.engine.views import narration
+from gatewright.engine.workers import connection
+from gatewright.engine.workers.bench import Benches, Errand, clear_up_after
+from gatewright.engine.workers.depot import opened
+from gatewright.engine.workers.messages import ACTIVITY, HANDED_BACK, Kind, Order, kind_of, queue_of
+from gatewright.repo import process, transit
+from gatewright.repo.git import Repo
+from gatewright.store.lock import Lock
+
+_BEAT_SECONDS = 2.0
+_IDLE_SECONDS = 600
+_CHORE_SECONDS = 30
+_FOR_GOOD = timedelta(days=30)
+
+
+def serve(repo: Repo, address: str, kinds: Sequence[Kind], jobs: int, tell: Callable[[str], None]) -> None:
+    """Until a signal. The first lets the steps under way finish, and the second hands them back."""
+    if "agents" in kinds:
+        settings = load_settings(repo)
+    else:
+        settings = read_settings(repo) if (repo.project / SETTINGS_FILE).is_file() else Settings()
+    transit.check(repo, settings.workers.remote, writing="agents" in kinds)
+    lock = Lock(repo.state_dir / "worker")
+    if lock.is_held():
+        raise UsageError("a worker is running in this clone.", "give it more --jobs, or make another clone.")
+    with lock.held(process.RUN_MARK) as left_by:
+        if left_by:
+            clear_up_after(repo, left_by)
+        benches = Benches(repo, settings.workers.remote)
+        try:
+            with ThreadPoolExecutor(jobs * len(kinds)) as threads:
+                asyncio.run(_serve(address, settings.workers, kinds, jobs, benches, threads, tell))
+        finally:
+            benches.close_idle(0)
+
+
+async def _serve(
+    address: str,
+    settings: WorkersSettings,
+    kinds: Sequence[Kind],
+    jobs: int,
+    benches: Benches,
+    threads: ThreadPoolExecutor,
+    tell: Callable[[str], None],
+) -> None:
+    client = await connection.connect(address)
+    connection.forget_credentials()
+    leaving = _on_signals(tell)
+    workers = [
+        Worker(
+            client,
+            task_queue=queue_of(settings, kind),
+            activities=[_Desk(client, kind, benches, threads, leaving, tell).take],
+            max_concurrent_activities=jobs,
+            # Each open poll of a worker that hangs swallows a step, until its heartbeat is missed.
+            activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
+            max_heartbeat_throttle_interval=timedelta(seconds=min(_BEAT_SECONDS, settings.heartbeat_timeout / 4)),
+            graceful_shutdown_timeout=_FOR_GOOD,
+        )
+        for kind in kinds
+    ]
+    running = [asyncio.create_task(worker.run()) for worker in workers]
+    queues = " and ".join(worker.task_queue for worker in workers)
+    tell(f"Worker {connection.own_name()} takes steps from {queues} at {address}.")
+    chores = asyncio.create_task(_chores(client, address, benches, tell))
+    await asyncio.wait([*running, asyncio.create_task(leaving.wait())], return_when=asyncio.FIRST_COMPLETED)
+    chores.cancel()
+    await asyncio.gather(*(each.shutdown() for each, run in zip(workers, running, strict=True) if not run.done()))
+    for ending in await asyncio.gather(*running, return_exceptions=True):
+        if ending:
+            raise UsageError(f"Temporal at {address} ended this worker: {ending.__cause__ or ending}")
+
+
+def _on_signals(tell: Callable[[str], None]) -> asyncio.Event:
+    def leave() -> None:
+        if leaving.is_set():
+            process.stopping.set()
+        else:
+            leaving.set()
+            tell("Stopping once the steps under way have ended. Press Ctrl-C again to hand them back.")
+
+    leaving = asyncio.Event()
+    hang_up = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    for number in (signal.SIGINT, signal.SIGTERM, *hang_up):
+        asyncio.get_running_loop().add_signal_handler(number, leave)
+    return leaving
+
+
+async def _chores(client: Client, address: str, benches: Benches, tell: Callable[[str], None]) -> None:
+    """The SDK polls through an outage without a word."""
+    said = ""
+    while True:
+        await asyncio.sleep(_CHORE_SECONDS)
+        try:
+            await asyncio.to_thread(benches.close_idle, _IDLE_SECONDS)
+            await connection.check_namespace(client, address)
+            trouble = ""
+        except (UsageError, OSError) as error:
+            trouble = str(error)
+        if bool(trouble) != bool(said):
+            tell(trouble or "All is well again.")
+        said = trouble
+
+
+def _signed(trouble: str) -> str:
+    return f"On worker {connection.own_name()}: {trouble}"
+
+
+@dataclass
+class _Desk:
+    """Serves one queue."""
+
+    client: Client
+    kind: Kind
+    benches: Benches
+    threads: ThreadPoolExecutor
+    leaving: asyncio.Event
+    tell: Callable[[str], None]
+
+    @activity.defn(name=ACTIVITY)
+    async def take(self, payload: bytes) -> bytes:
+        errand, label = Errand(), f"from-{activity.info().activity_id[-12:]}"
+        work = asyncio.get_running_loop().run_in_executor(self.threads, self._work, payload, label, errand)
+        await self._beat_until(work, errand)
+        if errand.may_have_pushed and (errand.unwanted.is_set() or not await self._is_wanted()):
+            errand.unwanted.set()
+            with suppress(asyncio.CancelledError, UsageError, process.Interrupted):
+                await asyncio.to_thread(self._withdraw, payload, label)
+        if errand.unwanted.is_set():
+            work.exception()  # or asyncio reports that nobody looked
+            self.tell(f"{errand.title}: the coordinator has given up on it, so its result is dropped.")
+        if errand.unwanted.is_set() or (result := work.result()) is None:
+            raise ApplicationError("the worker was stopped", type=HANDED_BACK)
+        return result
+
+    async def _beat_until(self, work: asyncio.Future[bytes | None], errand: Errand) -> None:
+        """Temporal's cancel asks a step to wind down. Its other endings mean that nobody waits for the result."""
+        timeout = activity.info().heartbeat_timeout
+        beat, was_cancelled = min(_BEAT_SECONDS, timeout.total_seconds() / 4) if timeout else _BEAT_SECONDS, False
+        while not work.done():
+            activity.heartbeat(msgspec.msgpack.encode(errand.pulse))
+            try:
+                await asyncio.wait([work], timeout=beat)
+                # The SDK passes on only the first ending.
+                if was_cancelled and not work.done() and not await self._is_wanted(errand):
+                    errand.unwanted.set()
+            except asyncio.CancelledError:
+                details = activity.cancellation_details()
+                if was_cancelled := bool(details and details.cancel_requested):
+                    self.tell(f"{errand.title} is to wind down, as the sprint pauses.")
+                else:
+                    errand.unwanted.set()
+            if was_cancelled or self.leaving.is_set():
+                errand.ending.set()
+
+    async def _is_wanted(self, errand: Errand | None = None) -> bool:
+        handle = self.client.get_async_activity_handle(task_token=activity.info().task_token)
+        pulse = [msgspec.msgpack.encode(errand.pulse)] if errand else []
+        try:
+            await asyncio.shield(handle.heartbeat(*pulse, rpc_timeout=connection.CALL_TIMEOUT))
+        except RPCError as error:
+            return error.status is not RPCStatusCode.NOT_FOUND
+        except AsyncActivityCancelledError:
+            pass
+        except asyncio.CancelledError:
+            details = activity.cancellation_details()
+            return bool(details and details.cancel_requested)
+        return True
+
+    def _work(self, payload: bytes, label: str, errand: Errand) -> bytes | None:
+        try:
+            with process.cancelled_by(errand.unwanted):
+                return self._carry_out(payload, label, errand)
+        except process.Interrupted:
+            return None
+        except (UsageError, OSError) as error:
+            problem = str(error)
+        except Exception:
+            problem = f"this is a bug in Gatewright.\n{traceback.format_exc()}"
+        self.tell(f"error: {errand.redact(problem)}")
+        raise ApplicationError(_signed(errand.redact(problem)))
+
+    def _carry_out(self, payload: bytes, label: str, errand: Errand) -> bytes:
+        envelope = opened(payload)
+        with self.benches.of(envelope.channel) as bench:
+            order: Order = bench.depot.unpack(envelope, Order)
+            if kind_of(order.step) != self.kind:
+                raise UsageError(f"a step for {kind_of(order.step)} came on the queue for {self.kind}.")
+            errand.title = f"{order.step.task} {narration.step_name(order.step)}".lstrip()
+            self.tell(f"{errand.title} ...")
+            events = [
+                replace(event, message=_signed(event.message)) if isinstance(event, Paused) else event
+                for event in bench.carry_out(order, errand)
+            ]
+            process.wait(0)
+            errand.may_have_pushed = True
+            # The work has been paid for, and is worth waiting for the remote.
+            result = bench.depot.pack(events, label, dict(envelope.refs), order.settings.sprint.outage_wait)
+            errand.may_have_pushed = bool(result.refs.keys() - envelope.refs.keys())
+        return msgspec.msgpack.encode(result)
+
+    def _withdraw(self, payload: bytes, label: str) -> None:
+        """The coordinator may have swept the remote already."""
+        with self.benches.of(opened(payload).channel) as bench:
+            bench.depot.sweep(label)
