@@ -85,6 +85,13 @@ def test_a_replaced_object_is_read_as_it_is(top):
     assert Repo.find(top).read("main", "a.txt") == b"a\n"
 
 
+def test_a_snapshot_leaves_no_split_index_behind(top):
+    git(top, "config", "core.splitIndex", "true")
+    write(top, {"a.txt": "edited\n"})
+    assert Repo.find(top).read(working_tree(top), "a.txt") == b"edited\n"
+    assert not list(top.glob(".git/sharedindex.*"))
+
+
 def test_a_folders_name_is_no_pattern(top):
     write(top, {"[a]/.env": "secret\n"})
     assert working_tree(top, at_project("[a]/", [".env"])) == git(top, "rev-parse", "HEAD^{tree}")

@@ -16,10 +16,10 @@ from gatewright.repo.process import inherited_environment, of_this_run
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
 # The log is synced to disk, so the objects and branches that it names must be too.
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "core.fsync=loose-object,reference")
-# The person's habits, which would stop a snapshot, hide an edit, reach into their submodules or mislabel text.
+# The person's habits, which would stop a snapshot, hide an edit, litter .git, enter submodules or recode text.
 _PLAIN = (
-    *("-c", "core.safecrlf=false", "-c", "core.ignoreStat=false"),
-    *("-c", "submodule.recurse=false", "-c", "i18n.commitEncoding=UTF-8"),
+    *("-c", "core.safecrlf=false", "-c", "core.ignoreStat=false", "-c", "core.splitIndex=false"),
+    *("-c", "submodule.recurse=false", "-c", "i18n.commitEncoding=UTF-8", "-c", "i18n.logOutputEncoding=UTF-8"),
 )
 OLDEST_GIT = (2, 39)
 NEWER_GIT = "install git 2.39 or later."

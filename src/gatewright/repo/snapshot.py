@@ -29,7 +29,7 @@ LEFTOVERS = (
     ".sprint-state/",
     ".code-walkthrough-result.json",
 )
-WHOLE = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
+WHOLE = ("-c", "core.sparseCheckout=false")
 _noted: dict[Path, tuple[bytes, str]] = {}
 
 
