@@ -7,8 +7,11 @@ from click.testing import CliRunner
 
 from gatewright.agents.prompting import instructions
 from gatewright.cli.install import install
+from gatewright.domain.errors import UsageError
 from gatewright.domain.settings import Settings
 from gatewright.engine import qoder_config
+from gatewright.gates.static.architecture.layers import parse_layers
+from gatewright.gates.static.principles.rules import parse_rules
 from support.repos import make_repo, write
 
 
@@ -51,3 +54,16 @@ def test_a_hosts_settings_are_edited_in_their_own_style(tmp_path, monkeypatch, h
     write(tmp_path, {file: on_windows(text)})
     assert after() == on_windows(clean) != on_windows(text)
     assert after("--remove") == on_windows(text)
+
+
+def test_the_static_gates_own_files():
+    assert parse_rules('// Règles\n{"rules": {"a": {"srp": {"threshold": 3,}}}}').limit("srp") == 3
+    assert [layer.name for layer in parse_layers("Слои\n====\nlayers: {core: {pattern: a}}")] == ["core"]
+    bomb = "a0: &a0 {x: 1}\n" + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(40))
+    for parse, text, said in [
+        (parse_rules, "[" * 100_000, ".principlesrc: it is nested"),
+        (parse_layers, "layers: " + "[" * 1000, "architecture.yaml: it is nested"),
+        (parse_layers, f"{bomb}layers: *a40", "architecture.yaml: its aliases expand"),
+    ]:
+        with pytest.raises(UsageError, match=said):
+            parse(text)

@@ -8,6 +8,7 @@ import pytest
 
 from gatewright.domain.errors import UsageError
 from gatewright.engine.check import Request, check
+from gatewright.engine.diagnosis import diagnose
 from gatewright.engine.starting import Order, start
 from gatewright.repo import readiness
 from gatewright.repo.git import Repo
@@ -27,6 +28,7 @@ def refusal(top, also_by_check=False):
     with pytest.raises(UsageError) as error, start(repo, Order(request="Add a till")):
         pass
     assert not repo.state_dir.exists()
+    assert [row.fix for row in diagnose(repo) if row.level == "problem"] == [error.value.fix]
     if also_by_check:
         with pytest.raises(UsageError) as same:
             check(repo, Request())

@@ -1,6 +1,5 @@
 """What `doctor` finds."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,15 +18,18 @@ from gatewright.engine.forges import forge_for
 from gatewright.engine.seating import seat_panel
 from gatewright.gates import environment, isolation
 from gatewright.gates.toolchains.protocol import Advice
+from gatewright.repo import readiness
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import bubblewrap
 from gatewright.repo.sandbox.walls import named
 
-OLDEST_GIT = (2, 39)
-
 
 def diagnose(repo: Repo) -> Iterator[Advice]:
-    yield from _repository(repo)
+    try:
+        yield from _repository(repo)
+    except UsageError as error:
+        yield _problem("git", error)
+        return
     try:
         settings = read_settings(repo)
     except UsageError as error:
@@ -44,13 +46,13 @@ def diagnose(repo: Repo) -> Iterator[Advice]:
 
 
 def _repository(repo: Repo) -> Iterator[Advice]:
-    version = repo.git("--version")
-    is_old = tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT
-    yield Advice("problem", "git", version, "install git 2.39 or later.") if is_old else Advice("ok", "git", version)
+    yield Advice("ok", "git", readiness.check_version(repo))
     if commit := repo.resolve("HEAD"):
         yield Advice(
             "ok", "base", f"A sprint would start from {repo.current_branch() or 'a detached HEAD'}, at {commit[:8]}."
         )
+        yield from (Advice("warning", "git", note) for note in readiness.check_checkout(repo, repo.tree_of(commit)))
+        readiness.check_commits(repo, repo.tree_of(commit))
     else:
         yield Advice("problem", "base", "There is no commit yet.", "make one: `git commit --allow-empty -m Start`.")
 

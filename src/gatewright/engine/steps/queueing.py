@@ -12,6 +12,7 @@ from gatewright.engine.steps.gating import judged
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits
 from gatewright.specs.reader import read_spec_in, tick
+from gatewright.specs.source import SIZE_LIMIT
 
 _CONFLICT_DIFF_LIMIT = 12_000
 
@@ -67,7 +68,7 @@ def _commit(shop: Workshop, step: s.Enqueue, work: e.Work) -> e.Tip:
 
 def _ticked(shop: Workshop, step: s.Enqueue, tree: str) -> dict[str, bytes]:
     """The tree's copy of the spec may be older than the one that is being built, with other items under these ids."""
-    read = partial(shop.repo.read, tree)
+    read = partial(shop.repo.read, tree, limit=SIZE_LIMIT)
     if not (step.ticks and step.checklist):
         return {}
     try:

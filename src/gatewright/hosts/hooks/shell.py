@@ -23,6 +23,7 @@ _TEXTS = ("heredoc_body", "string", "raw_string")
 def persons_commands(script: str) -> Iterator[str]:
     if len(script) > _SIZE_LIMIT:
         raise too_large("the shell command", _SIZE_LIMIT)
+    fed = set[int]()
     for command in SgRoot(script.encode(errors="replace").decode(), "bash").root().find_all(kind="command"):
         words = _words(command)
         for index, word in enumerate(words):
@@ -32,7 +33,7 @@ def persons_commands(script: str) -> Iterator[str]:
             if _GATEWRIGHT.fullmatch(word) or (index == 0 and word.startswith(("$", "`"))):
                 yield from _named_in(words[index + 1 : index + 10])
             elif program in _RUN_SCRIPTS:
-                for inner in _scripts(command, program, words[index + 1 :]):
+                for inner in _scripts(command, program, words[index + 1 :], fed):
                     yield from persons_commands(inner)
                 if program != "-S":
                     break
@@ -45,13 +46,16 @@ def _named_in(arguments: list[str]) -> Iterator[str]:
             yield " ".join(name)
 
 
-def _scripts(command: SgNode, program: str, arguments: list[str]) -> list[str]:
+def _scripts(command: SgNode, program: str, arguments: list[str], fed: set[int]) -> list[str]:
     """What a shell is given: its arguments, or else the text that is piped or redirected into it."""
     if given := [word for word in arguments if not word.startswith("-")]:
         return [" ".join(given)] if program in ("eval", "watch") else given
     whole = command
     while (parent := whole.parent()) and parent.kind() in _HOLDERS:
         whole = parent
+    if (start := whole.range().start.index) in fed:  # another shell of the same pipeline was given all this
+        return []
+    fed.add(start)
     texts = [node for kind in _TEXTS for node in whole.find_all(kind=kind)]
     echoed = [words[1:] for words in map(_words, whole.find_all(kind="command")) if words[:1] == ["echo"]]
     return [

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 from msgspec import Struct
@@ -10,12 +11,14 @@ from msgspec import Struct
 from gatewright.domain.errors import UsageError
 from gatewright.domain.files import Kind, kind_of
 from gatewright.domain.report import Finding
+from gatewright.domain.saved_text import TOO_DEEP, without_title
 from gatewright.gates.case import Case, path_matcher
 from gatewright.gates.static.architecture.imports import Resolver
 from gatewright.gates.static.novelty import Spot, only_new
 from gatewright.gates.syntax import parse
 
 FILE = "architecture.yaml"
+_MAX_VALUES = 150_000
 _FIX = "give each entry under `layers` a `pattern`, and `allowedImports` or `forbiddenImports`."
 # The numbered rule that can turn a layer's boundary off, or into a warning.
 _RULE_OF_LAYER = {
@@ -24,9 +27,9 @@ _RULE_OF_LAYER = {
     "presentation": "ARCH-003",
     "infrastructure": "ARCH-004",
 }
-# Other tools' sections are not parsed, so a mistake in one of them does not matter here.
+# Other tools' sections are not parsed, so a mistake in one of them does not matter here, unless it has an anchor.
 _OTHER_SECTION = re.compile(
-    r"^(?!(?:layers|rules)\s*:)\w[\w-]*\s*:[^\n&]*(?:\n(?:[ \t#-][^\n&]*)?(?=\n|\Z))*", re.MULTILINE
+    r"^(?!(?:layers|rules)\s*:)\w[\w-]*\s*:[^\n&]*+(?:\n(?:[ \t#-][^\n&]*+|(?=\n|\Z)))*+(?!&)", re.MULTILINE
 )
 
 
@@ -58,8 +61,9 @@ class Layer:
 def parse_layers(text: str) -> list[Layer]:
     import yaml
 
-    ours = _OTHER_SECTION.sub(lambda section: "\n" * section[0].count("\n"), text)
+    ours = _OTHER_SECTION.sub(lambda section: "\n" * section[0].count("\n"), without_title(text))
     try:
+        _check_expansion(ours)
         file = msgspec.convert(yaml.safe_load(ours) or {}, _File)
         rules = file.rules if isinstance(file.rules, dict) else {}
         return [
@@ -69,8 +73,22 @@ def parse_layers(text: str) -> list[Layer]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise UsageError(f"this is not YAML: {error.problem}.", "correct it.", file=FILE, line=line) from None
+    except RecursionError:
+        raise UsageError(TOO_DEEP, "flatten it.", file=FILE) from None
     except (yaml.YAMLError, ValueError, msgspec.ValidationError) as error:
         raise UsageError(f"{error}.", _FIX, file=FILE) from None
+
+
+def _check_expansion(text: str) -> None:
+    import yaml
+
+    @cache
+    def values(node: yaml.Node | tuple[yaml.Node, yaml.Node] | None) -> int:
+        inner = node.value if isinstance(node, yaml.CollectionNode) else node if isinstance(node, tuple) else ()
+        return 1 + sum(map(values, inner))
+
+    if values(yaml.compose(text, yaml.SafeLoader)) > _MAX_VALUES:
+        raise UsageError(f"its aliases expand past {_MAX_VALUES:,} values.", "use fewer aliases.", file=FILE)
 
 
 def _layer(name: str, entry: _Entry, rule: _Rule, layers: dict[str, _Entry]) -> Layer:

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.report import Finding
+from gatewright.domain.saved_text import TOO_DEEP, strict_json, without_title
 
 FILE = ".principlesrc"
 _Limit = Annotated[int, Meta(ge=0)]
@@ -52,8 +53,10 @@ class Rules(Struct, frozen=True):
 
 def parse_rules(text: str) -> Rules:
     try:
-        return msgspec.convert(json.loads(text), Rules)
+        return msgspec.convert(json.loads(strict_json(without_title(text))), Rules)
     except json.JSONDecodeError as error:
         raise UsageError(f"this is not JSON: {error.msg}.", "correct it.", file=FILE, line=error.lineno) from None
-    except msgspec.ValidationError as error:
+    except RecursionError:
+        raise UsageError(TOO_DEEP, "flatten it.", file=FILE) from None
+    except (msgspec.ValidationError, ValueError) as error:
         raise UsageError(f"{error}.", "correct that value.", file=FILE) from None
