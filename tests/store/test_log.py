@@ -6,7 +6,8 @@ import pytest
 from gatewright.domain import events as e
 from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Requirement
-from gatewright.store.log import FORMAT_VERSION, Log
+from gatewright.store.format import FORMAT_VERSION
+from gatewright.store.log import Log
 from support.simulation import Simulation
 
 

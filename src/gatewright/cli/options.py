@@ -10,12 +10,15 @@ from gatewright.domain.replies import REPLY_LIMIT
 from gatewright.domain.text import decoded
 from gatewright.repo.git import Repo
 from gatewright.repo.projects import project_around
+from gatewright.store.format import refuse_if_newer
 
 MAX_JOBS = 64
 
 
 def here() -> Repo:
-    return project_around(Path.cwd())
+    repo = project_around(Path.cwd())
+    refuse_if_newer(repo.state_dir)
+    return repo
 
 
 def reply_in(file: BinaryIO) -> str:

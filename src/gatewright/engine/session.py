@@ -27,6 +27,7 @@ from gatewright.engine.workshop import Workshop
 from gatewright.repo import process
 from gatewright.repo.git import Repo
 from gatewright.store.blobs import Blobs
+from gatewright.store.format import refuse_if_newer
 from gatewright.store.lock import Lock
 from gatewright.store.log import Log
 
@@ -74,7 +75,7 @@ class Session:
 def locked(repo: Repo, patience: float = 0.5) -> Iterator[tuple[Lock, Log]]:
     """Whatever the last holder left is put right first."""
     lock, log = Lock(repo.state_dir), Log(repo.state_dir)
-    log.refuse_if_newer()
+    refuse_if_newer(repo.state_dir)
     with lock.held(process.RUN_MARK, patience) as left_by, closing(log):
         _recover(repo, lock, log, left_by)
         receipts.begin(repo)

@@ -4,30 +4,22 @@ import functools
 import operator
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.events import EVENT_TYPES, Event
+from gatewright.store.format import LOG_FILE, MIGRATIONS, refuse_if_newer, version_of
 
-# Entry n takes a log from format n to format n + 1. Add to the list, and change no entry. A release with a new kind of
-# event adds one too, if only an empty one, so that older versions refuse its logs.
-MIGRATIONS = (
-    """
-    CREATE TABLE events (seq INTEGER PRIMARY KEY, sprint TEXT NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
-    CREATE INDEX events_of_sprint ON events (sprint, seq);
-    """,
-)
-FORMAT_VERSION = len(MIGRATIONS)
 History = list[tuple[float, Event]]
 _decoder = msgspec.json.Decoder(functools.reduce(operator.or_, EVENT_TYPES))
 
 
 class Log:
     def __init__(self, state_dir: Path) -> None:
-        self.path = state_dir / "log.sqlite"
+        self.path = state_dir / LOG_FILE
         self._writer: sqlite3.Connection | None = None
 
     def sprints(self) -> list[str]:
@@ -58,14 +50,6 @@ class Log:
             with self._writer:
                 self._writer.executemany("INSERT INTO events (sprint, at, body) VALUES (?, ?, ?)", rows)
 
-    def refuse_if_newer(self) -> None:
-        """Reads the file as it lies. The usual way of opening it would make files beside it, and fold them into it."""
-        uri = f"{self.path.absolute().as_uri()}?immutable=1"
-        with suppress(sqlite3.Error):  # it is not there, or is being written
-            if self.path.exists():
-                with closing(sqlite3.connect(uri, uri=True)) as connection:
-                    self._version(connection)
-
     def close(self) -> None:
         if self._writer:
             self._writer.close()
@@ -74,27 +58,20 @@ class Log:
     def _rows(self, query: str, *values: str) -> list[tuple[str, ...]]:
         if not self.path.exists():
             return []
-        self.refuse_if_newer()
+        refuse_if_newer(self.path.parent)
         with self._explained(), closing(sqlite3.connect(self.path, timeout=30)) as connection:
-            return connection.execute(query, values).fetchall() if self._version(connection) else []
+            return connection.execute(query, values).fetchall() if version_of(connection, self.path) else []
 
     def _open_for_writing(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.refuse_if_newer()
+        refuse_if_newer(self.path.parent)
         connection = sqlite3.connect(self.path, timeout=30)
-        version = self._version(connection)
+        version = version_of(connection, self.path)
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
         for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
             connection.executescript(f"BEGIN; {migration} PRAGMA user_version = {reached}; COMMIT;")
             connection.execute("PRAGMA wal_checkpoint(FULL)")  # puts the number where `refuse_if_newer` looks
         return connection
-
-    def _version(self, connection: sqlite3.Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > FORMAT_VERSION:
-            problem = f"the log has format {version}, and this Gatewright reads up to format {FORMAT_VERSION}."
-            raise UsageError(problem, "upgrade Gatewright. The log is untouched.", file=str(self.path))
-        return version
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

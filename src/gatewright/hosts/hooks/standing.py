@@ -8,6 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gatewright.store.format import LOG_FILE, refuse_if_newer
+
 # An event's name is the first field of its body.
 _ROWS = """
     SELECT body FROM events
@@ -23,8 +25,9 @@ class Unapproved(NamedTuple):
 
 
 def unapproved_design(state_dir: Path) -> Unapproved | None:
-    if not (log := state_dir / "log.sqlite").exists():
+    if not (log := state_dir / LOG_FILE).exists():
         return None
+    refuse_if_newer(state_dir)
     with closing(sqlite3.connect(log, timeout=5)) as connection:
         if not connection.execute("PRAGMA user_version").fetchone()[0]:
             return None
