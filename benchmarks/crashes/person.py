@@ -33,7 +33,7 @@ class Person:
                 calm = 0
                 self.kills.append(kill)
                 on_kill(kill)
-                self._meanwhile(status)
+                self._meanwhile()
         self.checks.at_the_end(status)
 
     def ask(self, *args):
@@ -81,17 +81,19 @@ class Person:
     def _groups_at_work(self):
         return {int(line[2]) for line in self.world.lines("calls")[self.recorded_calls :]}
 
-    def _meanwhile(self, status):
+    def _meanwhile(self):
         """Sometimes the person comes back at once, sometimes later, and sometimes after tidying up."""
         world, has_mishap = self.world, self.dice.random() < _MISHAP_SHARE
         if has_mishap or self.dice.random() < 0.5 or self.kills[-1]["groups"]:
             self._await_orphans()
             for lock in world.remote.glob("**/*.lock"):  # a real remote's git does not die with this machine
                 lock.unlink()
-        if has_mishap and status["id"] and not stale_locks(world) and not processes_in(world.home):
+        if has_mishap and not stale_locks(world) and not processes_in(world.home):
             self.diary.append("(the branch and the cache folder are deleted, and git prunes)")
-            with suppress(AssertionError):  # git may stumble over a half-made worktree
-                world.git("branch", "-D", status["branch"]) if status["phase"] < 5 else None
+            now = json.loads(self.ask("status", "--json"))
+            if now["status"] == "paused" and now["phase"] < PHASES.index("CLEANUP") - 1:  # later, it is the person's
+                with suppress(AssertionError):  # git may stumble over a half-made worktree
+                    world.git("branch", "-D", now["branch"])
             if not world.story.edits_by_hand:
                 self.checks.forfeited |= {line[1] for line in world.lines("calls")[self.recorded_calls :]}
                 shutil.rmtree(world.home / "cache", ignore_errors=True)

@@ -54,22 +54,27 @@ def side_by_side(project):
     def once(event, task):
         return f"""until grep -qa '"event":"{event}","task":"{task}"' {log}*; do sleep 0.05; done"""
 
+    def waiting(task):
+        return [{"sh": f"touch {project.home}/{task}; {once('Queued', 'REQ-12')}"}]
+
     log = project.top / ".git/gatewright/log.sqlite"
-    hold = f"! {{ grep -qs two shared.txt && test -e REQ-11.txt; }} || {once('HeldBack', 'REQ-13')}"
-    settings = f'[roles.coder]\nattempts = 1\n[gates]\nsandbox = "off"\n[gates.custom.hold]\ncommand = {json.dumps(hold)}'
-    spec = spec_text(*(req(number, type="docs") for number in (14, 15)), *map(req, (11, 12, 13)))
+    is_first_in_line = "grep -qs two shared.txt && test -e REQ-11.txt -a ! -e REQ-14.txt"
+    hold = f"if {is_first_in_line}; then {once('HeldBack', 'REQ-13')}; {once('JudgedAhead', 'REQ-14')}; fi"
+    settings = '[limits]\ngates = 4\n[roles.coder]\nattempts = 1\n[gates]\nsandbox = "off"\n'
+    settings += f"[gates.custom.hold]\ncommand = {json.dumps(hold)}"
+    spec = spec_text(*map(req, (11, 12, 13, 14)), req(15, type="docs"))
     commit(project.top, {"gatewright.toml": project.settings(settings), "specification.yaml": spec})
+    others_wait = f"until test -e {project.home}/13 -a -e {project.home}/14; do sleep 0.05; done"
     script = {
         "coder:REQ-12": [{"files": {"shared.txt": "two\n"}}],
         "coder:REQ-13": [{"files": {"shared.txt": "three\n"}}, {"files": {"shared.txt": "two and three\n"}}],
-        "reviewer:REQ-12": [{"sh": f"{once('Landed', 'REQ-11')}; until test -e {log}-13; do sleep 0.05; done"}],
-        "reviewer:REQ-13": [{"sh": f"touch {log}-13; {once('Queued', 'REQ-12')}"}],
+        "reviewer:REQ-12": [{"sh": f"{once('Landed', 'REQ-11')}; {others_wait}"}],
+        "reviewer:REQ-13": waiting(13),
+        "reviewer:REQ-14": waiting(14),
         "docmaster": [{"verdict": "REJECTED"}],
     }
     project.play(script)
     project("run", *SPEC, "--jobs", "5", expect=1)
-    Path(f"{log}-13").unlink()
-    project("task", "skip", "REQ-14")
     project("task", "skip", "REQ-15")
     project("task", "rollback", "REQ-13")
     project.play({"coder": [BROKEN]})
@@ -82,13 +87,16 @@ def side_by_side(project):
 
 
 def a_question(project):
-    project.play({"planner": [{"reply": plan(tier=3)["reply"].replace("In order.", "It adds up prices.")}]})
+    reply = "## Triage\nTIER 3\n## Plan\nIt adds up prices.\n## Route\nNone.\n## Verification Gates\nNone.\n"
+    project.play({"planner": [{"reply": reply}]})
     project("run", "What does the till do?", "--tier", "3")
 
 
 def with_the_host(project):
     """Left under way, so that a later version must also go on with it."""
-    commit(project.top, {"gatewright.toml": "[agents.default]\nhost = true\n", "specification.yaml": spec_text(req(21))})
+    commit(
+        project.top, {"gatewright.toml": "[agents.default]\nhost = true\n", "specification.yaml": spec_text(req(21))}
+    )
     project("run", *SPEC, expect=3)
 
 

@@ -1,5 +1,7 @@
 """`gatewright next`."""
 
+from pathlib import Path
+
 import click
 
 from gatewright.cli import options
@@ -8,9 +10,11 @@ from gatewright.cli.terminal import say, say_json
 from gatewright.domain.errors import Exit
 from gatewright.domain.phases import Pause
 from gatewright.domain.rules.agenda import with_the_host
+from gatewright.domain.rules.hosting import WAITING
 from gatewright.domain.sprint import Sprint
 from gatewright.engine.history import read_sprint
 from gatewright.engine.session import open_session
+from gatewright.engine.steps.hosting import offer_again
 from gatewright.store.blobs import Blobs
 
 
@@ -30,6 +34,10 @@ def next(as_json: bool) -> int:
         say_json({**nothing, "message": _why_not(sprint)}) if as_json else say(f"No step is due. {_why_not(sprint)}")
         return Exit.OK
     _, offered = due[0]
+    if not Path(offered.folder).is_dir():
+        with open_session(repo) as session:
+            record(session, offer_again(session.shop, session.sprint))
+            _, offered = with_the_host(session.sprint)[0]
     prompt = Blobs(repo.state_dir).get(offered.prompt)
     message = f"Hand the reply in with `gatewright submit {offered.step} --reply FILE`, with FILE outside the worktree."
     if as_json:
@@ -42,6 +50,8 @@ def next(as_json: bool) -> int:
 
 def _was_cut_short(sprint: Sprint) -> bool:
     """Hosts kill a command that takes too long. A pause that the person asked for stays."""
+    if sprint.pause == WAITING and not with_the_host(sprint):
+        return True  # another version laid the step out
     has_host = any(agent.host for agent in sprint.settings.agents.values())
     return has_host and sprint.pause is not None and sprint.pause.reason is Pause.INTERRUPTED
 

@@ -21,8 +21,9 @@ from gatewright.engine.workers.messages import Kind
 )
 def worker(address: str, only: Kind | None, jobs: int) -> int:
     """Carry out, in this clone, the steps of sprints that run with --temporal."""
+    repo = options.here()
     require_temporal()
     from gatewright.engine.workers.serving import serve
 
-    serve(options.here(), address, [only] if only else ["agents", "gates"], jobs, tell)
+    serve(repo, address, [only] if only else ["agents", "gates"], jobs, tell)
     return Exit.OK

@@ -22,6 +22,7 @@ from gatewright.repo import forks, readiness
 from gatewright.repo.git import GitError, Repo, call_git
 from gatewright.repo.saved_files import read_within
 from gatewright.repo.snapshot import at_project, working_tree
+from gatewright.store.format import refuse_if_newer
 
 _TRAILER = re.compile(r"^Gatewright-(Waive|Allow-Test-Change): *(.+?)(?: +(?:--?|—) +(.*))?$", re.I | re.MULTILINE)
 
@@ -41,6 +42,7 @@ class Request:
 
 def check(repo: Repo, request: Request, progress: Progress = silent) -> Report:
     readiness.check_version(repo)
+    refuse_if_newer(repo.state_dir)  # its cached results lie beside the log
     if request.spec and request.spec.is_file():
         from gatewright.specs.source import on_disk
 

@@ -7,6 +7,9 @@ from msgspec.structs import replace
 
 from gatewright.domain import events as e
 from gatewright.domain.rules import Events
+from gatewright.domain.rules.agenda import with_the_host
+from gatewright.domain.rules.hosting import offer_of
+from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask, Offer
 from gatewright.engine.steps.agent_work import furnish, prompt_for, take_work, unanswered, with_reply
 from gatewright.engine.workshop import Workshop
@@ -20,6 +23,13 @@ def offer(shop: Workshop, step: Offer) -> Events:
     furnish(shop, ask, folder)
     prompt = shop.blobs.put(prompt_for(shop, ask, folder))
     yield e.Offered(step=step.name, key=ask.key, role=ask.role, task=ask.task, folder=str(folder), prompt=prompt)
+
+
+def offer_again(shop: Workshop, sprint: Sprint) -> Events:
+    """The steps whose worktrees have been deleted. Each gets a new name, as its old reply has lost its files."""
+    for ask, offered in with_the_host(sprint):
+        if not Path(offered.folder).is_dir():
+            yield from offer(shop, offer_of(sprint, ask))
 
 
 def take_back(shop: Workshop, ask: Ask, offered: e.Offered, offered_at: float, reply: str) -> e.Answered:
