@@ -1,4 +1,4 @@
-"""The entry point. A host runs `hook pre-edit` before every edit, so that is served before click is imported."""
+"""The entry point. What programs ask for again and again is served before click is imported."""
 
 import gc
 import sys
@@ -18,6 +18,12 @@ def _serve() -> None:
         from gatewright.hosts.hooks.pre_edit import pre_edit
 
         sys.exit(pre_edit())
+
+    if sys.argv[1:] == ["status", "--json"]:
+        from gatewright.cli.status_json import served
+
+        if served():
+            return
 
     from gatewright.cli import main as commands
 

@@ -3,6 +3,7 @@
 import click
 
 from gatewright.cli import options
+from gatewright.cli.status_json import status_of
 from gatewright.cli.terminal import say, say_json
 from gatewright.domain.errors import Exit
 from gatewright.domain.phases import Phase
@@ -25,13 +26,14 @@ def status(sprint_id: str | None, every: bool, as_json: bool) -> int:
     repo = options.here()
     if every:
         return _history(repo, as_json)
+    if as_json:
+        say_json(status_of(repo, sprint_id))
+        return Exit.OK
     if (sprint := read_sprint(repo, sprint_id)) is None:
-        say_json(view.NO_SPRINT) if as_json else say(_NO_SPRINT)
+        say(_NO_SPRINT)
         return Exit.OK
     places = Places(project_of(repo, sprint), sprint.id)
-    if as_json:
-        say_json(view.as_dict(places, sprint))
-    elif sprint.phase is Phase.UAT and sprint.pause:
+    if sprint.phase is Phase.UAT and sprint.pause:
         from gatewright.engine.views import acceptance
 
         say(

@@ -34,7 +34,7 @@ def open_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:
     if not handed or (task.work and not task.by_hand and handed != work.commit):
         yield from hand_over(shop.places, sprint, top, work)
     (top / shop.repo.prefix).mkdir(parents=True, exist_ok=True)
-    equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy)
+    equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy, work.base)
 
 
 def submit_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:

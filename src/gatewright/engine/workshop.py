@@ -11,7 +11,7 @@ from gatewright.domain import events as e
 from gatewright.domain.report import Change, Report
 from gatewright.domain.settings import Settings
 from gatewright.engine.places import Places
-from gatewright.repo import commits, refs
+from gatewright.repo import commits, objects, refs
 from gatewright.repo.git import Repo
 from gatewright.repo.redaction import redacted, scrubbed, secrets_around
 from gatewright.repo.worktrees import Pool
@@ -68,5 +68,5 @@ class Workshop:
     def save_work(self, task: str, base: str, tree: str, commit: str | None = None) -> e.Work:
         commit = commit or commits.commit(self.repo, tree, [base], f"Unverified work on {task}\n", draft=True)
         self.hold(commit)
-        changed = commits.changed_lines(self.repo, base, tree)
+        changed = objects.changed_lines(self.repo, base, tree)
         return e.Work(base, commit, tree, tuple((self.in_project(path), lines) for path, lines in changed.items()))

@@ -76,9 +76,9 @@ def fingerprint(repo: Repo, settings: EnvironmentSettings) -> str:
     return digest(repo.prefix, settings, variables.passed_on(settings), stamp(*copied))
 
 
-def equip(repo: Repo, folder: Path, policy: Policy) -> dict[str, str]:
-    """Fit out the project's folder in an agent's worktree. Returns the variables that its test runs need."""
-    tree = Tree(repo, git(folder, "rev-parse", "HEAD^{tree}"))
+def equip(repo: Repo, folder: Path, policy: Policy, head: str) -> dict[str, str]:
+    """Fit out the project's folder in a worktree at `head`. Returns the variables that its test runs need."""
+    tree = Tree(repo, repo.tree_of(head))
     project = Project(repo, policy, tree, tree)
     toolchains = detect_toolchains(project)
     inherited = variables.minimal(EnvironmentSettings())

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
-from gatewright.domain.sprint import DETACHED
+from gatewright.domain.sprint import BRANCH_PREFIX, DETACHED
 from gatewright.repo.git import GitError, Repo, git
 
 # Each outranks a setting of the person's, such as `branch.main.mergeOptions`.
@@ -31,12 +31,25 @@ def find(repo: Repo, name: str) -> Branch | None:
     if name == DETACHED:
         commit = None if repo.current_branch() else repo.resolve("HEAD")
         return Branch(name, commit, repo.top) if commit else None
+    if _is_in_no_checkout(repo, name):
+        commit = repo.resolve(f"refs/heads/{name}")
+        return Branch(name, commit, None) if commit else None
     fields = "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(worktreepath)"
     for row in repo.git("for-each-ref", fields, f"refs/heads/{name}").split("\n"):
         if row.startswith(f"refs/heads/{name}\0"):
             _, commit, mark, worktree = row.split("\0")
             return Branch(name, commit, repo.top if mark == "*" else _checkout(repo, name, worktree))
     return None
+
+
+def _is_in_no_checkout(repo: Repo, name: str) -> bool:
+    """Certain without starting git, as it is at each landing. With reftable, a HEAD file says only `.invalid`."""
+    heads = (repo.common_dir / "HEAD", *repo.common_dir.glob("worktrees/*/HEAD"))
+    try:
+        said = b"".join(head.read_bytes() for head in heads)
+    except OSError:
+        return False
+    return name.startswith(BRANCH_PREFIX[:-1]) and os.fsencode(f"{name}\n") not in said and b"/.invalid" not in said
 
 
 def _checkout(repo: Repo, name: str, worktree: str) -> Path | None:

@@ -65,13 +65,6 @@ def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
     return call_git(repo.top, "merge-base", "--is-ancestor", older, newer, check=False).returncode == 0
 
 
-def changed_lines(repo: Repo, old: str, new: str) -> dict[str, int]:
-    """By path from the top of the repository. A rename is a deletion and an addition."""
-    listing = os.fsdecode(_compared(repo, repo.tree_of(old), repo.tree_of(new), ("-z", "--numstat"), ()))
-    rows = (row.split("\t", 2) for row in split_nul(listing))
-    return {path: sum(int(count) for count in (added, removed) if count != "-") for added, removed, path in rows}
-
-
 def diff(repo: Repo, old: str, new: str, paths: Sequence[str] = (), *, stat: bool = False) -> str:
     shape = ("--find-renames", "--stat=100" if stat else "--patch", *_PLAIN_DIFF)
     return _compared(repo, repo.tree_of(old), repo.tree_of(new), shape, tuple(paths)).decode(errors="replace")
@@ -79,7 +72,7 @@ def diff(repo: Repo, old: str, new: str, paths: Sequence[str] = (), *, stat: boo
 
 @functools.lru_cache(maxsize=8)
 def _compared(repo: Repo, old: str, new: str, shape: tuple[str, ...], paths: tuple[str, ...]) -> bytes:
-    """The steps of one task ask about the same two trees."""
+    """The tester and the reviewer are shown the same two trees."""
     return call_git(repo.top, "--literal-pathspecs", "diff-tree", "-r", *shape, old, new, "--", *paths).stdout
 
 

@@ -1,22 +1,28 @@
 """Reads git's objects. What an id names never changes, so much of it is remembered."""
 
 import functools
+import os
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from gatewright.domain.errors import UsageError
 from gatewright.repo.batch import batch, line_of
 from gatewright.repo.git import Repo, call_git, split_nul
 
 FILE, SYMLINK, SUBMODULE = "100644", "120000", "160000"
 _READER = ("cat-file", "--batch-command")
 # Any other name may be one at which the reader gives up, or may mean something else in each worktree.
-_PLAIN_NAME = re.compile(r"[0-9a-f]{40,64}|refs/gatewright/[\w/-]+", re.ASCII)
+_PLAIN_NAME = re.compile(r"[0-9a-f]{40,64}|refs/(heads|gatewright)/[\w/-]+", re.ASCII)
 
 
 class Entry(NamedTuple):
     mode: str
     blob: str
+
+
+# A tree is listed faster from how it differs from the last one.
+_latest: dict[Repo, tuple[str, Mapping[str, Entry]]] = {}
 
 
 def resolve(repo: Repo, ref: str, kind: str) -> str | None:
@@ -44,11 +50,45 @@ def blob(repo: Repo, name: str) -> bytes:
 @functools.lru_cache(maxsize=8)
 def entries(repo: Repo, tree: str) -> Mapping[str, Entry]:
     """All that is in the tree of this id, by its path from the top of the repository."""
-    rows = (row.partition("\t") for row in split_nul(repo.git("ls-tree", "-r", "-z", "--full-tree", tree)))
-    return {path: _entry(fields) for fields, _, path in rows}
+    earlier, listing = _latest.get(repo, ("", {}))
+    if earlier and resolve(repo, earlier, "tree"):
+        listing = _after(listing, _differences(repo, earlier, tree, "--raw"))
+    else:
+        rows = (row.partition("\t") for row in split_nul(repo.git("ls-tree", "-r", "-z", "--full-tree", tree)))
+        listing = {path: Entry(*fields.split()[::2]) for fields, _, path in rows}
+    _latest.clear()
+    _latest[repo] = tree, listing
+    return listing
 
 
-@functools.lru_cache(maxsize=2**14)
-def _entry(fields: str) -> Entry:
-    mode, _, name = fields.split()
-    return Entry(mode, name)
+def _after(listing: Mapping[str, Entry], changed: list[str]) -> dict[str, Entry]:
+    after = dict(listing)
+    for fields, path in zip(changed[::2], changed[1::2], strict=True):
+        _, mode, _, name, status = fields.split()
+        if status == "D":
+            del after[path]
+        else:
+            after[path] = Entry(mode, name)
+    return dict(sorted(after.items()))
+
+
+def changed_lines(repo: Repo, old: str, new: str) -> dict[str, int]:
+    """By path from the top of the repository. A rename is a deletion and an addition."""
+    trees = repo.tree_of(old), repo.tree_of(new)
+    rows = (row.split("\t", 2) for row in _differences(repo, *trees, "--numstat"))
+    return {path: sum(int(count) for count in (added, removed) if count != "-") for added, removed, path in rows}
+
+
+def _differences(repo: Repo, old: str, new: str, shape: str) -> list[str]:
+    """Git repeats the two ids, and any line that is no id."""
+    end, said = f"xx{os.urandom(8).hex()}\n".encode(), bytearray()
+    comparer = batch(repo, "diff-tree", "--stdin", "-r", "-z", "--no-abbrev", "--ignore-submodules=none", shape)
+    with comparer.asked(f"{old} {new}\n".encode() + end) as answer:
+        while not said.endswith(end):
+            if not (line := answer.readline()):
+                raise EOFError
+            said += line
+    ids, _, rows = os.fsdecode(bytes(said.removesuffix(end))).partition("\n")
+    if ids != f"{old} {new}":
+        raise UsageError(f"git cannot compare the trees {old} and {new}.", "check the repository with `git fsck`.")
+    return split_nul(rows)

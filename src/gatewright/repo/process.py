@@ -1,7 +1,6 @@
 """Starts child processes, and ends them together with all that they started."""
 
 import os
-import secrets
 import selectors
 import signal
 import subprocess
@@ -42,7 +41,7 @@ _OF_ANOTHER_COMMAND = frozenset(
 _POLL_SECONDS = 0.05
 _SHORT_SECONDS = 1.0
 
-RUN_MARK = secrets.token_hex(8)
+RUN_MARK = os.urandom(8).hex()
 stopping = threading.Event()
 _unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
 
@@ -123,15 +122,23 @@ def end_marked(mark: str, but: Set[int] = frozenset()) -> None:
 @contextmanager
 def family(env: Mapping[str, str]) -> Iterator[dict[str, str]]:
     """Yield the environment for a child. On the way out, end whatever runs with it."""
-    mark, started, older = secrets.token_hex(8), time.monotonic(), _listed_pids()
+    mark, started, older = os.urandom(8).hex(), time.monotonic(), _listed_pids()
     try:
         yield of_this_run(env, mark)
     finally:
         # Reading every process costs more than a short child, and so soon no process id has been used again.
         if not older or time.monotonic() - started > _SHORT_SECONDS:
             end_marked(mark)
-        elif _listed_pids() - older:
+        elif any(_may_carry(pid, mark) for pid in _listed_pids() - older):
             end_marked(mark, older)
+
+
+def _may_carry(pid: int, mark: str) -> bool:
+    try:
+        variables = Path(f"/proc/{pid}/environ").read_bytes()
+    except OSError:
+        return False
+    return mark.encode() in variables
 
 
 def _listed_pids() -> set[int]:

@@ -4,8 +4,6 @@ import posixpath
 
 from gatewright.domain.errors import UsageError
 from gatewright.specs import requirements_yaml
-from gatewright.specs.checklist import Checklist
-from gatewright.specs.formats import json_format
 from gatewright.specs.source import Document, Source
 
 USUAL_FILES = (
@@ -39,16 +37,27 @@ def main_file(source: Source, path: str) -> Document:
 
 
 def _stands_alone(document: Document) -> bool:
-    return requirements_yaml.recognises(document) or json_format(document) is not None
+    if requirements_yaml.recognises(document):
+        return True
+    from gatewright.specs.formats import json_format
+
+    return json_format(document) is not None
+
+
+def _labels(source: Source, document: Document) -> list[bool]:
+    """For each checkbox, whether it has an id."""
+    from gatewright.specs.checklist import Checklist
+
+    return [bool(box.label) for box in Checklist(source, document).boxes]
 
 
 def _has_tasks(source: Source, document: Document) -> bool:
-    return bool(Checklist(source, document).boxes)
+    return bool(_labels(source, document))
 
 
 def _has_ids(source: Source, document: Document) -> bool:
-    boxes = Checklist(source, document).boxes
-    return 2 * sum(bool(box.label) for box in boxes) > len(boxes)
+    labels = _labels(source, document)
+    return 2 * sum(labels) > len(labels)
 
 
 def _folders_around(document: Document) -> list[str]:

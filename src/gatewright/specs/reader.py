@@ -8,11 +8,8 @@ from pathlib import Path
 from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Spec
 from gatewright.specs import requirements_yaml
-from gatewright.specs.assembly import assemble
 from gatewright.specs.finding import USUAL_FILES, WHAT_TO_GIVE, main_file
-from gatewright.specs.formats import read_plan, steps_to_tick
 from gatewright.specs.source import Read, Source, in_tree, on_disk
-from gatewright.specs.ticking import ticked
 
 
 def read_spec(path: Path) -> Spec:
@@ -37,6 +34,9 @@ def parse_spec(data: bytes, file: str, default_tier: int = 1) -> Spec:
 
 def tick(read: Read, path: str, item_ids: Iterable[str]) -> dict[str, bytes]:
     """The files that change when these items are marked as done."""
+    from gatewright.specs.formats import steps_to_tick
+    from gatewright.specs.ticking import ticked
+
     path = _normal(path)
     is_file = bool(path) and read(path) is not None
     folder, names = (posixpath.dirname(path), ("tasks.md",)) if is_file else (path, USUAL_FILES)
@@ -60,6 +60,10 @@ def _normal(path: str) -> str:
 def _read(source: Source, path: str, tier: int) -> Spec:
     document = main_file(source, path)
     if not requirements_yaml.recognises(document):
+        # The other formats' patterns take longer to load than a YAML spec takes to read.
+        from gatewright.specs.assembly import assemble
+        from gatewright.specs.formats import read_plan
+
         if found := read_plan(source, document):
             return assemble(*found, tier)
         if document.name.endswith(".md"):

@@ -12,7 +12,7 @@ from gatewright.domain.text import shortened
 from gatewright.engine.steps.reading import with_reading
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.environment import equip
-from gatewright.repo import commits, worktrees
+from gatewright.repo import commits, objects, worktrees
 from gatewright.repo.snapshot import at_project, edited_tree
 from gatewright.specs.writer import to_yaml
 
@@ -43,7 +43,7 @@ def furnish(shop: Workshop, step: Ask, folder: Path) -> dict[str, str]:
     if step.briefing.other_learnings and notes.resolve().is_relative_to(folder) and not notes.is_symlink():
         notes.parent.mkdir(exist_ok=True)
         notes.write_text("".join(f"{each}\n" for each in step.briefing.other_learnings), encoding="utf-8")
-    return equip(shop.repo, folder, shop.settings.policy) if step.briefing.requirement else {}
+    return equip(shop.repo, folder, shop.settings.policy, step.work.base) if step.briefing.requirement else {}
 
 
 def unanswered(step: Ask, prompt: str) -> e.Answered:
@@ -80,7 +80,7 @@ def take_work(shop: Workshop, step: Ask, top: Path) -> tuple[e.Work | None, str]
     tree = edited_tree(repo, top, before, at_project(repo.prefix, shop.settings.environment.copy))
     if tree == before:
         return None, ""
-    changed = commits.changed_lines(repo, before, tree)
+    changed = objects.changed_lines(repo, before, tree)
     complaint = ""
     if forbidden := [path for path in changed if not may_change(step, shop.in_project(path))]:
         tree = commits.with_paths_from(repo, tree, before, forbidden)

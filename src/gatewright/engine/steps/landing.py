@@ -75,7 +75,7 @@ def _run_on(shop: Workshop, commit: str, command: Command) -> tuple[bool, str]:
     argv = ["/bin/sh", "-c", _NOTING_THE_RESULT, str(result), *process.as_argv(command)]
     with shop.pool.take(commit, commit, commit) as top:
         folder = top / shop.repo.prefix
-        env = process.inherited_environment() | equip(shop.repo, folder, shop.settings.policy)
+        env = process.inherited_environment() | equip(shop.repo, folder, shop.settings.policy, commit)
         env |= {"GATEWRIGHT_COMMIT": commit, "GATEWRIGHT_SPRINT": shop.places.sprint}
         outcome = process.run_service(argv, cwd=folder, env=env, timeout=shop.settings.land.deploy_timeout)
     if not outcome.ok and (full := room.blamed(shop.repo, outcome.tail().encode())):

@@ -1,8 +1,6 @@
 """Go: go test and go vet."""
 
 from gatewright.gates.project import Project
-from gatewright.gates.toolchains.go.packages import modules
-from gatewright.gates.toolchains.go.toolchain import Go
 from gatewright.gates.toolchains.protocol import Toolchain
 
 
@@ -11,4 +9,9 @@ def detect(project: Project) -> Toolchain | None:
 
 
 def found_in(project: Project) -> Toolchain | None:
+    if not any(path.endswith("go.mod") for tree in (project.base, project.candidate) for path in tree.paths):
+        return None
+    from gatewright.gates.toolchains.go.packages import modules
+    from gatewright.gates.toolchains.go.toolchain import Go
+
     return Go() if modules(project.base) or modules(project.candidate) else None

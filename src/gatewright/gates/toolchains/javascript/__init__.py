@@ -1,9 +1,7 @@
 """JavaScript and TypeScript: node:test, Vitest and Jest; tsc and ESLint."""
 
 from gatewright.gates.project import Project
-from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.toolchains.javascript.imports import CODE
-from gatewright.gates.toolchains.javascript.toolchain import JavaScript
 from gatewright.gates.toolchains.protocol import Toolchain
 
 # Beside one of these, a package.json with no tests is there for the docs or the style sheets.
@@ -15,10 +13,14 @@ def detect(project: Project) -> Toolchain | None:
 
 
 def found_in(project: Project) -> Toolchain | None:
+    with_code = [tree for tree in (project.base, project.candidate) if any(map(CODE.search, tree.paths))]
+    if not with_code:
+        return None
+    from gatewright.gates.toolchains.javascript import manifest
+    from gatewright.gates.toolchains.javascript.toolchain import JavaScript
+
     toolchain = JavaScript(project)
-    for tree in (project.base, project.candidate):
-        if not any(map(CODE.search, tree.paths)):
-            continue
+    for tree in with_code:
         layout = toolchain.layout(tree)
         is_package = manifest.NAME in tree and not any(name in tree for name in _OTHER_MANIFESTS)
         if is_package or layout.launches or (layout.other_runner and _changes_code(project)):
