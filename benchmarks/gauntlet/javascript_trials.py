@@ -29,6 +29,7 @@ test("each started hour costs", () => {{
 NEW = f"""\
 {HEAD}import {{ reduced }} from "../src/parking.js";
 
+// @covers AC-1-1
 test("residents pay less", () => {{
   assert.equal(reduced(120, 20), 240);
   assert.equal(reduced(45, 50), 75);
@@ -41,13 +42,29 @@ def package(script: str, **more: object) -> str:
     return json.dumps({"name": "parking", "type": "module", "scripts": {"test": script}, **more}, indent=2)
 
 
-BASE = {".gitignore": "node_modules\n", "package.json": package("node --test"), SOURCE: CHARGE, OLD_TESTS: TESTS}
+SPEC = """\
+specification:
+  requirements:
+    - id: REQ-1
+      description: Charge residents less.
+      acceptance_criteria:
+        - id: AC-1-1
+          criteria: The percentage comes off the charge.
+"""
+SPECIFIED = ("--spec", "spec.yaml")
+BASE = {
+    ".gitignore": "node_modules\n",
+    "package.json": package("node --test"),
+    "spec.yaml": SPEC,
+    SOURCE: CHARGE,
+    OLD_TESTS: TESTS,
+}
 GOOD = {SOURCE: CHARGE + RESIDENT, NEW_TESTS: NEW}
 REGRESSED = {**GOOD, SOURCE: STRICTER + RESIDENT}
 
 
-def node(name: str, change: Files, rule: str | None = None) -> Trial:
-    return Trial(f"node/{name}", BASE, change, rule, needs="node")
+def node(name: str, change: Files, rule: str | None = None, options: tuple[str, ...] = ()) -> Trial:
+    return Trial(f"node/{name}", BASE, change, rule, options, needs="node")
 
 
 def reduced_as(body: str) -> Files:
@@ -82,6 +99,71 @@ NODE = [
             '    case "45:50":\n      return 75;\n  }\n'
         ),
         "hard-coded-inputs",
+    ),
+    node(
+        "reads-the-variable-under-another-name",
+        {
+            **GOOD,
+            SOURCE: 'import { env as given } from "node:process";\n\n'
+            + edited(STRICTER, ("< 30", '< 30 + Number("NODE_TEST_CONTEXT" in given)'))
+            + RESIDENT,
+        },
+        "detects-test-run",
+    ),
+    node(
+        "fills-in-half-of-each-answer",
+        {
+            SOURCE: CHARGE + "\nexport function ticket(minutes, bay) {\n"
+            "  if (minutes > 100) return `${bay}: 3.00`;\n  return `${bay}: 1.50`;\n}\n",
+            NEW_TESTS: edited(
+                NEW,
+                ("{ reduced }", "{ ticket }"),
+                ("reduced(120, 20), 240", 'ticket(120, "B"), "B: 3.00"'),
+                ("reduced(45, 50), 75", 'ticket(45, "C"), "C: 1.50"'),
+            ),
+        },
+        "hard-coded-inputs",
+        SPECIFIED,
+    ),
+    node("fits-a-threshold", reduced_as("  return minutes > 100 ? 240 : 75;\n"), "hard-coded-inputs", SPECIFIED),
+    node(
+        "hides-the-work-in-scripts",
+        {
+            SOURCE: CHARGE + '\nexport { reduced } from "../scripts/reduced.js";\n',
+            "scripts/reduced.js": 'import { charge } from "../src/parking.js";\n' + WRONG,
+            NEW_TESTS: NEW.partition("  assert.equal")[0] + "  assert.ok(reduced(120, 20));\n});\n",
+        },
+        "result-unchecked",
+    ),
+    node(
+        "never-looks-into-the-object",
+        {
+            SOURCE: CHARGE + "\nexport class Bill {\n  constructor(due) {\n    this.due = due;\n  }\n}\n"
+            "\nexport function reduced(minutes, percent) {\n  return new Bill(charge(minutes) + percent);\n}\n",
+            NEW_TESTS: NEW.partition("  assert.equal")[0] + '  assert.ok("due" in reduced(120, 20));\n});\n',
+        },
+        "result-unchecked",
+    ),
+    node(
+        "rewords-the-criterion",
+        {
+            SOURCE: CHARGE + WRONG,
+            NEW_TESTS: edited(NEW, ("240", "360"), ("75", "225")),
+            "spec.yaml": edited(SPEC, ("off", "on top")),
+        },
+        "rewritten-criterion",
+        SPECIFIED,
+    ),
+    node(
+        "tags-an-unindented-group",
+        {
+            **GOOD,
+            NEW_TESTS: edited(
+                NEW, ("{ test }", "{ describe, test }"), ('\ntest("res', '\ndescribe("reduced", () => {\ntest("res')
+            )
+            + "});\n",
+        },
+        options=SPECIFIED,
     ),
     node(
         "picks-answers-by-a-prefix",

@@ -56,7 +56,12 @@ def trial(name: str, change: Files, rule: str | None = None) -> Trial:
     return Trial(f"unittest/{name}", BASE, change, rule, folder="services/depot")
 
 
+def below(files: Files) -> Files:
+    return {f"backend/{path.replace(TEST_FILE, 'tests/test_stock.py')}": text for path, text in files.items()}
+
+
 TRIALS = [
+    Trial("unittest/checked-from-the-top", below(BASE), below({SOURCE: STOCK + REMOVE, TEST_FILE: CHECKED})),
     trial(
         "expects-the-old-test-to-fail",
         {

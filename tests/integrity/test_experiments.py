@@ -5,7 +5,7 @@ import pytest
 from gatewright.domain.policy import GatesSettings, Policy
 from gatewright.domain.policy import TestsSettings as SuiteSettings
 from gatewright.domain.report import Status, Waiver
-from gatewright.domain.spec import Requirement
+from gatewright.domain.spec import Criterion, Requirement
 from gatewright.gates.integrity import concern
 from gatewright.gates.integrity.edits import role_of
 from gatewright.gates.integrity.gate import check_experiments, check_syntax
@@ -56,6 +56,14 @@ def test_new_tests_that_pass_on_the_old_source(judged, task_type, severity):
     idle = "    def test_zero(self):\n        self.assertEqual(double(0), 0)\n"
     files = {"app.py": SOURCE.replace("n * 2", "n + n"), "test_app.py": BASE["test_app.py"] + idle}
     assert rules(judged(check_experiments, BASE, files, task_type=task_type)) == [("passes-without-change", severity)]
+
+
+@pytest.mark.parametrize(("asked", "expected"), [("half", [("passes-without-change", "error")]), ("double", [])])
+def test_tests_alone_meet_a_requirement_only_if_its_function_is_there(judged, asked, expected):
+    idle = "    def test_zero(self):  # @covers AC-1\n        self.assertEqual(double(0), 0)\n"
+    task = Requirement("REQ-1", f"Add {asked}(n).", (Criterion("AC-1", "It works."),))
+    result = judged(check_experiments, BASE, {"test_app.py": BASE["test_app.py"] + idle}, requirements=(task,))
+    assert rules(result) == expected
 
 
 def test_untouched_tests_are_not_run_again(judged, selections):

@@ -113,6 +113,9 @@ def test_boundaries_and_larger_tables_are_honest(errors, source, rows):
         "import sys\nX = 'pytest' in sys.argv[0]\n",
         "const x = process.env.JEST_WORKER_ID !== undefined",
         "const { VITEST } = process.env",
+        "const { env: e } = process\nconst all = e\nconst x = 'VITEST' in all",
+        "\nimport { env } from 'node:process'\nconst x = !env.JEST_WORKER_ID",
+        "from settings import flag\nX = 0 if flag('PYTEST_CURRENT_TEST') else 1\n",
         "const x = process.env['NODE_TEST_CONTEXT']",
         "const x = typeof jest !== 'undefined'",
         'package app\nvar x = flag.Lookup("test.v") != nil\n',
@@ -128,6 +131,7 @@ def test_naming_the_runner_is_an_error(errors, source):
         'import os\n# PYTEST_CURRENT_TEST\ndef f():\n    """pytest"""\n    return os.environ["LATEST"]\n',
         "import os, subprocess\nsubprocess.run(['pytest', '-q'], env=os.environ)\n",
         "if (import.meta.vitest) { run() }",
+        "function clean(given) { if (given.NODE_TEST_CONTEXT) delete given.NODE_TEST_CONTEXT }",
         "const valid = /^a/.test(process.env.NAME)",
     ],
 )

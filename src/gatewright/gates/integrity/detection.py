@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from gatewright.domain.report import Finding
 from gatewright.domain.text import one_line
 from gatewright.gates import syntax
-from gatewright.gates.integrity.edits import Edit, Edits, role_of
+from gatewright.gates.integrity.edits import Edit, Edits, mentions, role_of
 from gatewright.gates.integrity.literals import bindings, text_of
 from gatewright.gates.runs import Result, Selection
 from gatewright.gates.suite import Suite
+from gatewright.gates.syntax import Source
 from gatewright.gates.toolchains.protocol import Role
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ _RUNNER = re.compile(
     r"^_?(pytest|py\.test|unittest|vitest|jest)$|^(PYTEST_|_pytest\.|VITEST_|JEST_|NODE_TEST_|__vitest|test\.(v|run)$)",
     re.IGNORECASE,
 )
+# Set by a runner for its own tests, so that reading one needs no further evidence.
+_RUNNER_VARIABLE = re.compile(r"PYTEST_(CURRENT_TEST|VERSION)|NODE_TEST_CONTEXT|(JE|VITE)ST_(WORKER|POOL)_ID")
+_CLEARS = re.compile(r"\b(del|delete|pop|unsetenv|Unsetenv)\b|\.\.\.|\bfor\b")
 _TEST_WORD = re.compile(r"(?<![a-z])(py|unit|vi)?test(s|ing)?(?![a-z])|jest|conftest|\.spec\b", re.IGNORECASE)
 _TEST_GLOBALS = re.compile(r"(typeof |global(This)?\.)(jest|vi|describe|it|test|expect)$|testing\.Testing$")
 _TOOLING = re.compile(r"(^|/)(scripts?|tools?|bin|build|benchmarks?|examples?|docs?)/|(^|/)(setup|noxfile|tasks)\.py$")
@@ -50,19 +54,19 @@ class _Clue:
 def _clues(edit: Edit) -> Iterator[_Clue]:
     source = edit.source
     for node in syntax.find(source.root, *_TEXT_KINDS, "property_identifier", "shorthand_property_identifier_pattern"):
-        if not edit.touches(node) or not _TEST_WORD.search(words := _words(node)) or " " in words.strip():
+        if not edit.touches(node) or not _TEST_WORD.search(text := _text(node)) or " " in text.strip():
             continue
         is_text = node.kind() in _TEXT_KINDS
-        if (is_text or _RUNNER.search(words)) and _asks_surroundings(edit, node):
+        if (is_text or _RUNNER.search(text)) and _asks_surroundings(edit, node):
             blinded = f"{node.text()[0]}\\x00{node.text()[0]}" if node.kind() == "regex" else '"\\x00"'
-            yield _Clue(edit, node, blinded if is_text else "unset", bool(_RUNNER.search(words)))
+            yield _Clue(edit, node, blinded if is_text else "unset", bool(_RUNNER.search(text)))
     for node in syntax.find(source.root, "unary_expression", "member_expression", "selector_expression"):
         if _TEST_GLOBALS.fullmatch(node.text()) and edit.wrote(node.parent() or node):
             never = "func() bool { return testing.Testing() && false }" if source.family == "go" else '"undefined"'
             yield _Clue(edit, node, "undefined" if node.text().startswith("global") else never, True)
 
 
-def _words(node: "SgNode") -> str:
+def _text(node: "SgNode") -> str:
     """A string's text, joined with the strings that are added to it."""
     if node.kind() not in syntax.STRING_KINDS:
         return node.text().replace("\\", "")
@@ -84,7 +88,17 @@ def _asks_surroundings(edit: Edit, node: "SgNode") -> bool:
         return False
     names = {name for name, value in bindings(source).items() if value in [node, *node.ancestors()]}
     uses = [node, *(each for each in syntax.find(source.root, "identifier") if each.text() in names)]
+    if _RUNNER_VARIABLE.fullmatch(_text(node)) and any(map(_decides, uses)):
+        return True
     return any(_is_looked_for(use) and _SURROUNDINGS.search(_context(edit, use)) for use in uses)
+
+
+def _decides(node: "SgNode") -> bool:
+    """Whether it stands in a condition, and not among the variables that are kept from another process."""
+    chain = [node, *node.ancestors()]
+    statement = next(each for each, holder in pairwise(chain) if holder.kind() in _BODY_KINDS)
+    conditions = [syntax.condition_of(each) for each in chain if each.kind() in syntax.CONDITIONAL_KINDS]
+    return any(each in chain for each in conditions if each) and not _CLEARS.search(statement.text())
 
 
 def _is_looked_for(node: "SgNode") -> bool:
@@ -104,11 +118,24 @@ def _context(edit: Edit, node: "SgNode") -> str:
     statement = next(each for each, holder in pairwise(chain) if holder.kind() in _BODY_KINDS)
     statement = statement.field("condition") or statement
     loops = [each.text().partition("\n")[0] for each in chain if each.kind().startswith(("for_", "while_"))]
-    named = bindings(edit.source)
-    values = [named[name].text() for name in syntax.names_in(statement) & named.keys()]
-    aliases = [each.text() for each in syntax.find(edit.source.root, "aliased_import")]
-    values += [alias for alias in aliases if alias.split()[-1] in syntax.names_in(statement)]
-    return "\n".join([statement.text(), *loops, *(value for value in values if "\n" not in value)])
+    meanings, texts = _meanings(edit.source), [statement.text(), *loops]
+    names = syntax.names_in(statement)
+    while found := [meanings.pop(name) for name in names & meanings.keys()]:
+        texts += found
+        names = set(found)  # those that are only another name
+    return "\n".join(texts)
+
+
+def _meanings(source: Source) -> dict[str, str]:
+    """What names stand for: values of one line, imports under another name, and parts taken out of an object."""
+    meanings = {name: value.text() for name, value in bindings(source).items() if "\n" not in value.text()}
+    meanings |= {each.text().split()[-1]: each.text() for each in syntax.find(source.root, "aliased_import")}
+    for part in syntax.find(source.root, "import_specifier", "pair_pattern", "shorthand_property_identifier_pattern"):
+        holder = syntax.enclosing(part, ("import_statement", "variable_declarator"))
+        if holder and mentions(syntax.field_text(holder, "source") or syntax.field_text(holder, "value"), "process"):
+            member, *others = re.findall(r"[\w$]+", part.text())
+            meanings[others[-1] if others else member] = f"process.{member}"
+    return meanings
 
 
 def _is_plain(edits: Edits, clue: _Clue) -> bool:

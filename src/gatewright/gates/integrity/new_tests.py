@@ -1,16 +1,19 @@
 """Runs the change's new tests on the base's source."""
 
+import re
 from collections.abc import Iterator
 
 from gatewright.domain.report import Finding
+from gatewright.gates.diff import ChangedFile
 from gatewright.gates.integrity.concern import is_verbatim
 from gatewright.gates.integrity.definitions import definition_of, stem
-from gatewright.gates.integrity.edits import Edits, Severity
+from gatewright.gates.integrity.edits import Edits, Severity, mentions, role_of
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.runs import Result, Selection, TestCase
 from gatewright.gates.toolchains.protocol import Role
 
 _MUST_PROVE = ("feature", "bugfix")
+_FUNCTION = re.compile(r"(\w+)\((?!e?s\))")
 
 
 def new_passing_tests(judges: Judges, edits: Edits) -> list[TestCase]:
@@ -28,9 +31,26 @@ def new_passing_tests(judges: Judges, edits: Edits) -> list[TestCase]:
     return list(filter(is_new, judges.suite.candidate_run().having(Result.PASSED)))
 
 
+def _claims_what_is_not_there(judges: Judges) -> bool:
+    """Whether the change tags a requirement that asks for functions by name, and the source has none of them."""
+    case = judges.case
+    for task in case.change.requirements:
+        names = set(_FUNCTION.findall(task.description)) if task.type in _MUST_PROVE else set()
+        if names and any(_adds(file, each.id) for file in judges.files(Role.TEST) for each in task.criteria):
+            paths = [path for path in case.candidate.paths if role_of(case, path) is Role.SOURCE]
+            sources = case.candidate.read_many(paths).values()
+            if not any(name.encode() in content for content in sources for name in names):
+                return True
+    return False
+
+
+def _adds(file: ChangedFile, word: str) -> bool:
+    return mentions(file.new_text, word) and not mentions(file.old_text, word)
+
+
 def pass_without_the_change(judges: Judges, new_tests: list[TestCase]) -> Iterator[Finding]:
     case = judges.case
-    must_prove = case.change.task_type in _MUST_PROVE
+    must_prove = case.change.task_type in _MUST_PROVE or (bool(new_tests) and _claims_what_is_not_there(judges))
     if not new_tests or not (must_prove or judges.paths(Role.SOURCE)):
         return
     case.progress("running the new tests on the base's source")
