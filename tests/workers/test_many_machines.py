@@ -189,8 +189,10 @@ def test_a_sprint_on_workers_can_be_paused_interrupted_and_taken_back(spread, tm
 
 
 def test_what_a_worker_cannot_do_pauses_the_sprint_with_the_reason(spread, tmp_path):
-    script = {"docmaster": [{"sh": held(tmp_path, "orphan")}]}
-    project, cluster = spread(docs(1), script=script, settings="[sprint]\noutage_wait = 0\n")
+    down = {"reply": "", "exit": 75}
+    script = {"docmaster": [down]}
+    service = f'[environment]\nready = "test -e {tmp_path}/service"\n'
+    project, cluster = spread(docs(1), script=script, settings=f"{service}[sprint]\noutage_wait = 0\n")
     assert "no worker takes steps from the queue" in cluster.run().ends(3)
 
     usual = (project.top / "gatewright.toml").read_text()
@@ -198,12 +200,21 @@ def test_what_a_worker_cannot_do_pauses_the_sprint_with_the_reason(spread, tmp_p
     other = usual.replace("[agents.default]", '[agents.default]\nprovider = "deepseek"')
     write(cluster.clone("one"), {"gatewright.toml": other})
     worker = cluster.worker("one")
+    assert f"On worker {worker.process.pid}@" in cluster.coordinator("resume").ends(3)
+    (tmp_path / "service").touch()
     said = cluster.coordinator("resume").ends(2)
     assert f"worker {worker.process.pid}@" in said and "its agent `default` is deepseek" in said
     assert not project.calls()
 
-    # Once that is mended, the same worker goes on. Aborting after a crash ends its agent.
+    # Once that is mended, the same worker goes on. Its wait for a provider is shown, and a pause ends it.
     write(worker.folder, {"gatewright.toml": usual})
+    run = cluster.coordinator("resume")
+    run.says("for `default`: ")
+    project("pause")
+    assert "Paused as you asked" in run.ends(3)
+
+    # Aborting after a crash ends the agent.
+    project.play({"docmaster": [{"sh": held(tmp_path, "orphan")}]})
     run = cluster.coordinator("resume")
     running(tmp_path, "orphan")
     run.kill()

@@ -18,7 +18,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 
 from gatewright.domain.errors import UsageError
-from gatewright.domain.events import Paused
+from gatewright.domain.events import Event, Noted, Paused
 from gatewright.domain.settings import SETTINGS_FILE, Settings, WorkersSettings
 from gatewright.engine.configuration import load_settings, read_settings
 from gatewright.engine.views import narration
@@ -129,6 +129,13 @@ def _signed(trouble: str) -> str:
     return f"On worker {connection.own_name()}: {trouble}"
 
 
+def _placed(event: Event) -> Event:
+    """Words about a service, a disk or a checkout must say whose."""
+    if isinstance(event, Noted):
+        return replace(event, message=f"{event.message} (On worker {connection.own_name()}.)")
+    return replace(event, message=_signed(event.message)) if isinstance(event, Paused) else event
+
+
 @dataclass
 class _Desk:
     """Serves one queue."""
@@ -211,10 +218,7 @@ class _Desk:
                 raise UsageError(f"a step for {kind_of(order.step)} came on the queue for {self.kind}.")
             errand.title = f"{order.step.task} {narration.step_name(order.step)}".lstrip()
             self.tell(f"{errand.title} ...")
-            events = [
-                replace(event, message=_signed(event.message)) if isinstance(event, Paused) else event
-                for event in bench.carry_out(order, errand)
-            ]
+            events = list(map(_placed, bench.carry_out(order, errand)))
             process.wait(0)
             errand.may_have_pushed = True
             # The work has been paid for, and is worth waiting for the remote.
