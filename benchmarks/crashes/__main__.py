@@ -1,4 +1,4 @@
-"""python -m benchmarks.crashes [--kills N] [--seed N] [--processes N] [--random-only]
+"""Kills Gatewright, goes on as a person would, and checks the promise: `python -m benchmarks.crashes`.
 
 First every story is told, again and again, with a kill at each boundary that has had none, until a telling meets no
 new one. Then kills come at random until there have been enough.
@@ -22,8 +22,8 @@ from benchmarks.crashes.stories import STORIES
 
 
 class Campaign:
-    def __init__(self, seed):
-        self.seed, self.numbers = seed, count()
+    def __init__(self, seed, power_cuts):
+        self.seed, self.power_cuts, self.numbers = seed, power_cuts, count()
         self.kills, self.boundaries, self.problems, self.sprints = [], set(), [], 0
 
     def tell(self, story, take_aim):
@@ -36,7 +36,7 @@ class Campaign:
             self.boundaries.update(filter(None, [kill["boundary"]]))
 
         try:
-            live(story, home, dice, lambda: take_aim(dice), on_kill)
+            live(story, home, dice, lambda: take_aim(dice), on_kill, power_cuts=self.power_cuts)
             shutil.rmtree(home)
         except Broken as problem:
             self.problems.append(problem)
@@ -58,13 +58,14 @@ class Campaign:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=1000, help="at least this many")
-    parser.add_argument("--random-kills", type=int, default=300, help="of which at least this many at random")
+    parser.add_argument("--random-kills", type=int, default=200, help="of which at least this many at random")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--processes", type=int, default=3)
     parser.add_argument("--random-only", action="store_true")
+    parser.add_argument("--power-cuts", action="store_true", help="also lose what was not synced; needs root")
     parser.add_argument("--list", action="store_true", help="name each boundary")
     given, started = parser.parse_args(), time.monotonic()
-    campaign = Campaign(given.seed)
+    campaign = Campaign(given.seed, given.power_cuts)
     with ThreadPoolExecutor(given.processes) as threads:
         list(threads.map(campaign.walk, () if given.random_only else STORIES))
         walked = len(campaign.kills)

@@ -2,8 +2,6 @@
 
 import json
 
-from benchmarks.crashes.world import write
-
 BY_HAND = "written by hand"
 
 
@@ -125,8 +123,7 @@ class Discarded(Story):
 def mended(person, task):
     if not person.has_edited and person.is_settled and person.last[:2] == ["task", "open"]:
         folder = next(line for line in person.output.splitlines() if line.startswith("/"))
-        write(folder, {f"{task}.txt": f"{BY_HAND}\n"})
-        person.has_edited = True
+        person.edit(folder, {f"{task}.txt": f"{BY_HAND}\n"})
     return person.has_edited
 
 

@@ -31,12 +31,13 @@ UNCOMMITTED = {"edited": "my edit\n", "staged": "staged, then edited\n", "untrac
 
 class World:
     def __init__(self, home, story, port):
-        self.home, self.top, self.remote, self.story = home, home / "repo", home / "remote.git", story
+        self.home, self.top, self.remote, self.story = home, home / "disk/repo", home / "remote.git", story
         self.judged = set()  # what the gate has been shown
-        own = {name: str(home / name) for name in ("cache", "tmp", "bin", "gitconfig")}
+        self.cache = home / "disk/cache"
+        own = {name: str(home / name) for name in ("tmp", "bin", "gitconfig")}
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GATEWRIGHT_"))},
-            "XDG_CACHE_HOME": own["cache"],
+            "XDG_CACHE_HOME": str(self.cache),
             "TMPDIR": own["tmp"],
             "PATH": f"{own['bin']}:{os.environ['PATH']}",
             "GIT_CONFIG_GLOBAL": own["gitconfig"],
