@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
 
 from benchmarks.crashes import aims
@@ -45,8 +45,8 @@ class Campaign:
         print(f"{type(story).__name__}: {len(kills)} kills, {len(self.kills)} in all", file=sys.stderr)
         return kills
 
-    def walk(self, story):
-        while self.tell(story, lambda dice: aims.at_a_new_boundary(dice, self.boundaries.copy())):
+    def walk(self, story, matching):
+        while self.tell(story, lambda dice: aims.at_a_new_boundary(dice, self.boundaries.copy(), matching)):
             pass
 
     def scatter(self, wanted):
@@ -62,12 +62,13 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--processes", type=int, default=3)
     parser.add_argument("--random-only", action="store_true")
+    parser.add_argument("--matching", default="", metavar="PATTERN", help="walk only the boundaries so named")
     parser.add_argument("--power-cuts", action="store_true", help="also lose what was not synced; needs root")
     parser.add_argument("--list", action="store_true", help="name each boundary")
     given, started = parser.parse_args(), time.monotonic()
     campaign = Campaign(given.seed, given.power_cuts)
     with ThreadPoolExecutor(given.processes) as threads:
-        list(threads.map(campaign.walk, () if given.random_only else STORIES))
+        list(threads.map(campaign.walk, () if given.random_only else STORIES, repeat(given.matching)))
         walked = len(campaign.kills)
         list(threads.map(campaign.scatter, [max(given.kills, walked + given.random_kills)] * given.processes))
     kills = campaign.kills

@@ -6,8 +6,8 @@ from benchmarks.crashes.launcher import Aim
 _TORN_SIZES = (0, 3, 20, 100)
 
 
-def at_a_new_boundary(dice, spared):
-    return Aim(frozenset(spared), whole_family=dice.random() < 0.5, torn_at=dice.choice(_TORN_SIZES))
+def at_a_new_boundary(dice, spared, matching):
+    return Aim(frozenset(spared), matching, whole_family=dice.random() < 0.5, torn_at=dice.choice(_TORN_SIZES))
 
 
 def at_random(dice, within=120):

@@ -36,7 +36,7 @@ WRITING = os.O_WRONLY | os.O_RDWR
 
 @dataclass(frozen=True)
 class Aim:
-    """The first boundary that is not in `spared`, or else `delay` seconds after number `count` of those that match."""
+    """Of the boundaries that match, the first that is not in `spared`, or else `delay` seconds after number `count`."""
 
     spared: frozenset | None = None
     matching: str = ""
@@ -147,7 +147,7 @@ class Killer:
                 return None
             name = f"{self.phase} {stack()}: {what}"
             if self.aim.spared is not None:
-                self.chosen = name not in self.aim.spared
+                self.chosen = name not in self.aim.spared and bool(re.search(self.aim.matching, name))
                 return name if self.chosen else None
             self.passed += bool(re.search(self.aim.matching, name))
             self.chosen = self.passed == self.aim.count

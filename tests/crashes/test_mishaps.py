@@ -146,6 +146,21 @@ def test_a_models_reply_and_its_cost_survive_a_kill(tmp_path):
         assert (len(server.requests), project.status()["spend"]["tokens"], project.landed()) == (1, 120, ["REQ-1"])
 
 
+def test_a_sandboxed_coders_reply_survives_a_kill_and_abort_stops_the_services(tmp_path):
+    need("bwrap")
+    project = Project(tmp_path, settings=f'[environment]\nup = "touch {tmp_path}/up"\ndown = "rm {tmp_path}/up"')
+    command = json.dumps(["sh", "-c", 'echo made > made.txt; echo "$0"', reply_of("coder")])
+    coder = f'[agents.boxed]\ncommand = {command}\nsandbox = "required"\n[roles.coder]\nagent = "boxed"\n'
+    write(project.top, {"gatewright.toml": coder + (project.top / "gatewright.toml").read_text()})
+    kill(project, "ended agent coder", *BUILD)
+    assert (tmp_path / "up").exists()
+    assert "REQ-1 coder: DONE" in project("abort").stderr
+    assert (project.show("made.txt", f"{project.status()['branch']}-REQ-1"), (tmp_path / "up").exists()) == (
+        "made",
+        False,
+    )
+
+
 def test_ctrl_c_keeps_what_the_coder_had_written_and_says_where(tmp_path):
     project = Project(tmp_path, script={"coder": [{"sh": f"touch {tmp_path}/wrote; sleep 600"}]})
     with project.spawn(*BUILD) as running:

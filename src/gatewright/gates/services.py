@@ -48,9 +48,16 @@ def services(repo: Repo, settings: EnvironmentSettings) -> Iterator[None]:
             _start(repo, settings)
             yield
         finally:
-            with suppress(OSError, subprocess.TimeoutExpired):
-                fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                _stop(repo, settings)
+            fcntl.flock(users, fcntl.LOCK_UN)
+            stop_if_unused(repo, settings)
+
+
+def stop_if_unused(repo: Repo, settings: EnvironmentSettings) -> None:
+    with suppress(OSError, subprocess.TimeoutExpired):
+        repo.work_dir.mkdir(parents=True, exist_ok=True)
+        with (repo.work_dir / "services.lock").open("w") as users:
+            fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _stop(repo, settings)
 
 
 @contextmanager

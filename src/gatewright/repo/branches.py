@@ -95,7 +95,7 @@ def fast_forward(repo: Repo, branch: Branch, commit: str) -> None:
         move(repo, branch.name, commit, branch)
         return
     try:
-        git(branch.checked_out_in, "merge", *_ONLY_FORWARD, commit)
+        git(branch.checked_out_in, "-c", "core.fsync=all", "merge", *_ONLY_FORWARD, commit)
     except GitError as error:
         raise UsageError(
             f"{branch.name} in {branch.checked_out_in} was left as it is, because git says:\n{error.said}",

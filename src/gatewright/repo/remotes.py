@@ -30,7 +30,9 @@ def push(repo: Repo, remote: str, commit: str, branch: str) -> None:
 
 def _over_the_network(repo: Repo, *args: str) -> str:
     env = {**process.inherited_environment(), "GIT_TERMINAL_PROMPT": "0"}
-    outcome = process.run(["git", *args], cwd=repo.top, env=env, timeout=_NETWORK_SECONDS)
+    outcome = process.run(
+        ["git", "-c", "core.fsync=loose-object,reference", *args], cwd=repo.top, env=env, timeout=_NETWORK_SECONDS
+    )
     if not outcome.ok:
         said = "it did not end in time" if outcome.timed_out else outcome.tail()
         raise UsageError(f"`git {args[0]}` failed: {said}", "make it work from your own shell.")

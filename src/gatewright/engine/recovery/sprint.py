@@ -13,6 +13,7 @@ from gatewright.engine.loop import settle
 from gatewright.engine.places import Places
 from gatewright.engine.recovery import orphans, own_refs
 from gatewright.engine.workshop import Workshop
+from gatewright.gates.services import stop_if_unused
 from gatewright.repo import branches, commits
 
 
@@ -20,6 +21,9 @@ def after_crash(journal: Journal, shop: Workshop, tell: Callable[[str], None]) -
     sprint, places = journal.sprint, shop.places
     if sprint.phase is Phase.LAND:
         orphans.await_deploy(places.deploys, sprint.settings.land.deploy_timeout, tell)
+    was_running = sprint.pause is not None and sprint.pause.reason is Pause.INTERRUPTED
+    if was_running:
+        stop_if_unused(shop.repo, sprint.settings.environment)
     journal.record(_unnamed_branches(places, sprint))
     if sprint.is_over:
         settle(journal, shop)
@@ -29,7 +33,7 @@ def after_crash(journal: Journal, shop: Workshop, tell: Callable[[str], None]) -
     journal.record(_merged(places, sprint))
     journal.record(mirror.catch_up(places, sprint))
     # The loop does this for a sprint that was running. Here a worktree that is behind would pass for an edit.
-    if sprint.pause and sprint.pause.reason is not Pause.INTERRUPTED:
+    if not was_running:
         journal.record(mirror.present(places, sprint))
         exports.write(places, sprint, journal.log)
 
