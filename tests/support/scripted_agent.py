@@ -1,8 +1,8 @@
 """A command agent that plays turns from a file. Only a model's words and edits are scripted.
 
 The file maps "role:task", "role:task:agent", "role::agent" or "role" to a list of turns, of which the last repeats.
-A turn may hold `files` to write, `sh` to run, an `exit` code, and a whole `reply` or else the usual one with another
-`verdict`, what each section `says`, and `more` text after it.
+A turn may hold `files` to write, what to say `first`, `sh` to run, an `exit` code, and a whole `reply` or else the
+usual one with another `verdict`, what each section `says`, and `more` text after it.
 """
 
 import json
@@ -52,6 +52,7 @@ def main(folder, agent):
     for name, text in turn.get("files", usual_files(role, task)).items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).unlink() if text is None else Path(name).write_text(text)
+    print(turn.get("first", ""), end="", flush=True)
     if "sh" in turn:
         subprocess.run(turn["sh"], shell=True, check=True, stdout=sys.stderr)
     reply = turn["reply"] if "reply" in turn else reply_of(role, turn.get("verdict"), turn.get("says", "Nothing."))

@@ -1,7 +1,9 @@
 """The repository's sprints, and the data of every view by its key. The page and the report read the same keys."""
 
+import gc
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from gatewright.domain.errors import UsageError
@@ -29,6 +31,17 @@ VIEWS: dict[str, Callable[[Chronicle], dict[str, Any]]] = {
 }
 
 
+@contextmanager
+def _collector_off() -> Iterator[None]:
+    """Events hold no cycles, and searching them for some would take more than half the time of reading a long log."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class Archive:
     def __init__(self, repo: Repo) -> None:
         self.repo, self.log = repo, Log(repo.state_dir)
@@ -52,7 +65,8 @@ class Archive:
             if chronicle := self._open.get(name := sprint_id or known[-1]):
                 chronicle.catch_up()
                 return chronicle
-            chronicle = Chronicle(self.repo, name)
+            with _collector_off():
+                chronicle = Chronicle(self.repo, name)
             self._open = {each: kept for each, kept in self._open.items() if each == known[-1]} | {name: chronicle}
             return chronicle
 

@@ -11,21 +11,21 @@ _CELL_LIMIT = 500
 # Five sections of this size fit into GitHub's 65,536 characters for a comment.
 _SECTION_LIMIT = 11_000
 _TESTS_SHOWN = 3
-_CODE = re.compile(r"`([^`|]+)`")
+_CODE = re.compile(r"(`[^`]+`)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&!$#]|^[-+=]|(?<=\d)[.)](?!\S)")
 # No backslash stops GitHub from linking a mention, an issue or an address. An invisible joiner does.
 _LINKED = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
 _RESULTS = {"passed": "passed", "failed": "**failed**", "untested": "**no test**", "manual": "try by hand"}
 
 
-def render(report: Report, origin: Origin | None = None) -> str:
+def render(report: Report, origin: Origin | None = None, title: str = "Gatewright") -> str:
     gates = wording.gates_with(report, Status.FAIL, Status.ERROR, Status.PASS, Status.SKIP)
     rows = [row(escaped(gate.name), _status(gate.status), escaped(gate.summary)) for gate in gates]
     to_fix = [f"{_item(each)} {_code(each.id)}" for gate in gates for each in wording.blocking(gate)]
     waived = [f"{_item(finding)} ({escaped(excuse)})" for finding, excuse in wording.waived(report)]
     warnings = [_item(finding) for finding in wording.warnings(*gates)]
     blocks = [
-        f"## Gatewright: {report.verdict}",
+        f"## {escaped(title)}: {report.verdict}",
         wording.conclusion(report).replace("no gate", "No gate"),
         *(f"Note: {escaped(note)}" for note in report.notes),
         table(("Gate", "Result", "Summary"), rows),
@@ -44,7 +44,7 @@ def render(report: Report, origin: Origin | None = None) -> str:
 def escaped(text: str) -> str:
     """One line that shows as `text`, in a paragraph or a table's cell. What stands in backticks stays code."""
     pieces = _CODE.split(one_line(text, _CELL_LIMIT))
-    return "".join(f"`{piece}`" if number % 2 else _plain(piece) for number, piece in enumerate(pieces))
+    return "".join(piece if number % 2 and "|" not in piece else _plain(piece) for number, piece in enumerate(pieces))
 
 
 def _plain(text: str) -> str:

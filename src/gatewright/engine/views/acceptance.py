@@ -18,10 +18,9 @@ _TESTS_SHOWN = 2
 
 def proofs(sprint: Sprint) -> list[Proof]:
     """One for every criterion of the completed tasks, also where the alignment gate is off."""
-    found = {
-        (each.requirement, each.criterion): each
-        for each in (sprint.branch_report.proofs if sprint.branch_report else ())
-    }
+    # Until the whole branch is judged, a task's proof is that of the gate run which let it land.
+    reports = [sprint.branch_report] if sprint.branch_report else [task.report for task in sprint.completed()]
+    found = {(each.requirement, each.criterion): each for report in reports if report for each in report.proofs}
     return [
         found.get((owner.id, each.id))
         or Proof(owner.id, each.id, each.text, "manual" if owner.goes_to_uat(each) else "untested")

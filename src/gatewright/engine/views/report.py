@@ -1,10 +1,14 @@
 """A sprint's report, as JSON and as Markdown."""
 
+import re
 from typing import Any
+
+from msgspec.structs import replace
 
 from gatewright.domain.board import STUCK
 from gatewright.domain.report import Depth, Report
 from gatewright.domain.sprint import Sprint
+from gatewright.domain.task import Task
 from gatewright.engine.formats import Origin, json, markdown
 from gatewright.engine.formats.markdown import bounded, escaped, row, table
 from gatewright.engine.places import Places
@@ -46,6 +50,11 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, Any]:
     return quality(places, sprint) | {"sprint": status.as_dict(places, sprint)}
 
 
+def short_reason(task: Task) -> str:
+    """Without the tools' own words, such as tracebacks."""
+    return re.sub(r"(?m)^  \|.*\n?", "", task.reason).strip()
+
+
 def as_markdown(sprint: Sprint) -> str:
     where = "" if sprint.is_over else f" in {sprint.phase.name}"
     tasks = [
@@ -54,7 +63,7 @@ def as_markdown(sprint: Sprint) -> str:
     ]
     results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
     lists = {
-        "Stuck": [f"{task.id}: {task.reason}" for task in sprint.tasks.values() if task.state in STUCK],
+        "Stuck": [f"{task.id}: {short_reason(task)}" for task in sprint.tasks.values() if task.state in STUCK],
         "Reviews": [line for result in results if result for line in review.lines(result)],
         "Skipped, waived or allowed": acceptance.exceptions(sprint),
         "Learnings": [f"{each.category}: {each.summary}" for each in reversed(sprint.learnings())],
@@ -70,5 +79,6 @@ def as_markdown(sprint: Sprint) -> str:
         listed = [f"{'  ' if item.startswith(' ') else ''}- {escaped(item)}" for item in items]
         blocks += [f"## {heading}", bounded(listed)] if items else []
     report, scope = gate_report(sprint)
-    blocks += [markdown.render(report), f"These gates judged {escaped(scope)}."] if report else ["No gate has run yet."]
+    with_proofs = report and replace(report, proofs=tuple(acceptance.proofs(sprint)))
+    blocks.append(markdown.render(with_proofs, title=f"Gates on {scope}") if with_proofs else "No gate has run yet.")
     return "\n\n".join(filter(None, blocks))

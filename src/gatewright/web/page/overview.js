@@ -174,7 +174,7 @@ function catchesCard({ trust }) {
 const liveOutput = () => (state.route.sprint ? [] : state.output);
 
 function workingCard(sprint) {
-  if (sprint.status !== "running") return null;
+  if (sprint.status !== "running" && sprint.reason !== "host") return null;
   const lastLine = (speaker) => speaker?.text.trim() && h("p.note.last-line", speaker.text.trim().split("\n").at(-1));
   const ofTask = (task) =>
     h(

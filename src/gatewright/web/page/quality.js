@@ -38,7 +38,7 @@ function gateCard(gate) {
     "section.card.gate",
     { class: tone, "data-key": textOf(gate.name) },
     h("div.title", h("h3", textOf(gate.name)), badge(gate.status ?? "unknown")),
-    gate.summary && h("p", prose(sentence(textOf(gate.summary)))),
+    gate.summary && h("p", prose(gate.summary)),
     facts([
       ["Tool", textOf(gate.tool)],
       ["Metric", measure(gate.metric)],

@@ -38,7 +38,7 @@ function gatesStep(step) {
 }
 
 function stepItem(step) {
-  const body = { answer: answerStep, gates: gatesStep }[step.kind]?.(step) ?? h("p.lines", prose(sentence(step.text)));
+  const body = { answer: answerStep, gates: gatesStep }[step.kind]?.(step) ?? h("p.lines", prose(step.text));
   return h("li", clock(step.at), h("div.step", body));
 }
 

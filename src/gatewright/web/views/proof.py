@@ -5,7 +5,7 @@ from typing import Any
 
 from gatewright.domain.board import State
 from gatewright.domain.evidence import whole_change
-from gatewright.domain.report import Proof, Report
+from gatewright.domain.report import Proof
 from gatewright.domain.spec import Requirement
 from gatewright.domain.sprint import Sprint
 from gatewright.engine.views import acceptance
@@ -24,26 +24,18 @@ def proof(chronicle: Chronicle) -> dict[str, Any]:
 
 
 def requirements(sprint: Sprint) -> Iterator[dict[str, Any]]:
-    """Until the whole branch is judged, a task's proof is that of the gate run which let it land."""
-    of_branch = _proofs(sprint.branch_report)
+    proofs = {(each.requirement, each.criterion): each for each in acceptance.proofs(sprint)}
     for task in sprint.tasks.values():
-        if task.state is State.COMPLETED:
-            yield _requirement(task.requirement, task.commit, of_branch or _proofs(task.report))
-        else:
-            yield _requirement(task.requirement, None, {}, "skipped" if task.state is State.SKIPPED else "pending")
+        commit = task.commit if task.state is State.COMPLETED else None
+        yield _requirement(task.requirement, commit, proofs, "skipped" if task.state is State.SKIPPED else "pending")
     for shared in whole_change(sprint):
-        is_judged = sprint.branch_report is not None
-        yield _requirement(shared, sprint.head.commit if is_judged else None, of_branch, "" if is_judged else "pending")
+        yield _requirement(shared, sprint.head.commit if sprint.branch_report else None, proofs, "pending")
 
 
-def _proofs(report: Report | None) -> _Proofs:
-    return {(each.requirement, each.criterion): each for each in report.proofs} if report else {}
-
-
-def _requirement(owner: Requirement, commit: str | None, proofs: _Proofs, unbuilt: str = "") -> dict[str, Any]:
-    criteria = []
+def _requirement(owner: Requirement, commit: str | None, proofs: _Proofs, otherwise: str) -> dict[str, Any]:
+    unbuilt, criteria = "" if commit else otherwise, []
     for each in owner.criteria:
-        found = proofs.get((owner.id, each.id))
-        result = found.result if found else unbuilt or ("manual" if owner.goes_to_uat(each) else "untested")
-        criteria.append({"id": each.id, "text": each.text, "result": result, "tests": found.tests if found else ()})
+        found = proofs[owner.id, each.id] if commit else None
+        result, tests = (found.result, found.tests) if found else (unbuilt, ())
+        criteria.append({"id": each.id, "text": each.text, "result": result, "tests": tests})
     return {"id": owner.id, "title": owner.title, "commit": commit, "unbuilt": unbuilt, "criteria": criteria}

@@ -1,6 +1,5 @@
 """The board, and one task's attempts."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +11,7 @@ from gatewright.domain.task import Task
 from gatewright.domain.text import one_line, shortened
 from gatewright.engine.formats import Origin, json, wording
 from gatewright.engine.views import narration
+from gatewright.engine.views.report import short_reason
 from gatewright.store.log import History
 from gatewright.web.chronicle import Chronicle
 
@@ -54,8 +54,7 @@ def with_answers(sprint: Sprint, task: Task) -> dict[str, Any]:
     findings = waivable(task.report.gates) if task.report and task.work and task.state in STUCK else []
     offered = {"retry": task.origin != "edit", "skip": task.state in STUCK, "waive": bool(findings)}
     return card(task) | {
-        # Without the tools' own words, which the timeline has.
-        "reason": shortened(re.sub(r"(?m)^  \|.*\n?", "", task.reason).strip(), _REASON_LIMIT),
+        "reason": shortened(short_reason(task), _REASON_LIMIT),
         "kept_on": task.kept_on,
         "waivable": findings,
         "actions": [name for name, applies in offered.items() if applies and is_open],

@@ -1,0 +1,80 @@
+"""Logs that are too long to show whole, and several sprints in one repository."""
+
+from contextlib import closing
+
+import pytest
+
+from benchmarks.dashboard_speed import long_log
+from gatewright.domain import events as e
+from gatewright.repo.git import Repo
+from gatewright.store.log import Log
+from gatewright.web import report
+from gatewright.web.archive import Archive
+from support.pages import dashboard
+from support.repos import make_repo
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repo = Repo.find(make_repo(tmp_path / "project", {"README.md": "# A project\n"}))
+    long_log.write(repo, 3, "earlier")
+    with closing(Log(repo.state_dir)) as log:
+        log.append("earlier", [e.Ended("failed", "Given up.")], 0)
+    long_log.write(repo, 60, "latest")
+    return repo
+
+
+def test_a_large_board_and_past_sprints(repo, tab):
+    page = tab.page
+    with dashboard(repo.top) as served:
+        page.goto(f"{served.address}#view=board")
+        tab.sees("Nearest to REQ-59")  # the stuck one
+        assert page.locator(".map span").count() == 60
+        page.locator('.map [data-key="REQ-20"]').click()
+        tab.sees("Nearest to REQ-20")
+        drawn = {each.get_attribute("data-key"): each.bounding_box()["x"] for each in page.locator(".node").all()}
+        tasks = [each for each in served.data("board")["tasks"] if each["id"] in drawn]
+        edges = [(needed, each["id"]) for each in tasks for needed in each["depends_on"] if needed in drawn]
+        assert edges and all(drawn[needed] < drawn[task] for needed, task in edges)
+        tab.press("Show all 58")
+        assert page.locator(".task").count() == 60
+        page.get_by_label("Filter the tasks").press_sequentially("req-33")
+        tab.sees("Nearest to REQ-33")
+        page.locator(".task").click()
+        tab.sees("Attempt 4")
+        page.get_by_text("Diff").first.click()
+        tab.sees("Git no longer has this work.")
+
+        tab.go_to("Past sprints")
+        tab.sees("2 sprints")
+        cells = page.locator("tbody tr").last.locator("td").all_inner_texts()
+        assert [cell.split("\n")[0] for cell in cells[1:]] == ["✕Failed", "2 of 3", "12", "10", "0.52 USD"]
+        page.locator("tbody tr").last.get_by_role("link").click()
+        tab.sees("Given up.")
+        tab.go_to("Board")
+        tab.sees("3 tasks")
+        page.goto("about:blank")
+
+
+def test_a_view_passes_over_events_that_it_does_not_know(repo):
+    class Novel(e.Event, frozen=True):
+        task: str
+
+    archive = Archive(repo)
+    chronicle = archive.chronicle()
+    keys = ("sprint", "quality", "past", "task/REQ-59")
+    before = [archive.read(chronicle, key) | {"generatedAt": None} for key in keys]
+    chronicle.history.append((0, Novel("REQ-59")))
+    chronicle.by_task["REQ-59"].append((0, Novel("REQ-59")))
+    assert [archive.read(chronicle, key) | {"generatedAt": None} for key in keys] == before
+
+
+def test_a_report_that_cannot_hold_every_diff_keeps_those_of_stuck_tasks(repo, monkeypatch):
+    monkeypatch.setattr(report, "DIFFS_LIMIT", 5)
+    archive = Archive(repo)
+    page = report.render(archive, archive.chronicle())
+
+    def kept(task):
+        return [f'"{each["steps"][0]["diff"]}":' in page for each in archive.data(f"task/{task}")["attempts"]]
+
+    assert (kept("REQ-59"), kept("REQ-1")) == ([True] * 4, [False] * 4)
