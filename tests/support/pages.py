@@ -81,6 +81,7 @@ class Tab:
 
     def text(self):
         """With every prompt, reply, diff and finding opened."""
+        self.page.locator("main h1").wait_for()
         self.page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true })")
         self.page.locator("details.text > .note", has_text="Loading…").first.wait_for(state="detached")
         assert self.page.evaluate("[window.ran, document.querySelectorAll('#gatewright script').length]") == [None, 0]

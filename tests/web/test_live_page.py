@@ -4,7 +4,7 @@ import json
 
 from support.pages import VIEWS, dashboard, hostile
 from support.repos import write
-from support.sprints import Project, opinion, plan, req
+from support.sprints import Project, opinion, plan, req, until
 
 # What each view shows of it.
 WRITTEN = {
@@ -101,7 +101,8 @@ def test_a_sprint_is_followed_answered_and_accepted_from_the_page(tmp_path, tab)
         tab.press("Reject")
         page.get_by_label("What must change").fill(hostile("rejection"))
         tab.press("Reject", "dialog")
-        tab.sees("FIX-1 landed")
+        until(lambda: [each["lane"] for each in served.data("board")["tasks"]] == ["landed"] * 3)
+        until(lambda: served.data("sprint")["reason"] == "acceptance")
         tab.sees("Ready for your acceptance")
         look_at_every_view(tab, ("light", 1280))
 

@@ -81,6 +81,7 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
             until((tmp_path / "env").exists)
             assert "pause it first" in served.act("skip", task="REQ-2").text
             assert served.act("pause").status_code == 200
+            assert served.data("sprint")["pausing"]
             family = psutil.Process(served.process.pid).children(recursive=True)
             assert served.token not in str([each.as_dict(["cmdline", "environ"]) for each in family[:1]])
             served.interrupt()

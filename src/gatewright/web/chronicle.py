@@ -35,6 +35,10 @@ class Chronicle:
         self._seq, news = self._log.since(self._folded.id, self._seq)
         self._take(news, was_locked)
 
+    @property
+    def is_pausing(self) -> bool:
+        return self.sprint.status == "running" and bool(self._lock.asked())
+
     def _take(self, news: History, was_locked: bool) -> None:
         for entry in news:
             at, event = entry

@@ -11,6 +11,7 @@ const PAUSES = {
   interrupted: "The sprint was interrupted",
   host: "The host agent is at work",
 };
+const PAUSING = "It pauses when its current steps have ended.";
 const CRITERIA_RESULTS = {
   failed: "failed",
   untested: "without a test",
@@ -52,8 +53,8 @@ function stuckItem(task) {
 
 function stuckCallout(sprint) {
   const more = sprint.stuck_count - sprint.stuck.length;
-  const hint =
-    sprint.status === "running" ? "The others go on. Pause the sprint to answer." : "Answer, then resume the sprint.";
+  const whileRunning = sprint.pausing ? PAUSING : "The others go on. Pause the sprint to answer.";
+  const hint = sprint.status === "running" ? whileRunning : "Answer, then resume the sprint.";
   const title = `${counted(sprint.stuck_count, "task needs", "tasks need")} you`;
   const element = callout(
     "bad",
@@ -77,7 +78,7 @@ function standingCallout(sprint) {
   }
   if (sprint.stuck_count) return stuckCallout(sprint);
   if (sprint.status === "running") {
-    const doing = `${PHASES[sprint.phase - FIRST_PHASE]} is under way.`;
+    const doing = sprint.pausing ? PAUSING : `${PHASES[sprint.phase - FIRST_PHASE]} is under way.`;
     return callout("calm", "Nothing needs you", note(doing), answerButtons(sprint.actions, sprint, null));
   }
   if (sprint.reason === "acceptance") {

@@ -51,6 +51,13 @@ const prose = (text) =>
     .split(/`([^`\n]+)`/)
     .map((piece, at) => (at % 2 ? h("code", piece) : piece));
 
+/** A path or a test's id, which breaks after its separators. */
+const pathOf = (text) =>
+  h(
+    "code.path",
+    text.split(/(?<=\/|::)/).map((piece) => [piece, h("wbr")]),
+  );
+
 function toneOf(state) {
   const word = textOf(state).toLowerCase().split(" ")[0];
   return Object.keys(TONES).find((tone) => TONES[tone][1].split(" ").includes(word)) ?? "idle";

@@ -16,7 +16,7 @@ function proofRows(requirement) {
   const row = (criterion, at) => [
     at === 0 && owner,
     [h("p.note", criterion.id), h("p", prose(criterion.text))],
-    criterion.tests.length > 0 && criterion.tests.map((test) => h("p", h("code.path", test))),
+    criterion.tests.length > 0 && criterion.tests.map((test) => h("p", pathOf(test))),
     badge(criterion.result, RESULTS[criterion.result]),
     commitOf(requirement.commit),
   ];
@@ -34,7 +34,7 @@ function proofRows(requirement) {
 function decisionCallout(sprint) {
   const actions = sprint.actions.filter((each) => each === "accept" || each === "reject");
   if (!actions.length) return null;
-  const where = sprint.outputs.worktree && note("Try it, or edit it, in ", h("code.path", sprint.outputs.worktree));
+  const where = sprint.outputs.worktree && note("Try it, or edit it, in ", pathOf(sprint.outputs.worktree));
   const said =
     sprint.reason === "acceptance" && isLive
       ? h("p", "Nothing ships until you accept.")

@@ -85,10 +85,7 @@ function learningsCard(sprint) {
 function outputsCard(sprint) {
   const output = ([name, value]) => {
     const text = textOf(value);
-    return [
-      sentence(words(name)),
-      text && (text.startsWith("/") ? h("code.path", text) : h("span.lines", prose(text))),
-    ];
+    return [sentence(words(name)), text && (text.startsWith("/") ? pathOf(text) : h("span.lines", prose(text)))];
   };
   const outputs = facts(Object.entries(fieldsOf(sprint.outputs)).map(output));
   return card("Phase outputs", outputs ? h("div.stacked", outputs) : note("None yet."));

@@ -123,7 +123,7 @@ def _step(event: e.Event) -> dict[str, Any] | None:
             return {"kind": "gates", "verdict": report.verdict, "summary": summary, "gates": noteworthy}
         case e.TaskMoved(state=state) if state in STUCK:
             return None  # the outcome says so, and the step before it says why
-    said = narration.told(event).removeprefix(f"{narration.task_of(event)} ")
+    said = narration.told(event)
     return {"kind": "note", "text": said} if said else None
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import zlib
 from typing import Any
 
 from gatewright.domain.errors import UsageError
@@ -20,7 +19,7 @@ DIFF_KEY = re.compile(r"diff/([0-9a-f]{40,64})/([0-9a-f]{40,64})")
 def text(chronicle: Chronicle, name: str) -> dict[str, Any]:
     try:
         return {"text": shortened(printable(Blobs(chronicle.places.repo.state_dir).get(name)), TEXT_LIMIT)}
-    except (OSError, zlib.error, UsageError):
+    except UsageError:
         return {"note": "This text is no longer kept."}
 
 

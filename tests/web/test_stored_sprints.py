@@ -1,4 +1,4 @@
-"""Logs that are too long to show whole, and several sprints in one repository."""
+"""Logs that are too long to show whole, several sprints in one repository, and a page that is cut off."""
 
 from contextlib import closing
 
@@ -78,3 +78,18 @@ def test_a_report_that_cannot_hold_every_diff_keeps_those_of_stuck_tasks(repo, m
         return [f'"{each["steps"][0]["diff"]}":' in page for each in archive.data(f"task/{task}")["attempts"]]
 
     assert (kept("REQ-59"), kept("REQ-1")) == ([True] * 4, [False] * 4)
+
+
+def test_the_page_says_when_it_lacks_the_token_or_has_lost_the_dashboard(repo, tab):
+    with dashboard(repo.top) as served:
+        tab.page.goto(served.origin)
+        assert "Open the address that gatewright dashboard printed" in tab.text() and "REQ" not in tab.text()
+        tab.page.goto(served.address)
+        tab.sees("1 task needs you")
+        served.interrupt()
+    tab.sees("this may be out of date")
+    tab.press("Skip")
+    tab.press("Skip", "dialog")
+    tab.sees("The dashboard does not answer.", "dialog [role=alert]")
+    tab.page.goto("about:blank")
+    tab.errors = [each for each in tab.errors if not each.startswith("Failed to load resource")]
