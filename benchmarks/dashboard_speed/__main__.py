@@ -12,10 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import BrowserContext, sync_playwright
 
 from benchmarks.dashboard_speed import long_log
 from gatewright.repo.git import Repo, git
@@ -40,16 +41,27 @@ SHOWN = """async ([hash, selector]) => {
 }"""
 
 
-def one_run(browser: Browser, folder: Path) -> dict[str, float]:
+def cpu_times() -> dict[int, float]:
+    """Of the dashboard, the browser and its driver. On a busy machine these say more than the clock."""
+    spent = {}
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            spent[process.pid] = sum(process.cpu_times()[:2])
+    return spent
+
+
+def one_run(browser: BrowserContext, folder: Path) -> dict[str, float]:
     page, started = browser.new_page(), time.perf_counter()
     command = [sys.executable, "-m", "gatewright", "dashboard"]
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             address = server.stdout.readline().strip()
             times = {"command to address": time.perf_counter() - started}
-            times["  of which CPU"] = sum(psutil.Process(server.pid).cpu_times()[:2])
+            times["  its CPU time"] = sum(psutil.Process(server.pid).cpu_times()[:2])
+            before = cpu_times()
             page.goto(address, wait_until="commit")
             times["first view"] = page.evaluate(SHOWN, ["", ".tiles"])
+            times["  CPU time, with Chromium"] = sum(spent - before.get(pid, 0) for pid, spent in cpu_times().items())
             return times | {name: page.evaluate(SHOWN, list(view)) for name, view in VIEWS.items()}
         finally:
             page.close()
@@ -64,11 +76,13 @@ def main() -> int:
         git(folder, "init", "-q")
         git(folder, *who, "commit", "--allow-empty", "-m", "Start")
         print(f"{TASKS:,} tasks, {long_log.write(Repo.find(folder), TASKS):,} events")
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium") or sys.exit("Install chromium."))
+        program = shutil.which("chromium") or sys.exit("Install chromium.")
+        browser = driver.chromium.launch(executable_path=program, args=["--disable-gpu"]).new_context()
+        browser.new_page()  # the window that a person has open already
         runs = [one_run(browser, folder) for _ in range(RUNS)]
     for name in runs[0]:
         times = [run[name] for run in runs]
-        print(f"{name:20} median {statistics.median(times) * 1000:5.0f} ms, slowest {max(times) * 1000:5.0f} ms")
+        print(f"{name:26} median {statistics.median(times) * 1000:5.0f} ms, slowest {max(times) * 1000:5.0f} ms")
     return int(statistics.median(run["first view"] for run in runs) > LIMIT)
 
 
