@@ -1,17 +1,22 @@
 """Logs that are too long to show whole, several sprints in one repository, and a page that is cut off."""
 
+import json
+import random
 from contextlib import closing
 
 import pytest
 
 from benchmarks.dashboard_speed import long_log
 from gatewright.domain import events as e
+from gatewright.domain.report import Depth, GateResult, Report, Status
+from gatewright.domain.spec import Criterion, Requirement
 from gatewright.repo.git import Repo
 from gatewright.store.log import Log
 from gatewright.web import report
-from gatewright.web.archive import Archive
+from gatewright.web.archive import VIEWS, Archive
 from support.pages import dashboard
 from support.repos import make_repo
+from support.simulation import Simulation
 
 
 @pytest.fixture
@@ -54,6 +59,37 @@ def test_a_large_board_and_past_sprints(repo, tab):
         tab.go_to("Board")
         tab.sees("3 tasks")
         page.goto("about:blank")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_following_a_troubled_sprint_gives_what_reading_it_at_once_does(tmp_path, seed):
+    repo = Repo.find(make_repo(tmp_path, {"README.md": "# A project\n"}))
+    tasks = [
+        Requirement(f"T{n}", "Do it", (Criterion(f"C{n}", "It works"),), depends_on=("T0",) * (n == 3))
+        for n in range(4)
+    ]
+    history = Simulation(tasks, random=random.Random(seed), trouble=0.2, jobs=3).run().history
+    following = Archive(repo)
+
+    def every_view(archive):
+        chronicle = archive.chronicle()
+        keys = (*VIEWS, "past", *(f"task/{name}" for name in chronicle.sprint.tasks))
+        return [json.dumps(archive.read(chronicle, key) | {"generatedAt": None}) for key in keys]
+
+    with closing(Log(repo.state_dir)) as log:
+        for start in range(0, len(history), 5):
+            log.append("s", history[start : start + 5], start)
+            assert every_view(following) == every_view(Archive(repo))
+    assert sum(len(following.data(f"task/{task.id}")["attempts"]) for task in tasks) > len(tasks)
+
+
+def test_a_run_in_which_every_gate_was_skipped_is_not_shown_as_a_pass(repo):
+    skipped = Report(base="b", tree="t", depth=Depth.FULL, gates=(GateResult(name="tests", status=Status.SKIP),))
+    with closing(Log(repo.state_dir)) as log:
+        log.append("latest", [e.Judged("REQ-60", skipped), e.Judged("", skipped)], 0)
+    archive = Archive(repo)
+    assert archive.data("sprint")["trust"]["gates"]["verdict"] == "SKIP"
+    assert archive.data("task/REQ-60")["attempts"][0]["steps"][0]["verdict"] == "SKIP"
 
 
 def test_a_view_passes_over_events_that_it_does_not_know(repo):

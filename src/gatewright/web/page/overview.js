@@ -9,7 +9,7 @@ const PAUSES = {
   refused: "The work was refused",
   error: "The sprint cannot go on",
   interrupted: "The sprint was interrupted",
-  host: "The host agent is at work",
+  host: "It is the host agent's turn",
 };
 const PAUSING = "It pauses when its current steps have ended.";
 const CRITERIA_RESULTS = {
@@ -85,7 +85,9 @@ function standingCallout(sprint) {
     const byHand = sprint.trust.criteria.manual;
     const body = h(
       "p",
-      "The gates and the walkthrough have passed. ",
+      sprint.trust.gates?.verdict === "PASS"
+        ? "The gates and the walkthrough have passed. "
+        : "The walkthrough has passed, but no gate applied. ",
       byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`,
     );
     return callout(

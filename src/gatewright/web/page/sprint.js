@@ -34,7 +34,7 @@ function progressOf({ req_progress: progress, reqs }) {
 
 function requirementsTile(sprint) {
   const { done, total } = progressOf(sprint);
-  if (!total) return tile("Requirements", h("span.unknown", "None yet"));
+  if (!total) return h("div.tile", h("h2", "Requirements"), h("p.figure.unknown", "None yet"));
   return tile(
     "Requirements",
     [number(done), h("small", ` of ${number(total)} done`)],

@@ -77,7 +77,8 @@ def _trust(chronicle: Chronicle) -> dict[str, Any]:
     refused = chronicle.catches[::-1]
     latest = {(task, gate.name): gate for task, gate in chronicle.catches}
     return {
-        "gates": gates and {"verdict": gates.verdict, "summary": wording.conclusion(gates), "scope": scope},
+        "gates": gates
+        and {"verdict": tasks.shown_verdict(gates), "summary": wording.conclusion(gates), "scope": scope},
         "criteria": Counter(each["result"] for owner in proof.requirements(sprint) for each in owner["criteria"]),
         "reviews": [review.as_dict(result) for result in results if result],
         "exceptions": len(acceptance.exceptions(sprint)),

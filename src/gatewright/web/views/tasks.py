@@ -5,7 +5,7 @@ from typing import Any
 
 from gatewright.domain import events as e
 from gatewright.domain.board import STUCK, State
-from gatewright.domain.report import GateResult
+from gatewright.domain.report import GateResult, Report, Status
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.task import Task
 from gatewright.domain.text import one_line, shortened
@@ -69,6 +69,11 @@ def waivable(gates: Iterable[GateResult]) -> list[dict[str, str]]:
     ]
 
 
+def shown_verdict(report: Report) -> Status:
+    """A run in which no gate applied lets work through, but must not look like a pass."""
+    return report.verdict if wording.applied(report) else Status.SKIP
+
+
 def attempts(history: History) -> list[History]:
     """A task's events, cut where work begins again after it was sent back or started afresh."""
     found: list[History] = []
@@ -120,7 +125,7 @@ def _step(event: e.Event) -> dict[str, Any] | None:
             gates = json.as_dict(report, Origin(""))["gates"].values()
             noteworthy = [gate for gate in gates if gate["findings"] or gate["status"] in ("FAIL", "ERROR")]
             summary = wording.conclusion(report)
-            return {"kind": "gates", "verdict": report.verdict, "summary": summary, "gates": noteworthy}
+            return {"kind": "gates", "verdict": shown_verdict(report), "summary": summary, "gates": noteworthy}
         case e.TaskMoved(state=state) if state in STUCK:
             return None  # the outcome says so, and the step before it says why
     said = narration.told(event)
