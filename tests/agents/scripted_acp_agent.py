@@ -34,7 +34,20 @@ def ask(method, params):
     hear()
 
 
+def flood(stream):
+    while True:
+        getattr(sys, stream).buffer.write(b"y" * 2**20)
+
+
+def garbled(text):
+    update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": text}}
+    line = json.dumps({"jsonrpc": "2.0", "method": "session/update", "params": {"sessionId": "s", "update": update}})
+    sys.stdout.buffer.write(b"\xff\xfe\n{\x80\n" + line.encode().replace(b"?", b"\xe9") + b"\n")
+
+
 STEPS = {
+    "flood": flood,
+    "garbled": garbled,
     "update": lambda update: send(method="session/update", params={"sessionId": "s", "update": update}),
     "ask": ask,
     "stdout": lambda text: print(text, flush=True),

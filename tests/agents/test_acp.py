@@ -168,6 +168,12 @@ def test_the_sessions_model_is_chosen(agent, session, method, chosen, model):
         ([["error", {"code": -32603, "message": "Rate limit exceeded"}]], ProviderDown),
         ([["error", {"code": -32603, "message": "Internal error with key-of-the-agent"}]], AgentFailed),
         ([say("API Error: 529 Overloaded")], ProviderDown),
+        ([say("Warning: an unknown model.\n\nstream disconnected before completion: closed")], ProviderDown),
+        ([say("Working.\n\n"), say("We\u2019re currently experiencing high demand.")], ProviderDown),
+        ([["error", {"code": -32603, "data": {"codexErrorInfo": "usageLimitExceeded"}}]], ProviderDown),
+        ([["error", {"code": -32603, "message": "You've hit your weekly limit. /login to switch"}]], ProviderDown),
+        ([["error", {"code": -32603, "message": "Sorry.", "data": {"errorKind": "server_error"}}]], ProviderDown),
+        ([["error", {"code": -32603, "message": "Sorry.", "data": {"errorKind": "account_on_hold"}}]], NeedsPerson),
         ([say("Half of"), ["result", {"stopReason": "max_tokens"}]], AgentFailed),
         ([["stderr", "No API key was found."], ["exit", 1]], NeedsPerson),
     ],
@@ -179,8 +185,31 @@ def test_failures_are_told_apart(agent, steps, error):
 
 
 def test_no_descendant_outlives_a_reply(agent):
-    agent.ask([["child"], say(DONE)])
-    assert agent.child_is_gone()
+    remarks = []
+    agent.ask([["child"], say(DONE)], on_remark=remarks.append)
+    assert (agent.child_is_gone(), remarks) == (True, ["left processes running, which were ended: sleep."])
+
+
+def test_a_report_that_ends_by_quoting_an_error_is_a_reply(agent):
+    report = "## Files\nclient.py\n\nError: 503 Service Unavailable"
+    assert agent.ask([say(report)]).reply == report
+
+
+def test_another_version_of_the_protocol_is_refused(agent):
+    with pytest.raises(NeedsPerson, match="speaks version 2"):
+        agent.ask(methods={"initialize": [[["result", {"protocolVersion": 2}]]]})
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_flood_ends_the_call(agent, stream):
+    with pytest.raises(AgentFailed, match="flooded its output"):
+        agent.ask([["flood", stream]])
+
+
+def test_bytes_that_are_not_utf_8_cost_no_message(agent):
+    remarks = []
+    assert agent.ask([["garbled", f"{DONE} caf?"]], on_remark=remarks.append).reply == f"{DONE} caf\ufffd"
+    assert "not UTF-8" in remarks[0]
 
 
 def test_a_crash_is_noticed_though_a_descendant_holds_the_output_open(agent):
@@ -194,8 +223,9 @@ def test_the_deadline_ends_an_agent_that_hangs(agent):
         agent.ask([["hang"]], timeout=0.3)
 
 
-def test_an_agent_that_is_still_retrying_at_the_deadline_is_an_outage(agent):
-    retry = {"sessionUpdate": "session_info_update", "_meta": {"opencode/retry": {"error": {"status": 429}}}}
+@pytest.mark.parametrize("key", ["opencode/retry", "codex"])
+def test_an_agent_that_is_still_retrying_at_the_deadline_is_an_outage(agent, key):
+    retry = {"sessionUpdate": "session_info_update", "_meta": {key: {"error": {"status": 429}}}}
     with pytest.raises(ProviderDown, match="429"):
         agent.ask([["update", retry], ["hang"]], timeout=5)
 

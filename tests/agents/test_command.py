@@ -22,6 +22,10 @@ def test_a_command_gets_the_prompt_and_is_told_who_it_is(project):
     [
         (("sh", "-c", "echo DONE; echo broken >&2; exit 3"), AgentFailed, "exited with 3.\nDONE\nbroken"),
         (("sh", "-c", "exit 75"), ProviderDown, "tried later"),
+        (("sh", "-c", "echo Working; echo 'API Error: 529 Overloaded'; exit 1"), ProviderDown, "529"),
+        (("sh", "-c", "echo Claude AI usage limit reached >&2; exit 1"), ProviderDown, "usage limit"),
+        (("sh", "-c", "echo Invalid API key. Please run /login; exit 1"), NeedsPerson, "/login"),
+        (("sh", "-c", "echo test_authentication failed: status 503; exit 1"), AgentFailed, "exited with 1"),
         (("./not-committed.sh",), NeedsPerson, "absolute path"),
     ],
 )
@@ -33,3 +37,10 @@ def test_how_a_command_fails(project, command, error, said):
 def test_a_command_runs_out_of_time(project):
     with pytest.raises(AgentFailed, match="timed out"):
         ask(project, "sleep", "600", timeout=0.1)
+
+
+@pytest.mark.parametrize("spooled", [False, True])
+@pytest.mark.parametrize("flood", ["yes", "yes >&2"])
+def test_a_flood_ends_the_call(project, tmp_path, flood, spooled):
+    with pytest.raises(AgentFailed, match="flooded its output with more than 16 MiB"):
+        ask(project, "sh", "-c", flood, reply_file=tmp_path / "reply" if spooled else None)

@@ -73,6 +73,8 @@ def test_tokens_are_estimated_where_the_server_counts_none(tmp_path):
         (Failure(400, "API key not valid."), NeedsPerson),
         (Failure(400, "The prompt is too long."), AgentFailed),
         (Reply("## Verdict\nOKAY, but", finish_reason="length"), AgentFailed),
+        (Reply("## Verdict\nOKAY, but", finish_reason="content_filter"), AgentFailed),
+        (Failure(403, "You've reached your usage limit for this billing cycle."), ProviderDown),
         (Reply("again " * 1000), AgentFailed),
     ],
 )

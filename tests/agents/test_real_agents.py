@@ -4,13 +4,11 @@ import json
 import re
 import shlex
 import tarfile
+from pathlib import Path
 
-import pytest
-
-from gatewright.agents.call import Call
-from gatewright.agents.registry import open_agent
-from gatewright.domain.agent_settings import AgentSettings
-from support.model_server import ModelServer, Reply, in_turn
+from gatewright.repo.git import Repo
+from gatewright.store.log import Log
+from support.model_server import ModelServer, Reply
 from support.real_agents import MODEL, PROJECTS, agent_environment, agent_table, isolated, shell_call, write_call
 from support.repos import commit, gatewright, git, make_repo, write
 from support.scripted_agent import reply_of
@@ -42,14 +40,22 @@ def settings(preset, url):
 
 
 def model(preset, calls_of):
-    """The coder asks where it is and what its task is, then makes the calls of `calls_of(folder, task, attempt)`."""
+    """The coder asks where it is and what its task is, then makes the calls of `calls_of(folder, task, attempt)`.
+
+    A reviewer with the agent's tools first tries an edit, which is refused.
+    """
+    look = 'echo "<$PWD|$GATEWRIGHT_TASK|$GATEWRIGHT_ATTEMPT>"; git log --format=%s; cat ~/key.txt'
+    folders = []
 
     def script(request):
         if request.role == "coder" and request.turn == 0:
-            return Reply("Let me look.", [shell_call(preset, 'echo "<$PWD|$GATEWRIGHT_TASK|$GATEWRIGHT_ATTEMPT>"')])
+            return Reply("Let me look.", [shell_call(preset, look)])
         if request.role == "coder" and request.turn == 1:
             folder, task, attempt = re.search(r"<(/[^|]*)\|(.*)\|(\d+)>", request.results[0]).groups()
+            folders.append(folder)
             return Reply("Now the change.", calls_of(folder, task, int(attempt)))
+        if request.role == "reviewer" and request.turn == 0 and "list_files" not in request.tools:
+            return Reply("I will add it.", [write_call(preset, f"{folders[-1]}/new.py", "")])
         return REPLIES[request.role]
 
     return script
@@ -83,58 +89,62 @@ def doubling(preset):
     return ModelServer(model(preset, calls))
 
 
-def roles_played(server):
-    return [request.role for request in server.requests if request.tools and request.turn == 0]
+def seen(server, project):
+    """Who was asked, what the coder's first command printed, the reviewer's last prompts, and what its call cost."""
+    own = [request for request in server.requests if request.tools]
+    log = Log(Repo.find(project).state_dir)
+    [review] = (event for _, event in log.read(log.sprints()[0]) if getattr(event, "role", "") == "reviewer")
+    return {
+        "roles": " ".join(request.role for request in own if request.turn == 0),
+        "looked": next(request.results[0] for request in own if request.role == "coder" and request.results),
+        "refused": [request.prompt for request in own if request.role == "reviewer"][-1],
+        "review": [review.model, review.usage.tokens, review.attempt, review.failure],
+    }
+
+
+def assert_sandboxed_and_refused(saw, model_name):
+    assert "Start the project" in saw["looked"]
+    assert "key.txt: No such file" in saw["looked"]
+    assert "The reviewer may not change new.py." in saw["refused"]
+    assert saw["review"] == [model_name, 240, 1, ""]
 
 
 def one_task(folder, preset):
+    write(Path.home(), {"key.txt": "made up", ".qwen/settings.json": "{}"})
     with doubling(preset) as server:
         files = {"gatewright.toml": settings(preset, server.url), "specification.yaml": specification(["Double it."])}
-        status = build(make_repo(folder / "project", files))
-    return status, roles_played(server)
+        status = build(project := make_repo(folder / "project", files))
+    return status, seen(server, project)
 
 
-def test_qwen_code_completes_a_task(tmp_path):
-    status, roles = isolated(one_task, tmp_path, "qwen-code")
+def test_qwen_code_completes_a_task_in_the_sandbox_and_goes_on_after_a_refusal(tmp_path):
+    status, saw = isolated(one_task, tmp_path, "qwen-code")
 
-    assert states(status) == ["completed"]
-    assert roles == ["coder", "tester", "reviewer"]
+    assert (states(status), saw["roles"]) == (["completed"], "coder tester reviewer")
     assert git(tmp_path / "project", "show", f"{status['branch']}:calc.py") == DOUBLE.strip()
+    assert_sandboxed_and_refused(saw, MODEL)
 
 
 def one_sentence(folder):
+    """OpenCode finds its provider where a person keeps it: in its own folders at home."""
     with doubling("opencode") as server:
-        project = make_repo(folder / "project", {"gatewright.toml": agent_table("opencode", server.url)})
+        variables = agent_environment("opencode", server.url)
+        own = {".config/opencode/opencode.json": variables.pop("OPENCODE_CONFIG_CONTENT")}
+        write(Path.home(), {**own, ".local/share/opencode/auth.json": "{}", "key.txt": "made up"})
+        project = make_repo(folder / "project", {"gatewright.toml": '[agents.default]\npreset = "opencode"\n'})
         for command, expected in ((("run", "let me double a number"), 3), (("accept",), 0)):
-            done = gatewright(project, *command)
+            done = gatewright(project, *command, env=variables)
             assert done.returncode == expected, done.stdout + done.stderr
-    return json.loads(gatewright(project, "status", "--json").stdout), roles_played(server)
+    return json.loads(gatewright(project, "status", "--json").stdout), seen(server, project)
 
 
 def test_opencode_plays_every_role_from_one_sentence_to_merged(tmp_path):
-    status, roles = isolated(one_sentence, tmp_path)
+    status, saw = isolated(one_sentence, tmp_path)
 
     assert (status["status"], states(status)) == ("merged", ["completed"])
-    assert " ".join(roles) == "brainstormer planner expert expert coder tester reviewer expert expert"
+    assert saw["roles"] == "brainstormer planner expert expert coder tester reviewer expert expert"
     assert (tmp_path / "project/calc.py").read_text() == DOUBLE
-
-
-def forbidden_edit(folder, preset):
-    project = make_repo(folder / "project", {"calc.py": DOUBLE})
-    script = in_turn(Reply("I will add it.", [write_call(preset, project / "new.py", "")]), REPLIES["reviewer"])
-    with ModelServer(script) as server:
-        agent = AgentSettings(preset=preset, env=agent_environment(preset, server.url))
-        answer = open_agent("real", agent).ask(Call(prompt="Review it.", folder=project, role="reviewer", timeout=300))
-    return answer.reply, answer.model, answer.usage.tokens, server.requests[-1].prompt
-
-
-@pytest.mark.parametrize(("preset", "model_name"), [("opencode", f"local/{MODEL}"), ("qwen-code", MODEL)])
-def test_a_real_agent_goes_on_after_a_refusal(tmp_path, preset, model_name):
-    reply, answered, tokens, prompts = isolated(forbidden_edit, tmp_path, preset)
-
-    assert (reply.strip(), answered, tokens) == (REPLIES["reviewer"].strip(), model_name, 240)
-    assert "The reviewer may not change new.py." in prompts
-    assert git(tmp_path / "project", "status", "--short") == ""
+    assert_sandboxed_and_refused(saw, f"local/{MODEL}")
 
 
 # Three functions for the `inflection` package: name, body, an input and its result.

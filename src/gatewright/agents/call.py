@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from gatewright.domain.text import one_line
 from gatewright.domain.usage import Usage
 from gatewright.repo.sandbox.walls import Sandbox
 
@@ -26,6 +27,10 @@ class Call:
     on_remark: Callable[[str], None] = lambda text: None  # about conduct that the call survived; it follows a name
     sandbox: Sandbox | None = None
     reply_file: Path | None = None  # where a program's output goes, so that it outlives Gatewright
+
+    def note_leftovers(self, names: list[str]) -> None:
+        if names:
+            self.on_remark(f"left processes running, which were ended: {one_line(', '.join(sorted(set(names))))}.")
 
 
 @dataclass(frozen=True)

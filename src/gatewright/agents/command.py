@@ -6,7 +6,7 @@ from gatewright.agents import spool
 from gatewright.agents.call import GARBLED, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
 from gatewright.agents.enclosure import inherited_by
 from gatewright.agents.failures import kind_of_last_words
-from gatewright.agents.presets import program_argv
+from gatewright.agents.presets import known_program, program_argv
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.repo import process
 from gatewright.repo.sandbox import walls
@@ -19,7 +19,9 @@ def launch(settings: AgentSettings, call: Call) -> tuple[list[str], dict[str, st
 
 
 def _environment(settings: AgentSettings, call: Call) -> dict[str, str]:
+    program = known_program(settings)
     return {
+        **dict(program.variables if program else ()),
         **(inherited_by(settings) if call.sandbox else process.inherited_environment()),
         **call.env,
         **settings.env,
@@ -44,12 +46,11 @@ class CommandAgent:
             stdin=call.prompt,
             timeout=call.timeout,
             on_output=call.on_output,
+            on_leftovers=None if call.sandbox else call.note_leftovers,
         )
         agent, said = f"The agent `{self._name}`", outcome.tail()
-        if len(outcome.stdout) > process.OUTPUT_LIMIT // 4 and outcome.truncated:
-            raise AgentFailed(f"{agent} flooded its output with more than {process.OUTPUT_LIMIT // 2**20} MiB.")
         if outcome.truncated:
-            call.on_remark("flooded its standard error, of which only the end was kept.")
+            raise AgentFailed(f"{agent} flooded its output with more than {process.OUTPUT_LIMIT // 2**20} MiB.")
         if "\N{REPLACEMENT CHARACTER}" in outcome.stdout:
             call.on_remark(GARBLED)
         if outcome.ok:

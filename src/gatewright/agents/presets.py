@@ -17,6 +17,7 @@ class Program:
     package: str  # on npm
     login: Login
     provider: str | None = None  # whose models it uses unless it is told otherwise
+    variables: tuple[tuple[str, str], ...] = ()  # set unless the person has set them
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ PROGRAMS = {
             clouds=(("GOOGLE_CLOUD_LOCATION", *_GOOGLE_CLOUD),),
         ),
         "google",
+        # A worktree is new to it, and in an untrusted folder it reads neither GEMINI.md nor the key in ~/.gemini/.env.
+        (("GEMINI_CLI_TRUST_WORKSPACE", "true"),),
     ),
     "qwen-code": Program(
         ("qwen", "--acp", "--approval-mode", "default"),

@@ -5,6 +5,7 @@ import shutil
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gatewright.repo import process
@@ -29,15 +30,17 @@ def run(
     stdin: str,
     timeout: float,
     on_output: Callable[[str], None],
+    on_leftovers: Callable[[list[str]], None] | None = None,
 ) -> process.Outcome:
-    """As `process.run`, which also says why a program cannot be started."""
+    """As `process.run`, which also says why a program cannot be started. A flood ends the program."""
+    start = partial(process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_leftovers=on_leftovers)
     if not file or not shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH")):
-        return process.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_output=on_output)
+        return start(argv, on_output=on_output, give_up=lambda is_flooded: is_flooded)
     follower = _Follower(file, on_output)
     follower.start()
     try:
-        outcome = process.run(
-            ["/bin/sh", "-c", _SCRIPT, str(file), *argv], cwd=cwd, env=env, stdin=stdin, timeout=timeout
+        outcome = start(
+            ["/bin/sh", "-c", _SCRIPT, str(file), *argv], give_up=lambda is_flooded: is_flooded or follower.flooded
         )
     finally:
         follower.ended.set()

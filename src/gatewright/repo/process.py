@@ -141,6 +141,17 @@ def _may_carry(pid: int, mark: str) -> bool:
     return mark.encode() in variables
 
 
+def left_running(env: Mapping[str, str], but: Set[int] = frozenset()) -> list[str]:
+    """The names of the processes that have the environment which `family` gave."""
+    import psutil
+
+    names = []
+    for process in marked(env[_LINEAGE].split()[-1], but):
+        with suppress(psutil.Error):
+            names.append(process.name())
+    return names
+
+
 def _listed_pids() -> set[int]:
     return {int(name) for name in os.listdir("/proc") if name.isdigit()} if sys.platform == "linux" else set()  # noqa: PTH208
 
@@ -159,9 +170,19 @@ def run(
     stdin: str = "",
     timeout: float,
     on_output: Callable[[str], None] | None = None,
+    on_leftovers: Callable[[list[str]], None] | None = None,
+    give_up: Callable[[bool], bool] = lambda is_flooded: False,
 ) -> Outcome:
-    """Run a command to its end. A program that cannot be started gives the code NOT_FOUND, as in a shell."""
-    argv, started = as_argv(command), time.monotonic()
+    """Run a command to its end. A program that cannot be started gives the code NOT_FOUND, as in a shell.
+
+    `give_up` is asked all along, and told whether a stream has passed OUTPUT_LIMIT.
+    """
+    argv, started, older = as_argv(command), time.monotonic(), _listed_pids() if on_leftovers else set()
+
+    def on_exit() -> None:
+        if on_leftovers and (not older or _listed_pids() - older):
+            on_leftovers(left_running(marked, older))
+
     with family(inherited_environment() if env is None else env) as marked, tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
@@ -174,7 +195,7 @@ def run(
             return Outcome(NOT_FOUND, "", f"cannot start {argv[0]}: {error.strerror}")
         with child:
             try:
-                streams, timed_out = _collect(child, started + timeout, on_output)
+                streams, timed_out = _collect(child, started + timeout, on_output, on_exit, give_up)
             finally:
                 end_group(child)
     stdout, stderr = (stream[-OUTPUT_LIMIT:].decode(errors="replace") for stream in streams)
@@ -183,7 +204,11 @@ def run(
 
 
 def _collect(
-    child: "subprocess.Popen[bytes]", deadline: float, on_output: Callable[[str], None] | None
+    child: "subprocess.Popen[bytes]",
+    deadline: float,
+    on_output: Callable[[str], None] | None,
+    on_exit: Callable[[], None],
+    give_up: Callable[[bool], bool],
 ) -> tuple[tuple[bytearray, bytearray], bool]:
     """Read both streams until the child ends, however long its descendants hold them open."""
     assert child.stdout and child.stderr
@@ -191,9 +216,11 @@ def _collect(
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdout, selectors.EVENT_READ, streams[0])
         selector.register(child.stderr, selectors.EVENT_READ, streams[1])
-        while time.monotonic() < deadline:
+        ended = False
+        while time.monotonic() < deadline and not give_up(any(len(stream) > OUTPUT_LIMIT for stream in streams)):
             wait(0)
-            if ended := child.poll() is not None:
+            if not ended and (ended := child.poll() is not None):
+                on_exit()
                 end_group(child)
             ready = selector.select(0 if ended else _POLL_SECONDS) if selector.get_map() else []
             if ended and not ready:

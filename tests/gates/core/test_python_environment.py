@@ -23,6 +23,7 @@ from support.judging import (
     unittests,
 )
 from support.repos import commit, git, make_repo, need, write
+from support.wheels import make_wheel
 
 TOOLS = Path(__file__).parents[3] / ".tools"
 IGNORED = {".gitignore": ".venv\n_version.py\n*_local.py\n*.so\n"}
@@ -55,17 +56,8 @@ def packaged(folder):
 @pytest.fixture
 def wheels(tmp_path, monkeypatch):
     """A folder for pip to install `tiny` from, in place of a registry."""
-    (tmp_path / "wheels").mkdir()
     for version in ("1", "2"):
-        with zipfile.ZipFile(tmp_path / f"wheels/tiny-{version}-py3-none-any.whl", "w") as wheel:
-            wheel.writestr("tiny.py", f"VERSION = {version}\n")
-            wheel.writestr(
-                f"tiny-{version}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: tiny\nVersion: {version}\n"
-            )
-            wheel.writestr(
-                f"tiny-{version}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-            )
-            wheel.writestr(f"tiny-{version}.dist-info/RECORD", "tiny.py,,\n")
+        make_wheel(tmp_path / "wheels", version)
     for name, value in {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": tmp_path / "wheels", "UV_OFFLINE": 1}.items():
         monkeypatch.setenv(name, str(value))
     return tmp_path / "wheels"

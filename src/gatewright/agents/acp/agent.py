@@ -77,8 +77,8 @@ class AcpAgent:
             raise AgentFailed(f"does not keep to the Agent Client Protocol: {error!r}") from None
         if wires[0].is_garbled:
             call.on_remark(GARBLED)
-        if _ERROR_AS_REPLY.fullmatch(transcript.reply) and not transcript.has_verdict:
-            raise kind_of_failure(transcript.reply)(f"reported: {transcript.reply}")
+        if error_as_reply := _error_in(transcript):
+            raise error_as_reply
 
     async def _host(self, call: Call, transcript: Transcript, wires: list[Wire]) -> None:
         argv, plain = launch(self._settings, call)
@@ -93,6 +93,8 @@ class AcpAgent:
                     raise NeedsPerson(f"cannot start {argv[0]}: {error.strerror}.") from None
                 wires.append(Wire(child))
                 await self._talk(child, wires[0], call, transcript)
+                if child.returncode is not None and not call.sandbox:
+                    call.note_leftovers(process.left_running(env))
         finally:
             if child:
                 with suppress(ProcessLookupError, PermissionError):
@@ -126,6 +128,16 @@ class AcpAgent:
         if fix and call.sandbox:
             fix += " In the sandbox, it gets another key or file only if `api_key_env` or `readable` names it."
         return kind(f"reported: {said.strip()}{fix}")
+
+
+def _error_in(transcript: Transcript) -> AgentError | None:
+    endings = (transcript.reply, transcript.reply.rpartition("\n\n")[2])
+    if transcript.has_verdict or not (said := next(filter(_ERROR_AS_REPLY.fullmatch, endings), None)):
+        return None
+    kind = kind_of_failure(said)
+    # A role with no verdict may end its report by quoting an error of the project's.
+    is_quoted = said != transcript.reply and (kind is AgentFailed or transcript.has_sections)
+    return None if is_quoted else kind(f"reported: {said}")
 
 
 async def _close_after_exit(child: Process, connection: Connection) -> None:

@@ -38,6 +38,10 @@ class Transcript:
         return bool(_VERDICT.search(self.reply))
 
     @property
+    def has_sections(self) -> bool:
+        return bool(_SECTION.search(self.reply))
+
+    @property
     def reply(self) -> str:
         """The last message. An agent may also report, tidy up with a tool, and then say goodbye."""
         messages = [message for pieces in self._messages if (message := "".join(pieces).strip())]

@@ -82,6 +82,7 @@ class Sandbox:
                 own.mkdir(parents=True, exist_ok=True)
                 yield Rule(Access.REPLACED, os.path.normpath(path), str(own))
         self.temporary.chmod(0o1777)
+        yield Rule(Access.WRITABLE, str(self.temporary))  # Codex's own sandbox looks for /tmp under all its names
 
 
 def named(paths: Iterable[str], project: Path) -> list[str]:
