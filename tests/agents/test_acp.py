@@ -10,6 +10,7 @@ from gatewright.agents.registry import open_agent
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.usage import Usage
 from gatewright.repo.process import Interrupted
+from support.sprints import until
 
 DONE = "## Verdict\nDONE"
 TOOL = ["update", {"sessionUpdate": "tool_call", "toolCallId": "t", "title": "Look", "kind": "read"}]
@@ -27,6 +28,13 @@ def permission(kinds=KINDS, **tool_call):
 
 def edit(*paths):
     return permission(kind="edit", locations=[{"path": path} for path in paths])
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Scripted:
@@ -47,10 +55,7 @@ class Scripted:
         return [message["params"] for message in self.heard if message.get("method") == method]
 
     def child_is_gone(self):
-        try:
-            return psutil.Process(int(self.file.with_suffix(".child").read_text())).status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
+        return until(lambda: has_ended(int(self.file.with_suffix(".child").read_text())), seconds=30)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import pytest
 
 from gatewright.agents.call import AgentFailed, Answer, Call, NeedsPerson, ProviderDown
 from gatewright.agents.model.completion import Completion
+from gatewright.agents.presets import PROVIDERS, Provider
 from gatewright.agents.registry import open_agent
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.usage import Usage
@@ -164,3 +165,12 @@ def test_tool_calls_that_come_without_an_index_stay_apart():
     assert [call["function"] for call in completion.tool_calls] == [
         {"name": name, "arguments": '{"path": "."}'} for name in ("first", "second")
     ]
+
+
+def test_a_makers_own_api_keeps_its_temperature_without_tools(project, monkeypatch):
+    with ModelServer(lambda request: "Nothing to say.") as server:
+        agent = open_agent("mine", AgentSettings(model="any", base_url=server.url, tools=False))
+        agent.ask(Call(prompt="Look.", folder=project, role="scout"))
+        monkeypatch.setitem(PROVIDERS, "maker", Provider(server.url, domains=("127.0.0.1",)))
+        agent.ask(Call(prompt="Look.", folder=project, role="scout"))
+    assert [request.body.get("temperature") for request in server.requests] == [0.2, None]

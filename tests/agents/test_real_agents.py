@@ -93,7 +93,7 @@ def seen(server, project):
     """Who was asked, what the coder's first command printed, the reviewer's last prompts, and what its call cost."""
     own = [request for request in server.requests if request.tools]
     log = Log(Repo.find(project).state_dir)
-    [review] = (event for _, event in log.read(log.sprints()[0]) if getattr(event, "role", "") == "reviewer")
+    [review] = (event for _, event in log.history(log.sprints()[0]) if getattr(event, "role", "") == "reviewer")
     return {
         "roles": " ".join(request.role for request in own if request.turn == 0),
         "looked": next(request.results[0] for request in own if request.role == "coder" and request.results),

@@ -28,7 +28,7 @@ _OUTAGE = re.compile(
     r"|unavailable|bad gateway|gateway time|internal server error|high demand|econn(refused|reset)|enotfound"
     r"|eai_again|etimedout|fetch failed|connection ?(error|refused|reset)|(cannot|unable to) connect"
     r"|network error"
-    r"|stream (disconnected|ended|closed)|socket hang up|premature close|\bterminated\b|connection (failed|closed)",
+    r"|stream (disconnected|ended|closed)|socket hang up|premature close|error: terminated|connection (failed|closed)",
     re.IGNORECASE,
 )
 _STATUS = re.compile(r"\b(?:status|code|http|error|details)[\w\"']{0,6}\W{1,4}([45]\d\d)\b", re.IGNORECASE)

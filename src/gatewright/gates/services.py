@@ -14,6 +14,7 @@ from gatewright.gates.project import CannotRun, Site
 from gatewright.gates.variables import without_provider_keys
 from gatewright.repo import process
 from gatewright.repo.git import Repo
+from gatewright.repo.redaction import redacted, secrets_around
 
 COMMAND_SECONDS = 600
 PROBE_SECONDS = 30
@@ -35,7 +36,7 @@ def ensure_ready(repo: Repo, settings: EnvironmentSettings) -> None:
         outcome = process.run(settings.ready, cwd=repo.project, env=without_provider_keys(), timeout=PROBE_SECONDS)
         if not outcome.ok:
             fix = "start the service that the tests need, or correct `up` and `ready`."
-            raise NotReady(failure_of("ready", settings.ready, outcome), fix)
+            raise _not_ready(repo, settings, failure_of("ready", settings.ready, outcome), fix)
 
 
 @contextmanager
@@ -83,11 +84,16 @@ def _start(repo: Repo, settings: EnvironmentSettings) -> None:
         outcome = process.run_service(settings.up, cwd=repo.project, env=env, timeout=COMMAND_SECONDS)
         # Many commands refuse to start what is running already.
         if not outcome.ok and not (settings.ready and _is_ready(repo, settings)):
-            raise NotReady(failure_of("up", settings.up, outcome), "make it start the service and then return.")
+            fix = "make it start the service and then return."
+            raise _not_ready(repo, settings, failure_of("up", settings.up, outcome), fix)
         deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline and not _is_ready(repo, settings):
         process.wait(0.25)
     ensure_ready(repo, settings)
+
+
+def _not_ready(repo: Repo, settings: EnvironmentSettings, problem: str, fix: str) -> NotReady:
+    return NotReady(redacted(problem, secrets_around(repo.project, settings.copy)), fix)
 
 
 def _is_ready(repo: Repo, settings: EnvironmentSettings) -> bool:

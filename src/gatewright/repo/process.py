@@ -143,10 +143,12 @@ def _may_carry(pid: int, mark: str) -> bool:
 
 def left_running(env: Mapping[str, str], but: Set[int] = frozenset()) -> list[str]:
     """The names of the processes that have the environment which `family` gave."""
+    mark, names = env[_LINEAGE].split()[-1], list[str]()
+    if but and not any(_may_carry(pid, mark) for pid in _listed_pids() - but):
+        return names
     import psutil
 
-    names = []
-    for process in marked(env[_LINEAGE].split()[-1], but):
+    for process in marked(mark, but):
         with suppress(psutil.Error):
             names.append(process.name())
     return names
@@ -180,16 +182,16 @@ def run(
     argv, started, older = as_argv(command), time.monotonic(), _listed_pids() if on_leftovers else set()
 
     def on_exit() -> None:
-        if on_leftovers and (not older or _listed_pids() - older):
-            on_leftovers(left_running(marked, older))
+        if on_leftovers:
+            on_leftovers(left_running(own, older))
 
-    with family(inherited_environment() if env is None else env) as marked, tempfile.TemporaryFile() as given:
+    with family(inherited_environment() if env is None else env) as own, tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         pipe = subprocess.PIPE
         try:
             child = subprocess.Popen(
-                argv, cwd=cwd, env=marked, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
+                argv, cwd=cwd, env=own, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except OSError as error:
             return Outcome(NOT_FOUND, "", f"cannot start {argv[0]}: {error.strerror}")

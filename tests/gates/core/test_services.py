@@ -86,3 +86,11 @@ def test_runs_take_turns_and_each_slot_is_reset_first(tmp_path, slots):
         assert {gate(report).summary for report in pool.map(lambda each: judge(repo, each, rules), changes)} == {
             "2 passed"
         }
+
+
+@pytest.mark.parametrize("key", ["up", "ready"])
+def test_what_a_service_command_prints_is_redacted(tmp_path, monkeypatch, key):
+    monkeypatch.setenv("DATABASE_URL", "postgresql://shop:made-up-password@localhost/shop")
+    repo, settings = Repo.find(make_repo(tmp_path, {})), EnvironmentSettings(**{key: "echo $DATABASE_URL; false"})
+    with pytest.raises(NotReady, match=r"shop:\[redacted\]@localhost"), services(repo, settings):
+        pass

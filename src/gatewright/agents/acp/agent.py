@@ -149,5 +149,5 @@ async def _close_after_exit(child: Process, connection: Connection) -> None:
 
 
 async def _last_words(child: Process, wire: Wire) -> None:
-    await wire.drained
+    await asyncio.wait([wire.drained])  # which may have been cancelled
     await child.communicate()

@@ -30,7 +30,10 @@ def redirected(
     go = _go_settings() | {name: value for name, value in env.items() if name.startswith("GO") and value}
     modules = go.get("GOMODCACHE") or f"{go.get('GOPATH', at_home('go')).split(os.pathsep)[0]}/pkg/mod"
     downloads = Path(modules, "cache/download")
-    if is_writable(modules) or not downloads.is_absolute() or not downloads.is_dir():
+    if is_writable(modules):
+        return own, writable, []
+    own["GOFLAGS"] = f"{go.get('GOFLAGS', '')} -modcacherw".strip()  # or the cache folder could not be deleted
+    if not (downloads.is_absolute() and downloads.is_dir()):
         return own, writable, []
     return own | _go_variables(go, downloads), writable, [str(downloads)]
 
@@ -41,7 +44,6 @@ def _go_variables(go: Mapping[str, str], downloads: Path) -> dict[str, str]:
     others = go.get("GOPROXY", _GO_PROXIES)
     return {
         "GOMODCACHE": at_home(".cache/go-modules"),
-        "GOFLAGS": f"{go.get('GOFLAGS', '')} -modcacherw".strip(),  # or the cache folder could not be deleted
         "GOPROXY": f"{downloads.as_uri()},{'direct' if has_private and others != 'off' else others}",
         "GONOPROXY": "none",
     }
