@@ -38,8 +38,8 @@ def lend_layer(site: Site, under: Interpreter) -> None:
     variables.first_on_path(site.env, layer / "bin")
     site.env |= dict.fromkeys(("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"), str(layer))
     # The person's console scripts, pytest among them, start their own interpreter, which must see the layer too.
-    others = filter(None, [site.env["GATEWRIGHT_PYTHON_LAYER"]])
-    site.env["GATEWRIGHT_PYTHON_LAYER"] = os.pathsep.join([str(packages), *others])
+    for name, own in (("GATEWRIGHT_PYTHON_LAYER", packages), ("GATEWRIGHT_PYTHON_PREFIXES", layer)):
+        site.env[name] = os.pathsep.join(filter(None, [str(own), site.env[name]]))
 
 
 def _home(under: Interpreter) -> str:
