@@ -146,6 +146,17 @@ def test_a_models_reply_and_its_cost_survive_a_kill(tmp_path):
         assert (len(server.requests), project.status()["spend"]["tokens"], project.landed()) == (1, 120, ["REQ-1"])
 
 
+def test_an_acp_agents_reply_survives_a_kill_once_the_agent_has_closed_down(tmp_path):
+    said = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": reply_of("brainstormer")}}
+    write(tmp_path, {"acp.json": json.dumps({"session/prompt": [[["update", said]]]})})
+    program = [sys.executable, str(Path(__file__).parents[1] / "agents/scripted_acp_agent.py"), f"{tmp_path}/acp.json"]
+    settings = f'[agents.acp]\nacp = {json.dumps(program)}\nsandbox = "off"\n[roles.brainstormer]\nagent = "acp"'
+    project = Project(tmp_path, settings=settings)
+    kill(project, r"_ask_once>receipts\.replied", "run", "Do it", "--stop-at", "think")
+    assert "brainstormer: BRIEF" in project("resume").stderr
+    assert (tmp_path / "acp.heard").read_text().count("session/prompt") == 1
+
+
 def test_a_sandboxed_coders_reply_survives_a_kill_and_abort_stops_the_services(tmp_path):
     need("bwrap")
     project = Project(tmp_path, settings=f'[environment]\nup = "touch {tmp_path}/up"\ndown = "rm {tmp_path}/up"')

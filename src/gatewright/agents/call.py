@@ -26,6 +26,7 @@ class Call:
     on_output: Callable[[str], None] = lambda text: None
     on_remark: Callable[[str], None] = lambda text: None  # about conduct that the call survived; it follows a name
     sandbox: Sandbox | None = None
+    on_reply: Callable[["Answer"], None] = lambda answer: None  # for a back end that takes a while to close
     reply_file: Path | None = None  # where a program's output goes, so that it outlives Gatewright
 
     def note_leftovers(self, names: list[str]) -> None:

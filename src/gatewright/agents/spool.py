@@ -11,7 +11,7 @@ from pathlib import Path
 from gatewright.repo import process
 
 # The shell outlives a Gatewright that is killed, and marks the reply as whole.
-_SCRIPT = '(exec "$@") >>"$0" || exit; true >"$0.whole"; exit 0'
+_SCRIPT = '"$@" >>"$0" || exit; true >"$0.whole"; exit 0'
 _POLL_SECONDS = 0.05
 
 
@@ -34,13 +34,16 @@ def run(
 ) -> process.Outcome:
     """As `process.run`, which also says why a program cannot be started. A flood ends the program."""
     start = partial(process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_leftovers=on_leftovers)
-    if not file or not shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH")):
+    # By its whole path, the shell takes it for no command of its own.
+    program = shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
+    if not file or not program:
         return start(argv, on_output=on_output, give_up=lambda is_flooded: is_flooded)
     follower = _Follower(file, on_output)
     follower.start()
     try:
         outcome = start(
-            ["/bin/sh", "-c", _SCRIPT, str(file), *argv], give_up=lambda is_flooded: is_flooded or follower.flooded
+            ["/bin/sh", "-c", _SCRIPT, str(file), str(program), *argv[1:]],
+            give_up=lambda is_flooded: is_flooded or follower.flooded,
         )
     finally:
         follower.ended.set()

@@ -57,6 +57,9 @@ class AcpAgent:
             message = f"The agent `{self._name}` {printable(str(error)).strip()}"
             usage = priced(transcript.usage, self._settings)
             raise type(error)(redacted(message, secret_values([self._settings])), usage) from None
+        return self._answer(transcript)
+
+    def _answer(self, transcript: Transcript) -> Answer:
         model = transcript.model and _MODEL_LABEL.sub("", transcript.model)
         return Answer(transcript.reply, priced(transcript.usage, self._settings), model)
 
@@ -107,6 +110,8 @@ class AcpAgent:
             watcher = asyncio.create_task(_close_after_exit(child, connection))
             try:
                 await converse(connection, transcript, call, self._settings.model)
+                if not _error_in(transcript):
+                    call.on_reply(self._answer(transcript))
                 await wire.close()  # lets it save its state, a refreshed login for one
                 await asyncio.wait([watcher], timeout=_GRACE_SECONDS)
             finally:

@@ -57,11 +57,11 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
         receipts.opened(shop, step, answered.prompt, top) as receipt,
     ):
         with overseen(shop, step, top) as oversight:
-            call = _call(shop, oversight, prompt, top / shop.repo.prefix, hear, receipt.reply_file)
+            call = _call(shop, oversight, prompt, top / shop.repo.prefix, hear, receipt)
             started, failure = time.monotonic(), None
             try:
                 answer = registry.open_agent(step.agent, settings).ask(call)
-                receipt.replied(Answer(shop.redact(answer.reply), answer.usage, answer.model))
+                call.on_reply(answer)
             except AgentError as error:
                 answer, failure = Answer("", error.usage), error
             answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
@@ -97,7 +97,7 @@ def _call(
     prompt: str,
     folder: Path,
     on_output: Callable[[str], None],
-    reply_file: Path | None,
+    receipt: receipts.Receipt,
 ) -> Call:
     step, sandbox = oversight.step, oversight.sandbox
     env = furnish(shop, step, folder)
@@ -114,5 +114,6 @@ def _call(
         on_output=on_output,
         on_remark=oversight.remark,
         sandbox=sandbox and sandbox.showing_paths_in(given),
-        reply_file=reply_file,
+        on_reply=lambda answer: receipt.replied(Answer(shop.redact(answer.reply), answer.usage, answer.model)),
+        reply_file=receipt.reply_file,
     )
