@@ -135,6 +135,7 @@ def test_a_half_made_worktree_is_forgotten_and_the_persons_missing_one_is_not(re
     for name in ("work-1", "work-2"):
         git(repo.top, "worktree", "add", "-q", "--detach", repo.work_dir / "sprints/1" / name)
     write(repo.common_dir, {"worktrees/work-2/commondir": "", "worktrees/work-3/locked": "initializing"})
+    write(repo.common_dir, {"worktrees/sprint/gitdir": str(repo.work_dir)[:3]})
     with pytest.raises(subprocess.CalledProcessError):
         git(repo.top, "branch")
     worktrees.forget_broken(repo)

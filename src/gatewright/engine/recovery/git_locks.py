@@ -50,10 +50,8 @@ def _git_at_work(repo: Repo) -> int | None:
     """Not by open files: git closes a lock long before it lets go of it."""
     import psutil
 
-    links = repo.common_dir.glob("worktrees/*/gitdir")
-    linked = [
-        (link.parent / os.fsdecode(text)).resolve().parent for link in links if (text := link.read_bytes().strip())
-    ]
+    links = {file.parent: os.fsdecode(file.read_bytes()).strip() for file in repo.common_dir.glob("worktrees/*/gitdir")}
+    linked = [(entry / link).resolve().parent for entry, link in links.items() if link.endswith("/.git")]
     main = repo.common_dir.parent if repo.common_dir.name == ".git" else repo.common_dir
     folders = [repo.top, main, *linked]
     own = {each.pid for each in process.marked(process.RUN_MARK)}

@@ -19,7 +19,7 @@ def forget_broken(repo: Repo) -> None:
 
 
 def _is_own_and_broken(repo: Repo, entry: Path) -> bool:
-    if not (link := _text(entry / "gitdir")):
+    if not (link := _text(entry / "gitdir")).endswith("/.git"):  # git had not yet written where the worktree is
         return entry.is_dir() and bool(_OWN_NAME.fullmatch(entry.name))
     link_back = (entry / link).resolve()
     if not link_back.is_relative_to(repo.work_dir / "sprints") or link_back.parent.parent.name.startswith("review-"):
