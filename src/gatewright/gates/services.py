@@ -3,9 +3,10 @@
 import fcntl
 import shlex
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Command, EnvironmentSettings
@@ -74,7 +75,9 @@ def turn(repo: Repo, settings: EnvironmentSettings, site: Site) -> Iterator[None
         if settings.reset and not (outcome := site.run(settings.reset, timeout=COMMAND_SECONDS)).ok:
             ensure_ready(repo, settings)
             raise CannotRun(f"{failure_of('reset', settings.reset, outcome)} It must work in a clean checkout.")
-        yield
+        # A run that is killed leaves its data behind. With no `reset`, that would fail the runs after it.
+        with nullcontext() if settings.reset else process.cancelled_by(threading.Event()):
+            yield
 
 
 def _start(repo: Repo, settings: EnvironmentSettings) -> None:

@@ -1,4 +1,6 @@
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -8,9 +10,11 @@ from gatewright.gates.environment import detect, diagnose
 from gatewright.gates.runner import judge
 from gatewright.gates.services import NotReady, services
 from gatewright.gates.trees import Tree
+from gatewright.repo import process
 from gatewright.repo.git import Repo
 from support.judging import PROJECT, gate, judged, policy, unittests
 from support.repos import make_repo
+from support.sprints import until
 
 
 def checking(body):
@@ -94,3 +98,24 @@ def test_what_a_service_command_prints_is_redacted(tmp_path, monkeypatch, key):
     repo, settings = Repo.find(make_repo(tmp_path, {})), EnvironmentSettings(**{key: "echo $DATABASE_URL; false"})
     with pytest.raises(NotReady, match=r"shop:\[redacted\]@localhost"), services(repo, settings):
         pass
+
+
+def test_a_run_that_is_no_longer_wanted_still_tidies_what_it_shares(tmp_path):
+    row, cue, unwanted = tmp_path / "row", tmp_path / "cue", threading.Event()
+    script = f"mkdir {row} && until test -e {cue}; do sleep 0.05; done; sleep 0.3; rmdir {row}"
+    repo = Repo.find(make_repo(tmp_path / "r", PROJECT))
+    rules = policy("tests", environment={"ready": "true", "writable": [str(tmp_path)]})
+    base = Tree(repo, repo.tree_of("HEAD"))
+    test = checking(f"assert os.system({script!r}) == 0")
+    candidate = base.with_files({name: text.encode() for name, text in test.items()})
+
+    def judge_ahead():
+        with process.cancelled_by(unwanted), suppress(process.Interrupted):
+            judge(repo, Change(base="HEAD", candidate=candidate.id), rules)
+
+    with ThreadPoolExecutor() as pool:
+        judging = pool.submit(judge_ahead)
+        until(lambda: row.exists() or judging.done())
+        assert row.exists()
+        unwanted.set(), cue.touch()
+    assert not row.exists()
