@@ -91,6 +91,20 @@ def replay(repo: Repo, old: str, new: str, onto: str) -> Merge:
     return merge(repo, commit(repo, onto, [base], "ours", draft=True), commit(repo, new, [base], "theirs", draft=True))
 
 
+def in_their_favour(repo: Repo, merge: Merge, old: str, new: str, theirs: str) -> Merge:
+    """The merge of the change from `old` to `new` with `theirs`, where each file in conflict is as in `theirs`.
+
+    After a rename, or where a file meets a folder, git names a conflict by the place to which it has moved the file.
+    """
+    by_us, by_them = (objects.changed_lines(repo, old, side).keys() for side in (new, theirs))
+    paths = set(merge.conflicts)
+    if not paths <= by_us & by_them:
+        merged, our_files, their_files = (objects.entries(repo, repo.tree_of(t)) for t in (merge.tree, new, theirs))
+        paths |= ((by_us & our_files.keys()) | (by_them & their_files.keys())) - merged.keys()
+    named = sorted(paths & (by_us | by_them)) or merge.conflicts
+    return Merge(with_paths_from(repo, merge.tree, theirs, sorted(paths)), tuple(named))
+
+
 def with_paths_from(repo: Repo, tree: str, source: str, paths: Sequence[str]) -> str:
     """`tree`, with these paths as they are in `source`, or gone if they are not there."""
     now, then = (objects.entries(repo, repo.tree_of(each)) for each in (tree, source))

@@ -5,16 +5,13 @@ from functools import partial
 from gatewright.domain import events as e
 from gatewright.domain import steps as s
 from gatewright.domain.errors import UsageError
-from gatewright.domain.material import fenced
 from gatewright.domain.rules import Events
-from gatewright.domain.text import shortened
+from gatewright.engine.steps.conflicts import without_conflicts
 from gatewright.engine.steps.gating import judged
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits
 from gatewright.specs.reader import read_spec_in, tick
 from gatewright.specs.source import SIZE_LIMIT
-
-_CONFLICT_DIFF_LIMIT = 12_000
 
 
 def enqueue(shop: Workshop, step: s.Enqueue) -> Events:
@@ -40,19 +37,9 @@ def _conflict(shop: Workshop, step: s.Enqueue) -> e.Event:
     """A coder is troubled only with a conflict with what has landed."""
     if not (merge := _replayed(shop, step.work, step.head)).conflicts:
         return e.HeldBack(step.task, step.onto.commit)
-    tree, to_redo = without_conflicts(shop, merge, step.head.tree, step.work.base, step.work.commit)
-    named = ", ".join(map(shop.in_project, merge.conflicts))
+    tree, named, to_redo = without_conflicts(shop, merge, step.head.tree, step.work.base, step.work.commit)
     conflicts = f"The branch has changed under this work, and these files conflict: {named}.\n{to_redo}"
     return e.Rebased(step.task, shop.save_work(step.task, step.head.commit, tree), conflicts)
-
-
-def without_conflicts(shop: Workshop, merge: commits.Merge, theirs: str, old: str, new: str) -> tuple[str, str]:
-    """Files in conflict stay as in `theirs`, so that no conflict marker can land. Also returns what must be redone."""
-    if not merge.conflicts:
-        return merge.tree, ""
-    lost = fenced(shortened(commits.diff(shop.repo, old, new, merge.conflicts), _CONFLICT_DIFF_LIMIT), "diff")
-    to_redo = f"Those files now lack this change, so make it again. It is whole in commit {new[:12]}.\n{lost}"
-    return commits.with_paths_from(shop.repo, merge.tree, theirs, merge.conflicts), shop.redact(to_redo)
 
 
 def _commit(shop: Workshop, step: s.Enqueue, work: e.Work) -> e.Tip:

@@ -11,7 +11,7 @@ from gatewright.domain.steps import Ship
 from gatewright.engine.forges import forge_for
 from gatewright.engine.formats.agent import findings_for_agent
 from gatewright.engine.recovery import claims
-from gatewright.engine.steps.queueing import without_conflicts
+from gatewright.engine.steps.conflicts import without_conflicts
 from gatewright.engine.views import pull_request
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import branches, commits
@@ -48,8 +48,9 @@ def _bring_in(shop: Workshop, step: Ship, name: str, moved: str) -> e.Event:
     repo, head = shop.repo, step.head.commit
     base = _new_base(shop, name, step.change.base, moved)
     merge = commits.merge(repo, head, base)
+    tree, named, to_redo = without_conflicts(shop, merge, base, step.change.base, head)
     if merge.conflicts:
-        reason = f"These files conflict with it: {', '.join(map(shop.in_project, merge.conflicts))}."
+        reason = f"These files conflict with it: {named}."
     elif (report := shop.judge(replace(step.change, base=base, candidate=merge.tree))).verdict is Status.PASS:
         message = f"Merge {name} into the sprint\n\nGatewright-Sprint: {shop.places.sprint}\n"
         shop.hold(merged := commits.commit(repo, merge.tree, [head, base], message))
@@ -57,7 +58,6 @@ def _bring_in(shop: Workshop, step: Ship, name: str, moved: str) -> e.Event:
     else:
         reason = f"Together with it, the gates say {report.verdict}.\n{findings_for_agent(report)}"
     shop.hold(base)
-    tree, to_redo = without_conflicts(shop, merge, base, step.change.base, head)
     return e.BaseClashed(base, shop.save_work("merge", head, tree), reason, to_redo)
 
 
