@@ -8,6 +8,7 @@ from gatewright.domain import steps as s
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.board import IllegalMove, State
 from gatewright.domain.report import Change, Status
+from gatewright.domain.rules import person
 from gatewright.domain.rules.agenda import Agenda
 from gatewright.domain.rules.decide import with_consequences
 from gatewright.domain.settings import LimitsSettings, Settings
@@ -83,6 +84,15 @@ def test_the_log_refuses_a_landing_out_of_turn(three):
     for forged in (e.Landed("B", second.tip), e.Landed("A", e.Tip("another-commit", first.tip.tree))):
         with pytest.raises(IllegalMove):
             simulation.record([forged])
+
+
+def test_after_a_rollback_the_rest_is_put_back_in_the_order_in_which_it_landed():
+    simulation = Simulation([docs("A"), docs("D"), docs("B"), docs("C", "B")], jobs=3)
+    simulation.record(person.skip(simulation.sprint, simulation.sprint.tasks["D"], anyway=False))
+    simulation.run().record(person.retry(simulation.sprint, simulation.sprint.tasks["D"], "", None))
+    assert landed(simulation.run()) == list("ABCD")
+    simulation.record(person.rollback(simulation.sprint, simulation.sprint.tasks["A"]))
+    assert [name for name in landed(simulation.run()) if name != "A"] == list("BCD")
 
 
 def test_in_random_sprints_each_commit_was_passed_on_its_own_parent():

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from support.repos import write
-from support.sprints import BROKEN, MENDED, Project, req
+from support.sprints import BROKEN, MENDED, Project, req, spec_text
 
 
 @pytest.fixture
@@ -80,6 +80,26 @@ def test_rollback_takes_dependents_along_and_keeps_the_rest(tmp_path):
     assert len(project.calls()) == calls
     project("resume")
     assert project.landed() == ["REQ-1", "REQ-4", "REQ-5", "REQ-2", "REQ-3"]
+
+
+def test_work_that_was_rolled_back_does_not_return_with_the_persons_fix(tmp_path):
+    script, settings = {"docmaster:REQ-2": [{"files": {"docs/2.md": "BROKEN\n"}}]}, "[roles.docmaster]\nattempts = 1"
+    project = Project(tmp_path, req(1, type="docs"), req(2, type="docs"), script=script, settings=settings)
+    project.build(expect=1)
+    project("task", "rollback", "REQ-1")
+    write(project("task", "open", "REQ-2").stdout.strip(), {"docs/2.md": "fine\n"})
+    project("task", "submit", "REQ-2")
+    assert project.git("diff", "--name-only", "main", project.branch) == "docs/2.md"
+
+
+def test_abort_keeps_the_work_that_a_changed_spec_took_off_the_branch(tmp_path):
+    project = Project(tmp_path, req(1, type="docs"), req(2, type="docs"))
+    project.build()
+    branch = project.branch
+    write(tmp_path, {"less.yaml": spec_text(req(2, type="docs"))})
+    project("resume", "--spec", str(tmp_path / "less.yaml"), "--stop-at", "plan")
+    project("abort")
+    assert project.show("docs/REQ-2.md", f"{branch}-REQ-2") == "About REQ-2."
 
 
 def test_abort_keeps_all_work_and_frees_the_repository(stuck):

@@ -260,6 +260,7 @@ def _leave_queue(sprint: Sprint, task: Task) -> None:
 def _landed(event: e.Landed, sprint: Sprint) -> None:
     task = sprint.tasks[event.task]
     del sprint.queue[:1]
+    task.turn = 0
     task.commit, sprint.head, sprint.base = event.tip.commit, event.tip, task.merges or sprint.base
     sprint.landings.append(Landing(task.requirement, event.tip, sprint.base, task.test_changes, task.waivers))
     sprint.branch_report, sprint.merge_report, sprint.learnings_committed = None, None, False
@@ -295,6 +296,9 @@ def _waived(event: e.Waived, sprint: Sprint) -> None:
 
 @_apply.register
 def _rewound(event: e.Rewound, sprint: Sprint) -> None:
+    for number, landing in enumerate(sprint.landings[event.landings :], event.landings + 1):
+        if task := sprint.tasks.get(landing.requirement.id):
+            task.commit, task.turn = None, number
     del sprint.landings[event.landings :]
     last = sprint.landings[-1] if sprint.landings else None
     sprint.head, sprint.base = (last.tip, last.base) if last else (sprint.start.base, sprint.start.base.commit)

@@ -47,6 +47,7 @@ class Task:
     waivers: tuple[Waiver, ...] = ()
     report: Report | None = None
     behind: str | None = None  # a queued commit that it conflicts with
+    turn: int = 0  # if it was taken off the branch and is to be put back: the number of its landing
     learnings: list[Learning] = field(default_factory=list)
     commit: str | None = None
     kept_on: str | None = None

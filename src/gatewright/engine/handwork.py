@@ -44,9 +44,11 @@ def submit_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:
     top = folder_of(shop, task)
     if not (handed := handed_over(shop.places, top)):
         raise UsageError(f"{task.id} has not been opened.", f"run `gatewright task open {task.id}`, and edit there.")
-    base = handed if handed in sprint.published else f"{handed}^"
-    is_up_to_date = commits.is_ancestor(shop.repo, sprint.head.commit, git(top, "rev-parse", "HEAD"))
-    base = sprint.head.commit if is_up_to_date else shop.repo.git("rev-parse", base)
+    repo, head = shop.repo, sprint.head.commit
+    base = handed if handed in sprint.published else repo.git("rev-parse", f"{handed}^")
+    # The person may have brought the branch in. A base that is ahead of the branch holds what was rolled back.
+    if commits.is_ancestor(repo, head, git(top, "rev-parse", "HEAD")) and not commits.is_ancestor(repo, head, base):
+        base = head
     yield from person.submit(sprint, task, shop.save_work(task.id, base, persons_tree(shop.places, sprint, top)))
 
 

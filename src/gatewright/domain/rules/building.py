@@ -66,6 +66,9 @@ def _start_some(sprint: Sprint, tasks: list[Task]) -> Events:
         return
     waiting = (task for task in tasks if task.state in _READY and not task.active)
     ready = [task for task in waiting if not (task.requirement.depends_on and sprint.unfinished_dependencies(task))]
+    if any(task.turn for task in ready):  # one at a time and in their old order, as each may build on the last
+        first = min(task.turn for task in (*ready, *(task for task in tasks if task.active)) if task.turn)
+        ready = [task for task in ready if task.turn in (0, first)]
     chains = sprint.chains if sprint.options.jobs > 1 else {}
     # Work that is already done goes first, while its base is still the head.
     ready.sort(key=lambda task: (not task.route, task.requirement.priority, -chains.get(task.id, 1)))
