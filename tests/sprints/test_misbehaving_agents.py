@@ -1,6 +1,7 @@
 """With no sandbox. What goes wrong inside one call is in tests/agents."""
 
 import json
+import os
 import subprocess
 import sys
 import sysconfig
@@ -26,7 +27,7 @@ from gatewright.repo.git import Repo
 from gatewright.repo.watching import Changes, Watch
 from gatewright.store.blobs import Blobs
 from support import acp_wrapper, scripted_agent
-from support.repos import commit, git, make_repo, write
+from support.repos import commit, git, make_repo, need, write
 from support.sprints import SHOP, Project, req, until
 from support.wheels import make_wheel
 
@@ -157,3 +158,16 @@ STEP = SimpleNamespace(task="REQ-1", role="coder", agent="default", attempt=1, s
 def workshop(folder):
     repo = Repo.find(make_repo(folder, {}))
     return Workshop(Places(repo, "sprint"), Settings(), Blobs(repo.state_dir))
+
+
+def test_files_that_an_agent_locks_stop_neither_its_work_nor_the_next_task(tmp_path):
+    locks = "mkdir -p build/x; touch build/x/y; chmod 555 build/x; chmod 000 docs/REQ-1.md"
+    script, files = {"docmaster:REQ-1": [{"sh": locks}]}, {".gitignore": "build/\n"}
+    tasks, settings = (req(1, type="docs"), req(2, type="docs")), '[gates]\nsandbox = "off"'
+    project = Project(tmp_path, *tasks, script=script, files=files, settings=settings)
+    # Permissions do not bind root.
+    as_a_user = [need("setpriv"), "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    command = [sys.executable, "-P", "-m", "gatewright", "run", "--spec", "specification.yaml", "--stop-at", "build"]
+    done = subprocess.run([*as_a_user, *command], cwd=project.top, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert (project.landed(), project.show("docs/REQ-1.md")) == (["REQ-1", "REQ-2"], "About REQ-1.")

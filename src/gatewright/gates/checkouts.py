@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gatewright.gates.trees import Tree
 from gatewright.repo import submodules
+from gatewright.repo.folders import remove
 from gatewright.repo.git import GitError
 from gatewright.repo.process import wait
 from gatewright.repo.snapshot import check_out_aside
@@ -57,19 +58,6 @@ def check_out(tree: Tree, place: Path) -> Path:
 def top_of(folder: Path, prefix: str) -> Path:
     """The top of the checkout in which `folder` is the project's folder."""
     return folder.parents[prefix.count("/") - 1] if prefix else folder
-
-
-def remove(path: Path) -> None:
-    """Delete a file, or a folder with whatever a test made read-only in it."""
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    path.chmod(0o700)
-    for parent, folders, _ in os.walk(path):
-        for folder in (Path(parent, name) for name in folders):
-            if not folder.is_symlink():
-                folder.chmod(0o700)
-    shutil.rmtree(path)
 
 
 def _update(tree: Tree, place: Path, top: Path) -> None:

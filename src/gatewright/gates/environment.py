@@ -12,12 +12,13 @@ from typing import Protocol, runtime_checkable
 from gatewright.domain.policy import EnvironmentSettings, Policy
 from gatewright.gates import isolation, variables
 from gatewright.gates.cache import digest, is_old, stamp
-from gatewright.gates.checkouts import borrowed, check_out, first_free, remove, top_of
+from gatewright.gates.checkouts import borrowed, check_out, first_free, top_of
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.services import failure_of
 from gatewright.gates.toolchains import detect_toolchains
 from gatewright.gates.toolchains.protocol import Advice, Toolchain
 from gatewright.gates.trees import Tree
+from gatewright.repo.folders import remove
 from gatewright.repo.git import Repo, call_git, git, split_nul
 from gatewright.repo.redaction import is_provider_key
 from gatewright.repo.snapshot import working_tree

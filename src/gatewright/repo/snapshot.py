@@ -8,8 +8,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from gatewright.repo import commits, objects
-from gatewright.repo.git import Repo, git, split_nul
+from gatewright.domain.errors import UsageError
+from gatewright.repo import commits, folders, objects
+from gatewright.repo.git import GitError, Repo, git, split_nul
 
 # What running tests and tools leaves behind. It is no part of a change, even with no .gitignore to say so.
 LEFTOVERS = (
@@ -65,7 +66,7 @@ def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str]) ->
 
     Git would rewrite a file that was committed before its attributes said `text` or `filter=lfs`. That is no edit.
     """
-    if (tree := working_tree(top, leave_out)) == before:
+    if (tree := _own_tree(top, leave_out)) == before:
         return tree
     old, new = objects.entries(repo, repo.tree_of(before)), objects.entries(repo, tree)
     differing = (
@@ -73,6 +74,17 @@ def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str]) ->
     )
     untouched = [path for path in differing if _holds(top / path, old[path].blob)]
     return commits.with_paths_from(repo, tree, before, untouched) if untouched else tree
+
+
+def _own_tree(top: Path, leave_out: Sequence[str]) -> str:
+    try:
+        return working_tree(top, leave_out)
+    except GitError:
+        folders.open_up(top)
+    try:
+        return working_tree(top, leave_out)
+    except GitError as error:
+        raise UsageError(f"the files in {top} cannot be saved, as git says:\n{error.said}", "put that right.") from None
 
 
 def _holds(file: Path, blob: str) -> bool:

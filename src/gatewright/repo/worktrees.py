@@ -1,13 +1,13 @@
 """Worktrees outside the person's checkout. Each has a detached HEAD, so that no branch is tied up."""
 
-import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from gatewright.repo import refs, submodules
+from gatewright.domain.errors import UsageError
+from gatewright.repo import folders, refs, submodules
 from gatewright.repo.git import GitError, Repo, call_git, git
 from gatewright.repo.snapshot import WHOLE, git_dir, note_index
 
@@ -46,8 +46,11 @@ def _check_out(repo: Repo, folder: Path, tree: str) -> None:
 
 def remove(repo: Repo, folder: Path) -> None:
     """Not `worktree prune`, which would also forget the person's own worktrees on a disk that is not mounted."""
-    if folder.exists():
-        shutil.rmtree(folder)
+    try:
+        folders.remove(folder)
+    except PermissionError as error:
+        problem = f"the worktree {folder} holds `{error.filename}`, which you may not delete."
+        raise UsageError(problem, "delete it as its owner. A container may have left it.") from None
     with _bookkeeping:
         call_git(repo.top, "worktree", "remove", "--force", "--force", str(folder), check=False)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from gatewright.gates import environment
 from gatewright.gates.cache import digest, stamp
-from gatewright.gates.checkouts import remove
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.trees import Tree
+from gatewright.repo.folders import remove
 from gatewright.repo.process import NOT_FOUND
 
 _MARK = ".gatewright"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gatewright.gates.cache import digest, stamp
-from gatewright.gates.checkouts import remove
 from gatewright.gates.project import Site
 from gatewright.gates.toolchains.python.interpreter import INSIDE
+from gatewright.repo.folders import remove
 
 # From 2001 to 2018: never the time of a file that was just written, and late enough for a zip archive.
 _TIMES = range(10**9, 10**9 + 2**29)

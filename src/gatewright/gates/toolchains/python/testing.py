@@ -10,12 +10,12 @@ from pathlib import Path
 import msgspec
 
 from gatewright.domain.text import counted, printable, shortened
-from gatewright.gates.checkouts import remove
 from gatewright.gates.project import Site
 from gatewright.gates.reports.junit import MESSAGE_LIMIT
 from gatewright.gates.runs import Coverage, FileCoverage, Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.python.bytecode import kept_bytecode
 from gatewright.gates.toolchains.python.interpreter import INSIDE
+from gatewright.repo.folders import remove
 from gatewright.repo.process import Outcome
 
 
