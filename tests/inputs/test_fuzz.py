@@ -97,7 +97,7 @@ def test_a_spec(name, data):
     ids = [each.id for each in spec.requirements]
     assert survives_the_log(spec) and all(ids) and len(set(ids)) == len(ids)
     assert all(needed in ids for each in spec.requirements for needed in each.depends_on)
-    open_items = [item for group in ids for item in spec.open_items(group)]
+    open_items = [item.id for group in ids for item in spec.open_items(group)]
     if changed := tick(files.get, sample.path, open_items):
         after = read_files({**files, **changed}, sample.path)
         assert after.digest == spec.digest

@@ -147,20 +147,20 @@ def test_ticking_changes_only_the_marks_and_not_the_digest(name):
     before, original = read_files(files, sample.path), files[sample.tasks_file]
     first, second = sample.groups
 
-    files.update(tick(files.get, sample.path, before.open_items(first)))
+    files.update(tick(files.get, sample.path, tuple(item.id for item in before.open_items(first))))
     halfway = read_files(files, sample.path)
     assert [(each.id, each.depends_on) for each in halfway.requirements] == [(second, ())]
     assert [each.id for each in halfway.finished] == [first]
     assert halfway.continuing(before, [first]).requirements == before.requirements
     assert halfway.continuing(before, []).requirements == halfway.requirements
 
-    files.update(tick(files.get, sample.tasks_file, before.open_items(second)))
+    files.update(tick(files.get, sample.tasks_file, tuple(item.id for item in before.open_items(second))))
     after = read_files(files, sample.path)
     assert files[sample.tasks_file] == (
         original.replace(b"[ ]", b"[x]").replace(b'"pending"', b'"done"').replace(b"false", b"true")
     )
     assert not after.requirements and after.digest == halfway.digest == before.digest
-    assert tick(files.get, sample.path, before.open_items(second)) == {}
+    assert tick(files.get, sample.path, tuple(item.id for item in before.open_items(second))) == {}
 
 
 @every_format

@@ -14,7 +14,10 @@ def groups(*sections):
         for at, item in enumerate(items, 1):
             lines.append(f"- [{'x' if item[:2] == 'x ' else ' '}] {number}.{at} {item.removeprefix('x ')}")
     spec = read_files({"tasks.md": "\n".join(lines), "proposal.md": "Why"})
-    return spec, [(each.id, each.type, spec.open_items(each.id), each.depends_on) for each in spec.requirements]
+    return spec, [
+        (each.id, each.type, tuple(item.id for item in spec.open_items(each.id)), each.depends_on)
+        for each in spec.requirements
+    ]
 
 
 def test_tests_that_must_fail_wait_for_their_code():

@@ -99,7 +99,7 @@ def test_kiro_parents_that_hold_the_work_are_built():
         assert [item.id for item in spec.items] == listed
         assert [each.type for each in spec.requirements] == ["tests", "feature"]
         assert "In cents" in spec.requirements[1].description
-        assert "[x] 2. Add b" in ticked({"tasks.md": tasks}, spec.open_items("2"))
+        assert "[x] 2. Add b" in ticked({"tasks.md": tasks}, tuple(item.id for item in spec.open_items("2")))
 
 
 def test_kiro_bugfix():

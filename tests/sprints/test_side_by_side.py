@@ -1,5 +1,6 @@
 """`--jobs` on real git, with a real gate."""
 
+import json
 import random
 
 import psutil
@@ -78,6 +79,16 @@ touch {tmp_path}/first; until test -s {tmp_path}/ahead; do sleep 0.05; done; exi
     assert project.states() == {"REQ-1": "failed", "REQ-2": "completed"}
     assert "docs/REQ-1.md" not in project.files()
     assert not psutil.pid_exists(int((tmp_path / "ahead").read_text()))
+
+
+def test_neighbouring_ticks_do_not_conflict(tmp_path):
+    tasks = [{"id": n, "title": f"Part {n}", "description": "Do it", "status": "pending"} for n in (1, 2, 3)]
+    project = Project(tmp_path, files={"tasks.json": json.dumps({"tasks": tasks})})  # all on one line
+    project("run", "--spec", "tasks.json", "--stop-at", "build", "--jobs", "3")
+    assert len(project.calls("coder")) == 3
+    for landed, commit in enumerate(project.git("rev-list", "--reverse", f"main..{project.branch}").split(), 1):
+        assert project.show("tasks.json", commit).count('"done"') == landed
+    assert len(project.landed()) == 3
 
 
 def test_a_limit_for_a_provider_that_no_agent_has_is_refused(tmp_path):

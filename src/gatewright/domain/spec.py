@@ -77,9 +77,9 @@ class Spec(Struct, frozen=True, omit_defaults=True):
         rest = tuple(criterion for criterion in self.criteria if criterion.id not in owned)
         return (*groups, Requirement("SPEC", "The change as a whole", rest)) if rest else groups
 
-    def open_items(self, requirement: str) -> tuple[str, ...]:
+    def open_items(self, requirement: str) -> tuple[Item, ...]:
         """What to tick when this requirement lands."""
-        return tuple(item.id for item in self.items if item.group == requirement and not item.done)
+        return tuple(item for item in self.items if item.group == requirement and not item.done)
 
     def continuing(self, earlier: "Spec", landed: Collection[str]) -> "Spec":
         """This spec, with the requirements put back that a sprint on `earlier` has landed and ticked."""

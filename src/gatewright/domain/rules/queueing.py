@@ -36,7 +36,7 @@ def _may_join(sprint: Sprint, task: Task) -> bool:
 
 def _enqueue(sprint: Sprint, task: Task) -> Enqueue:
     assert task.work
-    items = sprint.spec.items if sprint.spec and sprint.spec.checklist_digest else ()
+    items = sprint.spec.open_items(task.id) if sprint.spec and sprint.spec.checklist_digest else ()
     return Enqueue(
         task=task.id,
         work=task.work,
@@ -47,7 +47,7 @@ def _enqueue(sprint: Sprint, task: Task) -> Enqueue:
         as_it_is=task.origin == "edit" and task.work.commit == task.own_commit,
         checklist=next(iter(sprint.spec_files), ""),
         # A tick must not make an empty diff look like work.
-        ticks=tuple(item for item in items if item.group == task.id and not item.done) if task.work.files else (),
+        ticks=items if task.work.files else (),
     )
 
 
