@@ -49,6 +49,21 @@ def test_the_persons_own_fix_passes_the_same_gates_and_checkers(stuck):
     assert set(stuck.states().values()) == {"completed"}
 
 
+def test_a_fix_by_hand_that_conflicts_is_kept_and_can_be_made_again(tmp_path):
+    script = {f"docmaster:REQ-{n}": [{"files": {"README.md": text}}] for n, text in ((1, "BROKEN\n"), (2, "Two\n"))}
+    tasks, settings = (req(1, type="docs"), req(2, type="docs")), "[roles.docmaster]\nattempts = 1"
+    project = Project(tmp_path, *tasks, script=script, settings=settings)
+    project.build(expect=1)
+    write(folder := Path(project("task", "open", "REQ-1").stdout.strip()), {"README.md": "One\n"})
+    project("task", "submit", "REQ-1", expect=1)
+    project("task", "open", "REQ-1")
+    assert (folder / "README.md").read_text() == "Two\n"
+    assert project.show("README.md", f"{project.branch}-edits") == "One"
+    write(folder, {"README.md": "One\nTwo\n"})
+    project("task", "submit", "REQ-1")
+    assert project.show("README.md") == "One\nTwo"
+
+
 def test_opening_again_gives_the_latest_work_and_keeps_the_older_edits(stuck):
     folder = Path(stuck("task", "open", "REQ-1").stdout.strip())
     write(folder, {"work.txt": "my first thought\n"})

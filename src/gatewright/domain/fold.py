@@ -232,6 +232,8 @@ def _judged(event: e.Judged, sprint: Sprint) -> None:
 @_apply.register
 def _rebased(event: e.Rebased, sprint: Sprint) -> None:
     task = sprint.tasks[event.task]
+    if event.conflicts and task.by_hand and task.work:
+        sprint.trees_seen.discard(task.work.tree)  # only the person's worktree holds all of it now
     task.work = event.work
     task.handed_in &= not event.conflicts
 

@@ -27,11 +27,12 @@ def folder_of(shop: Workshop, task: Task) -> Path:
 
 
 def open_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:
-    """The person's edits there stay, unless an agent has worked on the task since."""
+    """The person's edits there stay, unless an agent has worked on the task since, or they conflicted."""
     person.check_may_open(sprint, task)
     top, work = folder_of(shop, task), task.work or e.Work.none_yet(sprint.head)
     handed = handed_over(shop.places, top)
-    if not handed or (task.work and not task.by_hand and handed != work.commit):
+    is_theirs = task.by_hand and (task.handed_in or task.origin == "edit")
+    if not handed or (task.work and not is_theirs and handed != work.commit):
         yield from hand_over(shop.places, sprint, top, work)
     (top / shop.repo.prefix).mkdir(parents=True, exist_ok=True)
     equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy, work.base)
