@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from gatewright.domain.errors import UsageError
-from gatewright.repo import objects, refs
+from gatewright.repo import commits, objects, refs
 from gatewright.repo.git import Repo
 from gatewright.repo.snapshot import working_tree
 from support.repos import git, make_repo
@@ -57,6 +57,13 @@ def test_they_see_what_came_later_and_outlast_an_error_or_a_kill(repo):
         None,
         None,
     )
+
+
+def test_they_answer_though_the_person_has_git_hold_its_output_back(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_FLUSH", "0")
+    repo = Repo.find(make_repo(tmp_path, {"README.md": "Hello\n"}))
+    tree = repo.tree_of("HEAD")
+    assert repo.tree_of(commits.commit(repo, tree, [], "A draft\n", draft=True)) == tree
 
 
 def test_a_snapshot_follows_a_file_that_becomes_a_folder_and_back(repo):

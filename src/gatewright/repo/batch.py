@@ -46,7 +46,7 @@ class Batch:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the child)
         self._child = subprocess.Popen(
             git_command(self._repo.top, *self._args),
-            env=git_environment({"GIT_DIR": str(self._repo.common_dir)}),
+            env=git_environment({"GIT_DIR": str(self._repo.common_dir), "GIT_FLUSH": "1"}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
