@@ -33,6 +33,22 @@ def test_junit_cases_inside_and_outside_suites():
     assert (tests[0].message, tests[1].line, tests[1].seconds) == ("no\ntrace", 4, 1000.5)
 
 
+def test_junit_dialects():
+    report = b"""<testsuite name="s"><error message="&#x1B;[31mno set-up&#27;&#10;&#x41;"/>
+      <testcase name="disabled" status="notrun"/>
+      <testcase name="to do"><skipped type="todo"/><failure/></testcase>
+      <testcase name="again" status="run"><flakyFailure/></testcase>
+    </testsuite>"""
+    tests = read_junit(report, locate)
+    assert [test.result for test in tests] == ["failed", "skipped", "skipped", "passed"]
+    assert (tests[0].id, tests[0].message, tests[3].flaky) == ("s", "[31mno set-up\nA", True)
+
+
+def test_clover_is_not_read_as_empty_cobertura():
+    with pytest.raises(BadReport, match="Clover"):
+        read_coverage(b'<coverage><project><file name="a.php"><line num="1"/></file></project></coverage>', locate)
+
+
 @pytest.mark.parametrize(
     "report",
     [

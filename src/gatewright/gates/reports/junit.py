@@ -39,6 +39,8 @@ def _cases(element: Element, suites: tuple[str, ...], file: str | None, locate: 
         yield _case(element, suites, locate(file) if file else None)
     elif element.tag == "testsuite":
         suites = (*suites, element.get("name", ""))
+        if element.find("error") is not None or element.find("failure") is not None:  # as in a suite's set-up
+            yield _case(element, suites[:-1], locate(file) if file else None)
     for child in element:
         yield from _cases(child, suites, file, locate)
 
@@ -48,13 +50,19 @@ def _case(element: Element, suites: tuple[str, ...], file: str | None) -> TestCa
     # Node.js gives every case the class "test".
     groups = (owner,) if owner and owner != "test" else suites
     mark = next((child for tag in _RESULTS for child in element.findall(tag)), None)
+    # GoogleTest and CTest mark a disabled test only with an attribute.
+    unmarked = Result.SKIPPED if element.get("status") in ("notrun", "disabled", "skipped") else Result.PASSED
+    result = unmarked if mark is None else _RESULTS[mark.tag]
+    if element.find("skipped[@type='todo']") is not None:  # Node.js adds the failure of a to-do
+        result = Result.SKIPPED
     said = () if mark is None else (mark.get("message", ""), mark.text or "")
     return TestCase(
         id="::".join(dict.fromkeys(part for part in (file, *groups) if part)) + f"::{name}" if file or groups else name,
         name=name,
-        result=Result.PASSED if mark is None else _RESULTS[mark.tag],
+        result=result,
         file=file,
         line=int(line) if line.isdecimal() else None,
         message=shortened("\n".join(said).strip(), MESSAGE_LIMIT),
         seconds=float((element.get("time") or "0").replace(",", "")),
+        flaky=result is Result.PASSED and any(child.tag in ("flakyFailure", "flakyError") for child in element),
     )

@@ -35,6 +35,8 @@ def _lcov(text: str, locate: Locate) -> Iterator[_Hit]:
 
 def _cobertura(data: bytes, locate: Locate, known: Container[str]) -> Iterator[_Hit]:
     root = parse_xml(data, "coverage")
+    if root.find("project") is not None:
+        raise BadReport("it is in Clover's format, not Cobertura's")
     folders = [*((source.text or "").strip() for source in root.iter("source")), ""]
     for element in root.iter("class"):
         choices = [path for folder in folders if (path := locate(posixpath.join(folder, element.get("filename", ""))))]

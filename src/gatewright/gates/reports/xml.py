@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 from gatewright.gates.reports import BadReport
 
-# Runners copy a test's output into the report, colour codes and all, though XML forbids them.
-_FORBIDDEN = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# Runners copy a test's output into the report, colour codes and all, though XML forbids them even as `&#x1B;`.
+_FORBIDDEN = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#x0*(?i:[0-8bcef]|1[\da-f]);|&#0*([0-8]|1[124-9]|2\d|3[01]);")
 
 
 def parse_xml(data: bytes, *roots: str) -> ElementTree.Element:
