@@ -6,6 +6,9 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+# The id of the failure that stands for a runner which failed though none of its tests did.
+OUTSIDE_TESTS = "errors outside any test"
+
 
 class Result(StrEnum):
     PASSED = "passed"

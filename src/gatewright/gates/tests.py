@@ -8,7 +8,7 @@ from gatewright.domain.report import Depth, Finding, GateResult
 from gatewright.domain.text import counted
 from gatewright.gates.case import Case
 from gatewright.gates.results import conclude, errored, skipped
-from gatewright.gates.runs import Result, Selection, TestCase, TestRun
+from gatewright.gates.runs import OUTSIDE_TESTS, Result, Selection, TestCase, TestRun
 from gatewright.gates.suite import Suite
 from gatewright.gates.toolchains.protocol import Role
 
@@ -157,7 +157,9 @@ def _failures(case: Case, run: TestRun, before: TestRun) -> Iterator[Finding]:
     for test in failed:
         if old.get(test.id) is Result.FAILED:
             continue
-        if test.unloadable:
+        if test.id == OUTSIDE_TESTS:
+            yield _about(test, "failing-test", "The test runner fails, though no test does. Mend what it reports.")
+        elif test.unloadable:
             yield _about(test, "unloadable-test", f"{test.id} cannot be loaded. Mend what it imports.")
         elif old.get(test.id) is Result.PASSED:
             yield _about(test, "broken-test", f"{test.id} passed on the base, and now fails. Mend the code.")

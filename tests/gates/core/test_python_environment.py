@@ -206,10 +206,16 @@ def test_poetrys_environment_is_used_and_a_new_lock_gets_a_layer(tmp_path, wheel
 def test_django_tests_get_their_database_in_the_active_environment(tmp_path, monkeypatch):
     admin = need(str(TOOLS / "python/environment/bin/django-admin"))
     monkeypatch.setenv("VIRTUAL_ENV", str(TOOLS / "python/environment"))
-    subprocess.run([admin, "startproject", "shop", tmp_path], check=True)
+    (site := tmp_path / "site").mkdir()
+    subprocess.run([admin, "startproject", "shop", site], check=True)
     imports = "import django.test as unittest\nfrom django.contrib.auth.models import User"
     tests = unittests(imports, empty="assert User.objects.count() == 0")
-    assert gate(judged(make_repo(tmp_path, {}), {"shop/tests.py": tests})).summary == "1 passed"
+    # Django runs this one last, though it is loaded first: it empties the tables that migrations filled.
+    tests += "\n\nclass Flushing(unittest.TransactionTestCase):\n    def test_last(self): User.flushed = True\n"
+    tests = tests.replace("== 0", "== 0 and not hasattr(User, 'flushed')")
+    repo = make_repo(tmp_path, {"requirements.txt": ""})
+    report = judged(repo, {"site/shop/tests.py": tests})
+    assert (gate(report).summary, gate(report).findings) == ("2 passed", ())
 
 
 def test_a_plugin_of_a_version_that_the_layer_replaces_is_not_loaded(tmp_path, wheels):

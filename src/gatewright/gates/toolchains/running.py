@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gatewright.gates.project import Site
-from gatewright.gates.runs import Problem, Result, TestCase
+from gatewright.gates.runs import OUTSIDE_TESTS, Problem, Result, TestCase
 from gatewright.repo.process import NOT_FOUND, Outcome
 
 
@@ -43,5 +43,5 @@ def agreeing_with_exit(tests: list[TestCase], runner: str, outcome: Outcome) -> 
         return tests
     if not tests:
         raise no_report(runner, outcome)
-    outside = TestCase(id="errors outside any test", result=Result.FAILED, message=outcome.tail(), unloadable=True)
-    return [*tests, outside]
+    said = f"{runner} exited with {outcome.code}.\n{outcome.tail()}".strip()
+    return [*tests, TestCase(id=OUTSIDE_TESTS, result=Result.FAILED, message=said, unloadable=True)]

@@ -15,8 +15,11 @@ from gatewright.gates.reports.junit import MESSAGE_LIMIT
 from gatewright.gates.runs import Coverage, FileCoverage, Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.python.bytecode import kept_bytecode
 from gatewright.gates.toolchains.python.interpreter import INSIDE
+from gatewright.gates.toolchains.running import agreeing_with_exit
 from gatewright.repo.folders import remove
 from gatewright.repo.process import Outcome
+
+_NOTHING_COLLECTED = 5  # pytest's exit status
 
 
 class _Event(msgspec.Struct):
@@ -49,6 +52,9 @@ class Runner:
             events = list(_events(folder / "report.jsonl"))
             tests = _tests(events)
             problem = self._problem(events, tests, outcome, selection, timeout)
+            # A plugin's verdict on the run, such as a count of unused snapshots, holds only for the whole suite.
+            if tests and selection.is_whole and not problem and outcome.code != _NOTHING_COLLECTED:
+                tests = agreeing_with_exit(tests, self.name, outcome)
             measured = selection.coverage and not problem
             return TestRun(tests=tuple(tests), problem=problem, coverage=_coverage(folder) if measured else None)
         finally:

@@ -17,7 +17,10 @@ from gatewright.gates.toolchains.python.surroundings import Surroundings
 from gatewright.gates.toolchains.python.testing import Runner
 from gatewright.gates.trees import SYMLINK, Tree
 
-_PYTEST_STYLE = re.compile(rb"^\s*(import|from) pytest\b|^(async )?def test|^class Test\w*(\(\))?:", re.MULTILINE)
+# `test_suite` is an old way to hand tests to unittest.
+_PYTEST_STYLE = re.compile(rb"^\s*(import|from) pytest\b|^(async )?def test(?!_suite\(\))", re.MULTILINE)
+_PLAIN_CLASS = re.compile(rb"^class (Test\w*)(?:\((?:object)?\))?:", re.MULTILINE)
+_BASES = re.compile(rb"^class \w+\(([^)]*TestCase[^)]*)\)", re.MULTILINE)
 
 
 class Python:
@@ -139,7 +142,9 @@ class Python:
         has_hooks = any(posixpath.basename(path) == "conftest.py" for path in tree.paths)
         if has_hooks or PYTEST.is_configured(self._layout.at_home(tree)):
             return True
-        return any(map(_PYTEST_STYLE.search, tree.read_many(self._layout.files(tree, Role.TEST)).values()))
+        tests = b"\n".join(tree.read_many(self._layout.files(tree, Role.TEST)).values())
+        mixins = re.findall(rb"\w+", b" ".join(_BASES.findall(tests)))
+        return bool(_PYTEST_STYLE.search(tests) or set(_PLAIN_CLASS.findall(tests)).difference(mixins))
 
 
 def _no_pytest(python: str) -> str:

@@ -4,7 +4,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -24,7 +25,8 @@ def _in_project(path: str) -> str:
 
 def _id(node_id: str) -> str:
     path, separator, name = node_id.partition("::")
-    return _in_project(path) + separator + journal.portable(name)
+    # With `--dist loadgroup`, xdist before 3.9 adds "@group", which the same test lacks when it runs alone.
+    return _in_project(path) + separator + journal.portable(re.sub(r"@[^\]]*$", "", name))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -43,7 +45,8 @@ def pytest_cmdline_main(config: Any) -> Iterator[None]:
     options = config.option
     options.maxfail = int(journal.REQUEST["stop_at_failure"])
     options.continue_on_collection_errors = True
-    options.stepwise = options.usepdb = options.looponfail = False
+    for name in ("lf", "stepwise", "stepwise_skip", "stepwise_reset", "usepdb", "looponfail"):
+        setattr(options, name, False)
     if journal.REQUEST["paths"] and hasattr(options, "numprocesses"):
         options.numprocesses, options.dist, options.tx = 0, "no", []
     probes.switch_to("")
@@ -79,7 +82,17 @@ def pytest_collection_modifyitems(items: list[Any]) -> Iterator[None]:
 
 def pytest_collection_finish(session: Any) -> None:
     if not _is_worker:
-        journal.note("collected", count=len({item.nodeid for item in session.items}))
+        _note_collected(item.nodeid for item in session.items)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_node_collection_finished(ids: list[str]) -> None:
+    """Under xdist only the workers collect."""
+    _note_collected(ids)
+
+
+def _note_collected(node_ids: Iterable[str]) -> None:
+    journal.note("collected", count=len(set(map(_id, node_ids))))
 
 
 def pytest_collectreport(report: Any) -> None:
@@ -102,11 +115,12 @@ def pytest_runtest_logreport(report: Any) -> None:
         return
     # A test that is expected to fail proves nothing, whichever way it goes.
     result = "skipped" if hasattr(report, "wasxfail") and not report.failed else report.outcome
-    if result == "passed" and report.when != "call":
+    # A set-up or a subtest (which has a context) that passes says nothing about how the test ends.
+    if result == "passed" and (report.when != "call" or hasattr(report, "context")):
         result = ""
     test, (file, line, _) = _id(report.nodeid), report.location
     in_own_file = line is not None and test.startswith(_in_project(file) + "::")
-    message = journal.portable(report.longreprtext) if result else ""
+    message = journal.portable(report.longreprtext) if result and not report.passed else ""
     journal.note(
         "result",
         id=test,

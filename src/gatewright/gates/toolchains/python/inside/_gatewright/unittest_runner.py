@@ -23,31 +23,47 @@ _ids: dict[int, str] = {}
 def run() -> None:
     probes.switch_to("")
     with_django = _django_runner()
-    tests = [test for path in journal.REQUEST["paths"] or journal.REQUEST["test_files"] for test in _load(path)]
-    tests = [tests[at] for at in journal.chosen([_ids[id(test)] for test in tests])]
-    journal.note("collected", count=len({_ids[id(test)] for test in tests}))
-    result = _Result(tests)
-    result.failfast = journal.REQUEST["stop_at_failure"]
+    loaded = [test for path in journal.REQUEST["paths"] or journal.REQUEST["test_files"] for test in _load(path)]
+    suite = unittest.TestSuite(loaded[at] for at in journal.chosen([_ids[id(test)] for test in loaded]))
     if with_django:
-        with_django.build_suite = lambda *_, **__: unittest.TestSuite(tests)
-        with_django.run_suite = lambda suite, **_: suite.run(result)
+        # It still builds the suite: it filters by tag, and puts last the tests that empty the database.
+        with_django.test_loader = unittest.TestLoader()
+        with_django.test_loader.discover = with_django.test_loader.loadTestsFromName = lambda *_, **__: suite
+        with_django.parallel, with_django.run_suite = 1, _run_suite
         with_django.run_tests([])
     else:
-        unittest.TestSuite(tests).run(result)
+        _run_suite(suite)
     journal.note_imports()
     journal.note("end")
 
 
+def _run_suite(suite: unittest.TestSuite, **_: object) -> unittest.TestResult:
+    tests = list(_flattened(suite))
+    journal.note("collected", count=len({_ids[id(test)] for test in tests}))
+    result = _Result(tests)
+    result.failfast = journal.REQUEST["stop_at_failure"]
+    return suite.run(result)
+
+
+def _manage_script() -> Path | None:
+    """Django's manage.py: in the folder where the tests run, or else in one that holds them all."""
+    files = [Path(path) for path in journal.REQUEST["test_files"]]
+    around = [up for file in files[:1] for up in file.parents if all(up in other.parents for other in files)]
+    scripts = (Path(journal.PROJECT, folder, "manage.py") for folder in [journal.REQUEST["home"], *around])
+    return next((script for script in scripts if script.exists() and b"django" in script.read_bytes()), None)
+
+
 def _django_runner() -> Any:
     """Django's tests need its settings loaded, and its runner to make their databases."""
-    if not Path("manage.py").exists() or b"django" not in Path("manage.py").read_bytes():
+    if not (script := _manage_script()):
         return None
     import runpy
 
     management: Any = importlib.import_module("django.core.management")
     execute, management.execute_from_command_line = management.execute_from_command_line, lambda *_: None
     sys.argv[:] = ["manage.py", "test"]
-    runpy.run_path("manage.py", run_name="__main__")
+    sys.path.insert(0, str(script.parent))
+    runpy.run_path(str(script), run_name="__main__")
     management.execute_from_command_line = execute
     importlib.import_module("django").setup()
     settings = importlib.import_module("django.conf").settings
@@ -64,7 +80,7 @@ def _load(path: str) -> list[unittest.TestCase]:
         journal.note("file", id=path, result="failed", message=journal.portable(traceback.format_exc()))
         return []
     for test in tests:
-        own = f"{type(test).__module__}.{type(test).__qualname__}."
+        own = f"{_owners(test)[1]}."
         name = f"{type(test).__name__}::{test.id()[len(own) :]}" if test.id().startswith(own) else test.id()
         _ids[id(test)] = f"{path}::{name}"
     return tests
@@ -93,6 +109,10 @@ def _flattened(suite: Any) -> Iterator[unittest.TestCase]:
 def _line(test: Any) -> int | None:
     code = getattr(inspect.unwrap(getattr(type(test), test._testMethodName, len)), "__code__", None)
     return code.co_firstlineno if code and code.co_filename.endswith(_ids[id(test)].partition("::")[0]) else None
+
+
+def _owners(test: unittest.TestCase) -> tuple[str, str]:
+    return type(test).__module__, f"{type(test).__module__}.{type(test).__qualname__}"
 
 
 class _Result(unittest.TestResult):
@@ -136,7 +156,7 @@ class _Result(unittest.TestResult):
 
     def _note(self, subject: Any, result: str, message: str = "", seconds: float = 0.0) -> None:
         # What goes wrong in `setUpClass (module.Class)` or `setUpModule (module)` befalls each of their tests.
-        owner = "" if id(subject) in _ids else subject.id().partition("(")[2].rstrip(")") + "."
-        for test in [each for each in self._tests if each.id().startswith(owner)] if owner else [subject]:
+        owner = "" if id(subject) in _ids else subject.id().partition("(")[2].rstrip(")")
+        for test in [each for each in self._tests if owner in _owners(each)] if owner else [subject]:
             text = journal.portable(message)
             journal.note("result", id=_ids[id(test)], result=result, message=text, line=_line(test), seconds=seconds)
