@@ -85,3 +85,12 @@ def test_vet_reports_its_findings_and_the_compilers(tmp_path):
         [vet] = suite.toolchain.analysers("lint")
         found = {(finding.rule, finding.place) for finding in vet.run(lab.site, [])}
     assert found == {("printf", "say/a.go:5"), ("compile", "broken/a.go:3")}
+
+
+def test_the_tests_after_a_panic_run_also_in_a_module_outside_the_workspace(tmp_path):
+    tests = TESTS.replace('t.Fatal("wrong")', "panic(1)").replace("!= 100", "== 100")
+    files = {f"apart/{path}": text for path, text in (MODULE | {"price/price_test.go": tests}).items()}
+    files |= {"go.work": "go 1.21\n\nuse . // not ./apart\n", "go.mod": "module example.test/top\n\ngo 1.21\n"}
+    with suite_of(tmp_path, files) as suite:
+        run = suite.run(suite.project.candidate, Selection())
+    assert [test.name for test in run.tests] == ["TestOne", "TestMany", "TestMany/a_dozen", "TestMany/none"]

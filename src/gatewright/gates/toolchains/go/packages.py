@@ -3,13 +3,15 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.gates.project import Site
 from gatewright.gates.toolchains.running import no_report, run_runner
 from gatewright.gates.trees import Tree
+from gatewright.repo.process import Outcome
 
 IGNORED = re.compile(r"(^|/)(vendor|testdata|[._][^/]*)/")
 EXAMPLES = re.compile(r"(^|/)examples?/")
@@ -23,10 +25,22 @@ class Package(NamedTuple):
     test_files: list[str]
     tests: dict[str, tuple[str, int]]  # each test function's file and line
 
+    def only(self, names: Container[str]) -> "Package":
+        return self._replace(tests={name: place for name, place in self.tests.items() if name in names})
+
 
 def modules(tree: Tree) -> list[str]:
     found = (path for path in tree.paths if posixpath.basename(path) == "go.mod" and not IGNORED.search(path))
     return [posixpath.dirname(path) for path in found if kind_of(path) is Kind.CODE and not EXAMPLES.search(path)]
+
+
+def run_go(site: Site, module: str, arguments: Sequence[str], timeout: float) -> Outcome:
+    """In a module that the go.work above it leaves out, go finds no package until the workspace is switched off."""
+    above = (PurePosixPath(module), *PurePosixPath(module).parents)
+    work = next((folder / "go.work" for folder in above if str(folder / "go.work") in site.tree), None)
+    words = re.findall(r'[^\s"()]+', re.sub(r"//.*|=>.*", "", site.tree.text(str(work)))) if work else []
+    is_left_out = work and all(posixpath.normpath(work.parent / word) != (module or ".") for word in words)
+    return run_runner(site, ["go", *arguments], timeout, {"GOWORK": "off"} if is_left_out else None, module)
 
 
 def documents(text: str) -> Iterator[Any]:
@@ -37,7 +51,7 @@ def documents(text: str) -> Iterator[Any]:
 
 def packages(site: Site, module: str, timeout: float) -> list[Package]:
     fields = "ImportPath,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"
-    outcome = run_runner(site, ["go", "list", "-e", f"-json={fields}", "./..."], timeout, folder=module)
+    outcome = run_go(site, module, ["list", "-e", f"-json={fields}", "./..."], timeout)
     if not outcome.ok:
         raise no_report("go list", outcome)
     return [_package(site, listed) for listed in documents(outcome.stdout) if "Dir" in listed]

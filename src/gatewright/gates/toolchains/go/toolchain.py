@@ -11,12 +11,12 @@ from gatewright.gates import variables
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.project import Site
 from gatewright.gates.reports.junit import with_unique_ids
-from gatewright.gates.runs import Coverage, Selection, TestCase, TestRun
+from gatewright.gates.runs import Coverage, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.go import events, profile
-from gatewright.gates.toolchains.go.packages import EXAMPLES, IGNORED, Package, modules, packages
+from gatewright.gates.toolchains.go.packages import EXAMPLES, IGNORED, Package, modules, packages, run_go
 from gatewright.gates.toolchains.go.vet import Vet
 from gatewright.gates.toolchains.protocol import Advice, Analyser, Purpose, Role
-from gatewright.gates.toolchains.running import NoResults, agreeing_with_exit, run_runner
+from gatewright.gates.toolchains.running import NoResults, agreeing_with_exit
 from gatewright.gates.trees import Tree
 
 _MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum")
@@ -65,7 +65,7 @@ class Go:
                 report = site.scratch / "profile"
                 report.write_text("")
                 measuring = [f"-coverprofile={report}", _ACROSS_PACKAGES] if selection.coverage else []
-                tests += _run(site, module, listed, selection, measuring, deadline - time.monotonic())
+                tests += _run(site, module, listed, selection, measuring, deadline)
                 if selection.coverage:
                     coverage |= profile.coverage(report.read_text(errors="replace"), listed, site.tree)
         except NoResults as failure:
@@ -91,26 +91,52 @@ def _passed_on() -> dict[str, str]:
 
 
 def _run(
-    site: Site, module: str, listed: list[Package], selection: Selection, flags: list[str], timeout: float
+    site: Site, module: str, listed: list[Package], selection: Selection, measuring: list[str], deadline: float
 ) -> list[TestCase]:
-    if not selection.is_whole:
-        files = {*selection.files, *(test.file for test in selection.tests if test.unloadable)}
-        named = {test.name.partition("/")[0] for test in selection.tests}
-        near = files | {test.file for test in selection.tests}
-        chosen = (
-            package._replace(tests={name: at for name, at in package.tests.items() if name in named or at[0] in files})
-            for package in listed
-            if near.intersection(package.test_files)
-        )
-        listed = [package for package in chosen if package.tests]
-        flags = [*flags, f"-run=^({'|'.join(name for package in listed for name in package.tests)})$"]
-    if not listed:
+    chosen = listed if selection.is_whole else _chosen(listed, selection)
+    if not chosen:
         return []
-    command = ["go", "test", "-json", "-count=1", "-vet=off", "-timeout=0", *["-failfast"] * selection.stop_at_failure]
-    command += [*flags, *(package.path for package in listed)]
-    outcome = run_runner(site, command, timeout, folder=module)
-    if _ACROSS_PACKAGES in command and "[build failed]" in outcome.stdout:
+    flags = [*measuring, *["-failfast"] * selection.stop_at_failure, *([] if selection.is_whole else [_only(chosen)])]
+    tests = latest = _start(site, module, chosen, flags, deadline)
+    # A panic ends its package's test program, and go says nothing of the tests that were still to come.
+    while not selection.stop_at_failure and (chosen := _cut_short(chosen, latest)):
+        again = (test for package in chosen for test in _start(site, module, [package], [_only([package])], deadline))
+        latest = [test for test in again if not test.unloadable]
+        tests = [*tests, *latest]
+    return tests
+
+
+def _chosen(listed: list[Package], selection: Selection) -> list[Package]:
+    files = {*selection.files, *(test.file for test in selection.tests if test.unloadable)}
+    named = {test.name.partition("/")[0] for test in selection.tests}
+    near = files | {test.file for test in selection.tests}
+    chosen = (
+        package.only(named | {name for name, (file, _) in package.tests.items() if file in files})
+        for package in listed
+        if near.intersection(package.test_files)
+    )
+    return [package for package in chosen if package.tests]
+
+
+def _cut_short(started: list[Package], tests: list[TestCase]) -> list[Package]:
+    """The packages in which a test failed, each with its tests that never started."""
+    left = []
+    for package in started:
+        own = [test for test in tests if test.file in package.test_files and test.name in package.tests]
+        waiting = package.tests.keys() - {test.name for test in own}
+        if waiting and any(test.result is Result.FAILED for test in own):
+            left.append(package.only(waiting))
+    return left
+
+
+def _only(chosen: list[Package]) -> str:
+    return f"-run=^({'|'.join(name for package in chosen for name in package.tests)})$"
+
+
+def _start(site: Site, module: str, chosen: list[Package], flags: list[str], deadline: float) -> list[TestCase]:
+    arguments = ["test", "-json", "-count=1", "-vet=off", "-timeout=0", *flags, *(package.path for package in chosen)]
+    outcome = run_go(site, module, arguments, deadline - time.monotonic())
+    if _ACROSS_PACKAGES in arguments and "[build failed]" in outcome.stdout:
         # With that flag, one package that does not compile takes all the others along.
-        command.remove(_ACROSS_PACKAGES)
-        outcome = run_runner(site, command, timeout - outcome.seconds, folder=module)
-    return agreeing_with_exit(events.cases(outcome, listed), "go test", outcome)
+        return _start(site, module, chosen, [flag for flag in flags if flag != _ACROSS_PACKAGES], deadline)
+    return agreeing_with_exit(events.cases(outcome, chosen), "go test", outcome)

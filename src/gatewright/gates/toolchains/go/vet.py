@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from gatewright.domain.report import Finding
 from gatewright.gates.project import CannotRun, Site
-from gatewright.gates.toolchains.go.packages import documents, modules
-from gatewright.gates.toolchains.running import NoResults, run_runner
+from gatewright.gates.toolchains.go.packages import documents, modules, run_go
+from gatewright.gates.toolchains.running import NoResults
 from gatewright.gates.trees import Tree
 
 _SECONDS = 900
@@ -27,7 +27,7 @@ class Vet:
         findings = []
         for module in modules(site.tree):
             try:
-                outcome = run_runner(site, ["go", "vet", "-json", "./..."], _SECONDS, folder=module)
+                outcome = run_go(site, module, ["vet", "-json", "./..."], _SECONDS)
             except NoResults as failure:
                 raise CannotRun(failure.problem.text) from None
             said = list(_said(f"{outcome.stdout}\n{outcome.stderr}"))
