@@ -177,3 +177,23 @@ def test_another_runner_is_told_how_to_set_a_command(tmp_path):
     assert problem.kind == "tool"
     assert "not mocha" in problem.text
     assert "[gates.tests]" in problem.text
+
+
+def test_no_file_is_lost_to_its_name_and_no_failure_to_an_earlier_start(tmp_path, each_node):
+    script = "node --test *.test.js && export ZONE=east && node --test *.test.js"
+    test = "require('node:test')('works', () => require('assert')(!process.env.ZONE));"
+    with suite_of(tmp_path, {"package.json": package(script), "[id]{a,b}+(c).test.js": test}) as suite:
+        assert results(suite.run(suite.project.candidate, Selection())) == {"[id]{a,b}+(c).test.js::works": "failed"}
+
+
+@pytest.mark.parametrize(
+    ("version", "test", "expected"),
+    [
+        ("installed", "(t) => { t.skip(); assert.fail(); }", ["skipped", "failed"]),  # Node.js 20 exits with 1
+        ("newer", "{ expectFailure: true }, () => assert.fail()", ["skipped"]),
+    ],
+)
+def test_a_failure_under_a_mark_is_no_pass(tmp_path, monkeypatch, version, test, expected):
+    use_node(version, monkeypatch)
+    with suite_of(tmp_path, {"a.test.mjs": f"{HEAD}test('a', {test});"}) as suite:
+        assert list(results(suite.run(suite.project.candidate, Selection())).values()) == expected

@@ -1,6 +1,9 @@
 import json
 
+import pytest
+
 from gatewright.gates.analysis import check_lint, check_types
+from gatewright.gates.project import CannotRun
 from support.languages import case_in, give_node_modules, package
 from support.repos import make_repo, write
 
@@ -21,6 +24,12 @@ def test_tsc_reports_what_is_new_by_the_bases_settings(tmp_path):
     change = {"tsconfig.json": settings(False), "src/a b.ts": old + "export const fresh = (untyped) => untyped;\n"}
     result = judged(tmp_path, check_types, {"tsconfig.json": settings(True), "src/a b.ts": old}, change)
     assert result == ("FAIL", [("tsc/TS7006", "src/a b.ts:2")])
+
+
+def test_tsc_that_stops_at_its_options_has_checked_nothing(tmp_path):
+    settings = json.dumps({"compilerOptions": {"lib": ["es5"], "types": ["absent"]}})
+    with pytest.raises(CannotRun, match="TS2688"):
+        judged(tmp_path, check_types, {"tsconfig.json": settings, "a.ts": ""}, {"a.ts": "const a: number = '';"})
 
 
 def test_eslint_reports_what_is_new_by_the_bases_settings(tmp_path):

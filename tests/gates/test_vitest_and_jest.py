@@ -30,6 +30,12 @@ describe('price', () => {
   `('of just $count', ({ count }) => expect(price(count)).toBe(100));
 });
 """
+JEST = "jest --testPathIgnorePatterns e2e live --watch-all --coverage false --bail src"
+RETRIED = {
+    "vitest": "let tries = 0;\ntest('again', { retry: 1 }, () => expect(tries++).toBe(1));",
+    "jest": "jest.retryTimes(1);\nlet tries = 0;\ntest('again', () => expect(tries++).toBe(1));\n"
+    "test.failing('known', () => expect(1).toBe(2));",
+}
 PROJECTS = {
     "vitest": {
         "package.json": package("vitest --globals --coverage --reporter verbose", ["vitest"], type="module"),
@@ -38,7 +44,7 @@ PROJECTS = {
         "src/price.test.js": "import { price } from './price';\n" + TESTS,
     },
     "jest": {
-        "package.json": package("jest --bail src", ["jest"], jest={"coverageThreshold": {"global": {"lines": 100}}}),
+        "package.json": package(JEST, ["jest"], jest={"coverageThreshold": {"global": {"lines": 100}}}),
         "src/price.js": SOURCE + "module.exports = { price, half };\n",
         "src/price.test.js": "const { price } = require('./price');\n" + TESTS,
     },
@@ -52,7 +58,10 @@ def test_reports_tests_and_lines(tmp_path, runner):
         "src/broken.test.js": "require('./nowhere');",
         "src/hooked.test.js": "describe('a', () => { beforeAll(() => { throw new Error(); }); it('b', () => {}); });",
         "src/unloaded.js": "// nothing loads this\nconsole.log(1);\n",
+        "src/retried.test.js": RETRIED[runner],
     }
+    if runner == "jest":
+        files |= dict.fromkeys(["src/live.test.js", "other/live.test.js", "other/a.test.js"], "")
     with suite_of(tmp_path / "my café", files, modules=True) as suite:
         assert suite.toolchain.runner == runner
         run = suite.run(suite.project.candidate, Selection(coverage=True))
@@ -67,6 +76,9 @@ def test_reports_tests_and_lines(tmp_path, runner):
     assert run.by_id()["src/price.test.js::price::of one"].line == 3
     assert run.by_id()["src/price.test.js::price::of just 1"].line in range(7, 11)
     assert run.by_id()["src/broken.test.js"].unloadable
+    assert not [test for test in run.tests if "live" in test.file or "other" in test.file]
+    retried = [(test.result, test.flaky) for test in run.tests if test.file == "src/retried.test.js"]
+    assert retried == [("passed", True), *[("skipped", False)] * (runner == "jest")]
     assert "failed" in [test.result for test in run.tests if test.file == "src/hooked.test.js"]
     assert missed(run, "src/price.ts" if runner == "vitest" else "src/price.js") == [3, 11]
     assert missed(run, "src/unloaded.js") == [2]

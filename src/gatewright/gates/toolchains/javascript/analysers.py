@@ -18,6 +18,8 @@ from gatewright.repo.process import NOT_FOUND, Outcome
 _SECONDS = 900
 _TSCONFIG = re.compile(r"(^|/)tsconfig[^/]*\.json$")
 _DIAGNOSTIC = re.compile(r"^(?:(.+)\((\d+),\d+\): )?error (TS\d+): (.*)((?:\n  .*)*)", re.MULTILINE)
+# An unknown option or value, which tsc passes over, or a project with no files yet.
+_HARMLESS = ("TS5023", "TS5024", "TS5025", "TS6046", "TS18003")
 _ESLINT_SETTINGS = re.compile(
     r"(^|/)(eslint\.config\.\w+|\.eslintrc(\.\w+)?|\.eslintignore|eslint-suppressions\.json)$"
 )
@@ -59,7 +61,10 @@ class Tsc:
             search = f"{site.folder / posixpath.dirname(config) / 'node_modules/.bin'}:{site.env['PATH']}"
             outcome = site.run(["tsc", *mode, "--pretty", "false"], timeout=_SECONDS, env={"PATH": search})
             said = _DIAGNOSTIC.findall(outcome.stdout.replace(f"{site.folder}/", ""))
-            if outcome.timed_out or not (outcome.ok or said):
+            # After an error in its options or global types, tsc checks no file.
+            stopped = any(code not in _HARMLESS and not CODE.search(file) for file, _, code, *_ in said)
+            checked = any(CODE.search(file) for file, *_ in said)
+            if outcome.timed_out or not (outcome.ok or said) or (stopped and not checked):
                 raise _failed("tsc", outcome)
             findings += [
                 Finding(rule=code, message=text, file=file or config, line=int(line or 0) or None, detail=more.strip())

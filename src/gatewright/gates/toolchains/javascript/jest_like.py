@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 import msgspec
+from msgspec.structs import replace
 
 from gatewright.gates.runs import Result, TestCase
 from gatewright.gates.toolchains.javascript import manifest
@@ -17,15 +18,20 @@ from gatewright.repo.process import Outcome
 
 # Both have far more options with a value than without, so the switches are listed.
 _TAKES_VALUE = re.compile(
-    r"(?!(-[iuo]|--(no-.*|run|watch(All)?|coverage(\.enabled)?|collectCoverage|ci|verbose|silent|globals|dom|colors?|ui"
+    r"(?!(-[befiuo]|--(no-.*|run|watch(All)?|coverage(\.enabled)?|collectCoverage|ci|verbose|silent|globals|dom|colors?|ui"
     r"|json|typecheck(\.enabled)?|runInBand|forceExit|detectOpenHandles|passWithNoTests|allowOnly|update(Snapshot)?"
-    r"|logHeapUsage|onlyChanged|isolate))$).*"
+    r"|logHeapUsage|only(Changed|Failures)|isolate|bail|lastCommit|changedFilesWithAncestor|cache|expand|randomize"
+    r"|(clear|reset|restore)Mocks|resetModules|errorOnDeprecated|noStackTrace|watchman|workerThreads))$).*"
+)
+_JEST_LISTS = re.compile(
+    r"--(\w*Patterns|(select|ignore)Projects|projects|roots|(coverageR|r)eporters|setupFiles\w*|test(Match|Regex)"
+    r"|module(Directories|FileExtensions|Paths)|snapshotSerializers)"
 )
 _UNWANTED = re.compile(
-    r"-[ubo]|--(run|watch(All)?|ui|(no-)?coverage.*|collectCoverage.*|reporters?|outputFile.*|json|bail|ci"
-    r"|update(Snapshot)?|onlyChanged|changed(Since)?|testResultsProcessor|passWithNoTests)"
+    r"-[bfou]|--(run|watch(All)?|ui|(no-)?coverage.*|collectCoverage.*|reporters?|outputFile.*|json|bail|ci"
+    r"|update(Snapshot)?|only(Changed|Failures)|changed(Since|FilesWithAncestor)?|lastCommit|testResultsProcessor"
+    r"|passWithNoTests)"
 )
-_RESULTS = {"passed": Result.PASSED, "failed": Result.FAILED}
 _TITLE = r"\(\s*(['\"`])(.+?)\1\s*,"
 _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
 
@@ -41,6 +47,19 @@ class _Test(msgspec.Struct, rename="camel"):
     failure_messages: list[str | None] | None = None
     duration: float | None = None
     location: _Location | None = None
+    failing: bool = False  # Jest's `test.failing`
+    invocations: int = 1
+
+    @property
+    def result(self) -> Result:
+        if self.status == "passed" and not self.failing:
+            return Result.PASSED
+        return Result.FAILED if self.status == "failed" else Result.SKIPPED
+
+    @property
+    def is_flaky(self) -> bool:
+        """Jest counts the tries. Vitest keeps the errors of those that failed."""
+        return self.result is Result.PASSED and (self.invocations > 1 or bool(self.failure_messages))
 
 
 class _File(msgspec.Struct, rename="camel"):
@@ -55,7 +74,7 @@ class _Report(msgspec.Struct, rename="camel"):
 
 
 def run_jest(session: Session) -> list[TestCase]:
-    options, filters = split_options(session.launch.arguments, _TAKES_VALUE)
+    options, filters = split_options([*map(_in_camel_case, session.launch.arguments)], _TAKES_VALUE, _JEST_LISTS)
     measuring = [
         *("--coverage", "--coverageProvider=babel", "--coverageReporters=json", "--coverageThreshold={}"),
         *("--coveragePathIgnorePatterns=/node_modules/", "--collectCoverageFrom=**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"),
@@ -71,6 +90,13 @@ def run_jest(session: Session) -> list[TestCase]:
         *(["--runTestsByPath", *_paths(session)] if session.files else filters),
     ]
     return _cases(session, session.run(command), located=True)
+
+
+def _in_camel_case(word: str) -> str:
+    """Jest takes `--watch-all` for `--watchAll`."""
+    if not (option := re.fullmatch(r"(--(?:no-)?)([\w-]+)(=.*)?", word)):
+        return word
+    return option[1] + re.sub(r"-(\w)", lambda dash: dash[1].upper(), option[2]) + (option[3] or "")
 
 
 def run_vitest(session: Session) -> list[TestCase]:
@@ -125,7 +151,7 @@ def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) 
             line = _line_of(text, test.title, only_templates=line is not None) or line
         titles = [*filter(None, test.ancestor_titles), test.title]
         message = "\n".join(filter(None, test.failure_messages or ()))
-        yield session.case(path, titles, _RESULTS.get(test.status, Result.SKIPPED), message, line, test.duration or 0)
+        yield replace(session.case(path, titles, test.result, message, line, test.duration or 0), flaky=test.is_flaky)
     # To Jest a pending test is a skipped one. To Vitest it is one that never came to its end.
     unfinished = session.launch.runner == "vitest" and "pending" in statuses and not session.selection.stop_at_failure
     if unfinished or (file.status == "failed" and "failed" not in statuses):

@@ -12,11 +12,12 @@ from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.toolchains.javascript.script import split_options, without
 from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
 from gatewright.gates.toolchains.protocol import Role
+from gatewright.gates.toolchains.running import agreeing_with_exit
 
 _TAKES_VALUE = re.compile(
     r"-[rC]|--(require|import|(experimental-)?loader|conditions|env-file(-if-exists)?|disable-warning|tsconfig"
     r"|(experimental-)?test-(reporter.*|(name|skip)-pattern|concurrency|timeout|shard|isolation|global-setup"
-    r"|coverage-.*|rerun-failures))"
+    r"|coverage-.*|rerun-failures|random-seed))"
 )
 _UNWANTED = re.compile(
     r"--(test|watch.*|experimental-test-coverage|test-(reporter.*|coverage-.*|update-snapshots|rerun-failures))"
@@ -65,13 +66,22 @@ def run(session: Session) -> list[TestCase]:
         *["--enable-source-maps"] * compiled,
         "--test",
         f"--test-reporter={(NODE_FILES / 'reporter.mjs').as_uri()}",
-        *(f"./{file.relative_to(session.folder)}" for file in files),
+        *_as_arguments(session, files),
     ]
     outcome = session.run(
         command, {"GATEWRIGHT_REPORT": str(session.report), "GATEWRIGHT_ENDED": str(ended), **session.probe()}
     )
     endings = msgspec.json.Decoder(_Ended).decode_lines(ended.read_bytes())
-    return list(_cases(session, session.read_report(outcome, _Report), {each.file: each for each in endings}))
+    tests = list(_cases(session, session.read_report(outcome, _Report), {each.file: each for each in endings}))
+    return agreeing_with_exit(tests, "node:test", outcome)
+
+
+def _as_arguments(session: Session, files: Sequence[Path]) -> list[str]:
+    """After version 20, Node.js reads each as a glob, and passes over one such as `[id].test.js` without a word."""
+    paths = [f"./{file.relative_to(session.folder)}" for file in files]
+    # Its globs have no escape character, and no way at all to quote a brace.
+    quoted = [re.sub(r"[\[(*?]", r"[\g<0>]", path).replace("{", "?") for path in paths]
+    return paths if quoted == paths or session.run(["node", "--version"]).stdout.startswith("v20.") else quoted
 
 
 def _matching(session: Session, patterns: Sequence[str]) -> list[Path]:

@@ -14,6 +14,7 @@ Runner = Literal["node:test", "vitest", "jest"]
 COMPUTED = "$COMPUTED"
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
+_SWITCH_VALUE = re.compile(r"true|false|\d+")
 _PROGRAMS = {"node", "tsx", "vitest", "jest"}
 _WRAPPERS = {"env", "cross-env", "dotenv", "npx", "c8", "nyc", "npm", "pnpm", "yarn", "glob"}
 _SEQUENCERS = {"run-s", "run-p", "npm-run-all", "npm-run-all2"}
@@ -39,10 +40,13 @@ def launches(scripts: Mapping[str, str], folder: str) -> list[Launch]:
     """Linters and the like are left out: they have gates of their own, and would hide the tests when they fail."""
     found: list[Launch] = []
     builds: list[str] = []
+    exported: list[str] = []
     for words, building in _commands(scripts, "test", ()):
         if words[0] == "cd" and len(words) == 2:
             folder = posixpath.normpath(posixpath.join(folder, words[1])).removeprefix(".")
-        elif not building and (launch := _launch(words, folder, tuple(builds))):
+        elif words[0] == "export":
+            exported += filter(_ASSIGNMENT.fullmatch, words)
+        elif not building and (launch := _launch([*exported, *words], folder, tuple(builds))):
             found.append(launch)
             builds = []
         elif building or (words[0] in _BUILDERS and "--noEmit" not in words):
@@ -50,17 +54,25 @@ def launches(scripts: Mapping[str, str], folder: str) -> list[Launch]:
     return found
 
 
-def split_options(arguments: Sequence[str], takes_value: re.Pattern[str]) -> tuple[list[list[str]], list[str]]:
-    """The options, each with its value, and the other arguments."""
+def split_options(
+    arguments: Sequence[str], takes_value: re.Pattern[str], takes_list: re.Pattern[str] | None = None
+) -> tuple[list[list[str]], list[str]]:
+    """The options, each with its values, and the other arguments."""
     options: list[list[str]] = []
     others: list[str] = []
+    last: list[str] = []  # the option that the next word may belong to
     for word in arguments:
-        if word.startswith("-"):
-            options += [[word]] * (word != "--")
-        elif options and len(last := options[-1]) == 1 and "=" not in last[0] and takes_value.fullmatch(last[0]):
+        is_bare = len(last) == 1 and "=" not in last[0]
+        is_list = last and takes_list and takes_list.fullmatch(last[0].partition("=")[0])
+        if word == "--":
+            last = []
+        elif word.startswith("-"):
+            options.append(last := [word])
+        elif is_list or (is_bare and (takes_value.fullmatch(last[0]) or _SWITCH_VALUE.fullmatch(word))):
             last.append(word)
         else:
             others.append(word)
+            last = []
     return options, others
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.project import Project, Site
 from gatewright.gates.reports.junit import with_unique_ids
-from gatewright.gates.runs import Problem, Selection, TestCase, TestRun
+from gatewright.gates.runs import Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.javascript import jest_like, lines, manifest, modules, node_test
 from gatewright.gates.toolchains.javascript.analysers import Eslint, Tsc
 from gatewright.gates.toolchains.javascript.imports import reached
@@ -81,7 +81,7 @@ class JavaScript:
             return TestRun(problem=problem)
         chosen = dict.fromkeys([*selection.files, *(test.file for test in selection.tests if test.file)])
         present = [path for path in chosen if (site.folder / path).is_file()]
-        tests: list[TestCase] = []
+        tests: dict[str, TestCase] = {}
         records: list[lines.Record] = []
         for launch in layout.launches:
             files = [path for path in present if _serves(layout, launch, path)]
@@ -90,15 +90,16 @@ class JavaScript:
             with tempfile.TemporaryDirectory(dir=site.scratch) as scratch:
                 session = Session(site, layout, launch, selection, files, Path(scratch), deadline)
                 try:
-                    earlier = {test.id for test in tests}
-                    tests += [test for test in with_unique_ids(_run(session)) if test.id not in earlier]
+                    for test in with_unique_ids(_run(session)):
+                        tests[test.id] = max(tests.get(test.id, test), test, key=_weight)
                 except NoResults as failure:
                     return TestRun(problem=failure.problem)
                 records += lines.records(session.lines)
+        cases = tuple(tests.values())
         if not selection.coverage:
-            return TestRun(tests=tuple(tests))
+            return TestRun(tests=cases)
         sources = [path for path in site.tree.paths if self.role(path) is Role.SOURCE]
-        return TestRun(tests=tuple(tests), coverage=lines.coverage(site, sources, records, tests))
+        return TestRun(tests=cases, coverage=lines.coverage(site, sources, records, cases))
 
     def affected(self, tree: Tree, paths: Sequence[str]) -> list[str]:
         return sorted(reached(tree, paths).intersection(self.layout(tree).files(Role.TEST)))
@@ -118,6 +119,11 @@ class JavaScript:
                 Advice("warning", "tests", "There are no tests yet.", "new ones may use node:test, Vitest or Jest.")
             ]
         return [Advice("ok", "tests", f"{self.runner} runs the tests, and Gatewright measures their coverage.")]
+
+
+def _weight(test: TestCase) -> int:
+    """A script may run one test several times, as in two time zones. It has failed if it failed once."""
+    return (Result.SKIPPED, Result.PASSED, Result.FAILED).index(test.result)
 
 
 def _unsupported(layout: Layout) -> Problem | None:

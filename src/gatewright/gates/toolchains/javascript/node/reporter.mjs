@@ -28,7 +28,8 @@ export default async function* report(events) {
       titles.splice(data.nesting, Infinity, data.name);
     } else if (type === 'test:pass' || type === 'test:fail') {
       const whole = data.nesting === 0 && resolve(data.name) === data.file;
-      const mark = [data.skip, data.todo].find((each) => each !== undefined && each !== false);
+      const expected = type === 'test:pass' && data.expectFailure;
+      const mark = [data.skip, data.todo, expected].find((each) => each !== undefined && each !== false);
       tests.push({
         titles: whole ? [] : [...titles.slice(0, data.nesting), data.name].map((title) => title.toWellFormed()),
         entry: (whole ? data.file : started.at(-1)) ?? data.file ?? '',
