@@ -94,3 +94,19 @@ def test_neighbouring_ticks_do_not_conflict(tmp_path):
 def test_a_limit_for_a_provider_that_no_agent_has_is_refused(tmp_path):
     done = Project(tmp_path, settings="[limits.providers]\ndeepseek = 2").build(expect=2)
     assert "no agent has the provider `deepseek`" in done.stderr
+
+
+def test_work_that_a_conflict_took_out_is_kept_if_its_task_then_stops(tmp_path):
+    after_the_first = "until git log --branches --format=%s | grep -q ^REQ-1:; do sleep 0.05; done"
+    script = {
+        "docmaster:REQ-1": [{"files": {"README.md": "first\n"}}],
+        "docmaster:REQ-2": [
+            {"files": {"README.md": "second\n"}, "sh": after_the_first},
+            {"files": {}, "verdict": "REJECTED"},
+        ],
+    }
+    project = Project(tmp_path, req(1, type="docs"), req(2, type="docs"), script=script)
+    done = project.build("--jobs", "2", expect=1)
+    kept = f"{project.status()['branch']}-REQ-2-conflicted"
+    assert kept in done.stderr
+    assert (project.show("README.md"), project.show("README.md", kept)) == ("first", "second")

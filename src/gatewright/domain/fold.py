@@ -234,6 +234,8 @@ def _rebased(event: e.Rebased, sprint: Sprint) -> None:
     task = sprint.tasks[event.task]
     if event.conflicts and task.by_hand and task.work:
         sprint.trees_seen.discard(task.work.tree)  # only the person's worktree holds all of it now
+    elif event.conflicts and task.work:
+        task.conflicted += (task.work.commit,)
     task.work = event.work
     task.handed_in &= not event.conflicts
 

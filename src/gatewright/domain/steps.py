@@ -100,6 +100,7 @@ class Prove(Step, frozen=True, kw_only=True):
 
 class KeepWork(Step, frozen=True, kw_only=True):
     work: Work
+    conflicted: tuple[str, ...] = ()
 
 
 class CommitLearnings(Step, frozen=True, kw_only=True):

@@ -46,6 +46,7 @@ class Task:
     granted_changes: tuple[Waiver, ...] = ()
     waivers: tuple[Waiver, ...] = ()
     report: Report | None = None
+    conflicted: tuple[str, ...] = ()  # commits of earlier work, part of which a conflict took out
     behind: str | None = None  # a queued commit that it conflicts with
     turn: int = 0  # if it was taken off the branch and is to be put back: the number of its landing
     learnings: list[Learning] = field(default_factory=list)
@@ -74,6 +75,10 @@ class Task:
     def test_changes(self) -> tuple[Waiver, ...]:
         listed = (Waiver(pattern, f"listed by {self.id}", by="spec") for pattern in self.requirement.changes_tests)
         return (*listed, *self.granted_changes)
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.files or self.conflicted)
 
     @property
     def files(self) -> list[str]:

@@ -67,6 +67,6 @@ def line_of(answer: IO[bytes]) -> str:
     return line[:-1].decode(errors="replace")
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=24)  # five for the repository, and some for its submodules
 def batch(repo: Repo, *args: str) -> Batch:
     return Batch(repo, args)

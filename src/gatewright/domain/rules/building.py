@@ -34,8 +34,8 @@ def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
     for task in active:
         yield from _due(sprint, task)
     for task in tasks:
-        if task.state in STUCK and task.work and task.work.files and not task.kept_on:
-            yield KeepWork(task=task.id, work=task.work)
+        if task.state in STUCK and task.work and task.has_work and not task.kept_on:
+            yield KeepWork(task=task.id, work=task.work, conflicted=task.conflicted)
     if not active:
         yield _standstill(sprint, tasks)
 

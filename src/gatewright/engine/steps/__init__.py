@@ -19,7 +19,7 @@ _SELF_CONTAINED = {
     s.Judge: "gating:judge",
     s.Enqueue: "queueing:enqueue",
     s.Prove: "queueing:prove",
-    s.KeepWork: "gating:keep_work",
+    s.KeepWork: "cleaning:keep_work",
     s.Ask: "asking:ask",
     s.Offer: "hosting:offer",
     s.Convene: "convening:convene",

@@ -6,7 +6,7 @@ from pathlib import Path
 from gatewright.domain import events as e
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
-from gatewright.domain.steps import CleanUp
+from gatewright.domain.steps import CleanUp, KeepWork
 from gatewright.engine.mirror import catch_up, handed_over, rescue_edits
 from gatewright.engine.recovery.claims import DELETING_REFS, claimed
 from gatewright.engine.recovery.worktrees import forget_broken
@@ -15,14 +15,21 @@ from gatewright.engine.workshop import Workshop
 from gatewright.repo import branches, worktrees
 
 
+def keep_work(shop: Workshop, step: KeepWork) -> Events:
+    for commit in step.conflicted:
+        kept = branches.keep(shop.repo, shop.places.side_branch(f"{step.task}-conflicted"), commit)
+        yield e.Noted(f"The work on {step.task} as it was before a conflict is kept on the branch {kept}.")
+    yield e.WorkKept(step.task, branches.keep(shop.repo, shop.places.side_branch(step.task), step.work.commit))
+
+
 def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
     repo, places = shop.repo, shop.places
     if not step.delete_branch and sprint.status != "merged":  # nothing else will hold its commits
         yield from catch_up(places, sprint)
     for task in sprint.tasks.values():
         is_kept = task.kept_on and branches.find(repo, task.kept_on)
-        if task.work and task.work.files and not task.commit and not is_kept:
-            yield e.WorkKept(task.id, branches.keep(repo, places.side_branch(task.id), task.work.commit))
+        if task.work and task.has_work and not task.commit and not is_kept:
+            yield from keep_work(shop, KeepWork(task=task.id, work=task.work, conflicted=task.conflicted))
     for folder in sorted(set(places.home.glob("*")) - {places.records}):
         is_with_host = any(Path(offered.folder).is_relative_to(folder) for offered, _ in sprint.offers.values())
         if is_with_host or handed_over(places, folder):

@@ -8,7 +8,6 @@ from gatewright.domain.rules import Events
 from gatewright.engine.formats.agent import findings_for_agent
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.runner import baseline
-from gatewright.repo import branches
 
 
 def isolate(shop: Workshop, step: s.Isolate) -> Events:
@@ -29,7 +28,3 @@ def judged(shop: Workshop, task: str, change: Change, landed: str | None = None)
 
 def judge(shop: Workshop, step: s.Judge) -> Events:
     yield judged(shop, step.task, step.change)
-
-
-def keep_work(shop: Workshop, step: s.KeepWork) -> Events:
-    yield e.WorkKept(step.task, branches.keep(shop.repo, shop.places.side_branch(step.task), step.work.commit))
