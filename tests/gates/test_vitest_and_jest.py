@@ -32,7 +32,8 @@ describe('price', () => {
 """
 JEST = "jest --testPathIgnorePatterns e2e live --watch-all --coverage false --bail src"
 RETRIED = {
-    "vitest": "let tries = 0;\ntest('again', { retry: 1 }, () => expect(tries++).toBe(1));",
+    "vitest": "let tries = 0;\ntest('again', { retry: 1 }, () => expect(tries++).toBe(1));\n"
+    "test.fails('known', () => expect(1).toBe(2));",
     "jest": "jest.retryTimes(1);\nlet tries = 0;\ntest('again', () => expect(tries++).toBe(1));\n"
     "test.failing('known', () => expect(1).toBe(2));",
 }
@@ -78,7 +79,7 @@ def test_reports_tests_and_lines(tmp_path, runner):
     assert run.by_id()["src/broken.test.js"].unloadable
     assert not [test for test in run.tests if "live" in test.file or "other" in test.file]
     retried = [(test.result, test.flaky) for test in run.tests if test.file == "src/retried.test.js"]
-    assert retried == [("passed", True), *[("skipped", False)] * (runner == "jest")]
+    assert retried == [("passed", True), ("skipped", False)]
     assert "failed" in [test.result for test in run.tests if test.file == "src/hooked.test.js"]
     assert missed(run, "src/price.ts" if runner == "vitest" else "src/price.js") == [3, 11]
     assert missed(run, "src/unloaded.js") == [2]

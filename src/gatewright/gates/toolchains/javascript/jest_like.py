@@ -33,6 +33,8 @@ _UNWANTED = re.compile(
     r"|passWithNoTests)"
 )
 _TITLE = r"\(\s*(['\"`])(.+?)\1\s*,"
+# Vitest reports such a test as passed, with no mark.
+_EXPECTS_FAILURE = re.compile(r"""[^'"`]*\.fails\b|.*['"`]\s*,\s*\{[^{}]*\bfails\s*:\s*true""")
 _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
 
 
@@ -149,6 +151,8 @@ def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) 
         line = test.location.line if located and test.location else None
         if line is None or has_template:
             line = _line_of(text, test.title, only_templates=line is not None) or line
+        if line and _EXPECTS_FAILURE.match("".join(text.split("\n")[line - 1 : line])):
+            test.failing = True
         titles = [*filter(None, test.ancestor_titles), test.title]
         message = "\n".join(filter(None, test.failure_messages or ()))
         yield replace(session.case(path, titles, test.result, message, line, test.duration or 0), flaky=test.is_flaky)
