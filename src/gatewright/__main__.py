@@ -7,6 +7,8 @@ import sys
 def main() -> None:
     # Imports leave no garbage, and looking for it, then again at the exit, is a tenth of a short command's time.
     gc.set_threshold(100_000)
+    # Threads here mostly wait for children, and by default each would then wait 5 ms more for its turn.
+    sys.setswitchinterval(0.0005)
     try:
         _serve()
     finally:

@@ -77,6 +77,7 @@ class Enqueue(Step, frozen=True, kw_only=True):
     head: Tip
     onto: Tip  # the end of the queue
     merges: str | None  # a second parent
+    has_forked: bool = False  # whether the work's commit leaves the branch at its base
     message: str
     as_it_is: bool = False  # the person's own commit
     checklist: str = ""  # the spec's file, in which these items are ticked

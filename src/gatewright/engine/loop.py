@@ -10,7 +10,7 @@ from typing import Protocol
 from gatewright.domain import events as e
 from gatewright.domain import steps as s
 from gatewright.domain.errors import UsageError
-from gatewright.domain.phases import Pause
+from gatewright.domain.phases import Pause, Phase
 from gatewright.domain.rules import Events
 from gatewright.domain.rules.agenda import Agenda
 from gatewright.domain.rules.decide import with_consequences
@@ -73,7 +73,8 @@ class Loop:
         agenda = Agenda()
         try:
             self._listen()
-            self._publish()
+            if not self._can_publish_meanwhile():
+                self._publish()
             if not self.halt:
                 self._export(self.journal.record(agenda.draw_up(self.journal.sprint, only)))
             for commit in self.unwanted.keys() - {place.tip.commit for place in self.journal.sprint.queue}:
@@ -84,6 +85,7 @@ class Loop:
                     lanes.add(step.lane)
                     self._start_services(stack, step)
                     self._start(threads, step)
+            self._publish()
         except (UsageError, OSError) as error:
             self.halt = self.halt or pause_for(self.shop, error)
         except process.Interrupted:
@@ -123,6 +125,11 @@ class Loop:
             self.halt = e.Paused(Pause.INTERRUPTED, "Interrupted. `gatewright resume` goes on from here.")
         elif asked == "pause":
             self.halt = self.halt or e.Paused(Pause.REQUESTED, "Paused as you asked. `gatewright resume` goes on.")
+
+    def _can_publish_meanwhile(self) -> bool:
+        """Up to BUILD no step needs the branch. But a resume must not pay for a step if the branch cannot move."""
+        phase = self.journal.sprint.phase
+        return phase is Phase.ISOLATE or (phase is Phase.BUILD and self.published is not None)
 
     def _publish(self) -> None:
         sprint = self.journal.sprint

@@ -16,6 +16,7 @@ from gatewright.repo.sandbox.home import at_home
 Stamp = tuple[int, int, int] | None
 _CLOCK_TICK_NS = 10_000_000  # files are dated by a coarser clock
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+_making = threading.Lock()  # calls that start together share one, or each change would be told twice
 _SETTING = re.compile(r"\s*(?:\[\s*([\w.-]+)[^\]]*\])?\s*(?:([A-Za-z][\w-]*)\s*(.*))?")
 
 
@@ -94,8 +95,13 @@ class Watch:
         return {}
 
 
-@functools.cache
 def watch_over(repo: Repo) -> Watch:
+    with _making:
+        return _watch_over(repo)
+
+
+@functools.cache
+def _watch_over(repo: Repo) -> Watch:
     return Watch(repo)
 
 

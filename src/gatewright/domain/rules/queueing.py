@@ -43,12 +43,17 @@ def _enqueue(sprint: Sprint, task: Task) -> Enqueue:
         head=sprint.head,
         onto=sprint.end_of_queue,
         merges=task.merges,
+        has_forked=not task.by_hand and _is_on_the_branch(sprint, task.work.base),
         message=commit_message(sprint, task),
         as_it_is=task.origin == "edit" and task.work.commit == task.own_commit,
         checklist=next(iter(sprint.spec_files), ""),
         # A tick must not make an empty diff look like work.
         ticks=items if task.work.files else (),
     )
+
+
+def _is_on_the_branch(sprint: Sprint, commit: str) -> bool:
+    return commit == sprint.start.base.commit or any(each.tip.commit == commit for each in reversed(sprint.landings))
 
 
 def after_gates(sprint: Sprint, judged: e.JudgedAhead) -> Events:

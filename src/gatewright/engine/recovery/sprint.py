@@ -22,7 +22,7 @@ def after_crash(journal: Journal, shop: Workshop, tell: Callable[[str], None]) -
     if sprint.phase is Phase.LAND:
         orphans.await_deploy(places.deploys, sprint.settings.land.deploy_timeout, tell)
     was_running = sprint.pause is not None and sprint.pause.reason is Pause.INTERRUPTED
-    if was_running:
+    if was_running and not sprint.options.temporal:  # workers run their own
         stop_if_unused(shop.repo, sprint.settings.environment)
     journal.record(_unnamed_branches(places, sprint))
     if sprint.is_over:

@@ -17,7 +17,7 @@ from gatewright.specs.source import SIZE_LIMIT
 def enqueue(shop: Workshop, step: s.Enqueue) -> Events:
     work = step.work
     if work.base != step.onto.commit:
-        if (merge := _replayed(shop, work, step.onto)).conflicts:
+        if (merge := _replayed(shop, step, step.onto)).conflicts:
             yield _conflict(shop, step)
             return
         work = shop.save_work(step.task, step.onto.commit, merge.tree)
@@ -29,13 +29,15 @@ def prove(shop: Workshop, step: s.Prove) -> Events:
     yield e.JudgedAhead(step.task, step.commit, result.report, result.findings)
 
 
-def _replayed(shop: Workshop, work: e.Work, onto: e.Tip) -> commits.Merge:
-    return commits.replay(shop.repo, shop.repo.tree_of(work.base), work.tree, onto.tree)
+def _replayed(shop: Workshop, step: s.Enqueue, onto: e.Tip) -> commits.Merge:
+    if step.has_forked:
+        return commits.merge(shop.repo, onto.commit, step.work.commit)
+    return commits.replay(shop.repo, shop.repo.tree_of(step.work.base), step.work.tree, onto.tree)
 
 
 def _conflict(shop: Workshop, step: s.Enqueue) -> e.Event:
     """A coder is troubled only with a conflict with what has landed."""
-    if not (merge := _replayed(shop, step.work, step.head)).conflicts:
+    if not (merge := _replayed(shop, step, step.head)).conflicts:
         return e.HeldBack(step.task, step.onto.commit)
     tree, named, to_redo = without_conflicts(shop, merge, step.head.tree, step.work.base, step.work.commit)
     conflicts = f"The branch has changed under this work, and these files conflict: {named}.\n{to_redo}"
