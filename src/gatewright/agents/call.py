@@ -1,9 +1,10 @@
 """The one interface of every back end: a prompt, a folder and limits in; a reply, its usage and the model out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct, field
 
 from gatewright.domain.text import one_line
 from gatewright.domain.usage import Usage
@@ -12,8 +13,7 @@ from gatewright.repo.sandbox.walls import Sandbox
 GARBLED = "printed bytes that are not UTF-8, which were replaced."
 
 
-@dataclass(frozen=True, kw_only=True)
-class Call:
+class Call(Struct, frozen=True, kw_only=True):
     prompt: str
     folder: Path
     role: str
@@ -34,8 +34,7 @@ class Call:
             self.on_remark(f"left processes running, which were ended: {one_line(', '.join(sorted(set(names))))}.")
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     reply: str
     usage: Usage = field(default_factory=Usage)
     model: str | None = None  # the model that really answered, where the back end says

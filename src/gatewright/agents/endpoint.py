@@ -1,8 +1,9 @@
 """Where a model API is, and which variable holds its key."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from gatewright.agents.keys import read_key
 from gatewright.agents.presets import PROVIDERS, canonical_provider, provider_of_model, provider_of_url
@@ -11,8 +12,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.text import suggestion
 
 
-@dataclass(frozen=True)
-class Endpoint:
+class Endpoint(Struct, frozen=True):
     base_url: str
     key_variable: str | None
 

@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from gatewright.repo.redaction import is_provider_key
 from gatewright.repo.sandbox import home
@@ -18,8 +19,7 @@ _ORDERS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Login:
+class Login(Struct, frozen=True):
     folder: str  # in the home folder; writable, since a token is renewed by replacing its file
     moved_by: str = ""  # the variable that names another folder in its place
     settings: tuple[str, ...] = ()  # in the home folder; only readable

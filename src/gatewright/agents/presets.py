@@ -1,9 +1,10 @@
 """The agent programs and the model providers that are known by name."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from gatewright.agents.logins import Login
 from gatewright.domain.agent_settings import AgentSettings
@@ -11,8 +12,7 @@ from gatewright.domain.agent_settings import AgentSettings
 _USUAL_CONTEXT_TOKENS = 128_000
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(Struct, frozen=True):
     argv: tuple[str, ...]
     package: str  # on npm
     login: Login
@@ -20,8 +20,7 @@ class Program:
     variables: tuple[tuple[str, str], ...] = ()  # set unless the person has set them
 
 
-@dataclass(frozen=True)
-class Provider:
+class Provider(Struct, frozen=True):
     base_url: str
     key_variable: str | None = None
     model: str | None = None  # what `init` proposes

@@ -1,7 +1,6 @@
 """Builds a role's prompt: its instructions, which a project can override, then its context and the reply's form."""
 
 from collections.abc import Iterator
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 
@@ -29,7 +28,7 @@ def instructions(role: str, project: Path) -> str:
 
 
 def _shipped(name: str) -> str:
-    return (files("gatewright.agents") / "prompts" / f"{name}.md").read_text(encoding="utf-8")
+    return (Path(__file__).parent / "prompts" / f"{name}.md").read_text(encoding="utf-8")
 
 
 def describe(requirement: Requirement) -> str:

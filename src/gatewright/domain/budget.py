@@ -1,7 +1,8 @@
 """The cap on what a sprint may spend."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.text import one_line
@@ -36,8 +37,7 @@ def spend(usage: Usage) -> str:
     return ", ".join(parts)
 
 
-@dataclass(frozen=True)
-class Budget:
+class Budget(Struct, frozen=True):
     usd: float | None = None
     tokens: float | None = None
     # Not every agent reports tokens or money, so a cap on time always holds.

@@ -1,8 +1,8 @@
 """What the experts' rounds add up to: numbered issues, consensus, and the table of outcomes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gatewright.domain.opinions import Issue, Opinion, Position, Verdict
@@ -11,8 +11,7 @@ from gatewright.domain.sections import key_of
 Round = Mapping[str, Opinion]  # by expert
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(Struct, frozen=True):
     """Where things stand after the last of some rounds."""
 
     opinions: Round

@@ -1,9 +1,8 @@
 """A Delphi review: who is asked next, and how it ends. Material that was split is settled part by part."""
 
-from dataclasses import dataclass, field
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from gatewright.domain.consensus import Round, Standing, outcome, standing
 from gatewright.domain.opinions import Issue, Opinion, Verdict
@@ -60,8 +59,7 @@ class ReviewResult(Struct, frozen=True, kw_only=True):
         return "\n".join([f"- {point}" for point in points] + [self.disagreement]).strip()
 
 
-@dataclass
-class Review:
+class Review(Struct):
     topic: Topic
     panel: Panel
     parts: tuple[str, ...]  # the material, by hash

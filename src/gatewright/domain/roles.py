@@ -1,7 +1,8 @@
 """The roles: what each may answer, what its reply must hold, and what it may change."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from gatewright.domain.files import Kind, kind_of
 
@@ -15,8 +16,7 @@ class Next(Enum):
     BLOCK = auto()
 
 
-@dataclass(frozen=True)
-class Role:
+class Role(Struct, frozen=True):
     verdicts: dict[str, Next]
     sections: tuple[str, ...]  # where there are verdicts, the first section holds one
     may_change: frozenset[Kind] = frozenset()

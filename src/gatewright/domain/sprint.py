@@ -1,7 +1,8 @@
 """The state of a sprint. Only `fold` changes it."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from gatewright.domain import events as e
 from gatewright.domain.board import SETTLED, State
@@ -27,8 +28,7 @@ class Landing(NamedTuple):
     waivers: tuple[Waiver, ...]
 
 
-@dataclass
-class Place:
+class Place(Struct):
     """In the merge queue."""
 
     task: str
@@ -37,8 +37,7 @@ class Place:
     judged: e.JudgedAhead | None = None
 
 
-@dataclass
-class Sprint:
+class Sprint(Struct):
     start: e.Started
     settings: Settings
     options: e.Options

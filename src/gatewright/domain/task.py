@@ -1,6 +1,6 @@
 """One task's place on the board, and how far its work has come."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from gatewright.domain.board import State
 from gatewright.domain.events import Origin, Work
@@ -11,8 +11,7 @@ from gatewright.domain.report import Report, Waiver
 from gatewright.domain.spec import Requirement
 
 
-@dataclass
-class Effort:
+class Effort(Struct):
     """The attempts at one job: a task, or the plan."""
 
     attempt: int = 1
@@ -21,8 +20,7 @@ class Effort:
     unreadable: str = ""  # why the last reply is asked for once more
 
 
-@dataclass
-class Task:
+class Task(Struct):
     requirement: Requirement
     origin: Origin = "spec"
     merges: str | None = None

@@ -1,15 +1,15 @@
 """Where a sprint keeps its worktrees and its files, all outside the person's checkout."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from gatewright.domain.sprint import BRANCH_PREFIX
 from gatewright.repo.branches import safe_name
 from gatewright.repo.git import Repo
 
 
-@dataclass(frozen=True)
-class Places:
+class Places(Struct, frozen=True):
     repo: Repo
     sprint: str
 

@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gatewright.domain import events as e
@@ -32,8 +32,7 @@ from gatewright.store.lock import Lock
 from gatewright.store.log import Log
 
 
-@dataclass
-class Session:
+class Session(Struct):
     lock: Lock
     journal: Journal
     shop: Workshop

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from gatewright.domain import events as e
 from gatewright.domain.budget import Budget
@@ -23,6 +25,7 @@ from gatewright.engine.places import Places
 from gatewright.engine.session import Session, locked
 from gatewright.repo import branches, commits, readiness, remotes
 from gatewright.repo.git import Repo, call_git
+from gatewright.repo.sandbox import bubblewrap
 from gatewright.specs.reader import read_spec, read_spec_in
 from gatewright.specs.source import SIZE_LIMIT
 from gatewright.store.lock import Lock
@@ -31,8 +34,7 @@ from gatewright.store.log import Log
 REQUEST_LIMIT = 100_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Order:
+class Order(Struct, frozen=True, kw_only=True):
     """What the person asked `run` for."""
 
     request: str = ""
@@ -46,8 +48,13 @@ class Order:
 @contextmanager
 def start(repo: Repo, order: Order) -> Iterator[Session]:
     readiness.check_version(repo)
-    base, target = _base(repo, order.base)
-    spec = _spec(order)
+    # Each of these starts a child. All but the first remember their answer for later.
+    with ThreadPoolExecutor() as meanwhile:
+        uncommitted = meanwhile.submit(repo.git, "status", "--porcelain", "--untracked-files=no")
+        for question in (bubblewrap.obstacle, partial(commits.signs, repo), partial(commits.identity, repo)):
+            meanwhile.submit(question)
+        base, target = _base(repo, order.base)
+        spec = _spec(order)
     Budget.parse(order.options.budget)
     third = bool(spec and needs_third_expert(spec.requirements))
     settings = load_settings(repo, with_third_expert=third, on_workers=bool(order.options.temporal))
@@ -58,6 +65,8 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
     if target == DETACHED and (settings.land.push or settings.land.wait_for_ci):
         target = None  # there is no branch to push to
     lacking = readiness.check_checkout(repo, base.tree)
+    if uncommitted.result():
+        lacking.append("Your uncommitted changes stay as they are, and are not part of the sprint.")
     readiness.check_commits(repo, base.tree)
     spec_files = files_of(repo, spec) if spec else ()
     known = in_block(commits.follow_link(repo, base.tree, AGENTS_FILE)[1].decode(errors="replace"))
@@ -138,8 +147,6 @@ def _as_committed(repo: Repo, base: e.Tip, files: tuple[str, ...]) -> tuple[Requ
 
 
 def _notes(repo: Repo, base: e.Tip, spec: Spec | None, files: tuple[str, ...]) -> Iterator[str]:
-    if repo.git("status", "--porcelain", "--untracked-files=no"):
-        yield "Your uncommitted changes stay as they are, and are not part of the sprint."
     yield from spec.notes if spec else ()
     if (
         spec

@@ -12,8 +12,6 @@ from gatewright.gates.case import Case
 from gatewright.gates.novelty import new_findings
 from gatewright.gates.project import CannotRun, Site
 from gatewright.gates.reports import BadReport
-from gatewright.gates.reports.junit import read_junit
-from gatewright.gates.reports.sarif import read_sarif
 from gatewright.gates.results import conclude
 from gatewright.gates.runs import Result
 from gatewright.gates.trees import Tree
@@ -67,6 +65,9 @@ def _run(case: Case, name: str, settings: CustomGate, tree: Tree) -> list[Findin
 
 
 def _reported(site: Site, report: str, outcome: Outcome) -> list[Finding]:
+    from gatewright.gates.reports.junit import read_junit
+    from gatewright.gates.reports.sarif import read_sarif
+
     try:
         data = (site.folder / report).read_bytes()
         if not data.decode("utf-8-sig", errors="replace").lstrip().startswith("<"):

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gatewright.domain.report import Depth, Finding, GateResult
 from gatewright.domain.text import counted
@@ -21,8 +22,7 @@ _FIRST_RUN_FILES = 3
 _CONFIRMATIONS = 2
 
 
-@dataclass(frozen=True)
-class _Verdict:
+class _Verdict(Struct, frozen=True):
     run: TestRun
     findings: list[Finding]
     error: str = ""

@@ -2,9 +2,10 @@
 
 import os
 import re
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+
+from msgspec import Struct
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint import BRANCH_PREFIX, DETACHED
@@ -14,8 +15,7 @@ from gatewright.repo.git import GitError, Repo, git
 _ONLY_FORWARD = ("--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore")
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     name: str
     commit: str
     checked_out_in: Path | None

@@ -5,8 +5,9 @@ import os
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from gatewright.repo import objects
 from gatewright.repo.batch import batch
@@ -17,14 +18,13 @@ _PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 _MAX_LINKS = 8
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Struct, frozen=True):
     tree: str  # with conflict markers, if there are conflicts
     conflicts: tuple[str, ...]
 
 
 @functools.cache
-def _identity(repo: Repo) -> Mapping[str, str]:
+def identity(repo: Repo) -> Mapping[str, str]:
     """Git gives a hook the author of the commit at hand, who may be somebody else."""
 
     def known(who: str) -> tuple[str, str] | None:
@@ -49,7 +49,7 @@ def commit(repo: Repo, tree: str, parents: Sequence[str], message: str, *, draft
     if draft:
         return _draft(repo, tree, parents, message)
     options = [part for parent in parents for part in ("-p", parent)] + (["-S"] if signs(repo) else [])
-    return repo.git("commit-tree", *options, tree, stdin=message.encode(errors="replace"), env=_identity(repo))
+    return repo.git("commit-tree", *options, tree, stdin=message.encode(errors="replace"), env=identity(repo))
 
 
 def _draft(repo: Repo, tree: str, parents: Sequence[str], message: str) -> str:

@@ -7,8 +7,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from gatewright.repo.git import Repo, call_git, split_nul
 from gatewright.repo.sandbox.home import at_home
@@ -20,8 +21,7 @@ _making = threading.Lock()  # calls that start together share one, or each chang
 _SETTING = re.compile(r"\s*(?:\[\s*([\w.-]+)[^\]]*\])?\s*(?:([A-Za-z][\w-]*)\s*(.*))?")
 
 
-@dataclass(frozen=True)
-class Before:
+class Before(Struct, frozen=True):
     at: int
     files: dict[str, Stamp]
     head: list[Stamp]
@@ -29,8 +29,7 @@ class Before:
     settings: dict[Path, bytes]
 
 
-@dataclass(frozen=True)
-class Changes:
+class Changes(Struct, frozen=True):
     files: list[str]  # in the checkout
     has_moved: bool  # the checkout's HEAD
     hooks: list[str]

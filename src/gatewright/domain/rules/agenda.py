@@ -1,7 +1,8 @@
 """Sorts what `decide` yields into events to record, steps to carry out, and a reason to pause."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from gatewright.domain import events as e
 from gatewright.domain.rules import Events, hosting
@@ -10,8 +11,7 @@ from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask, Step
 
 
-@dataclass
-class Agenda:
+class Agenda(Struct):
     steps: list[Step] = field(default_factory=list)
     pause: e.Paused | None = None  # counts only if no step is due or under way
 

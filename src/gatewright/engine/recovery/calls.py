@@ -1,6 +1,5 @@
 """Agent calls that the log does not hold. A finished one is recorded, and one that was cut off keeps its files."""
 
-import dataclasses
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -54,7 +53,7 @@ def _events(shop: Workshop, sprint: Sprint, receipt: Receipt, known: Known, aske
 
 
 def _due(sprint: Sprint, task: str) -> Iterator[Ask]:
-    unspent = dataclasses.replace(sprint, usage=Usage(), seconds=0)  # a spent budget hides what was under way
+    unspent = replace(sprint, usage=Usage(), seconds=0)  # a spent budget hides what was under way
     return (move for move in decide(unspent, [task] if task else ()) if isinstance(move, Ask))
 
 

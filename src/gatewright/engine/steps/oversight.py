@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from gatewright.agents.enclosure import enclosure, sandbox_mode
 from gatewright.agents.presets import program_argv
@@ -23,8 +24,7 @@ _GIT_SECONDS = 120
 _told_of_no_sandbox: set[tuple[str, str]] = set()
 
 
-@dataclass
-class Oversight:
+class Oversight(Struct):
     step: Ask
     sandbox: Sandbox | None = None
     notes: list[str] = field(default_factory=list)

@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from gatewright.repo.git import Repo, git, split_nul
 from gatewright.repo.sandbox.mounts import Access, Rule

@@ -1,10 +1,13 @@
 """One sandbox: what it shows, what it lets be written, and how a command is started in it."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from gatewright.repo import process
 from gatewright.repo.git import Repo
@@ -24,8 +27,7 @@ _SOCKET_VARIABLES = ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
 _NOT_STARTED = re.compile(r"bwrap: (?:execvp .*: )?(.*)")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sandbox:
+class Sandbox(Struct, frozen=True, kw_only=True):
     home: Path  # stands in for the person's, and lasts, so that tools keep their caches
     temporary: Path  # stands in for /tmp
     rules: tuple[Rule, ...] = ()
@@ -103,7 +105,9 @@ def run(
     argv, env = sandbox.launch(command, cwd, env) if sandbox else (process.as_argv(command), env)
     outcome = process.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_output=on_output)
     if sandbox and outcome.code == 1 and not outcome.stdout and (cause := not_started(outcome.stderr)):
-        return replace(outcome, code=process.NOT_FOUND, stderr=f"cannot start {process.as_argv(command)[0]}: {cause}")
+        return dataclasses.replace(
+            outcome, code=process.NOT_FOUND, stderr=f"cannot start {process.as_argv(command)[0]}: {cause}"
+        )
     return outcome
 
 
