@@ -64,7 +64,7 @@ def _update(tree: Tree, place: Path, top: Path) -> None:
     top.mkdir(parents=True, exist_ok=True)
     for stray in (top / ".git", *(path for path in top.parent.iterdir() if path != top)):
         remove(stray)
-    check_out_aside(tree.repo.common_dir, tree.id, top, place / "index")
+    check_out_aside(tree.repo.common_dir, tree.id, top, place / "index", tree.repository_entries)
     submodules.fill(tree.repo, tree.id, top, place / "submodule-indexes")
 
 

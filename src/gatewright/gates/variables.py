@@ -30,6 +30,8 @@ def without_provider_keys() -> dict[str, str]:
 
 
 def passed_on(settings: EnvironmentSettings) -> dict[str, str]:
+    if not settings.pass_env:
+        return {}
     return {
         name: value
         for name, value in sorted(without_provider_keys().items())
@@ -38,7 +40,7 @@ def passed_on(settings: EnvironmentSettings) -> dict[str, str]:
 
 
 def minimal(settings: EnvironmentSettings) -> dict[str, str]:
-    env = {name: value for name, value in os.environ.items() if _BASIC.fullmatch(name)}
+    env = {name: os.environ[name] for name in os.environ if _BASIC.fullmatch(name)}
     # A relative entry would find programs that the change brought along.
     env["PATH"] = os.pathsep.join(folder for folder in os.get_exec_path() if folder.startswith(os.sep))
     return env | passed_on(settings)

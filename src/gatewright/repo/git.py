@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
@@ -31,8 +32,15 @@ class GitError(UsageError):
         super().__init__(f"`git {' '.join(args)}` exited with {done.returncode}: {self.said}")
 
 
+@cache
+def _program(path: str | None) -> str:
+    """Found once, as the search along a long PATH is a tenth of a call."""
+    found = shutil.which("git", path=path)
+    return found if found and found.startswith(os.sep) else "git"
+
+
 def git_command(cwd: Path, *args: str) -> list[str]:
-    return ["git", *_NO_HOOKS, *_SETTINGS, *_PLAIN, "-C", str(cwd), *args]
+    return [_program(os.environ.get("PATH")), *_NO_HOOKS, *_SETTINGS, *_PLAIN, "-C", str(cwd), *args]
 
 
 def git_environment(more: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -114,8 +122,9 @@ class Repo:
         return objects.resolve(self, ref, kind)
 
     def tree_of(self, revision: str) -> str:
-        tree = self.resolve(revision, "tree")  # if there is none, git is asked again for its reason
-        return tree or self.git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
+        from gatewright.repo import objects
+
+        return objects.tree_of(self, revision)
 
     def current_branch(self) -> str | None:
         return self.git("branch", "--show-current") or None

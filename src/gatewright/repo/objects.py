@@ -12,6 +12,7 @@ from gatewright.repo.git import Repo, call_git, split_nul
 
 FILE, SYMLINK, SUBMODULE = "100644", "120000", "160000"
 _READER = ("cat-file", "--batch-command")
+_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Any other name may be one at which the reader gives up, or may mean something else in each worktree.
 _PLAIN_NAME = re.compile(r"[0-9a-f]{40,64}|refs/(heads|gatewright)/[\w/-]+", re.ASCII)
 
@@ -23,6 +24,16 @@ class Entry(NamedTuple):
 
 # A tree is listed faster from how it differs from the last one.
 _latest: dict[Repo, tuple[str, Mapping[str, Entry]]] = {}
+
+
+def tree_of(repo: Repo, revision: str) -> str:
+    return _tree_of(repo, revision) if _ID.fullmatch(revision) else _tree_of.__wrapped__(repo, revision)
+
+
+@functools.lru_cache(maxsize=256)
+def _tree_of(repo: Repo, name: str) -> str:
+    """If there is none, git is asked again for its reason."""
+    return resolve(repo, name, "tree") or repo.git("rev-parse", "--verify", "--end-of-options", f"{name}^{{tree}}")
 
 
 def resolve(repo: Repo, ref: str, kind: str) -> str | None:

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
@@ -31,6 +31,7 @@ LEFTOVERS = (
     ".code-walkthrough-result.json",
 )
 WHOLE = ("-c", "core.sparseCheckout=false")
+_DEEPEST = 64
 _noted: dict[Path, tuple[bytes, str]] = {}
 
 
@@ -53,12 +54,32 @@ def note_index(top: Path, tree: str) -> None:
         _noted[top] = hashlib.sha256((folder / "index").read_bytes()).digest(), tree
 
 
-def check_out_aside(repository: Path, tree: str, top: Path, index: Path) -> None:
-    """Make `top` hold `tree` and nothing else, without telling the repository."""
+def holds_only(top: Path, paths: Container[str], inside: str = "") -> bool:
+    """Whether `git clean` would find nothing to do, which is quicker to see than git is to start."""
+    try:
+        with os.scandir(f"{top}/{inside}") as found:
+            entries = [entry for entry in found if inside or entry.name != ".git"]
+    except OSError:
+        return False
+    return (
+        len(entries) > 0
+        and inside.count("/") < _DEEPEST
+        and all(
+            holds_only(top, paths, f"{inside}{entry.name}/")
+            if entry.is_dir(follow_symlinks=False)
+            else inside + entry.name in paths
+            for entry in entries
+        )
+    )
+
+
+def check_out_aside(repository: Path, tree: str, top: Path, index: Path, paths: Container[str] = ()) -> None:
+    """Make `top` hold `tree`, whose files may be given as `paths`, and nothing else. The repository is not told."""
     top.mkdir(parents=True, exist_ok=True)
     env = {"GIT_DIR": str(repository), "GIT_WORK_TREE": str(top), "GIT_INDEX_FILE": str(index)}
     git(top, *WHOLE, "read-tree", "--reset", "-u", tree, env=env)
-    git(top, *WHOLE, "clean", "-ffdxq", env=env)
+    if not holds_only(top, paths):
+        git(top, *WHOLE, "clean", "-ffdxq", env=env)
 
 
 def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str]) -> str:

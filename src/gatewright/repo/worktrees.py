@@ -7,9 +7,9 @@ from itertools import count
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
-from gatewright.repo import folders, refs, submodules
+from gatewright.repo import folders, objects, refs, submodules
 from gatewright.repo.git import GitError, Repo, call_git, git
-from gatewright.repo.snapshot import WHOLE, git_dir, note_index
+from gatewright.repo.snapshot import WHOLE, git_dir, holds_only, note_index
 
 # Git's own bookkeeping of worktrees is not safe against a second `add` or `remove` at the same moment.
 _bookkeeping = threading.Lock()
@@ -25,7 +25,8 @@ def set_up(repo: Repo, folder: Path, head: str, tree: str, *, keep_ignored: bool
         try:
             refs.point(repo, f"worktrees/{own.name}/HEAD", head)
             _check_out(repo, folder, tree)
-            git(folder, "clean", "-ffdq", *(() if keep_ignored else ("-x",)))
+            if not holds_only(folder, objects.entries(repo, repo.tree_of(tree))):
+                git(folder, "clean", "-ffdq", *(() if keep_ignored else ("-x",)))
             return
         except GitError:
             pass  # a stale lock, or something that an agent broke: start again

@@ -33,7 +33,7 @@ _NAMED_FILE = re.compile(r"(?<![\w:/.])(?:file://)?(/[^\s\"',;]+)")
 
 
 def home() -> str:
-    return str(Path.home())
+    return os.path.normpath(os.path.expanduser("~"))  # noqa: PTH111 (asked fifty times for each command)
 
 
 def at_home(name: str) -> str:
