@@ -2,6 +2,7 @@ import random
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
 from gatewright.domain import events as e
 from gatewright.domain import steps as s
@@ -128,7 +129,7 @@ def test_side_by_side_the_longest_chain_follows_priority(jobs, first):
 
 def test_agents_gates_and_providers_each_have_their_limit():
     agents = {name: AgentSettings(command=("true",), provider=name[:-1]) for name in ("kimi1", "kimi2", "glm1")}
-    limits = Limits(Settings(agents=agents, limits=LimitsSettings(agents=2, providers={"Kimi": 1})), usual_gates=1)
+    limits = Limits(Settings(agents=agents, limits=LimitsSettings(agents=2, providers={"Kimi": 1})), 2, usual_gates=1)
 
     def ask(agent):
         return s.Ask(role="coder", agent=agent, attempt=1, timeout=1, work=None, briefing=None)
@@ -139,3 +140,12 @@ def test_agents_gates_and_providers_each_have_their_limit():
     assert not limits.allow(ask("glm1"), [ask("kimi1"), ask("glm1")])
     assert limits.allow(gates, [ask("kimi1"), ask("glm1")])
     assert not limits.allow(s.Prove(commit="", change=gates.change), [gates])
+    two_tasks = [replace(gates, task="A"), replace(ask("kimi1"), task="B")]
+    assert not limits.allow(replace(ask("glm1"), task="C"), two_tasks)
+    assert limits.allow(replace(ask("glm1"), task="B"), two_tasks)
+
+
+@pytest.mark.parametrize(("jobs", "queued"), [(1, "A"), (2, "ABCD")])
+def test_agents_go_on_while_the_queue_is_judged_but_it_stays_short(jobs, queued):
+    simulation = Simulation(map(docs, "ABCDEF"), jobs=jobs)
+    assert "".join(until_only_gates_are_due(simulation)) == queued

@@ -29,7 +29,7 @@ class Task(Struct):
     reason: str = ""
     by_dependency: bool = False
     anyway: bool = False
-    active: bool = False  # it holds one of the sprint's jobs
+    active: bool = False  # it is at work, or in the merge queue
     route: Route = ()
     cursor: int = 0
     work: Work | None = None

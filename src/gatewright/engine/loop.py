@@ -45,7 +45,8 @@ class Loop:
         self.busy: dict[Future[list[e.Event]], s.Step] = {}
         self.unwanted: dict[str, threading.Event] = {}  # by the queued commit that is being judged
         # Another driver's gates do not use this machine's cores.
-        self.limits = Limits(shop.settings, os.cpu_count() if driver is carry_out else None)
+        cores = os.cpu_count() if driver is carry_out else None
+        self.limits = Limits(shop.settings, journal.sprint.options.jobs, cores)
         self.halt: e.Paused | None = None
         self.published: str | None = None
         self.has_services = driver is not carry_out  # another driver starts them where its steps run
@@ -54,7 +55,7 @@ class Loop:
     def run(self, only: Collection[str] = ()) -> None:
         """Go on until the sprint ends or pauses. Steps under way finish first, unless Gatewright is told to stop."""
         jobs = self.journal.sprint.options.jobs
-        with ExitStack() as stack, ThreadPoolExecutor(jobs * (_EXPERTS + 1)) as threads:
+        with ExitStack() as stack, ThreadPoolExecutor(jobs * (_EXPERTS + 2) + 1) as threads:
             try:
                 pause = self._turn(threads, stack, only)
                 while self.busy:

@@ -27,11 +27,13 @@ def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
         if task.state is State.PENDING or task.requirement.depends_on or task.by_dependency:
             yield from _keep_up(sprint, task)
     yield from _start_some(sprint, tasks)
-    active = [task for task in tasks if task.active][: sprint.options.jobs]
-    for task in active:
+    active = [task for task in tasks if task.active]
+    finished = [task for task in active if _is_finished(task)]
+    working = [task for task in active if not _is_finished(task)][: sprint.options.jobs]
+    for task in (*finished, *working):
         yield from _walk(task, _state_at(task))
-    yield from queueing.due(sprint, [task for task in active if task.stage.name == LAND and not task.asked_changes])
-    for task in active:
+    yield from queueing.due(sprint, finished)
+    for task in working:
         yield from _due(sprint, task)
     for task in tasks:
         if task.state in STUCK and task.work and task.has_work and not task.kept_on:
@@ -60,9 +62,18 @@ def _keep_up(sprint: Sprint, task: Task) -> Events:
         yield from _walk(task, State.PLANNED if has_architect else State.ARCHITECTURE_APPROVED)
 
 
+def _is_finished(task: Task) -> bool:
+    """Whether only the merge queue is left."""
+    return task.stage.name == LAND and not task.asked_changes
+
+
+def _free_jobs(jobs: int, active: list[Task]) -> int:
+    """No agent should stand idle while the queue is judged. With one job, each task builds on the one before."""
+    return jobs - len(active) + (min(jobs, sum(map(_is_finished, active))) if jobs > 1 else 0)
+
+
 def _start_some(sprint: Sprint, tasks: list[Task]) -> Events:
-    free = sprint.options.jobs - sum(task.active for task in tasks)
-    if free <= 0:
+    if (free := _free_jobs(sprint.options.jobs, [task for task in tasks if task.active])) <= 0:
         return
     waiting = (task for task in tasks if task.state in _READY and not task.active)
     ready = [task for task in waiting if not (task.requirement.depends_on and sprint.unfinished_dependencies(task))]
@@ -99,7 +110,7 @@ def _due(sprint: Sprint, task: Task) -> Moves:
         yield from _decide_test_changes(sprint, task, task.work)
     elif task.stage.name == GATES:
         yield Judge(task=task.id, change=task_change(sprint, task))
-    elif task.stage.name != LAND:
+    else:
         role = task.stage.name
         chosen = task.agent if task.stage.writes else None
         yield Ask(
