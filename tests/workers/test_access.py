@@ -150,7 +150,7 @@ def test_without_the_extra_only_workers_are_missing(tmp_path, address):
         return subprocess.run([sys.executable, "-c", program, *args], cwd=project.top, capture_output=True, text=True)
 
     for done in (call("worker", "--temporal", address), call("run", "Do it", "--temporal", address)):
-        assert done.returncode == 2 and "pip install 'gatewright[temporal]'" in done.stderr
+        assert done.returncode == 2 and "pip install temporalio" in done.stderr
     assert call("run", "--spec", "specification.yaml", "--stop-at", "build").returncode == 0
     assert call("abort").returncode == 0
     assert project.landed() == ["REQ-1"]

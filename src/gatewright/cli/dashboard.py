@@ -15,7 +15,7 @@ from gatewright.domain.errors import Exit, UsageError
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
 def dashboard(port: int) -> int:
-    """Serve a live page of the sprint on 127.0.0.1, where you can also accept it or answer a stuck task."""
+    """Serve a live page of the sprint on 127.0.0.1. There you can also accept it or answer a stuck task."""
     from gatewright.web.server import Dashboard
 
     if "GATEWRIGHT_ROLE" in os.environ:

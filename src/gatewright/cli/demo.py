@@ -32,7 +32,7 @@ Git, the tests and the gates are real."""
     "--agent", metavar="NAME", help="Use a real agent: a preset or a provider, such as opencode or ollama/MODEL."
 )
 def demo(agent: str | None) -> int:
-    """Run a whole sprint on a sample project, with a scripted agent that cheats once and is caught."""
+    """Run a whole sprint on a sample project. A scripted agent cheats once and is caught."""
     settings = settings_for(agent) if agent else AgentSettings(command=(sys.executable, "-I", scripted.__file__))
     check_agent("default", settings, Path.cwd())
     script = scripted.script()

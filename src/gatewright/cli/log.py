@@ -23,7 +23,7 @@ from gatewright.store.log import Log
 @click.option("--replies", is_flag=True, help="Show every reply and report in full, as for a TASK.")
 @click.option("--prompts", is_flag=True, help="Show the prompts too.")
 def log(names: tuple[str, ...], replies: bool, prompts: bool) -> int:
-    """Show what each agent and gate said, in the latest sprint or the one named; for a TASK, in full."""
+    """Show what each agent and gate said. The default is the latest sprint. A TASK is shown in full."""
     repo = options.here()
     stored = Log(repo.state_dir)
     if len(names) > 2:

@@ -5,7 +5,7 @@ import click
 
 @click.command()
 def mcp() -> None:
-    """Serve start, next, submit, status, check and review to a host agent, over standard input and output."""
+    """Serve a host agent, over standard input and output. The tools: start, next, submit, status, check, review."""
     from gatewright.hosts.mcp.server import serve
 
     serve()

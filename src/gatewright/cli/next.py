@@ -21,7 +21,7 @@ from gatewright.store.blobs import Blobs
 @click.command()
 @options.as_json
 def next(as_json: bool) -> int:
-    """Give the host agent the step that is due, with its prompt and its worktree."""
+    """Give the host agent the step that is due. It comes with its prompt and its worktree."""
     repo = options.here()
     sprint = read_sprint(repo)
     if sprint and _was_cut_short(sprint):

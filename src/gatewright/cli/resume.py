@@ -39,7 +39,7 @@ def resume(
     temporal: str | None,
     local: bool,
 ) -> int:
-    """Go on after a pause or a crash, with the agents and the budget that are set now."""
+    """Go on after a pause or a crash. The agents and the budget are those that are set now."""
     Budget.parse(budget)
     if local and temporal is not None:
         raise UsageError("--local and --temporal contradict each other.", "give one of them.")

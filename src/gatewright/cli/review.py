@@ -23,7 +23,7 @@ from gatewright.repo.process import Interrupted
 )
 @options.as_json
 def review(path: Path | None, base: str | None, reply: tuple[str, BinaryIO] | None, as_json: bool) -> int:
-    """Run a Delphi review alone, on the design in PATH or on your changes. Exit 0 means APPROVED."""
+    """Run a Delphi review of the design in PATH, or your changes. Exit 0 means APPROVED."""
     if path and base:
         raise click.UsageError("give a PATH or --base, not both.")
     repo = options.here()

@@ -39,7 +39,7 @@ def run(
     yes: bool,
     temporal: str | None,
 ) -> int:
-    """Start a sprint, from a REQUEST in your own words or from a spec."""
+    """Start a sprint, from a REQUEST in your own words or a spec."""
     chosen = Options(
         stop_at=stop_at, jobs=jobs or 1, budget=budget, confirm=has_person() and not yes, temporal=temporal
     )

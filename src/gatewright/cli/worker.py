@@ -20,7 +20,7 @@ from gatewright.engine.workers.messages import Kind
     help="Take up to N steps of each kind at once. The default is 2.",
 )
 def worker(address: str, only: Kind | None, jobs: int) -> int:
-    """Carry out, in this clone, the steps of sprints that run with --temporal."""
+    """Carry out the steps of --temporal sprints, in this clone."""
     repo = options.here()
     require_temporal()
     from gatewright.engine.workers.serving import serve

@@ -8,4 +8,5 @@ from gatewright.domain.errors import UsageError
 def require_temporal() -> None:
     """To be called before any module that talks to Temporal is imported."""
     if not find_spec("temporalio"):
-        raise UsageError("workers need Temporal's SDK, which is not installed.", "pip install 'gatewright[temporal]'")
+        fix = "install it beside Gatewright: `pipx inject gatewright temporalio`, or `pip install temporalio`."
+        raise UsageError("workers need Temporal's SDK, which is not installed.", fix)
