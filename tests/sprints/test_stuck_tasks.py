@@ -84,6 +84,13 @@ def test_a_waived_finding_lands_and_shows_at_uat(stuck):
     assert "waived by a person: It is meant to say so." in stuck("resume", expect=3).stdout
 
 
+def test_an_empty_change_is_not_offered_for_a_waiver(tmp_path):
+    project = Project(tmp_path, req(1), script={"coder": [{"files": {}}]}, settings="[roles.coder]\nattempts = 1")
+    shown = project.build(expect=1).stdout
+    assert "the change is empty" in shown and "Ids for" not in shown
+    assert "no finding that can be waived" in project("task", "waive", "REQ-1", "--reason", "x", expect=2).stderr
+
+
 def test_rollback_takes_dependents_along_and_keeps_the_rest(tmp_path):
     project = Project(tmp_path, req(1), req(2), req(3, 2), req(4), req(5, 4))
     project.build()

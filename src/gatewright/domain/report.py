@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from gatewright.domain.spec import Requirement, TaskType
 
+EMPTY_CHANGE = "empty-change"
+
 
 class Depth(StrEnum):
     QUICK = "quick"  # the cheap gates and the affected tests; stops before the whole suite
@@ -60,6 +62,11 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def blocks(self) -> bool:
         return self.severity == "error" and self.waived is None
+
+    @property
+    def waivable(self) -> bool:
+        """No waiver makes an empty change land."""
+        return self.blocks and self.rule != EMPTY_CHANGE
 
     @property
     def place(self) -> str:

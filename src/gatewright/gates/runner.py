@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Policy
-from gatewright.domain.report import Change, Finding, GateResult, Report, Status, Waiver
+from gatewright.domain.report import EMPTY_CHANGE, Change, Finding, GateResult, Report, Status, Waiver
 from gatewright.domain.settings import SETTINGS_FILE
 from gatewright.gates import isolation, services
 from gatewright.gates.cache import digest
@@ -142,7 +142,7 @@ def _merged(first: GateResult | None, second: GateResult) -> GateResult:
 
 def _empty_change() -> GateResult:
     message = "No file changed. Do the task, or say what blocks it. Files that git ignores do not count."
-    return conclude("integrity", [Finding(rule="empty-change", message=message)], "the change is empty")
+    return conclude("integrity", [Finding(rule=EMPTY_CHANGE, message=message)], "the change is empty")
 
 
 def _report(case: Case, gates: list[GateResult]) -> Report:

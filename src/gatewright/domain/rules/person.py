@@ -201,9 +201,9 @@ def _tests_written_for(task: Task) -> tuple[Waiver, ...]:
 
 
 def _blocking(report: Report | None, finding: str | None, owner: str) -> str:
-    ids = list(dict.fromkeys(f.id for gate in (report.gates if report else ()) for f in gate.findings if f.blocks))
+    ids = list(dict.fromkeys(f.id for gate in (report.gates if report else ()) for f in gate.findings if f.waivable))
     if not ids:
-        raise UsageError(f"no finding of the gates blocks {owner}.", "see `gatewright status` for what does.")
+        raise UsageError(f"{owner} has no finding that can be waived.", "see `gatewright status` for what blocks it.")
     if finding in ids or (finding is None and len(ids) == 1):
         return finding or ids[0]
     raise UsageError(f"name one finding that blocks {owner}.", f"use one of: {', '.join(ids)}.")

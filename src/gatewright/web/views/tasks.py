@@ -62,7 +62,7 @@ def with_answers(sprint: Sprint, task: Task) -> dict[str, Any]:
 
 
 def waivable(gates: Iterable[GateResult]) -> list[dict[str, str]]:
-    found = {each.id: (gate.name, each) for gate in gates for each in wording.blocking(gate)}
+    found = {each.id: (gate.name, each) for gate in gates for each in gate.findings if each.waivable}
     return [
         {"id": name, "gate": gate, "message": one_line(wording.placed(each), 300)}
         for name, (gate, each) in found.items()
