@@ -48,7 +48,9 @@ def against_orkestra(bench: Bench, program: Path) -> Iterator[Row]:
     for count in (1, 10):
         ours = partial(runs.gatewright, count=count, single_gate=True, jobs=ORKESTRA_JOBS)
         theirs = partial(runs.orkestra, count=count, program=program, jobs=ORKESTRA_JOBS)
-        as_docs, as_features, other = bench.medians(ours, partial(ours, kind="feature"), theirs)
+        as_docs, as_features, other = bench.medians(
+            ours, partial(ours, kind="feature"), theirs, repeat=3 * bench.repeat
+        )
         yield compared(f"{count} of one page each, against Orkestra", as_docs, other, 0.5)
         yield compared("  the same as features, with a tester and a reviewer", as_features, other, None)
 
@@ -90,7 +92,7 @@ def install_orkestra(folder: Path) -> Path:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--orkestra", type=Path, metavar="PROGRAM")
-    parser.add_argument("--repeat", type=int, default=7, metavar="N")
+    parser.add_argument("--repeat", type=int, default=5, metavar="N")
     options, has_missed = parser.parse_args(), False
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

@@ -19,7 +19,6 @@ GATE = "test -s README.md"
 class Cost:
     seconds: float
     megabytes: float  # of the largest process
-    cpu_seconds: float
 
 
 def timed(command: list[str], folder: Path, env: dict[str, str] | None = None) -> Cost:
@@ -31,7 +30,7 @@ def timed(command: list[str], folder: Path, env: dict[str, str] | None = None) -
         if child.returncode:
             output.seek(0)
             raise SystemExit(f"{command[0]} exited with {child.returncode}:\n{output.read()[-3000:]}")
-    return Cost(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
+    return Cost(seconds, usage.ru_maxrss / 1024)
 
 
 def git(folder: Path, *args: str) -> str:
