@@ -58,8 +58,10 @@ def against_orkestra(bench: Bench, program: Path) -> Iterator[Row]:
 def at_length(bench: Bench) -> Iterator[Row]:
     fifty, bare = bench.medians(partial(runs.gatewright, count=50), partial(runs.bare_loop, count=50))
     yield compared("50 documentation tasks, against a bare loop", fifty, bare, 2)
-    many = runs.gatewright(bench.home(), 500)
-    yield compared("500 tasks, against 50", many.seconds, fifty, 12)
+    # As much time goes to the short sprints as to the long one, half before it and half after.
+    costs = [runs.gatewright(bench.home(), count) for count in (*[50] * 5, 500, *[50] * 5)]
+    many = costs.pop(5)
+    yield compared("500 tasks, against 50", many.seconds, statistics.mean(cost.seconds for cost in costs), 12)
     yield "  their memory", f"{many.megabytes:.0f} MB (under 200)", many.megabytes < 200
 
 

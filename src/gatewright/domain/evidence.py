@@ -33,7 +33,7 @@ def _change(sprint: Sprint, task: Task, base: str, tree: str, ahead: Sequence[Re
         candidate=tree,
         depth=task.stage.depth,
         requirements=(task.requirement,) if task.stage.last_phase else (),
-        base_requirements=tuple(landed.values()),
+        base_requirements=tuple(each for each in landed.values() if each.criteria),
         # What a review or a person asks for need not change behaviour, so it needs no test that failed before.
         task_type=task.requirement.type if task.origin == "spec" else "refactor",
         test_changes=task.test_changes,

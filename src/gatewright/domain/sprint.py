@@ -153,6 +153,8 @@ class Sprint(Struct):
 
     def learnings(self) -> list[Learning]:
         """Of this sprint's completed tasks, oldest first."""
+        if not any(task.learnings for task in self.tasks.values()):
+            return []
         return without_repeats(learning for task in self.completed() for learning in task.learnings)
 
     def pending_edit(self) -> Task | None:

@@ -37,6 +37,13 @@ def _own_code() -> str:
     return digest(stamp(*sorted(Path(__file__).parent.rglob("*.py"))))
 
 
+@cache  # once is enough for a process
+def _forget_old(folder: Path) -> None:
+    with suppress(FileNotFoundError):  # another process is at it too
+        for path in filter(is_old, folder.glob("*")):
+            path.unlink()
+
+
 class Cache:
     def __init__(self, repo: Repo, *, reading: bool = True) -> None:
         self._folder, self._reading = repo.state_dir / "cache", reading
@@ -62,9 +69,7 @@ class Cache:
         self._written.add(key)
 
     def forget_old(self) -> None:
-        with suppress(FileNotFoundError):  # another process is at it too
-            for path in filter(is_old, self._folder.glob("*")):
-                path.unlink()
+        _forget_old(self._folder)
 
     def _path(self, key: str) -> Path:
         return self._folder / digest(_own_code(), key)

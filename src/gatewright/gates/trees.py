@@ -3,13 +3,22 @@
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gatewright.repo import objects
 from gatewright.repo.git import Repo
 from gatewright.repo.objects import FILE, SUBMODULE, SYMLINK, Entry
 
 __all__ = ["FILE", "SUBMODULE", "SYMLINK", "Entry", "Tree"]
+
+
+@lru_cache(maxsize=8)
+def _of_project(repo: Repo, tree_id: str) -> Mapping[str, Entry]:
+    return {
+        path.removeprefix(repo.prefix): entry
+        for path, entry in objects.entries(repo, tree_id).items()
+        if path.startswith(repo.prefix) and entry.mode != SUBMODULE
+    }
 
 
 class Tree:
@@ -25,13 +34,8 @@ class Tree:
         return objects.entries(self.repo, self.id)
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
-        prefix = self.repo.prefix
-        return {
-            path.removeprefix(prefix): entry
-            for path, entry in self.repository_entries.items()
-            if path.startswith(prefix) and entry.mode != SUBMODULE
-        }
+    def entries(self) -> Mapping[str, Entry]:
+        return _of_project(self.repo, self.id)
 
     @property
     def paths(self) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from gatewright.domain import events as e
-from gatewright.domain.board import STUCK, State, way
+from gatewright.domain.board import SETTLED, STUCK, State, way
 from gatewright.domain.briefing import for_task
 from gatewright.domain.delphi import Topic
 from gatewright.domain.evidence import task_change
@@ -22,7 +22,7 @@ _READY = frozenset({State.PLANNED, State.ARCHITECTURE_APPROVED})
 
 
 def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
-    tasks = [task for task in sprint.tasks.values() if not only or task.id in only]
+    tasks = [task for task in sprint.tasks.values() if task.state not in SETTLED and (not only or task.id in only)]
     for task in tasks:
         if task.state is State.PENDING or task.requirement.depends_on or task.by_dependency:
             yield from _keep_up(sprint, task)
@@ -44,11 +44,7 @@ def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
 
 def _keep_up(sprint: Sprint, task: Task) -> Events:
     """Block a task whose dependency cannot finish, free it when that changes, and show what is ready."""
-    if (
-        task.active
-        or (task.state in STUCK and not task.by_dependency)
-        or task.state in (State.COMPLETED, State.SKIPPED)
-    ):
+    if task.active or (task.state in STUCK and not task.by_dependency):
         return
     stopped = [each for each in sprint.unfinished_dependencies(task) if each.state in {*STUCK, State.SKIPPED}]
     if stopped and not task.by_dependency:
