@@ -7,6 +7,7 @@ phase, the call stack and the effect.
 
 import json
 import multiprocessing
+import multiprocessing.connection
 import os
 import pkgutil
 import re
@@ -215,16 +216,22 @@ def _command(args, folder, env, home, phase, aim, sabotage):
     main()
 
 
+# Starting a child polls all the others, and of two threads that read one exit status, the second gets 255.
+_POLLING = threading.Lock()
+
+
 def launch(args, folder, env, home, phase="", aim=None, sabotage=""):
     """Each command is forked from a server that has imported Gatewright, which saves most of a kill's cost."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(_PRELOADED)
     (home / "kill.json").unlink(missing_ok=True)
     child = context.Process(target=_command, args=(args, folder, env, home, phase, aim, sabotage))
-    child.start()
-    child.join(300)
-    if hung := child.is_alive():
-        child.kill()
+    with _POLLING:
+        child.start()
+    hung = not multiprocessing.connection.wait([child.sentinel], 300)
+    with _POLLING:
+        if hung:
+            child.kill()
         child.join()
     was_killed = child.exitcode == -signal.SIGKILL and not hung
     kill = json.loads((home / "kill.json").read_text() or "{}") if was_killed else None
