@@ -7,33 +7,25 @@ What follows `--` is the project's plain test run. The clone's cached results ar
 
 import argparse
 import json
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from gatewright.repo.git import Repo
 
 CHECK = (sys.executable, "-P", "-m", "gatewright", "check", "--base", "HEAD^", "--format", "json")
 
 
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-
-
-def timed(command, folder: Path) -> tuple[Cost, subprocess.CompletedProcess]:
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+def timed(command, folder: Path) -> tuple[float, subprocess.CompletedProcess]:
+    started = time.monotonic()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return Cost(time.monotonic() - started, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime), done
+    return time.monotonic() - started, done
 
 
-def timed_check(folder: Path, *options: str) -> Cost:
+def timed_check(folder: Path, *options: str) -> float:
     """A check that stops early is quick for the wrong reason, so only a PASS is a measurement."""
     cost, done = timed([*CHECK, *options], folder)
     if done.returncode:
@@ -43,7 +35,7 @@ def timed_check(folder: Path, *options: str) -> Cost:
     return cost
 
 
-def measure(repo: Repo, plain: list[str], scratch: Path) -> dict[str, Cost]:
+def measure(repo: Repo, plain: list[str], scratch: Path) -> dict[str, float]:
     folder, cache, settings = repo.project, repo.state_dir / "cache", scratch / "gatewright.toml"
     own = (repo.read("HEAD^", "gatewright.toml") or b"").decode()
     settings.write_text(f"{own}\n[gates.mutation]\nenabled = false\n")
@@ -60,7 +52,7 @@ def measure(repo: Repo, plain: list[str], scratch: Path) -> dict[str, Cost]:
     return {
         "plain test run": min(first, timed(plain, folder)[0]),
         "check, without mutation": without_mutation,
-        "mutation": Cost(whole.wall - without_mutation.wall, whole.cpu - without_mutation.cpu),
+        "mutation": whole - without_mutation,
         "the same tree again": again,
     }
 
@@ -74,10 +66,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         costs = measure(repo, arguments.plain, Path(scratch))
     print(repo.project.name, " ".join(repo.git("show", "--shortstat", "--format=%h:", "HEAD").split()))
-    print("| | wall, s | CPU, s | plain runs, by wall | by CPU |\n|---|---|---|---|---|")
-    unit = costs["plain test run"]
-    for name, (wall, cpu) in costs.items():
-        print(f"| {name} | {wall:.2f} | {cpu:.2f} | {wall / unit.wall:.2f} | {cpu / unit.cpu:.2f} |")
+    print("| | Seconds | Plain test runs |\n|---|--:|--:|")
+    for name, seconds in costs.items():
+        print(f"| {name} | {seconds:.2f} | {seconds / costs['plain test run']:.2f} |")
 
 
 if __name__ == "__main__":
