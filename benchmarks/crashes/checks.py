@@ -1,8 +1,10 @@
 """The promise, checked from outside: by git, by the witnesses' own records, and by the list of processes."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -122,7 +124,9 @@ class Checks:
 
 
 def stale_locks(world):
-    return list(world.top.glob(".git/**/*.lock"))
+    """Unlike `Path.glob`, a walk bears a git that has outlived the kill and is removing a folder."""
+    found = (Path(folder, name) for folder, _, names in os.walk(world.top / ".git") for name in names)
+    return [path for path in found if path.suffix == ".lock"]
 
 
 def processes_in(home):

@@ -44,8 +44,8 @@ def find(repo: Repo, name: str) -> Branch | None:
 
 def _is_in_no_checkout(repo: Repo, name: str) -> bool:
     """Certain without starting git, as it is at each landing. With reftable, a HEAD file says only `.invalid`."""
-    heads = (repo.common_dir / "HEAD", *repo.common_dir.glob("worktrees/*/HEAD"))
     try:
+        heads = (repo.common_dir / "HEAD", *repo.common_dir.glob("worktrees/*/HEAD"))
         said = b"".join(head.read_bytes() for head in heads)
     except OSError:
         return False
