@@ -29,9 +29,8 @@ from gatewright.specs.writer import to_yaml
 
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
-    """Each step then ends its own children. Under nohup, a hang-up stays ignored."""
-    hang_up = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
-    numbers = [signal.SIGINT, signal.SIGTERM, *hang_up]
+    """Each step then ends its own children."""
+    numbers = process.stop_signals()
     before = [signal.signal(number, lambda *_: process.stopping.set()) for number in numbers]
     try:
         yield

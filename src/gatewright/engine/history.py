@@ -18,15 +18,18 @@ from gatewright.store.log import Log
 def read_sprint(repo: Repo, sprint_id: str | None = None) -> Sprint | None:
     """The named sprint, or else the latest."""
     log = Log(repo.state_dir)
-    known = log.sprints()
+    if not (name := named_or_latest(log.sprints(), sprint_id)):
+        return None
+    was_running = Lock(repo.state_dir).is_held()
+    sprint = fold(log.history(name))
+    return as_of_now(sprint, is_locked=was_running or Lock(repo.state_dir).is_held())
+
+
+def named_or_latest(known: list[str], sprint_id: str | None) -> str | None:
     if sprint_id and sprint_id not in known:
         fix = suggestion(sprint_id, known) if known else "start one with `gatewright run`."
         raise UsageError(f"there is no sprint `{sprint_id}` here.", fix)
-    if not known:
-        return None
-    was_running = Lock(repo.state_dir).is_held()
-    sprint = fold(log.history(sprint_id or known[-1]))
-    return as_of_now(sprint, is_locked=was_running or Lock(repo.state_dir).is_held())
+    return sprint_id or next(reversed(known), None)
 
 
 def as_of_now(sprint: Sprint, *, is_locked: bool) -> Sprint:

@@ -75,6 +75,12 @@ def as_argv(command: str | Sequence[str]) -> list[str]:
     return ["sh", "-c", command] if isinstance(command, str) else list(command)
 
 
+def stop_signals() -> list[signal.Signals]:
+    """Under nohup, a hang-up stays ignored."""
+    hang_up = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hang_up]
+
+
 def wait(seconds: float) -> None:
     """Sleep, unless Gatewright is told to stop or this thread's work is no longer wanted."""
     if stopping.wait(seconds) or ((unwanted := _unwanted.get()) and unwanted.is_set()):
@@ -129,22 +135,22 @@ def family(env: Mapping[str, str]) -> Iterator[dict[str, str]]:
         # Reading every process costs more than a short child, and so soon no process id has been used again.
         if not older or time.monotonic() - started > _SHORT_SECONDS:
             end_marked(mark)
-        elif any(_may_carry(pid, mark) for pid in _listed_pids() - older):
+        elif _may_be_left(mark, older):
             end_marked(mark, older)
 
 
-def _may_carry(pid: int, mark: str) -> bool:
-    try:
-        variables = Path(f"/proc/{pid}/environ").read_bytes()
-    except OSError:
-        return False
-    return mark.encode() in variables
+def _may_be_left(mark: str, older: Set[int]) -> bool:
+    for pid in _listed_pids() - older:
+        with suppress(OSError):
+            if mark.encode() in Path(f"/proc/{pid}/environ").read_bytes():
+                return True
+    return False
 
 
 def left_running(env: Mapping[str, str], but: Set[int] = frozenset()) -> list[str]:
     """The names of the processes that have the environment which `family` gave."""
     mark, names = env[_LINEAGE].split()[-1], list[str]()
-    if but and not any(_may_carry(pid, mark) for pid in _listed_pids() - but):
+    if but and not _may_be_left(mark, but):
         return names
     import psutil
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from gatewright.repo.git import Repo, call_git, split_nul
 from gatewright.repo.sandbox.home import at_home
+from gatewright.repo.snapshot import git_dir
 
 Stamp = tuple[int, int, int] | None
 _CLOCK_TICK_NS = 10_000_000  # files are dated by a coarser clock
@@ -41,8 +42,7 @@ class Watch:
 
     def __init__(self, repo: Repo) -> None:
         self._repo, self._guard = repo, threading.Lock()
-        link = repo.top / ".git"
-        own = repo.top / os.fsdecode(_content(link)).removeprefix("gitdir: ").strip() if link.is_file() else link
+        own = git_dir(repo.top) or repo.top / ".git"
         self._head = [own / "HEAD", own / "logs/HEAD"]
         self._settings = [*_global_settings(), repo.common_dir / "config", own / "config.worktree"]
         self._settings += [repo.common_dir / "info/attributes", repo.common_dir / "info/exclude"]

@@ -27,9 +27,7 @@ class Log:
         return [row[0] for row in self._rows("SELECT sprint FROM events GROUP BY sprint ORDER BY min(seq)")]
 
     def history(self, sprint: str) -> History:
-        rows = self._rows("SELECT at, body FROM events WHERE sprint = ? ORDER BY seq", sprint)
-        with self._explained():
-            return [(float(at), _decoder.decode(body)) for at, body in rows]
+        return self.since(sprint, 0)[1]
 
     def newest(self) -> int:
         """The number of the last event of any sprint, or 0. It is cheap enough to poll."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules.person import find_task
-from gatewright.domain.text import suggestion
+from gatewright.engine.history import named_or_latest
 from gatewright.engine.views import report
 from gatewright.repo.git import Repo
 from gatewright.store.log import Log
@@ -56,13 +56,9 @@ class Archive:
         with self._guard:
             if (newest := self.log.newest()) != self._newest:
                 self._newest, self._known = newest, self.log.sprints()
-            known = self._known
-            if sprint_id and sprint_id not in known:
-                fix = suggestion(sprint_id, known) if known else "start one with `gatewright run`."
-                raise UsageError(f"there is no sprint `{sprint_id}` here.", fix)
-            if not known:
+            if not (name := named_or_latest(known := self._known, sprint_id)):
                 return None
-            if chronicle := self._open.get(name := sprint_id or known[-1]):
+            if chronicle := self._open.get(name):
                 chronicle.catch_up()
                 return chronicle
             with _collector_off():

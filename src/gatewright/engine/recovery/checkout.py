@@ -9,8 +9,9 @@ import msgspec
 
 from gatewright.domain.sprint import DETACHED
 from gatewright.repo.git import call_git, git, split_nul
+from gatewright.repo.objects import SUBMODULE, SYMLINK
 
-_ABSENT, _LINK, _SUBMODULE = "000000", "120000", "160000"
+_ABSENT = "000000"
 _PATHS_AT_ONCE = 200
 
 
@@ -71,7 +72,7 @@ def _undo(top: Path, changes: _Changes) -> None:
         with suppress(OSError):
             os.removedirs((top / path).parent)
     # Checking a file out would take away a folder in its place, with whatever is in it.
-    old = (path for path in paths if changes[path][0].mode not in (_ABSENT, _SUBMODULE))
+    old = (path for path in paths if changes[path][0].mode not in (_ABSENT, SUBMODULE))
     _check_out(top, [path for path in old if _is_clear(top, path)])
 
 
@@ -97,12 +98,12 @@ def _is_gits(top: Path, path: str, versions: tuple[_Version, _Version], staged: 
     if staged and staged not in (version.blob for version in versions):
         return False
     found = _content(top / path)
-    files = (version for version in versions if version.mode not in (_ABSENT, _SUBMODULE))
+    files = (version for version in versions if version.mode not in (_ABSENT, SUBMODULE))
     return found is None or any(_as_checked_out(top, path, version).startswith(found) for version in files)
 
 
 def _as_checked_out(top: Path, path: str, version: _Version) -> bytes:
-    how = ["blob"] if version.mode == _LINK else ["--filters", f"--path={path}"]
+    how = ["blob"] if version.mode == SYMLINK else ["--filters", f"--path={path}"]
     return call_git(top, "cat-file", *how, version.blob).stdout
 
 

@@ -12,7 +12,7 @@ from gatewright.engine.recovery.claims import DELETING_REFS, claimed
 from gatewright.engine.recovery.worktrees import forget_broken
 from gatewright.engine.workers.coordinating import wind_up
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import branches, worktrees
+from gatewright.repo import branches, refs, worktrees
 
 
 def keep_work(shop: Workshop, step: KeepWork) -> Events:
@@ -39,9 +39,8 @@ def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
         worktrees.remove(repo, folder)
     forget_broken(repo)
     shutil.rmtree(places.deploys, ignore_errors=True)
-    deletions = repo.git("for-each-ref", "--format=delete %(refname)", places.refs)
     with claimed(repo, DELETING_REFS):
-        repo.git("update-ref", "--stdin", stdin=f"{deletions}\n".encode() if deletions else b"")
+        refs.delete_under(repo, places.refs)
         branch = branches.find(repo, sprint.branch)
         if branch and step.delete_branch and branch.commit == sprint.head.commit and not branch.checked_out_in:
             branches.delete(repo, branch)

@@ -28,7 +28,7 @@ from gatewright.engine.workers.depot import Depot
 from gatewright.engine.workers.messages import Order, Pulse
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.services import services
-from gatewright.repo import process, worktrees
+from gatewright.repo import process, refs, worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.worktrees import Pool
 from gatewright.store.blobs import Blobs
@@ -162,6 +162,5 @@ def _instructed(shop: Workshop, order: Order) -> Iterator[None]:
 def _clear(places: Places) -> None:
     for folder in set(places.home.glob("*")) - {places.records}:
         worktrees.remove(places.repo, folder)
-    if deletions := places.repo.git("for-each-ref", "--format=delete %(refname)", places.refs):
-        places.repo.git("update-ref", "--stdin", stdin=f"{deletions}\n".encode())
+    refs.delete_under(places.repo, places.refs)
     shutil.rmtree(places.home)

@@ -1,7 +1,6 @@
 """A worker: takes steps from Temporal's queues, and beats its heart while each runs in a thread."""
 
 import asyncio
-import signal
 import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -103,8 +102,7 @@ def _on_signals(tell: Callable[[str], None]) -> asyncio.Event:
             tell("Stopping once the steps under way have ended. Press Ctrl-C again to hand them back.")
 
     leaving = asyncio.Event()
-    hang_up = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
-    for number in (signal.SIGINT, signal.SIGTERM, *hang_up):
+    for number in process.stop_signals():
         asyncio.get_running_loop().add_signal_handler(number, leave)
     return leaving
 

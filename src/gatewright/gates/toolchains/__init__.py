@@ -5,11 +5,11 @@ import importlib
 from gatewright.gates.project import Project
 from gatewright.gates.toolchains.protocol import Toolchain
 
-# Modules of this package. The last is loaded only where a test command is set.
-TABLE: tuple[str, ...] = ("python", "javascript", "go", "command")
+# Modules of this package.
+TABLE: tuple[str, ...] = ("python", "javascript", "go")
 
 
 def detect_toolchains(project: Project) -> list[Toolchain]:
-    names = TABLE if project.policy.gates.tests.command else TABLE[:-1]
+    names = (*TABLE, "command") if project.policy.gates.tests.command else TABLE
     found = (importlib.import_module(f"{__name__}.{name}").detect(project) for name in names)
     return [toolchain for toolchain in found if toolchain]

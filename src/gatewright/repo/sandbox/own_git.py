@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gatewright.repo.git import Repo, git, split_nul
 from gatewright.repo.sandbox.mounts import Access, Rule
 from gatewright.repo.sandbox.walls import Sandbox
+from gatewright.repo.snapshot import git_dir
 
 # What decides how files are read and who commits. No remote, and so no address with a token in it.
 _CARRIED = re.compile(
@@ -21,7 +22,7 @@ _USUAL = {"core.repositoryformatversion": "1", "user.name": "Gatewright", "user.
 
 def with_own_git(sandbox: Sandbox, repo: Repo, top: Path, own: Path) -> Sandbox:
     """It borrows the person's objects and starts with copies of their refs. Only the files count afterwards."""
-    real = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir: ").strip()
+    real = git_dir(top) or top / ".git"
     for folder in ("objects/info", "refs", "info"):
         (own / folder).mkdir(parents=True)
     head, *refs = git(top, "show-ref", "--head").split("\n")

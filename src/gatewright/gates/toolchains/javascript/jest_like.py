@@ -145,13 +145,14 @@ def _cases(session: Session, outcome: Outcome, located: bool) -> list[TestCase]:
 def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) -> Iterator[TestCase]:
     path = session.site.relative(file.name) or file.name
     text = session.site.tree.text(path)
+    lines = text.split("\n")
     has_template = session.launch.runner == "vitest" and ".each`" in text  # Vitest misplaces such a table's tests
     statuses = {test.status for test in file.assertion_results}
     for test in file.assertion_results:
         line = test.location.line if located and test.location else None
         if line is None or has_template:
             line = _line_of(text, test.title, only_templates=line is not None) or line
-        if line and _EXPECTS_FAILURE.match("".join(text.split("\n")[line - 1 : line])):
+        if line and _EXPECTS_FAILURE.match("".join(lines[line - 1 : line])):
             test.failing = True
         titles = [*filter(None, test.ancestor_titles), test.title]
         message = "\n".join(filter(None, test.failure_messages or ()))
