@@ -28,6 +28,11 @@ class TestsSettings(GateSettings, frozen=True, kw_only=True):
     coverage: str | None = None
 
 
+class BuildSettings(GateSettings, frozen=True, kw_only=True):
+    command: Command | None = None  # in place of the builds that the project's manifests name
+    timeout: Seconds = 1800
+
+
 class CoverageSettings(GateSettings, frozen=True, kw_only=True):
     threshold: Percent = 80
 
@@ -76,6 +81,7 @@ class GatesSettings(Section, frozen=True, kw_only=True):
     security: GateSettings = GateSettings()
     infrastructure: GateSettings = GateSettings()
     tests: TestsSettings = TestsSettings()
+    build: BuildSettings = BuildSettings()
     coverage: CoverageSettings = CoverageSettings()
     alignment: AlignmentSettings = AlignmentSettings()
     mutation: MutationSettings = MutationSettings()

@@ -81,6 +81,7 @@ class GateResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     metric: float | None = None
     threshold: float | None = None
     findings: tuple[Finding, ...] = ()
+    caveats: tuple[str, ...] = ()  # what it excused or did not see; shown beside the verdict
     seconds: float = 0.0
 
 
@@ -106,6 +107,10 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     alignment_pct: float | None = None
     proofs: tuple[Proof, ...] = ()
     notes: tuple[str, ...] = ()  # such as a settings file that the change edits
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return tuple(caveat for gate in self.gates for caveat in gate.caveats)
 
     @property
     def verdict(self) -> Status:

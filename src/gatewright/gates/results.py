@@ -14,6 +14,7 @@ def conclude(
     tool: str | None = None,
     metric: float | None = None,
     threshold: float | None = None,
+    caveats: Iterable[str] = (),
 ) -> GateResult:
     """FAIL if a finding blocks, else PASS. A missed threshold needs a finding too, so that it can be waived."""
     found = tuple(sorted(findings, key=lambda finding: (not finding.blocks, finding.file or "", finding.line or 0)))
@@ -25,6 +26,7 @@ def conclude(
         metric=metric,
         threshold=threshold,
         findings=found,
+        caveats=tuple(caveats),
     )
 
 

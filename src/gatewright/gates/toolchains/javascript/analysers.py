@@ -12,6 +12,7 @@ from gatewright.domain.report import Finding
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.toolchains.javascript.imports import CODE
+from gatewright.gates.toolchains.protocol import Analyser, Purpose
 from gatewright.gates.trees import Tree
 from gatewright.repo.process import NOT_FOUND, Outcome
 
@@ -137,3 +138,8 @@ class Eslint:
 def _has_eslint(tree: Tree) -> bool:
     at_top = (path for path in tree.paths if "/" not in path and path != ".eslintignore")
     return any(map(_ESLINT_SETTINGS.search, at_top)) or "eslintConfig" in manifest.read(tree)
+
+
+def configured(project: Project, purpose: Purpose) -> list[Analyser]:
+    analyser = Tsc(project) if purpose == "types" else Eslint(project)
+    return [analyser] if analyser.applies() else []

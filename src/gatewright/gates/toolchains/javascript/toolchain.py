@@ -12,8 +12,7 @@ from gatewright.gates.cache import digest, stamp
 from gatewright.gates.project import Project, Site
 from gatewright.gates.reports.junit import with_unique_ids
 from gatewright.gates.runs import Problem, Result, Selection, TestCase, TestRun
-from gatewright.gates.toolchains.javascript import jest_like, lines, manifest, modules, node_test
-from gatewright.gates.toolchains.javascript.analysers import Eslint, Tsc
+from gatewright.gates.toolchains.javascript import analysers, jest_like, lines, manifest, modules, node_test
 from gatewright.gates.toolchains.javascript.imports import reached
 from gatewright.gates.toolchains.javascript.layout import Layout
 from gatewright.gates.toolchains.javascript.script import Launch, Runner
@@ -105,8 +104,7 @@ class JavaScript:
         return sorted(reached(tree, paths).intersection(self.layout(tree).files(Role.TEST)))
 
     def analysers(self, purpose: Purpose) -> Sequence[Analyser]:
-        analyser = Tsc(self._project) if purpose == "types" else Eslint(self._project)
-        return [analyser] if analyser.applies() else []
+        return analysers.configured(self._project, purpose)
 
     def diagnose(self) -> list[Advice]:
         if not shutil.which("node"):
