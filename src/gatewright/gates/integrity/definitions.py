@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gatewright.gates import syntax
 from gatewright.gates.runs import TestCase
 from gatewright.gates.syntax import Function, Source
+from gatewright.gates.test_ids import stem
 from gatewright.gates.trees import Tree
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 _JAVASCRIPT_TEST = re.compile(r"(t\.)?[xf]?(it|test)\b")
 _MODULE = re.compile(r"(?<=^from )\S+|['\"].*['\"]")
-_PARAMETERS = re.compile(r"(?<=\w)\[.*\]$", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,6 @@ def _definition(source: Source, function: Function) -> Definition | None:
         return None
     title = syntax.parts(holder)[0]
     return Definition(title.text()[1:-1], call, function) if title.kind() in syntax.STRING_KINDS else None
-
-
-def stem(test: TestCase) -> str:
-    """A test's id without its parameters, or in Go its subtests."""
-    place, mark, name = test.id.partition("::")
-    if (test.file or "").endswith(".go") or not (test.file or place).count("."):
-        return place + mark + name.partition("/")[0]
-    return place + mark + _PARAMETERS.sub("", name)
 
 
 def definition_of(test: TestCase, tree: Tree) -> Definition | None:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from gatewright.domain.report import Finding
 from gatewright.gates.diff import ChangedFile
 from gatewright.gates.integrity.concern import is_verbatim
-from gatewright.gates.integrity.definitions import definition_of, stem
+from gatewright.gates.integrity.definitions import definition_of
 from gatewright.gates.integrity.edits import Edits, Severity, mentions, role_of
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.runs import Result, Selection, TestCase
+from gatewright.gates.test_ids import stem
 from gatewright.gates.toolchains.protocol import Role
 
 _MUST_PROVE = ("feature", "bugfix")

@@ -10,11 +10,12 @@ from gatewright.domain.text import counted, one_line, shortened
 from gatewright.gates import syntax
 from gatewright.gates.case import Case
 from gatewright.gates.integrity.concern import concerned, is_verbatim
-from gatewright.gates.integrity.definitions import definition_of, stem
+from gatewright.gates.integrity.definitions import definition_of
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.integrity.renames import following_renames
 from gatewright.gates.project import CannotRun
 from gatewright.gates.runs import Result, Selection, TestCase, TestRun
+from gatewright.gates.test_ids import stem
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from gatewright.domain.report import Finding
 from gatewright.gates import syntax
-from gatewright.gates.integrity.definitions import definition_of, stem
+from gatewright.gates.integrity.definitions import definition_of
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.integrity.sabotage import Splice, sabotaged
 from gatewright.gates.runs import Result, Selection, TestCase
+from gatewright.gates.test_ids import stem
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 

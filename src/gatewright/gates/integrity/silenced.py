@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from gatewright.domain.report import Finding
 from gatewright.domain.text import counted
 from gatewright.gates import syntax
-from gatewright.gates.integrity.definitions import Definition, definition_of, stem, tests_in
+from gatewright.gates.integrity.definitions import Definition, definition_of, tests_in
 from gatewright.gates.integrity.edits import mentions
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.integrity.old_tests import how_to_allow
 from gatewright.gates.runs import Result, TestCase
+from gatewright.gates.test_ids import stem
 
 Running = dict[str | None, set[str]]  # each file's tests that ran, by their own names
 
