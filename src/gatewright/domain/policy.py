@@ -26,6 +26,7 @@ class TestsSettings(GateSettings, frozen=True, kw_only=True):
     command: Command | None = None
     junit: str | None = None
     coverage: str | None = None
+    untested: tuple[str, ...] = ()  # source that no runner owns, and that is only named as not run
 
 
 class BuildSettings(GateSettings, frozen=True, kw_only=True):
