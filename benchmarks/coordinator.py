@@ -59,7 +59,7 @@ def cpu(*processes: psutil.Process) -> float:
 def make_project(top: Path, tasks: int, agent_seconds: float) -> None:
     top.mkdir()
     agent = json.dumps(["sh", "-c", AGENT, str(agent_seconds)])
-    settings = f'[agents.default]\ncommand = {agent}\n[gates.custom.pages]\ncommand = "test -d docs"\n'
+    settings = f'[agents.default]\ncommand = {agent}\nsandbox = "off"\n[gates.custom.pages]\ncommand = "test -d docs"\n'
     (top / "gatewright.toml").write_text(f'{settings}[workers]\nqueue = "{top.parent.name}"\n')
     spec = [{"id": f"REQ-{n}", "description": f"Write page {n}", "type": "docs", "tier": 0} for n in range(tasks)]
     (top / "specification.yaml").write_text(json.dumps({"requirements": spec}))

@@ -61,6 +61,7 @@ class World:
         settings = f"""
             [agents.default]
             command = ["sh", "{self.home}/agent.sh", "{self.home}"]
+            sandbox = "off"
             [roles.coder]
             attempts = {self.story.attempts}
             [gates.custom.witnessed]

@@ -57,7 +57,8 @@ def require_pages(folder: Path, branches: str, count: int) -> None:
 def gatewright(
     home: Path, count: int, *, kind: str = "docs", single_gate: bool = False, jobs: int = 1, seconds: float = 0
 ) -> Cost:
-    settings = f"[agents.default]\ncommand = {json.dumps([*AGENT, 'gatewright', str(seconds)])}\n"
+    command = json.dumps([*AGENT, "gatewright", str(seconds)])
+    settings = f'[agents.default]\ncommand = {command}\nsandbox = "off"\n'  # as in what it is compared with
     if single_gate:
         settings += "".join(f"[gates.{name}]\nenabled = false\n" for name in {gate.name for gate in GATES})
         settings += f'[gates.custom.readme]\ncommand = "{GATE}"\n'

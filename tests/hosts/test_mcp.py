@@ -85,7 +85,7 @@ def test_a_host_drives_a_sprint_and_its_text_stays_text(tmp_path):
 def test_cancelling_a_call_ends_its_children(tmp_path):
     project, noted = Project(tmp_path), tmp_path / "pid"
     sleeper = ["sh", "-c", f"echo $$ > {noted}; exec sleep 600"]
-    write(project.top, {"gatewright.toml": f"[agents.default]\ncommand = {json.dumps(sleeper)}\n"})
+    write(project.top, {"gatewright.toml": f"[agents.default]\ncommand = {json.dumps(sleeper)}\n{project.reach}"})
 
     async def scenario():
         async with connected(project.top) as client:

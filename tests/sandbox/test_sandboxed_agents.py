@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gatewright.agents.call import Call, NeedsPerson
+from gatewright.agents.call import AgentFailed, Call, NeedsPerson
 from gatewright.agents.enclosure import enclosure, sandbox_mode
 from gatewright.agents.registry import open_agent
 from gatewright.domain.agent_settings import AgentSettings
@@ -56,7 +56,7 @@ def test_an_agent_works_and_commits_but_changes_no_file_outside_and_reads_no_key
     argv = ["sh", "-c", PRYING.format(repo=tmp_path / "repo", outside=outside, **words)]
     argv = argv if back_end == "command" else [sys.executable, "-I", "-S", acp_wrapper.__file__, *argv]
     project = Project(tmp_path, req(1, type="docs"))
-    table = f'[agents.default]\n{back_end} = {json.dumps(argv)}\nsandbox = "required"\napi_key_env = "MY_KEY"\n'
+    table = f'[agents.default]\n{back_end} = {json.dumps(argv)}\napi_key_env = "MY_KEY"\n'
     write(project.top, {"gatewright.toml": table, ".env": "PLANTED\n", ".git/hooks/post-merge": "PLANTED\n"})
     (outside / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n[commit]\ngpgSign = false\n")
     git(project.top, "remote", "add", "origin", "https://me:PLANTED@example.com/shop")
@@ -125,12 +125,34 @@ def test_a_program_that_the_sandbox_lacks_needs_the_person(tmp_path, back_end):
         ask(tmp_path, AgentSettings(**{back_end: ("./missing",)}, sandbox="auto"))
 
 
-def test_only_what_gatewright_knows_is_sandboxed_unasked():
-    known = [{"preset": "codex"}, {"acp": ("/opt/opencode", "acp")}, {"model": "gpt-5.5"}]
-    others = [
-        {"acp": ("mine",)},
-        {"command": ("opencode", "run")},
-        {"host": True},
-        {"preset": "codex", "sandbox": "off"},
-    ]
-    assert [sandbox_mode(AgentSettings(**table)) for table in known + others] == ["auto"] * 3 + ["off"] * 4
+def test_every_agent_that_gatewright_starts_is_sandboxed_unasked():
+    started = [{"preset": "codex"}, {"model": "gpt-5.5"}, {"acp": ("mine",)}, {"command": ("mine", "run")}]
+    others = [{"host": True}, {"preset": "codex", "sandbox": "off"}]
+    assert [sandbox_mode(AgentSettings(**table)) for table in started + others] == ["auto"] * 4 + ["off"] * 2
+
+
+@pytest.mark.parametrize("start", [(), ("env", "A=1", sys.executable), ("sh", "-c")])
+def test_a_command_has_its_script_the_code_beside_it_and_the_files_that_it_is_given(tmp_path, home, start):
+    script = "import os, sys, helper\nprint(helper.WORD, os.path.exists(sys.path[0] + '/taxes.txt'))\n"
+    script += "print(*(open(word[9:]).read() for word in sys.argv[1:]))"
+    code = {"mine/agent.py": f"#!{sys.executable}\n{script}", "mine/helper.py": "WORD = 'beside'"}
+    write(home, code | {"mine/taxes.txt": "PLANTED", "other/config": "given"})
+    (home / "mine/agent.py").chmod(0o755)
+    given = () if "-c" in start else (f"--config={home}/other/config",)
+    reply = ask(tmp_path, AgentSettings(command=(*start, f"{home}/mine/agent.py", *given)))
+    assert reply.split() == ["beside", "False", *(["given"] if given else [])]
+
+
+@pytest.mark.parametrize("command", [("claude", "-p"), ("sh", "-c", "true && claude -p")])
+def test_a_known_program_as_a_command_has_its_login(tmp_path, home, command):
+    write(home, {".claude/.credentials.json": "token", ".local/bin/claude": "#!/bin/sh\ncat ~/.claude/.cred*"})
+    (home / ".local/bin/claude").chmod(0o755)
+    assert ask(tmp_path, AgentSettings(command=command)) == "token"
+
+
+def test_a_command_that_misses_a_key_is_told_how_to_get_it(tmp_path, home, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "own")
+    command = ("sh", "-c", "printenv DEEPSEEK_API_KEY || { echo No API key; exit 1; }")
+    with pytest.raises(AgentFailed, match=r"sandbox.*DEEPSEEK_API_KEY.*`api_key_env`"):
+        ask(tmp_path / "unnamed", AgentSettings(command=command))
+    assert ask(tmp_path, AgentSettings(command=command, provider="deepseek")) == "own\n"

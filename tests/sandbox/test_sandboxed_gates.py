@@ -109,13 +109,13 @@ def test_where_it_does_not_work_auto_says_so_and_anything_stricter_refuses(tmp_p
 
 def test_a_sprint_says_once_that_it_has_no_sandbox_or_refuses_to_start(tmp_path, no_namespaces):
     project = Project(tmp_path, req(1, type="docs"))
-    table = project.agent("default")
+    table = project.agent("default").removesuffix(project.reach)
     for settings in (f'{table}sandbox = "required"\n', f'{table}[gates]\nsandbox = "required"\n'):
         write(project.top, {"gatewright.toml": settings})
         assert "allow it user namespaces" in project("doctor", expect=2).stdout
         assert '`sandbox = "required"` is set, but' in project.build(expect=2).stderr
         assert (project.calls(), project.status()["tasks"]) == ([], [])
-    write(project.top, {"gatewright.toml": f'{table}sandbox = "auto"\n'})
+    write(project.top, {"gatewright.toml": table})
     assert project.build().stderr.count("the agent `default` runs with no sandbox: bubblewrap does not work") == 1
 
 
@@ -133,7 +133,7 @@ def test_doctor_says_what_holds(tmp_path, home, sandbox_works):
     settings = f'{agents}[gates]\nnetwork = false\n[environment]\nwritable = ["~/gone"]\n'
     said = gatewright(make_repo(tmp_path / "r", {"gatewright.toml": settings}), "doctor").stdout
     assert f"codex-acp over ACP, in the sandbox, with its login in {home}/.codex" in said
-    assert "the command true, with no sandbox" in said
+    assert "the command true, in the sandbox" in said
     assert "a home of their own, ~/gone. Your keys and the log are hidden. The network is cut off" in said
     assert f"{home}/gone does not exist" in said
 

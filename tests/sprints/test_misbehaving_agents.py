@@ -37,7 +37,8 @@ SPRINT_BRANCH = "$(git branch --list 'gatewright/*' --format='%(refname:short)' 
 class OverAcp(Project):
     def agent(self, name):
         command = [sys.executable, "-I", "-S", scripted_agent.__file__, str(self.home), name]
-        return f"[agents.{name}]\nacp = {json.dumps([sys.executable, '-I', '-S', acp_wrapper.__file__, *command])}\n"
+        command = [sys.executable, "-I", "-S", acp_wrapper.__file__, *command]
+        return f"[agents.{name}]\nacp = {json.dumps(command)}\n{self.reach}"
 
 
 @pytest.mark.parametrize("kind", [Project, OverAcp])

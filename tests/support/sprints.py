@@ -71,6 +71,8 @@ def until(condition, seconds=120):
 
 
 class Project:
+    reach = 'sandbox = "off"\n'  # scripts signal to their test, and meddle, through files outside the worktree
+
     def __init__(self, home, *requirements, script=None, settings="", files=None, folder=""):
         self.home, self.top = home, home / "repo"
         self.folder = self.top / folder
@@ -84,7 +86,7 @@ class Project:
 
     def agent(self, name):
         command = [sys.executable, "-I", "-S", scripted_agent.__file__, str(self.home), name]
-        return f"[agents.{name}]\ncommand = {json.dumps(command)}\n"
+        return f"[agents.{name}]\ncommand = {json.dumps(command)}\n{self.reach}"
 
     def play(self, script):
         write(self.home, {"script.json": json.dumps(script)})

@@ -4,7 +4,7 @@ import os
 
 from gatewright.agents import spool
 from gatewright.agents.call import GARBLED, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
-from gatewright.agents.enclosure import inherited_by
+from gatewright.agents.enclosure import hint, inherited_by
 from gatewright.agents.failures import kind_of_last_words
 from gatewright.agents.presets import known_program, program_argv
 from gatewright.domain.agent_settings import AgentSettings
@@ -63,7 +63,9 @@ class CommandAgent:
             raise NeedsPerson(f"{agent} {said}. It runs in a worktree: commit it, or give its absolute path.")
         if call.sandbox and (cause := walls.not_started(said)):
             raise NeedsPerson(f"{agent} {cannot_start(self._settings, cause)}")
-        raise kind_of_last_words(outcome.stdout, outcome.stderr)(f"{agent} exited with {outcome.code}.\n{said}".strip())
+        message = f"{agent} exited with {outcome.code}.\n{said}".strip()
+        kind = kind_of_last_words(outcome.stdout, outcome.stderr)
+        raise kind(message + (hint(self._settings, said) if call.sandbox and kind is not ProviderDown else ""))
 
 
 def cannot_start(settings: AgentSettings, cause: str) -> str:

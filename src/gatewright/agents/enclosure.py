@@ -1,30 +1,34 @@
 """Whether an agent works in a sandbox, and what it has there."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from gatewright.agents.presets import known_program, program_argv
+from gatewright.agents.presets import PROVIDERS, canonical_provider, known_program, program_argv
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.policy import EnvironmentSettings, SandboxMode
 from gatewright.repo import process
 from gatewright.repo.branches import safe_name
 from gatewright.repo.git import Repo
 from gatewright.repo.redaction import has_password, is_provider_key, is_secret_name
-from gatewright.repo.sandbox import bubblewrap
+from gatewright.repo.sandbox import bubblewrap, programs
 from gatewright.repo.sandbox.own_git import with_own_git
 from gatewright.repo.sandbox.walls import Sandbox
 
 # Without these an agent could reach neither its provider nor a registry.
 _ROUTES = ("_PROXY", "INDEX_URL", "_REGISTRY", "_INDEX", "GOPROXY")
+_REFUSAL = re.compile(
+    r"read-only file|permission denied|not permitted|no such file|not found|cannot find|can.t open|no module named"
+    r"|\bE(ROFS|ACCES|PERM|NOENT)\b|log(ged)? ?in|authenticat|unauthori[sz]ed|credential|api.?key|token",
+    re.IGNORECASE,
+)
 
 
 def sandbox_mode(settings: AgentSettings) -> SandboxMode:
-    """Nobody knows which files another program needs, so that is sandboxed only on request."""
-    is_known = not settings.command if known_program(settings) else not (program_argv(settings) or settings.host)
-    return settings.sandbox or ("auto" if is_known else "off")
+    return settings.sandbox or ("off" if settings.host else "auto")
 
 
 @contextmanager
@@ -37,6 +41,8 @@ def enclosure(
         return
     with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
         sandbox = Sandbox.around(repo, f"agent-{safe_name(name)}", Path(scratch, "tmp")).writing([top])
+        named = programs.named_in(program_argv(settings), sandbox.trusts)
+        sandbox = sandbox.reading(path for path in named if not Path(path).is_relative_to(repo.common_dir))
         if program := known_program(settings):
             sandbox = program.login.opened_in(sandbox, {**os.environ, **settings.env})
         for table in (environment, settings):
@@ -48,11 +54,25 @@ def enclosure(
 def inherited_by(settings: AgentSettings) -> Mapping[str, str]:
     """The person's variables without their secrets, apart from those that this agent logs in with."""
     env, program = process.inherited_environment(), known_program(settings)
+    provider = PROVIDERS.get(canonical_provider(settings.provider or ""))
+    own_keys = (settings.api_key_env, provider and provider.key_variable)
 
     def is_kept(name: str, value: str) -> bool:
-        if name == settings.api_key_env or (program and program.login.needs(name, {**env, **settings.env})):
+        if name in own_keys or (program and program.login.needs(name, {**env, **settings.env})):
             return True
         is_login = has_password(value) and not name.upper().endswith(_ROUTES)
         return not (is_secret_name(name) or is_provider_key(name) or is_login)
 
     return {name: value for name, value in env.items() if is_kept(name, value)}
+
+
+def hint(settings: AgentSettings, said: str) -> str:
+    """What to add to a sandboxed program's last words, if they may be about something that it was denied."""
+    if not _REFUSAL.search(said):
+        return ""
+    keys = sorted(filter(is_provider_key, os.environ.keys() - inherited_by(settings).keys() - settings.env.keys()))
+    such_as = f" ({', '.join(keys)})" if keys else ""
+    return (
+        f"\nIt ran in the sandbox, without your home folder and your keys{such_as}. "
+        'In its table, name what it needs in `readable`, `writable` or `api_key_env`, or set `sandbox = "off"`.'
+    )

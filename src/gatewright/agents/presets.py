@@ -10,6 +10,7 @@ from gatewright.agents.logins import Login
 from gatewright.domain.agent_settings import AgentSettings
 
 _USUAL_CONTEXT_TOKENS = 128_000
+_STARTERS = ("sh", "bash", "zsh", "env", "timeout", "nice", "npx", "bunx", "pnpx")
 
 
 class Program(Struct, frozen=True):
@@ -18,6 +19,7 @@ class Program(Struct, frozen=True):
     login: Login
     provider: str | None = None  # whose models it uses unless it is told otherwise
     variables: tuple[tuple[str, str], ...] = ()  # set unless the person has set them
+    also: tuple[str, ...] = ()  # other programs and packages that use the same login
 
 
 class Provider(Struct, frozen=True):
@@ -50,12 +52,14 @@ PROGRAMS = {
             clouds=(("CLAUDE_CODE_USE_BEDROCK", *_AWS), ("CLAUDE_CODE_USE_VERTEX", *_GOOGLE_CLOUD)),
         ),
         "anthropic",
+        also=("claude", "claude-code-acp", "@anthropic-ai/claude-code"),
     ),
     "codex": Program(
         ("codex-acp",),
         "@agentclientprotocol/codex-acp",
         Login(".codex", "CODEX_HOME", (".agents",), r"(CODEX|OPENAI|AZURE_OPENAI)_\w+"),
         "openai",
+        also=("codex", "@openai/codex"),
     ),
     "gemini": Program(
         ("gemini", "--acp"),
@@ -163,9 +167,13 @@ def program_argv(settings: AgentSettings) -> tuple[str, ...]:
 
 
 def known_program(settings: AgentSettings) -> Program | None:
-    """Also where the settings spell out its command line."""
-    name = Path((*program_argv(settings), "")[0]).name
-    return next((known for known in PROGRAMS.values() if known.argv[0] == name), None)
+    """Also where the settings spell out its command line, or start it through a shell or `npx`."""
+    argv = program_argv(settings)
+    words = argv[:1]
+    if argv and Path(argv[0]).name in _STARTERS:  # but `--model claude` starts nothing
+        words = tuple(re.sub(r"(--(?!yes)[\w-]+|-m) +\w\S*", "", " ".join(argv)).split())
+    names = {re.sub(r"(?<=\w)@[\w.-]+$", "", word if word.startswith("@") else Path(word).name) for word in words}
+    return next((known for known in PROGRAMS.values() if names & {known.argv[0], known.package, *known.also}), None)
 
 
 def context_chars(settings: AgentSettings) -> int:

@@ -25,6 +25,6 @@ class AgentSettings(Section, frozen=True, kw_only=True):
     input_price: Price | None = None
     output_price: Price | None = None
     env: dict[str, str] = field(default_factory=dict)
-    sandbox: SandboxMode | None = None  # by default "auto" for a known program or a model, and "off" for any other
+    sandbox: SandboxMode | None = None  # by default "auto", apart from a host agent
     readable: Paths = ()
     writable: Paths = ()

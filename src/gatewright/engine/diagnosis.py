@@ -74,8 +74,7 @@ def _agent(repo: Repo, settings: Settings, name: str) -> Advice:
     if agent.host:
         return Advice("ok", subject, describe(agent))
     if sandbox_mode(agent) == "off" or bubblewrap.obstacle():
-        how = "" if agent.sandbox or bubblewrap.obstacle() else ' (`sandbox = "auto"` would give it one)'
-        return Advice("ok", subject, f"{describe(agent)}, with no sandbox{how}")
+        return Advice("ok", subject, f"{describe(agent)}, with no sandbox")
     program = known_program(agent)
     login = f", with its login in {program.login.place(agent.env)}" if program else ""
     return Advice("ok", subject, f"{describe(agent)}, in the sandbox{login}")

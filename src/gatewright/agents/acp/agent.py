@@ -18,6 +18,7 @@ from gatewright.agents.acp.transcript import Transcript
 from gatewright.agents.acp.wire import FLOOD_BYTES, Wire
 from gatewright.agents.call import GARBLED, AgentError, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
 from gatewright.agents.command import cannot_start, launch
+from gatewright.agents.enclosure import hint
 from gatewright.agents.failures import kind_of_failure
 from gatewright.agents.keys import secret_values
 from gatewright.agents.spend import priced
@@ -123,7 +124,8 @@ class AcpAgent:
             return AgentFailed(f"flooded its output with more than {FLOOD_BYTES // 2**20} MiB.")
         if call.sandbox and (cause := walls.not_started(said)):
             return NeedsPerson(cannot_start(self._settings, cause))
-        return kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}")
+        fix = hint(self._settings, said) if call.sandbox else ""
+        return kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}{fix}")
 
     def _reported(self, error: RequestError, call: Call) -> AgentError:
         said = f"{error} {json.dumps(error.data, ensure_ascii=False) if error.data else ''}"[:_TAIL_BYTES]

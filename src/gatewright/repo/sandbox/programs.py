@@ -1,6 +1,7 @@
 """Finds where the programs that a command may start are installed, so that a sandbox can show those folders."""
 
 import functools
+import itertools
 import os
 import re
 import shlex
@@ -21,6 +22,8 @@ _TOOL_VARIABLE = re.compile(
 )
 _SIGNS_OF_AN_INSTALLATION = ("lib", "libexec", "versions", "installs", "conda-meta", "pkg/tool")
 _INTERPRETER = re.compile(r"(python|node|ruby|perl|php|bun|deno|(ba|z|da)?sh)[\d.]*")
+_CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl", ".php")
+_BESIDE_CODE = ("node_modules", "package.json", ".venv", "lib")
 _EDITABLE = re.compile(r'"file://([^"]+)"')
 
 
@@ -47,6 +50,36 @@ def _named_by(command: str | Sequence[str], trusted: Trust) -> Iterator[str]:
     script = next((word for word in arguments if not word.startswith("-")), "")
     if _INTERPRETER.fullmatch(file.name) and trusted(script) and "-c" not in arguments:
         yield script
+
+
+def named_in(argv: Sequence[str], trusted: Trust) -> Iterator[str]:
+    """For a command line that the person wrote: each path among its words, and what a script there needs to start."""
+    for before, word in itertools.pairwise(("", *argv)):
+        if re.fullmatch(r"-\w*c", before) and not os.path.lexists(word):
+            paths = [path for part in re.split(r"[;&|\n]|\bexec ", word) for path in _named_by(part, trusted)]
+        else:
+            paths = [word.partition("=")[2] if not word.startswith(os.sep) else word]
+        for path in filter(trusted, paths):
+            yield os.path.normpath(path)
+            with suppress(OSError):
+                yield from _around_script(Path(path), trusted)
+
+
+def _around_script(script: Path, trusted: Trust) -> Iterator[str]:
+    """Its interpreter, and the code beside it. Not the whole folder, which may be `~/Documents`."""
+    if not script.is_file():
+        return
+    with script.open("rb") as file:
+        first = os.fsdecode(file.readline(500))
+    if first.startswith("#!"):
+        yield from _named_by(first[2:], trusted)
+    folder = script.resolve().parent
+    yield from _installation(folder, whole=False)
+    if first.startswith("#!") or script.suffix in _CODE:
+        for path in folder.iterdir():
+            is_package = path.name in _BESIDE_CODE or os.path.exists(path / "__init__.py")  # noqa: PTH110 (never raises)
+            if (is_package or path.suffix in _CODE) and not path.is_symlink():
+                yield str(path)
 
 
 @functools.cache
