@@ -19,6 +19,7 @@ def own_surroundings(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(scratch / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(scratch / "cache"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(scratch / "state"))
     for name in ("VIRTUAL_ENV", "GATEWRIGHT_ROLE"):
         monkeypatch.delenv(name, raising=False)
     folders = [Path(sys.executable).parent, *sorted(TOOLS.glob("*/bin")), *sorted(TOOLS.glob("*/node_modules/.bin"))]

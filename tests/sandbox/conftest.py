@@ -28,6 +28,7 @@ def home(tmp_path, monkeypatch):
     (folder / ".local/bin/wave").symlink_to(folder / "apps/wave/bin/wave")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.delenv("XDG_CACHE_HOME")
+    monkeypatch.delenv("XDG_STATE_HOME")
     monkeypatch.setenv("PATH", f"{folder}/.pyenv/shims:{folder}/.local/bin:{folder}/.cargo/bin", prepend=":")
     return folder
 

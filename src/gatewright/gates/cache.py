@@ -68,6 +68,9 @@ class Cache:
         Path(aside.name).replace(self._path(key))
         self._written.add(key)
 
+    def drop(self, key: str) -> None:
+        self._path(key).unlink(missing_ok=True)
+
     def forget_old(self) -> None:
         _forget_old(self._folder)
 
