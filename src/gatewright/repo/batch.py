@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO
 
 from gatewright.repo.git import GitError, Repo, git_command, git_environment
@@ -15,8 +16,9 @@ from gatewright.repo.git import GitError, Repo, git_command, git_environment
 class Batch:
     """It ends when its input does, so it does not outlive Gatewright."""
 
-    def __init__(self, repo: Repo, args: tuple[str, ...]) -> None:
+    def __init__(self, repo: Repo, scratch: Path | None, args: tuple[str, ...]) -> None:
         self._repo, self._args, self._turn = repo, args, threading.Lock()
+        self._store = {"GIT_OBJECT_DIRECTORY": str(scratch)} if scratch else {}
         self._child: subprocess.Popen[bytes] | None = None
 
     @contextmanager
@@ -46,7 +48,7 @@ class Batch:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the child)
         self._child = subprocess.Popen(
             git_command(self._repo.top, *self._args),
-            env=git_environment({"GIT_DIR": str(self._repo.common_dir), "GIT_FLUSH": "1"}),
+            env=git_environment({"GIT_DIR": str(self._repo.common_dir), "GIT_FLUSH": "1", **self._store}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
@@ -67,6 +69,8 @@ def line_of(answer: IO[bytes]) -> str:
     return line[:-1].decode(errors="replace")
 
 
-@functools.lru_cache(maxsize=24)  # five for the repository, and some for its submodules
+_running = functools.lru_cache(maxsize=24)(Batch)  # five for the repository, and some for its submodules
+
+
 def batch(repo: Repo, *args: str) -> Batch:
-    return Batch(repo, args)
+    return _running(repo, repo.scratch, args)

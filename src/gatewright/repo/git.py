@@ -24,6 +24,8 @@ _PLAIN = (
 )
 OLDEST_GIT = (2, 39)
 NEWER_GIT = "install git 2.39 or later."
+# The repositories whose new objects go to a scratch folder for now. See `scratch.py`.
+diverted: "dict[Repo, Path]" = {}
 
 
 class GitError(UsageError):
@@ -52,9 +54,18 @@ def git_environment(more: Mapping[str, str] | None = None) -> dict[str, str]:
     }
 
 
+def _scratch_for(cwd: Path, git_dir: str | None) -> dict[str, str]:
+    """A submodule is another repository, and keeps its own objects."""
+    for repo, folder in diverted.items():
+        if git_dir == str(repo.common_dir) if git_dir else cwd == repo.top or cwd.is_relative_to(repo.work_dir):
+            return {"GIT_OBJECT_DIRECTORY": str(folder)}
+    return {}
+
+
 def call_git(
     cwd: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, check: bool = True
 ) -> "subprocess.CompletedProcess[bytes]":
+    env = {**(env or {}), **_scratch_for(cwd, env.get("GIT_DIR") if env else None)}
     try:
         # In its own session, Ctrl-C does not stop git halfway through a write.
         done = subprocess.run(
@@ -104,6 +115,16 @@ class Repo:
     def state_dir(self) -> Path:
         """The log and cached results. Git never tracks or cleans it."""
         return self.common_dir / "gatewright"
+
+    @property
+    def scratch(self) -> Path | None:
+        """Where new objects go, if not into the repository."""
+        return next((folder for repo, folder in diverted.items() if repo.common_dir == self.common_dir), None)
+
+    @property
+    def object_folders(self) -> list[Path]:
+        """All that another repository must borrow from, to read what this one can."""
+        return [self.common_dir / "objects", *filter(None, [self.scratch])]
 
     @cached_property
     def work_dir(self) -> Path:

@@ -5,7 +5,15 @@ from gatewright.hosts.setup.plan import CALL_SECONDS, Plan, Settings, access, ho
 from gatewright.repo.git import Repo
 
 # Codex hands a server few variables but those named. These find the worktrees, git's settings and its signing key.
-_VARIABLES = ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "SSH_AUTH_SOCK", "GNUPGHOME", "VIRTUAL_ENV"]
+_VARIABLES = [
+    "XDG_CACHE_HOME",
+    "XDG_STATE_HOME",
+    "XDG_CONFIG_HOME",
+    "GIT_CONFIG_GLOBAL",
+    "SSH_AUTH_SOCK",
+    "GNUPGHOME",
+    "VIRTUAL_ENV",
+]
 
 
 def plan(repo: Repo) -> Plan:
