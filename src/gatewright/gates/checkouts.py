@@ -73,7 +73,9 @@ def _stand_in_repository(tree: Tree, place: Path, top: Path) -> None:
     own = top / ".git"
     for folder in ("objects/info", "refs"):
         (own / folder).mkdir(parents=True)
-    (own / "objects/info/alternates").write_bytes(os.fsencode(tree.repo.common_dir / "objects") + b"\n")
+    (own / "objects/info/alternates").write_bytes(
+        b"".join(os.fsencode(each) + b"\n" for each in tree.repo.object_folders)
+    )
     (own / "HEAD").write_text(f"{tree.repo.resolve('HEAD') or 'ref: refs/heads/main'}\n")
     if len(tree.id) > 40:
         (own / "config").write_text(_SHA256)

@@ -12,6 +12,7 @@ _WAIVED_BY = {
     "spec": "allowed by the spec",
     "delphi": "allowed by the Delphi review",
     "trailer": "waived by a commit trailer",
+    "history": "not this change's own",
 }
 
 
