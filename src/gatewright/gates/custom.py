@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -18,6 +19,14 @@ from gatewright.gates.trees import Tree
 from gatewright.repo.process import NOT_FOUND, Outcome
 
 _INTERPRETER = re.compile(r"(ba|z|da)?sh|python[\d.]*|node|ruby|perl")
+_CRASH = re.compile(r"^(Traceback \(most recent|panic: |Exception in thread|Node\.js v\d)|' panicked at ", re.MULTILINE)
+_NOT_EXECUTABLE, _FIRST_SIGNAL = 126, 128
+_UNEXPLAINED = "exit-status"
+
+
+class _Run(NamedTuple):
+    code: int
+    findings: list[Finding]
 
 
 def check(case: Case, name: str, settings: CustomGate) -> GateResult:
@@ -29,21 +38,30 @@ def check(case: Case, name: str, settings: CustomGate) -> GateResult:
     if not findings and script in case.base and case.base.entries[script] != case.candidate.entries.get(script):
         case.notes.append(f"The change edits {script}, the script of {name}. The base's version was run too.")
         findings = _new(case, name, settings, case.candidate.taking([script], case.base))
+    findings = [replace(finding, rule=f"{name.replace(':', '/')}/{finding.rule}") for finding in findings]
     return conclude(name, findings, tool=words[0] if words else None)
 
 
 def _new(case: Case, name: str, settings: CustomGate, tree: Tree) -> list[Finding]:
-    findings = [each for each in _run(case, name, settings, tree) if not case.is_excluded(each.file or "")]
-    # An exit status cannot show that nothing grew worse, so with no report the command simply has to pass.
-    if not findings or not settings.report:
+    now = _run(case, name, settings, tree)
+    findings = [each for each in now.findings if not case.is_excluded(each.file or "")]
+    # An exit status cannot show that nothing grew worse, so one that no report explains is never excused.
+    if not now.findings or any(each.rule == _UNEXPLAINED for each in findings):
         return findings
     try:
-        return new_findings(case, findings, _run(case, name, settings, case.base))
+        before = _run(case, name, settings, case.base)
     except CannotRun:
         return findings
+    new = new_findings(case, findings, [each for each in before.findings if each.rule != _UNEXPLAINED])
+    is_excluded = len(findings) < len(now.findings)
+    # A status may count the findings, and so fall. If it rises with nothing new to show, the report is not whole.
+    if now.code > before.code and not any(each.blocks for each in new) and not ((new or is_excluded) and now.code == 1):
+        message = f"{name} exited with {now.code}, and with {before.code} on the base, and its report does not say why."
+        new.append(Finding(rule=_UNEXPLAINED, message=f"{message} Run it, and mend what it says.", subject=name))
+    return new
 
 
-def _run(case: Case, name: str, settings: CustomGate, tree: Tree) -> list[Finding]:
+def _run(case: Case, name: str, settings: CustomGate, tree: Tree) -> _Run:
     with case.site(tree) as site, services.turn(case.repo, case.policy.environment, site):
         if settings.report:
             if not (inside := site.relative(str((site.folder / settings.report).resolve()))):
@@ -57,11 +75,22 @@ def _run(case: Case, name: str, settings: CustomGate, tree: Tree) -> list[Findin
             raise CannotRun(f"It was stopped after {settings.timeout:g} s. Make it end, or raise its `timeout`.")
         if outcome.code == NOT_FOUND:
             raise CannotRun(f"Its command was not found ({outcome.tail(200)}). Install it, or correct `command`.")
+        if not 0 <= outcome.code < _FIRST_SIGNAL or outcome.code == _NOT_EXECUTABLE:
+            raise CannotRun(f"It was killed, or could not start (exit {outcome.code}: {outcome.tail(300)}). Mend that.")
         findings = _reported(site, settings.report, outcome) if settings.report else []
-    if not outcome.ok and not findings:
+    if not outcome.ok and not _explains(findings, outcome):
         message = f"{name} exited with {outcome.code}. Mend what it reports."
-        findings = [Finding(rule="exit-status", message=message, subject=name, detail=outcome.tail())]
-    return [replace(finding, rule=f"{name.replace(':', '/')}/{finding.rule}") for finding in findings]
+        findings.append(Finding(rule=_UNEXPLAINED, message=message, subject=name, detail=outcome.tail()))
+    return _Run(outcome.code, findings)
+
+
+def _explains(findings: list[Finding], outcome: Outcome) -> bool:
+    """Whether the report accounts for a failing status. Some tools exit with 1 for warnings alone."""
+    if _CRASH.search(outcome.stderr) and not any(each.rule == "failing" for each in findings):
+        return False
+    return any(each.blocks for each in findings) or (
+        bool(findings) and outcome.code == 1 and not outcome.stderr.strip()
+    )
 
 
 def _reported(site: Site, report: str, outcome: Outcome) -> list[Finding]:

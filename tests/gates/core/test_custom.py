@@ -52,3 +52,29 @@ def test_with_a_report_only_new_findings_block(tmp_path):
 def test_the_change_cannot_edit_the_script_that_judges_it(tmp_path):
     repo = make_repo(tmp_path, {"check.sh": "test ! -e bad"})
     assert judged(repo, {"bad": "", "check.sh": "true"}, custom(command="sh check.sh")).verdict == "FAIL"
+
+
+def report_of(level, **run):
+    return json.dumps({"runs": [{"results": [{"ruleId": "old", "level": level, "message": {"text": "Bad."}}], **run}]})
+
+
+@pytest.mark.parametrize(
+    ("report", "ending", "passes"),
+    [
+        (report_of("warning"), "exit 1", True),
+        (report_of("error"), "exit 3", True),
+        (report_of("warning"), "exit 2", False),
+        (report_of("warning"), "echo out of memory >&2; exit 1", False),
+        (report_of("warning"), "test ! -e new", False),
+        (report_of("error"), "test -e new && exit 2; exit 1", False),
+        (report_of("error"), "kill -9 $$", False),
+        (report_of("error"), "python3 -c 1/0", False),
+        (report_of("error", invocations=[{"executionSuccessful": False}]), "true", False),
+        (report_of("error", invocations=[{"toolExecutionNotifications": [{"level": "error"}]}]), "true", False),
+        (sarif(), "exit 1", False),
+        ('{"runs": []}', "true", False),
+    ],
+)
+def test_a_command_that_crashed_never_passes_even_if_the_base_does_the_same(tmp_path, report, ending, passes):
+    rules = custom(command=f"cp found r; {ending}", report="r")
+    assert (judged(make_repo(tmp_path, {"found": report}), {"new": ""}, rules).verdict == "PASS") == passes

@@ -13,14 +13,25 @@ def read_sarif(data: bytes, locate: Locate) -> list[Finding]:
     """The results that the tool did not suppress. Only the level "error" is an error."""
     try:
         runs = msgspec.json.decode(data.decode("utf-8-sig"))["runs"]
-        return [
+        findings = [
             _finding(result, run, locate)
             for run in runs
             for result in run["results"]
             if result.get("kind", "fail") == "fail" and not result.get("suppressions")
         ]
+        failures = [text for run in runs for invocation in run.get("invocations") or () for text in _failed(invocation)]
     except (ValueError, msgspec.DecodeError, LookupError, TypeError, AttributeError) as error:
         raise BadReport(f"it is not SARIF ({error})" if data.strip() else "it is empty") from None
+    if failures or not runs:
+        raise BadReport(f"it says that the tool failed ({failures[0]})" if failures else "it holds no run")
+    return findings
+
+
+def _failed(invocation: dict[str, Any]) -> list[str]:
+    """A notification of level "error" means that the analysis was halted, or is not whole."""
+    notes = (note for kind in ("Execution", "Configuration") for note in invocation.get(f"tool{kind}Notifications", ()))
+    said = [str(note.get("message", {}).get("text")) for note in notes if note.get("level") == "error"]
+    return said or (["`executionSuccessful` is false"] if invocation.get("executionSuccessful") is False else [])
 
 
 def _finding(result: dict[str, Any], run: dict[str, Any], locate: Locate) -> Finding:
