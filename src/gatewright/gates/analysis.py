@@ -12,9 +12,14 @@ from gatewright.gates.novelty import new_findings
 from gatewright.gates.project import CannotRun, NewToolMissing
 from gatewright.gates.results import conclude, skipped
 from gatewright.gates.suite import Suite
+from gatewright.gates.toolchains.analysing import Planned, Stopped
 from gatewright.gates.toolchains.protocol import Analyser, Purpose
 from gatewright.gates.trees import Tree
 from gatewright.repo.redaction import scrubbed
+
+
+class _LeftOut(Exception):
+    """Why a tool that the project has settings for is not run."""
 
 
 def check_types(case: Case) -> GateResult:
@@ -29,50 +34,83 @@ def _check(case: Case, purpose: Purpose, noun: str) -> GateResult:
     configured = [(suite, analyser) for suite in case.suites for analyser in suite.toolchain.analysers(purpose)]
     if not configured:
         return skipped(purpose, f"the project configures no {noun}")
-    findings, tools, reason = [], [], "no code changed"
+    findings, tools, caveats = [], [], []
     for suite, analyser in configured:
         tree = analyser.settled(case.candidate)
         if tree.id != case.candidate.id:
             case.notes.append(f"The change edits the settings of {analyser.name}. They count from the next change on.")
         if not any(analyser.reads(file.path) for file in case.changes):
             continue
-        case.progress(f"running {analyser.name}")
         try:
-            findings += _new(case, suite, analyser, tree)
+            if isinstance(analyser, Planned) and analyser.absence:
+                raise _LeftOut(analyser.absence)
+            case.progress(f"running {analyser.name}")
+            findings += _worded(analyser, _new(case, suite, analyser, tree))
             tools.append(analyser.name)
+        except _LeftOut as reason:
+            caveats.append(f"{analyser.name} did not run: {reason}")
         except NewToolMissing:
             if case.change.task_type:  # landed, it would stop every later task of the sprint
                 raise
-            reason = f"the change brings in {analyser.name}, which is not installed; install it for the next change"
-            case.notes.append(f"{analyser.name} did not run: {reason}.")
+            caveats.append(f"{analyser.name} did not run: the change brings it in, and it could not be installed")
     if not tools:
-        return skipped(purpose, reason)
-    return conclude(purpose, findings, tool=", ".join(tools), metric=len(findings), threshold=0)
+        return replace(skipped(purpose, "; ".join(caveats) or "no code changed"), caveats=tuple(caveats))
+    return conclude(purpose, findings, tool=", ".join(tools), metric=len(findings), threshold=0, caveats=caveats)
 
 
 def _new(case: Case, suite: Suite, analyser: Analyser, tree: Tree) -> list[Finding]:
     files = [file for file in case.changes if analyser.reads(file.path)]
-    now = said_by(case, suite, analyser, tree, [file.path for file in files if not file.deleted])
+    changed = {file.path for file in files if not file.deleted}
+
+    def on_base() -> list[Finding] | None:
+        try:
+            old_paths = [file.old_path for file in files if file.old_path]
+            return _said(case, suite, analyser, analyser.settled(case.base), old_paths)
+        except CannotRun:
+            return None
+
+    try:
+        now = _said(case, suite, analyser, tree, sorted(changed))
+    except CannotRun as error:
+        if not _is_enforced(analyser) and on_base() is None:
+            raise _LeftOut("no command of the project runs it, and it does not work on the base either") from None
+        if isinstance(error, Stopped) and (own := [each for each in error.findings if each.file in changed]):
+            return own
+        raise
     if not (now := [finding for finding in now if not case.is_excluded(finding.file or "")]):
         return []
-    old_paths = [file.old_path for file in files if file.old_path]
-    try:
-        before = said_by(case, suite, analyser, analyser.settled(case.base), old_paths)
-    except CannotRun:  # the change may be what makes the tool work, so it answers only for its own files
-        changed = {file.path for file in files}
-        before, now = [], [finding for finding in now if finding.file in changed]
+    # The change may be what makes the tool work, and then it answers only for its own files.
+    before = on_base()
+    new = [each for each in now if each.file in changed] if before is None else new_findings(case, now, before)
+    # Nobody holds the project to a tool that no command runs and that the base fails.
+    return new if before == [] or _is_enforced(analyser) else [replace(each, severity="warning") for each in new]
+
+
+def _is_enforced(analyser: Analyser) -> bool:
+    return not isinstance(analyser, Planned) or analyser.is_enforced
+
+
+def _worded(analyser: Analyser, findings: Sequence[Finding]) -> list[Finding]:
     return [
         replace(
             finding,
             rule=f"{analyser.name.replace(' ', '-')}/{finding.rule}",
             message=f"{one_line(finding.message, 500).rstrip('.')}. Correct it, so that {analyser.name} accepts it.",
         )
-        for finding in new_findings(case, now, before)
+        for finding in findings
     ]
 
 
 def said_by(case: Case, suite: Suite, analyser: Analyser, tree: Tree, paths: Sequence[str]) -> list[Finding]:
-    key = digest("analysis", analyser.name, tree.id, paths, suite.surroundings)
+    """For a trial on the base, which a tool that nothing runs cannot fail."""
+    if isinstance(analyser, Planned) and (analyser.absence or not analyser.is_enforced):
+        return []
+    return _said(case, suite, analyser, tree, paths)
+
+
+def _said(case: Case, suite: Suite, analyser: Analyser, tree: Tree, paths: Sequence[str]) -> list[Finding]:
+    identity = analyser.identity if isinstance(analyser, Planned) else ""
+    key = digest("analysis", analyser.name, identity, tree.id, paths, suite.surroundings)
     if (findings := case.cache.get(key, list[Finding])) is None:
         with suite.lab(tree) as lab:
             findings = [scrubbed(each, case.project.secrets) for each in analyser.run(lab.site, paths)]

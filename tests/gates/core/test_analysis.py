@@ -1,9 +1,6 @@
-import os
-import sys
-
 import pytest
 
-from support.judging import CALC, DOUBLE, PROJECT, gate, judged, policy, rules_of
+from support.judging import CALC, DOUBLE, gate, judged, policy, rules_of
 from support.repos import make_repo, need
 
 LINT, TYPES = policy("lint"), policy("types")
@@ -40,21 +37,6 @@ def test_a_linter_that_the_change_brings_does_not_blame_it_for_old_code(tmp_path
     repo = make_repo(tmp_path, {"calc.py": "import os\n" + CALC})
     report = judged(repo, {"pyproject.toml": RUFF, "calc.py": "import os\n" + CALC + DOUBLE}, LINT)
     assert gate(report, "lint").status == "PASS"
-
-
-def test_a_missing_tool_is_an_uncached_error_unless_only_the_change_configures_it(tmp_path, monkeypatch):
-    repo, path = make_repo(tmp_path / "r", {**PROJECT, "pyproject.toml": RUFF}), os.environ["PATH"]
-    (tmp_path / "bin").mkdir()
-    for name, program in (("git", need("git")), ("python3", sys.executable)):
-        (tmp_path / "bin" / name).symlink_to(program)
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    report = judged(repo, {"calc.py": CALC + DOUBLE}, LINT)
-    assert (report.verdict, "configures ruff" in gate(report, "lint").summary) == ("ERROR", True)
-    monkeypatch.setenv("PATH", path)
-    assert judged(repo, {}, LINT).verdict == "PASS"
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    brought_in = judged(make_repo(tmp_path / "new", PROJECT), {"pyproject.toml": RUFF, "calc.py": CALC + DOUBLE}, LINT)
-    assert (gate(brought_in, "lint").status, "ruff did not run" in brought_in.notes[-1]) == ("SKIP", True)
 
 
 @pytest.mark.parametrize(

@@ -1,149 +1,221 @@
-"""mypy, pyright, ruff and flake8, where the project configures them."""
+"""mypy, pyright, ty, ruff and flake8, as the project runs them."""
 
-import json
 import os
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from gatewright.domain.report import Finding
+from gatewright.gates.cache import digest
 from gatewright.gates.project import CannotRun, NewToolMissing, Project, Site
+from gatewright.gates.toolchains.analysing import SECONDS, Stopped, ended_by_itself, no_report
+from gatewright.gates.toolchains.calls import covers, options_and_targets, value_of, without
 from gatewright.gates.toolchains.protocol import Purpose, Role
 from gatewright.gates.toolchains.python.bytecode import date_by_content
+from gatewright.gates.toolchains.python.checkers import hooks
+from gatewright.gates.toolchains.python.checkers.plan import Plan
+from gatewright.gates.toolchains.python.checkers.programs import Program, provide
+from gatewright.gates.toolchains.python.checkers.tools import KINDS, VARIABLES, WARNING, Kind
+from gatewright.gates.toolchains.python.checkers.use import Use
 from gatewright.gates.toolchains.python.layout import Layout
 from gatewright.gates.toolchains.python.requirements import is_manifest
-from gatewright.gates.toolchains.python.sections import Tool, table
+from gatewright.gates.toolchains.python.sections import SHARED_FILES, table
+from gatewright.gates.toolchains.python.surroundings import Surroundings
 from gatewright.gates.trees import Tree
 
-_SECONDS = 900
 _PYTHON_FILES = (".py", ".pyi")
-_MOST_ARGUMENTS = 2000
-_Row = tuple[str, int | None, str, str]  # file, line, code, message
+_MOST_ARGUMENTS = 5000
+_SETTINGS_OPTIONS = ("--config", "--config-file", "--append-config", "--project")
 
 
 @dataclass(frozen=True)
 class Checker:
     """One tool, for one project."""
 
-    tool: Tool
+    kind: Kind
     project: Project
     layout: Layout
-    arguments: Callable[["Checker", Site, Sequence[str]], list[str]]
-    rows: Callable[[str], Iterator[_Row]]
+    surroundings: Surroundings
+    rules: Plan  # the base's, or the candidate's if the base does not have this tool
+    proposed: Plan  # the candidate's
 
     @property
     def name(self) -> str:
-        return self.tool.name
+        return self.kind.name
+
+    @property
+    def is_enforced(self) -> bool:
+        return not self.rules.passes_over(self.kind)
+
+    @property
+    def identity(self) -> str:
+        return digest(self._runs, self._upgrade)
+
+    @property
+    def options(self) -> list[str]:
+        return [word for use, _ in self._runs for word in use.call.arguments]
+
+    @property
+    def requirement(self) -> str | None:
+        """What is installed if it is missing. None if the project only has settings for it."""
+        return self._runs[0][1][self.name] if self.rules.asks_for(self.kind) else None
+
+    @property
+    def absence(self) -> str:
+        if self.requirement:
+            return ""
+        if not self.is_enforced:
+            return "the project has settings for it, but neither installs nor runs it"
+        return (
+            "" if self.surroundings.program(self.name) else "the project has settings for it, but does not install it"
+        )
 
     def reads(self, path: str) -> bool:
-        return path.endswith(_PYTHON_FILES) or (self.name in ("mypy", "pyright") and is_manifest(path))
+        if path.endswith(_PYTHON_FILES) or (self.kind.purpose == "types" and is_manifest(path)):
+            return True
+        if self.name == "ruff" and path.endswith(".ipynb"):
+            return True
+        return any(use.hook and hooks.passes(use.hook, self.project.candidate, path) for use, _ in self._runs)
 
     def settled(self, tree: Tree) -> Tree:
-        base, candidate = self.project.base, self.project.candidate
-        return self.tool.taken_from(base if self.tool.is_configured(base) else candidate, tree)
+        source = self.rules.tree
+        named = [value_of(use.call.arguments, option) for use, _ in self._runs for option in _SETTINGS_OPTIONS]
+        named.append(self._settings(source, ".").get("extend"))
+        own = {posixpath.basename(str(path)) for path in named if path}.difference(SHARED_FILES)
+        tool = self.kind.settings
+        return replace(tool, own_files=(*tool.own_files, *sorted(own))).taken_from(source, tree)
 
     def run(self, site: Site, paths: Sequence[str]) -> list[Finding]:
-        if not (program := shutil.which(self.name, path=site.env["PATH"])):
-            raise (CannotRun if self.tool.is_configured(self.project.base) else NewToolMissing)(missing(self.name))
-        if not any(path.endswith(_PYTHON_FILES) for path in site.tree.paths):
+        if not any(hooks.language_tag(site.tree, path) for path in site.tree.paths):
             return []
-        files = [f"./{path}" for path in paths if path.endswith(_PYTHON_FILES)]
-        if not (arguments := self.arguments(self, site, ["."] if len(files) > _MOST_ARGUMENTS else files)):
+        findings: list[Finding] = []
+        for use, wanted in self._runs:
+            said = self._said(site, use, wanted, paths)
+            # A change that raises the version may rely on what the tool has learnt.
+            if said and self._upgrade and site.tree.id != self.project.base.id:
+                still = {each.place for each in self._said(site, use, wanted | {self.name: self._upgrade}, paths)}
+                said = [each for each in said if each.place in still]
+            known = set(findings)
+            findings += [each for each in said if each not in known]
+        return findings
+
+    @cached_property
+    def _runs(self) -> list[tuple[Use, dict[str, str]]]:
+        """Each use, and what it needs. A type checker also gets the packages and stubs that the change adds."""
+        runs = [(use, self.rules.requirements(self.kind, use)) for use in self.rules.uses(self.kind)]
+        proposed = self.proposed.uses(self.kind) if self.kind.purpose == "types" else []
+        for (_, wanted), use in zip(runs, proposed, strict=False):
+            wanted |= self.proposed.requirements(self.kind, use) | {self.name: wanted[self.name]}
+        return runs
+
+    @cached_property
+    def _upgrade(self) -> str | None:
+        lines = [self.proposed.requirements(self.kind, use)[self.name] for use in self.proposed.uses(self.kind)[:1]]
+        before = _pinned(self._runs[0][1][self.name])
+        return next((line for line in lines if before and _pinned(line) > before), None)
+
+    def _settings(self, tree: Tree, folder: str) -> dict[str, Any]:
+        prefix = posixpath.normpath(f"{tree.repo.prefix}{folder}")
+        there = tree if folder == "." else Tree(replace(tree.repo, prefix=f"{prefix}/".removeprefix("./")), tree.id)
+        part = next(self.kind.settings.parts(there), {})
+        return table(part, self.name) or part
+
+    def _said(self, site: Site, use: Use, wanted: Mapping[str, str], paths: Sequence[str]) -> list[Finding]:
+        options, named = options_and_targets(use.call, (self.rules.tree, site.tree))
+        if (targets := self._targets(site.tree, use, options, named, paths)) is None:
             return []
-        # The tool is itself written in Python, and must not import the project in place of its own modules.
-        roots = [root for root in site.env["GATEWRIGHT_PYTHON_ROOTS"].split(os.pathsep) if root != str(site.folder)]
-        env = {"PYTHONPATH": "", "MYPYPATH": os.pathsep.join(roots)}
-        outcome = site.run([program, *arguments], timeout=_SECONDS, env=env)
         try:
-            rows = list(self.rows(outcome.stdout))
+            program = provide(self.project, self.surroundings, site, self.name, wanted, is_isolated=use.is_isolated)
+        except CannotRun as error:
+            raise error if self.rules.tree is self.project.base else NewToolMissing(str(error)) from None
+        command = [program.path, *self.kind.command, *without(options, self.kind.dropped), *self.kind.options]
+        command += self._own_options(site, program, options)
+        try:
+            return self._report(site, use, command, targets)
+        except CannotRun:
+            # On a commit a hook gets only the changed files, and all of them together may hold two modules of one name.
+            changed = [path for path in targets if path in paths]
+            if not use.hook or not changed or changed == targets:
+                raise
+            return self._report(site, use, command, changed)
+
+    def _targets(
+        self, tree: Tree, use: Use, options: Sequence[str], named: Sequence[str], paths: Sequence[str]
+    ) -> list[str] | None:
+        """What to put on the command line. None if there is nothing to check."""
+        present = [path for target in named for path in _matches(target, tree)]
+        if use.hook:
+            files = tree.paths if self.kind.purpose == "types" else paths
+            passed = [path for path in files if hooks.passes(use.hook, tree, path)]
+            return [*present, *passed] if passed else None
+        settings = self._settings(tree, use.call.folder)
+        # Only when it walks folders does ruff apply its `include`, and flake8 its `exclude`.
+        if self.name == "ruff" and "include" not in settings and len(paths) < _MOST_ARGUMENTS:
+            roots = named or [use.call.folder if use.call.folder.strip("./") else "."]
+            return [path for path in paths if any(covers(root, path) for root in roots)] or None
+        if present or (named and self.kind.purpose == "lint"):
+            return present or None
+        is_told = settings.keys() & {"files", "packages", "modules"} or value_of(options, "-p", "--package", "-m")
+        if self.name != "mypy" or is_told:
+            return []
+        start = "" if use.call.folder in (".", "..") else f"{use.call.folder}/"
+        sources = self.layout.files(tree, Role.SOURCE)
+        loose = [path for path in sources if "/" not in path.removeprefix(start).removeprefix("src/")]
+        return [path for path in (*self.layout.packages(tree), *loose) if path.startswith(start)] or [start or "."]
+
+    def _own_options(self, site: Site, program: Program, given: Sequence[str]) -> list[str]:
+        options = [self.kind.python_option, program.python] if self.kind.python_option and program.python else []
+        if self.name != "mypy":
+            return options
+        date_by_content(site)
+        work_dir = self.project.repo.work_dir
+        cache = work_dir / "mypy" / site.folder.relative_to(work_dir) / digest(program, given)
+        cache.mkdir(parents=True, exist_ok=True)
+        site.sandbox = site.sandbox and site.sandbox.writing([cache])
+        stubless = ["--disable-error-code=import-untyped"] if "--install-types" in given else []
+        return [*(options or ["--no-site-packages"]), *stubless, f"--cache-dir={cache}"]
+
+    def _report(self, site: Site, use: Use, command: Sequence[str], targets: Sequence[str]) -> list[Finding]:
+        folder = Path(os.path.normpath(site.folder / use.call.folder))
+        # The tool is itself written in Python, and must not import the project in place of its own modules.
+        roots = [root for root in site.env["GATEWRIGHT_PYTHON_ROOTS"].split(os.pathsep) if root != str(folder)]
+        env = {**VARIABLES, "PYTHONPATH": "", "MYPYPATH": "" if use.is_isolated else os.pathsep.join(roots)}
+        files = [f"./{os.path.relpath(site.folder / target, folder)}" for target in targets]
+        outcome = replace(site, folder=folder).run([*command, *files], timeout=SECONDS, env=env)
+        try:
+            rows = [row for row in self.kind.rows(outcome.stdout) if row[2] != WARNING or outcome.code]
         except (ValueError, LookupError, TypeError):
-            rows = None
-        # Status 2 means that the tool gave up. That is a finding only if a changed file is the cause.
-        gave_up = outcome.code > 1 and not any(site.relative(row[0]) in paths for row in rows or ())
-        if rows is None or outcome.timed_out or gave_up or (outcome.code and not rows):
-            said = outcome.tail(400).replace(f"{site.folder}/", "")
-            raise CannotRun(
-                f"{self.name} exited with {outcome.code} and no report. Run it yourself, and mend this: {said}"
-            )
-        located = ((site.relative(file), line, code, text) for file, line, code, text in rows)
-        return [Finding(rule=code, message=text, file=file, line=line) for file, line, code, text in located if file]
+            raise no_report(self.name, outcome, site) from None
+        rows = [row for row in rows if row[2] != WARNING] or rows
+        located = ((site.relative(str(folder / file)), line, code, text) for file, line, code, text in rows)
+        found = [Finding(rule=code, message=text, file=file, line=line) for file, line, code, text in located if file]
+        if self.name == "mypy" and outcome.code == 2 and found and "INTERNAL ERROR" not in outcome.tail():
+            raise Stopped(self.name, found)
+        if not ended_by_itself(outcome) or (outcome.code and not rows) or "Traceback (most" in outcome.stderr:
+            raise no_report(self.name, outcome, site)
+        return found
 
 
-def missing(name: str) -> str:
-    gate = "types" if name in ("mypy", "pyright") else "lint"
-    return (
-        f"The project configures {name}, which is not in its environment or on PATH. "
-        f"Install it there (`pip install {name}`), or set `enabled = false` under [gates.{gate}] in gatewright.toml."
-    )
+def _pinned(line: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", line.partition(";")[0].partition("==")[2])))
 
 
-def _ruff_arguments(_: Checker, site: Site, files: Sequence[str]) -> list[str]:
-    options = ["check", "--output-format=json", "--no-fix", "--no-fix-only", "--no-cache", "--force-exclude"]
-    return [*options, *files] if files else []
+def _matches(target: str, tree: Tree) -> list[str]:
+    files = [path for path in tree.paths if covers(target, path)]
+    return [path for path in files if path.endswith(_PYTHON_FILES)] if "*" in target else [target] if files else []
 
 
-def _ruff_rows(output: str) -> Iterator[_Row]:
-    for row in json.loads(output):
-        yield row["filename"], table(row, "location").get("row"), row["code"] or "invalid-syntax", row["message"]
-
-
-def _flake8_arguments(_: Checker, site: Site, files: Sequence[str]) -> list[str]:
-    # Only when it walks folders does flake8 apply its `exclude` to them.
-    return ["--format=\t%(path)s\t%(row)d\t%(code)s\t%(text)s", "."]
-
-
-def _flake8_rows(output: str) -> Iterator[_Row]:
-    for fields in (line.split("\t", 4) for line in output.splitlines()):
-        if len(fields) == 5 and fields[2].isdecimal():
-            yield fields[1], int(fields[2]), fields[3], fields[4]
-
-
-def _mypy_arguments(checker: Checker, site: Site, _: Sequence[str]) -> list[str]:
-    tree, layout = site.tree, checker.layout
-    settings = table(next(checker.tool.parts(tree), {}), "mypy")
-    packages = layout.packages(tree)
-    loose = [path for path in layout.files(tree, Role.SOURCE) if path.removeprefix("src/").count("/") == 0]
-    targets = [f"./{path}" for path in [*packages, *loose]] or ["."]
-    date_by_content(site)
-    cache = checker.project.repo.work_dir / "mypy" / site.folder.relative_to(checker.project.repo.work_dir)
-    cache.mkdir(parents=True, exist_ok=True)
-    site.sandbox = site.sandbox and site.sandbox.writing([cache])
-    options = ["--output=json", f"--cache-dir={cache}", f"--python-executable={site.env['GATEWRIGHT_PYTHON']}"]
-    return options + ([] if settings.keys() & {"files", "packages", "modules"} else targets)
-
-
-def _mypy_rows(output: str) -> Iterator[_Row]:
-    for row in (json.loads(line) for line in output.splitlines() if line.startswith("{")):
-        if row["severity"] != "error":
-            continue
-        if row["line"] < 1:  # about the run itself, such as two modules of one name; nothing was checked
-            raise ValueError(row["message"])
-        yield row["file"], row["line"], row["code"] or "error", row["message"]
-
-
-def _pyright_arguments(_: Checker, site: Site, files: Sequence[str]) -> list[str]:
-    return ["--outputjson", "--pythonpath", site.env["GATEWRIGHT_PYTHON"]]
-
-
-def _pyright_rows(output: str) -> Iterator[_Row]:
-    rows: list[dict[str, Any]] = json.JSONDecoder().raw_decode(output[output.index("{\n") :])[0]["generalDiagnostics"]
-    for row in rows:
-        if row["severity"] == "error":
-            yield row["file"], table(row, "range", "start").get("line", 0) + 1, row.get("rule", "error"), row["message"]
-
-
-_TOOLS = (
-    ("types", Tool("mypy", ("mypy.ini", ".mypy.ini")), _mypy_arguments, _mypy_rows),
-    ("types", Tool("pyright", ("pyrightconfig.json",)), _pyright_arguments, _pyright_rows),
-    ("lint", Tool("ruff", (".ruff.toml", "ruff.toml")), _ruff_arguments, _ruff_rows),
-    ("lint", Tool("flake8", (".flake8",)), _flake8_arguments, _flake8_rows),
-)
-
-
-def configured(project: Project, layout: Layout, purpose: Purpose) -> list[Checker]:
-    return [
-        Checker(tool, project, layout, arguments, rows)
-        for use, tool, arguments, rows in _TOOLS
-        if use == purpose and (tool.is_configured(project.base) or tool.is_configured(project.candidate))
-    ]
+def configured(project: Project, layout: Layout, surroundings: Surroundings) -> dict[Purpose, list[Checker]]:
+    base, candidate = Plan(project.base, layout), Plan(project.candidate, layout)
+    found: dict[str, Checker] = {}
+    for kind in KINDS:
+        if rules := next((plan for plan in (base, candidate) if plan.uses(kind)), None):
+            found[kind.name] = Checker(kind, project, layout, surroundings, rules, candidate)
+    # Beside another type checker's, pyright's settings are mostly meant for an editor.
+    if "pyright" in found and found.keys() & {"mypy", "ty", "basedpyright"} and not found["pyright"].requirement:
+        del found["pyright"]
+    return {use: [each for each in found.values() if each.kind.purpose == use] for use in ("types", "lint")}

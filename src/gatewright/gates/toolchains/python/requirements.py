@@ -48,7 +48,7 @@ def needs_of(tree: Tree) -> Needs:
     ]
     own_name = canonical(str(table(project, "project").get("name", "")))
     lines = {(line, "") for line in declared if canonical(re.split(r"[^\w.-]", line)[0]) != own_name}
-    lines |= {(line, path) for path in files if path.count("/") < 2 for line in _of_requirements(tree.text(path))}
+    lines |= {(line, path) for path in files if path.count("/") < 2 for line in lines_of(tree.text(path))}
     return Needs(frozenset(lines), frozenset(pin for lock in LOCKS for pin in _of_lock(tree.text(lock))))
 
 
@@ -110,7 +110,7 @@ def _of_setup_py(text: str) -> Iterator[str]:
             yield from _of_groups(value) if isinstance(value, dict) else words(value, "\n")
 
 
-def _of_requirements(text: str) -> Iterator[str]:
+def lines_of(text: str) -> Iterator[str]:
     for line in text.replace("\r\n", "\n").replace("\\\n", " ").splitlines():
         if bare := re.sub(r"(^|\s)(#|--hash).*", "", line).strip():
             yield bare

@@ -2,20 +2,28 @@
 
 import configparser
 import io
+import json
 import posixpath
+import re
 import tomllib
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
+from gatewright.gates.jsonc import read_jsonc
 from gatewright.gates.trees import Tree
 
-_SHARED_INI = ("setup.cfg", "tox.ini")
+SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
+_OF_MISSING_STUBS = {"module", "ignore_missing_imports", "follow_untyped_imports"}
 
 
 def parsed(path: str, content: bytes | None) -> dict[str, Any]:
-    """A TOML or INI file's tables. One that is broken has none; the tool that reads it will say why."""
+    """A TOML, JSON or INI file's tables. One that is broken has none; the tool that reads it will say why."""
     text = (content or b"").decode("utf-8-sig", errors="replace")
+    if path.endswith(".json"):
+        return read_jsonc(text) or {}
     try:
         if path.endswith((".toml", ".lock", "Pipfile")):
             return tomllib.loads(text)
@@ -44,9 +52,11 @@ def words(value: object, separator: str | None = None) -> list[str]:
 class Tool:
     name: str  # its table under `[tool]`, and its sections in setup.cfg and tox.ini
     own_files: tuple[str, ...]
+    # Keys that say where code is found, and not how strictly it is judged. One with a "+" can only be added to.
+    resolving: tuple[str, ...] = ()
 
     def is_read_from(self, path: str) -> bool:
-        return posixpath.basename(path) in (*self.own_files, "pyproject.toml", *_SHARED_INI)
+        return posixpath.basename(path) in (*self.own_files, *SHARED_FILES)
 
     def part(self, path: str, content: bytes | None) -> dict[str, Any] | None:
         """This tool's tables in a file, or None if the file does not configure it."""
@@ -58,7 +68,7 @@ class Tool:
 
     def parts(self, tree: Tree) -> Iterator[dict[str, Any]]:
         """Its settings in the project's folder, in the order in which it looks for them."""
-        for path, content in tree.read_many([*self.own_files, "pyproject.toml", *_SHARED_INI]).items():
+        for path, content in tree.read_many([*self.own_files, *SHARED_FILES]).items():
             if (part := self.part(path, content)) is not None:
                 yield part
 
@@ -66,16 +76,32 @@ class Tool:
         return next(self.parts(tree), None) is not None
 
     def swapped(self, path: str, content: bytes | None, other: bytes | None) -> bytes | None:
-        """`content` with this tool's part as `other` has it."""
+        """`content` with this tool's part as `other` has it, apart from the `resolving` keys."""
         name, wanted = posixpath.basename(path), self.part(path, other)
+        own, original = self.part(path, content), wanted
+        if self.resolving and own and (wanted or "/" not in path):
+            wanted = self._resolving_as(own, wanted or {}) or wanted
         if name in self.own_files:
-            return other
-        if self.part(path, content) == wanted:
+            return other if wanted == original else content if wanted == own else _written(name, wanted or {})
+        if own == wanted:
             return content
         tables = parsed(path, content)
         holder = table(tables, "tool") if name == "pyproject.toml" else tables
         merged = {key: value for key, value in holder.items() if not self._owns(key, name)} | (wanted or {})
-        return _as_toml(tables | {"tool": merged}) if name == "pyproject.toml" else _as_ini(merged)
+        return _written(name, tables | {"tool": merged} if name == "pyproject.toml" else merged)
+
+    def _resolving_as(self, own: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
+        merged = deepcopy(wanted)
+        for key in self.resolving:
+            *outer, last = [*([self.name] if self.name in own else []), *key.removeprefix("+").split(".")]
+            new, old = table(own, *outer).get(last), table(merged, *outer).get(last)
+            if key.startswith("+"):
+                new = _joined(old, new)
+            if new is None:
+                table(merged, *outer).pop(last, None)
+            else:
+                reduce(lambda holder, name: holder.setdefault(name, {}), outer, merged)[last] = new
+        return _with_stubless_modules(own, merged) if self.name == "mypy" else merged
 
     def taken_from(self, source: Tree, tree: Tree) -> Tree:
         """`tree` with all of this tool's settings, in every folder, as `source` has them."""
@@ -88,6 +114,33 @@ class Tool:
         if file == "pyproject.toml":
             return key == self.name
         return key in (self.name, f"tool:{self.name}") or key.startswith((f"{self.name}:", f"{self.name}-"))
+
+
+def _joined(old: Any, new: Any) -> Any:
+    """Where a list of paths is not set, the tool takes them all."""
+    if old is None or new is None or set(words(new, ",")) >= set(words(old, ",")):
+        return old and (new or old)
+    paths = list(dict.fromkeys([*words(old, ","), *words(new, ",")]))
+    return paths if isinstance(old, list) else ",".join(paths)
+
+
+def _with_stubless_modules(own: dict[str, Any], merged: dict[str, Any]) -> dict[str, Any]:
+    """A new dependency that has no types comes with a section that tells mypy so."""
+    for name, section in own.items():
+        if re.match(r"mypy-\w", name) and name not in merged and section.keys() <= _OF_MISSING_STUBS:
+            merged[name] = section
+    old = table(merged, "mypy").get("overrides", [])
+    for each in table(own, "mypy").get("overrides", []):
+        is_stubless = isinstance(each, dict) and each.keys() <= _OF_MISSING_STUBS
+        if is_stubless and each not in old and "*" not in words(each.get("module")):
+            merged.setdefault("mypy", {}).setdefault("overrides", []).append(each)
+    return merged
+
+
+def _written(name: str, tables: dict[str, Any]) -> bytes:
+    if name.endswith(".json"):
+        return json.dumps(tables, indent=2).encode()
+    return _as_toml(tables) if name.endswith(".toml") else _as_ini(tables)
 
 
 def _as_toml(tables: dict[str, Any]) -> bytes:

@@ -39,6 +39,10 @@ class Python:
     def _surroundings(self) -> Surroundings:
         return Surroundings(self._project, self._layout, self.runner == "pytest")
 
+    @cached_property
+    def _checkers(self) -> dict[Purpose, list[analysers.Checker]]:
+        return analysers.configured(self._project, self._layout, self._surroundings)
+
     def role(self, path: str) -> Role | None:
         return self._layout.role(path)
 
@@ -102,11 +106,7 @@ class Python:
         return list(dict.fromkeys([*closest, *others]))
 
     def analysers(self, purpose: Purpose) -> list[analysers.Checker]:
-        found = {checker.name: checker for checker in analysers.configured(self._project, self._layout, purpose)}
-        # Beside mypy's, pyright's settings are often meant only for an editor.
-        if found.keys() >= {"mypy", "pyright"} and not self._surroundings.program("pyright"):
-            del found["pyright"]
-        return list(found.values())
+        return self._checkers[purpose]
 
     def diagnose(self) -> list[Advice]:
         try:
@@ -132,11 +132,13 @@ class Python:
             )
         for purpose in ("types", "lint"):
             for checker in self.analysers(purpose) if getattr(project.policy.gates, purpose).enabled else ():
-                if program := self._surroundings.program(checker.name):
-                    yield Advice("ok", purpose, program)
-                elif not will_install:
-                    fix = f"install it, or set `enabled = false` under [gates.{purpose}]."
-                    yield Advice("problem", purpose, f"{checker.name} is configured, and not installed.", fix)
+                if checker.absence:
+                    fix = "add it to the project's dependencies, if it is to judge changes."
+                    yield Advice("warning", purpose, f"{checker.name} is not run: {checker.absence}.", fix)
+                elif checker.requirement:
+                    yield Advice("ok", purpose, f"{checker.requirement}, installed into the cache if it is missing")
+                else:
+                    yield Advice("ok", purpose, self._surroundings.program(checker.name) or checker.name)
 
     def _uses_pytest(self, tree: Tree) -> bool:
         has_hooks = any(posixpath.basename(path) == "conftest.py" for path in tree.paths)

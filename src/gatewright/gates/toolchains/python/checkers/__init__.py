@@ -1,0 +1,1 @@
+"""How a project gets and runs its type checkers and linters."""

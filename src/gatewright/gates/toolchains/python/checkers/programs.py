@@ -1,0 +1,85 @@
+"""Finds a checker in the version that the project asks for, or installs it into Gatewright's cache."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from gatewright.gates import environment
+from gatewright.gates.cache import digest
+from gatewright.gates.project import CannotRun, Project, Site
+from gatewright.gates.toolchains.python import installs
+from gatewright.gates.toolchains.python.interpreter import Interpreter
+from gatewright.gates.toolchains.python.surroundings import Surroundings
+
+_SECONDS = 60
+
+
+class Program(NamedTuple):
+    path: str
+    python: str | None  # whose packages it is to see; None for no packages
+
+
+def provide(
+    project: Project, surroundings: Surroundings, site: Site, tool: str, wanted: Mapping[str, str], *, is_isolated: bool
+) -> Program:
+    """Raises CannotRun."""
+    python = surroundings.interpreter_for(site)
+    lacking = [
+        line for name, line in wanted.items() if name != tool and (is_isolated or not _fits(line, python, name=name))
+    ]
+    present = shutil.which(tool, path=site.env["PATH"])
+    # Only mypy can be told to see no packages.
+    if present and not lacking and (not is_isolated or tool in ("ruff", "flake8", "mypy")):
+        beside = python.version_of(tool) if Path(present).parent == python.bin else None
+        if wanted[tool] == tool or _allows(wanted[tool], beside or _version_of(present, site)):
+            return Program(present, None if is_isolated else python.executable)
+    lines = sorted([wanted[tool], *lacking])
+    if "pyright" in wanted and not shutil.which("node"):
+        lines.append("pyright[nodejs]")
+    # ruff is one file. The others import the project's plugins, or read its packages.
+    stands_alone = is_isolated or tool == "ruff"
+
+    def build(fresh: Site) -> None:
+        project.progress(f"installing {wanted[tool]} into Gatewright's cache")
+        surroundings.show_own(fresh)
+        _install(fresh, python, tool, lines, stands_alone)
+
+    key = digest("checker", lines, python.version if stands_alone else (python, sorted(python.records.values())))
+    folder = environment.built(project, site.tree, key, build) / ".venv/bin"
+    return Program(str(folder / tool), str(folder / "python"))
+
+
+def _install(site: Site, under: Interpreter, tool: str, lines: list[str], stands_alone: bool) -> None:
+    seen = Interpreter(under.executable, under.prefix, under.version, ()) if stands_alone else under
+    installs.make_layer(site, seen)
+    installs.provide_pip(site, seen)
+    pip = ["pip", "install", "--quiet", "--disable-pip-version-check", "--no-input", "--retries=1"]
+    outcome = site.run([*pip, *lines], timeout=environment.INSTALL_SECONDS)
+    if outcome.ok and not (site.folder / ".venv/bin" / tool).exists():  # the environment below has it, out of sight
+        outcome = site.run([*pip, "--ignore-installed", "--no-deps", *lines], timeout=environment.INSTALL_SECONDS)
+    if not outcome.ok:
+        raise CannotRun(
+            f"The project uses {', '.join(lines)}, which could not be installed into Gatewright's cache. "
+            f"Connect to the package index once, or correct the version. pip said: {outcome.tail(400)}"
+        )
+
+
+def _version_of(program: str, site: Site) -> str | None:
+    outcome = site.run([program, "--version"], timeout=_SECONDS, env={"PYTHONPATH": ""})
+    found = re.search(r"\d+(\.\d+)+((a|b|rc)\d+)?", outcome.stdout)
+    return found[0] if found else None
+
+
+def _fits(line: str, python: Interpreter, name: str) -> bool:
+    return _allows(line, python.version_of(name))
+
+
+def _allows(line: str, version: str | None) -> bool:
+    from packaging.requirements import Requirement
+
+    try:
+        return version is not None and Requirement(line).specifier.contains(version, prereleases=True)
+    except ValueError:
+        return False
