@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gatewright.gates.toolchains.javascript.script import COMPUTED, Launch, launches
+from gatewright.gates.toolchains.javascript.script import COMPUTED, Command, Launch, steps
 from support.languages import case_in, package, suite_of
 from support.repos import make_repo, write
 
@@ -10,9 +10,30 @@ from support.repos import make_repo, write
 @pytest.mark.parametrize(
     ("scripts", "expected"),
     [
-        ({"test": "tsc --noEmit && c8 --100 node --test 2>&1"}, [Launch("node:test", "", ("--test",))]),
+        (
+            {"test": "tsc --noEmit && c8 --100 node --test 2>&1"},
+            [Command("tsc --noEmit", kind="check"), Launch("node:test", "", ("--test",))],
+        ),
         ({"test": "cross-env TZ=UTC jest --ci || true"}, [Launch("jest", "", ("--ci",), {"TZ": "UTC"})]),
-        ({"test": "pnpm lint && pnpm vitest run", "lint": "eslint ."}, [Launch("vitest", "", ("run",))]),
+        (
+            {"test": "pnpm lint && pnpm vitest run", "lint": "own-linter ."},
+            [Command("own-linter .", kind="check"), Launch("vitest", "", ("run",))],
+        ),
+        (
+            {"test": "jest; sh ci/smoke.sh 'a && b'", "posttest": "npm run build && c8 report", "build": "tsc"},
+            [Launch("jest"), Command("sh ci/smoke.sh 'a && b'", file="ci/smoke.sh"), Command("tsc", kind="check")],
+        ),
+        (
+            {"test": "(cd web && jest) && for f in a b; do cli $f > out && cmp out $f; done"},
+            [Launch("jest", "web"), Command("for f in a b; do cli $f > out && cmp out $f; done")],
+        ),
+        (
+            {"test": "export TZ=UTC && node --test | tap-spec && cli --help | grep -q Usage"},
+            [
+                Launch("node:test", "", ("--test",), {"TZ": "UTC"}),
+                Command("cli --help | grep -q Usage", env={"TZ": "UTC"}),
+            ],
+        ),
         ({"test": "npm run unit -- -i", "unit": "npx jest"}, [Launch("jest", "", ("-i",))]),
         (
             {"test": "run-s test:*", "test:a": "jest", "test:b": "node test/b.js"},
@@ -28,7 +49,7 @@ from support.repos import make_repo, write
         ),
         (
             {"pretest": "npm run build", "build": "node make.js 'a b'", "test": "vitest"},
-            [Launch("vitest", builds=("node make.js 'a b'",))],
+            [Command("node make.js 'a b'", kind="build"), Launch("vitest")],
         ),
         ({"test": "echo node --test"}, []),
         ({"test": "npm test"}, []),
@@ -36,7 +57,7 @@ from support.repos import make_repo, write
     ],
 )
 def test_reads_the_test_script(scripts, expected):
-    assert launches(scripts, "") == expected
+    assert steps(scripts, "") == expected
 
 
 def test_tells_source_tests_helpers_and_settings_apart(tmp_path):

@@ -31,6 +31,11 @@ _PATTERNS = {
         r"|(^|/)(README|CHANGELOG|CHANGES|NEWS|HISTORY|LICEN[CS]E|NOTICE|AUTHORS|CONTRIBUTING)(\.txt)?$"
     ),
 }
+SOURCE_CODE = re.compile(
+    r"\.(c|cc|cpp|cxx|h|hh|hpp|cu|cs|fs|vb|java|kt|scala|groovy|clj[cs]?|rs|rb|php|swift|m|mm|dart|exs?|[eh]rl|gleam|hs|mli?"
+    r"|elm|purs|res|lua|p[lm]|r|jl|zig|nim|cr|f9[05]|ad[bs]|pas|sol|rkt|scm|lisp|el|tcl|gd|coffee|[cm]?[jt]sx?|go|pyx?)$",
+    re.IGNORECASE,
+)
 _COMPILED = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _PATTERNS.items()}
 
 

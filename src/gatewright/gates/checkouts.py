@@ -11,7 +11,7 @@ from pathlib import Path
 from gatewright.gates.trees import Tree
 from gatewright.repo import submodules
 from gatewright.repo.folders import remove
-from gatewright.repo.git import GitError
+from gatewright.repo.git import GitError, Repo
 from gatewright.repo.process import wait
 from gatewright.repo.snapshot import check_out_aside
 
@@ -76,9 +76,19 @@ def _stand_in_repository(tree: Tree, place: Path, top: Path) -> None:
     (own / "objects/info/alternates").write_bytes(
         b"".join(os.fsencode(each) + b"\n" for each in tree.repo.object_folders)
     )
-    (own / "HEAD").write_text(f"{tree.repo.resolve('HEAD') or 'ref: refs/heads/main'}\n")
+    _copy_refs(tree.repo, own)
     if len(tree.id) > 40:
         (own / "config").write_text(_SHA256)
     shutil.copy2(place / "index", own / "index")
     if (shallow := tree.repo.common_dir / "shallow").exists():
         shutil.copy(shallow, own)
+
+
+def _copy_refs(repo: Repo, own: Path) -> None:
+    """Tests and builds ask for the last tag, or compare with a branch."""
+    layout = "--format=%(HEAD)%00%(objectname) %(refname)"
+    listing = repo.git("for-each-ref", layout, "refs/heads", "refs/remotes", "refs/tags")
+    rows = [row.split("\0") for row in listing.split("\n") if row]
+    (own / "packed-refs").write_bytes(os.fsencode("".join(f"{ref}\n" for _, ref in rows)))
+    branch = next((f"ref: {ref.partition(' ')[2]}" for mark, ref in rows if mark == "*"), None)
+    (own / "HEAD").write_bytes(os.fsencode(f"{branch or repo.resolve('HEAD') or 'ref: refs/heads/main'}\n"))

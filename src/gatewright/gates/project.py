@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -42,7 +42,7 @@ class Project:
 
     @cached_property
     def head(self) -> Tree:
-        """The person's last commit, which their own environment is taken to fit."""
+        """The person's last commit."""
         tree_id = self.repo.resolve("HEAD", "tree") or self.candidate.id
         known = (tree for tree in (self.base, self.candidate) if tree.id == tree_id)
         return next(known, Tree(self.repo, tree_id))
@@ -64,6 +64,7 @@ class Site:
     installed: Path | None = None  # the project's folder in which `[environment] setup` ran, if there is one
     sandbox: Sandbox | None = None
     is_an_agents: bool = False  # a worktree, in which packages may be installed
+    caveats: list[str] = field(default_factory=list)  # what `prepare` could not provide
 
     def run(
         self, command: str | Sequence[str], *, timeout: float, env: Mapping[str, str] | None = None

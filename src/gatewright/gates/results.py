@@ -30,8 +30,8 @@ def conclude(
     )
 
 
-def skipped(name: str, reason: str) -> GateResult:
-    return GateResult(name=name, status=Status.SKIP, summary=reason)
+def skipped(name: str, reason: str, caveats: Iterable[str] = ()) -> GateResult:
+    return GateResult(name=name, status=Status.SKIP, summary=reason, caveats=tuple(caveats))
 
 
 def errored(name: str, cause_and_fix: str, findings: Iterable[Finding] = (), *, tool: str | None = None) -> GateResult:

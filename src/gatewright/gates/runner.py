@@ -43,8 +43,7 @@ def judge(
         if any(file.path == SETTINGS_FILE for file in case.all_changes):
             case.notes.append(f"The change edits {SETTINGS_FILE}. That counts from the next change on.")
         report = _report(case, _run_stages(case, start_services))
-        could_not_run = any(gate.status is Status.ERROR for gate in report.gates)
-        if not could_not_run and not any(suite.had_trouble for suite in case.suites):
+        if _is_settled(case, report):
             case.cache.put(key, report)
         case.cache.forget_old()
         return report
@@ -57,6 +56,18 @@ def baseline(repo: Repo, base_commit: str, policy: Policy, progress: Progress = 
     with Case(repo, Change(base=base_commit, candidate=repo.tree_of(base_commit)), policy, progress=progress) as case:
         enabled = [name for name in CHECKS if getattr(policy.gates, name).enabled]
         return _report(case, [_guarded(case, name, CHECKS[name]) for name in enabled])
+
+
+def _is_settled(case: Case, report: Report) -> bool:
+    """What the project's own commands did may be the machine's fault, so only their success is kept."""
+    cheap = {gate.name for gate in GATES if gate.stage is Stage.CHEAP} - {"integrity"}
+    is_open = any(
+        gate.status is Status.ERROR
+        or (gate.status is Status.FAIL and gate.name not in cheap)
+        or (gate.name == "build" and gate.caveats)
+        for gate in report.gates
+    )
+    return not is_open and not any(suite.had_trouble for suite in case.suites)
 
 
 def _key(case: Case) -> str:
@@ -93,7 +104,8 @@ def _run_stages(case: Case, start_services: bool) -> list[GateResult]:
             elif not obstacle:
                 results[name] = _merged(earlier, _with_waivers(_guarded(case, name, check), case.change.waivers))
             elif not earlier or (earlier.status is Status.PASS and in_depth):
-                results[name] = replace(skipped(name, obstacle), findings=earlier.findings if earlier else ())
+                kept = earlier or skipped(name, obstacle)
+                results[name] = replace(skipped(name, obstacle, kept.caveats), findings=kept.findings)
     return list(results.values())
 
 
@@ -137,7 +149,8 @@ def _merged(first: GateResult | None, second: GateResult) -> GateResult:
         return second
     weight = (Status.SKIP, Status.PASS, Status.ERROR, Status.FAIL).index
     leading = max(second, first, key=lambda result: weight(result.status))
-    return replace(leading, findings=second.findings + first.findings, seconds=first.seconds + second.seconds)
+    findings, caveats = second.findings + first.findings, first.caveats + second.caveats
+    return replace(leading, findings=findings, caveats=caveats, seconds=first.seconds + second.seconds)
 
 
 def _empty_change() -> GateResult:

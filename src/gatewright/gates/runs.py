@@ -26,6 +26,8 @@ class TestCase(Struct, frozen=True, kw_only=True, omit_defaults=True):
     seconds: float = 0.0
     unloadable: bool = False  # this stands for a whole file or package that could not be imported or compiled
     flaky: bool = False  # it failed, and then passed on the same tree
+    varies: bool = False  # it failed twice on one tree, in other words
+    complaints: tuple[str, ...] = ()  # for a command with no report: see `failures.complaints`
 
 
 class FileCoverage(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +55,7 @@ class Selection(Struct, frozen=True, kw_only=True):
     tests: tuple[TestCase, ...] = ()  # from an earlier run; in this order where the runner allows. More may run.
     stop_at_failure: bool = False
     coverage: bool = False
+    commands: bool = False  # also the test script's other commands, such as its linters
     timeout: float | None = None  # `[gates.tests] timeout` if None
 
     @property
@@ -75,6 +78,12 @@ class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     coverage: Coverage | None = None  # of source files only, with those that no test loaded; None if not measured
     problem: Problem | None = None
     seconds: float = 0.0
+    commands: tuple[TestCase, ...] = ()  # what else the test script runs; no experiment counts on these
+    caveats: tuple[str, ...] = ()  # what the run had to do without
+
+    @property
+    def failures(self) -> list[TestCase]:
+        return [each for each in (*self.tests, *self.commands) if each.result is Result.FAILED]
 
     def having(self, result: Result) -> list[TestCase]:
         return [test for test in self.tests if test.result is result]

@@ -6,7 +6,8 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from typing import IO
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Command, EnvironmentSettings
@@ -63,8 +64,34 @@ def stop_if_unused(repo: Repo, settings: EnvironmentSettings) -> None:
 
 
 @contextmanager
-def turn(repo: Repo, settings: EnvironmentSettings, site: Site) -> Iterator[None]:
+def turn(repo: Repo, settings: EnvironmentSettings, site: Site, *, alone: bool = False) -> Iterator[None]:
     """Surrounds each test run. Runs that may share something outside their checkouts take turns."""
+    with _admitted(repo, alone), _slot(repo, settings, site):
+        yield
+
+
+@contextmanager
+def _admitted(repo: Repo, alone: bool) -> Iterator[None]:
+    """A run that must be alone holds the door while it waits, so that later ones cannot starve it."""
+    folder = repo.work_dir / "slots"
+    with ExitStack() as inside:
+        with first_free(folder, ["door"]):
+            running = inside.enter_context((folder / "running.lock").open("w"))
+            while not _locks(running, fcntl.LOCK_EX if alone else fcntl.LOCK_SH):
+                process.wait(0.05)
+        yield
+
+
+def _locks(file: IO[str], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def _slot(repo: Repo, settings: EnvironmentSettings, site: Site) -> Iterator[None]:
     shared = settings.reset or settings.up or settings.ready or settings.copy or settings.pass_env
     if not (slots := settings.slots or (1 if shared else 0)):
         yield

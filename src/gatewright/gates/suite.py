@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -12,16 +12,16 @@ from gatewright.domain.policy import TestsSettings
 from gatewright.gates import environment, isolation, services
 from gatewright.gates.cache import Cache, digest
 from gatewright.gates.checkouts import first_free
+from gatewright.gates.failures import BUSY
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.prose import only_prose_differs
-from gatewright.gates.runs import Problem, Result, Selection, TestRun
+from gatewright.gates.retries import doubtful, retried, still_holds
+from gatewright.gates.runs import OUTSIDE_TESTS, Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.protocol import Role, Toolchain
 from gatewright.gates.trees import Tree
 from gatewright.repo.redaction import redacted, scrubbed
 
-_WHOLE = Selection(coverage=True)
-# More failures than this are no accident, and are not tried again.
-_MOST_RETRIED = 50
+WHOLE = Selection(coverage=True, commands=True)
 _GRACE_SECONDS, _SLOWDOWN = 180, 10
 
 
@@ -34,8 +34,10 @@ class Lab:
     site: Site
 
     def run(self, selection: Selection) -> TestRun:
+        # A test that found its port busy may have met another run of ours.
+        alone = any(BUSY.search(test.message) for test in selection.tests)
         repo, settings = self.project.repo, self.project.policy.environment
-        with services.turn(repo, settings, self.site):
+        with services.turn(repo, settings, self.site, alone=alone):
             started = time.monotonic()
             timeout = selection.timeout or self.project.policy.gates.tests.timeout
             run = self.toolchain.run_tests(self.site, selection, timeout)
@@ -43,20 +45,22 @@ class Lab:
         if run.problem or run.having(Result.FAILED):
             services.ensure_ready(repo, settings)
         secrets = self.project.secrets
-        tests = (replace(test, message=redacted(test.message, secrets)) if test.message else test for test in run.tests)
-        problem = run.problem and scrubbed(run.problem, secrets)
-        return replace(run, tests=tuple(tests), problem=problem, seconds=seconds)
 
-    def run_twice_if_failing(self, selection: Selection) -> TestRun:
-        """A test that passes the second time has passed, and is marked flaky."""
-        run = self.run(selection)
-        failed = tuple(test for test in run.having(Result.FAILED) if not test.unloadable)
-        if run.problem or not 0 < len(failed) <= _MOST_RETRIED:
-            return run
-        again = self.run(Selection(tests=failed, timeout=selection.timeout))
-        flaky = {test.id for test in again.having(Result.PASSED)} & {test.id for test in failed}
-        tests = (replace(test, result=Result.PASSED, flaky=True) if test.id in flaky else test for test in run.tests)
-        return replace(run, tests=tuple(tests))
+        def hidden(tests: tuple[TestCase, ...]) -> tuple[TestCase, ...]:
+            return tuple(
+                replace(each, message=redacted(each.message, secrets)) if each.message else each for each in tests
+            )
+
+        problem = run.problem and scrubbed(run.problem, secrets)
+        caveats = tuple(redacted(caveat, secrets) for caveat in (*run.caveats, *self.site.caveats))
+        return replace(
+            run,
+            tests=hidden(run.tests),
+            commands=hidden(run.commands),
+            problem=problem,
+            seconds=seconds,
+            caveats=caveats,
+        )
 
 
 class Suite:
@@ -64,6 +68,7 @@ class Suite:
         self.project, self.toolchain = project, toolchain
         self._toolchains, self._cache = toolchains, cache
         self._runs: dict[str, TestRun] = {}
+        self._remembered: set[str] = set()
 
     def files(self, tree: Tree, *roles: Role) -> list[str]:
         return [path for path in tree.paths if self.toolchain.role(path) in roles]
@@ -78,7 +83,7 @@ class Suite:
             return known
         before = self.base_run()
         if self.unaffected:
-            return self._keep(self.project.candidate, _WHOLE, before)
+            return self._keep(self.project.candidate, WHOLE, before)
         return self._whole(self.project.candidate, "the change", self.patience())
 
     def patience(self) -> float:
@@ -95,14 +100,30 @@ class Suite:
 
     @property
     def had_trouble(self) -> bool:
-        return any(run.problem for run in self._runs.values())
+        """Whether the same trees might give another answer later."""
+        runs = (self._runs.get(self._key(tree, WHOLE)) for tree in (self.project.base, self.project.candidate))
+        return any(run.problem or run.caveats for run in self._runs.values()) or any(map(doubtful, filter(None, runs)))
 
-    def known(self, tree: Tree, selection: Selection = _WHOLE) -> TestRun | None:
-        """A run that has been made already."""
+    def known(self, tree: Tree, selection: Selection = WHOLE) -> TestRun | None:
+        """A run that has been made already. What failed in a cached one may have been an outage, and is tried again."""
         key = self._key(tree, selection)
         if key not in self._runs and (run := self._cache.get(key, TestRun)):
+            if not still_holds(run, partial(self.fresh, tree)):
+                self._cache.drop(key)
+                return None
             self._runs[key] = run
+            self._remembered.add(key)
         return self._runs.get(key)
+
+    def is_remembered(self, tree: Tree, selection: Selection) -> bool:
+        """Whether this run comes from the cache, and so from another time."""
+        return self._key(tree, selection) in self._remembered
+
+    def forget(self, tree: Tree, selection: Selection) -> None:
+        key = self._key(tree, selection)
+        self._runs.pop(key, None)
+        self._remembered.discard(key)
+        self._cache.drop(key)
 
     def run(self, tree: Tree, selection: Selection, *, retry: bool = False) -> TestRun:
         """One cached run on a fresh checkout of any tree. With `retry`, flaky tests pass."""
@@ -110,7 +131,18 @@ class Suite:
             return known
         # Two tasks that share a base wait for one run of it.
         with first_free(self.project.repo.work_dir / "runs", [self._key(tree, selection)[:3]]):
-            return self.known(tree, selection) or self._keep(tree, selection, self._fresh(tree, selection, retry))
+            if known := self.known(tree, selection):
+                return known
+            run = self.fresh(tree, selection)
+            return self._keep(tree, selection, retried(run, selection, partial(self.fresh, tree)) if retry else run)
+
+    def fresh(self, tree: Tree, selection: Selection) -> TestRun:
+        """A run that nothing from an earlier one can help or hurt. It is not cached."""
+        try:
+            with self.lab(tree) as lab:
+                return lab.run(selection)
+        except CannotRun as error:
+            return TestRun(problem=Problem("tool", str(error)))
 
     @contextmanager
     def lab(self, tree: Tree) -> Iterator[Lab]:
@@ -131,20 +163,14 @@ class Suite:
         if known := self.known(tree):
             return known
         self.project.progress(f"running {self.toolchain.runner} on {label}")
-        return self.run(tree, replace(_WHOLE, timeout=timeout), retry=True)
-
-    def _fresh(self, tree: Tree, selection: Selection, retry: bool) -> TestRun:
-        try:
-            with self.lab(tree) as lab:
-                return lab.run_twice_if_failing(selection) if retry else lab.run(selection)
-        except CannotRun as error:
-            return TestRun(problem=Problem("tool", str(error)))
+        return self.run(tree, replace(WHOLE, timeout=timeout), retry=True)
 
     def _keep(self, tree: Tree, selection: Selection, run: TestRun) -> TestRun:
         key = self._key(tree, selection)
         self._runs[key] = run
-        # A run in which nothing passed may well be the machine's fault.
-        if not run.problem and run.having(Result.PASSED) and not self._names_a_secret(run):
+        # A run in which nothing passed may well be the machine's fault, and one outside any test cannot be tried alone.
+        is_sound = run.having(Result.PASSED) and not (run.problem or run.caveats or OUTSIDE_TESTS in run.by_id())
+        if is_sound and (selection.commands or not run.failures) and not self._names_a_secret(run):
             self._cache.put(key, run)
         return run
 
@@ -155,4 +181,4 @@ class Suite:
 
     def _key(self, tree: Tree, selection: Selection) -> str:
         asked = (selection.files, [test.id for test in selection.tests], selection.stop_at_failure, selection.coverage)
-        return digest("run", tree.id, self.surroundings, asked)
+        return digest("run", tree.id, self.surroundings, asked, selection.commands)

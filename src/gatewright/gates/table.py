@@ -45,6 +45,7 @@ GATES = (
     Gate("infrastructure", Stage.CHEAP, "static.infrastructure:check"),
     Gate("integrity", Stage.CHEAP, "integrity.gate:check_syntax"),
     Gate("tests", Stage.TESTS, "tests:check"),
+    Gate("build", Stage.PROOF, "build:check"),
     Gate("coverage", Stage.PROOF, "coverage:check"),
     Gate("alignment", Stage.PROOF, "alignment:check"),
     Gate("integrity", Stage.PROOF, "integrity.gate:check_experiments"),

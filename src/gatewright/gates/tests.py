@@ -4,13 +4,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from gatewright.domain.report import Depth, Finding, GateResult
+from gatewright.domain.report import Depth, Finding, GateResult, Status
 from gatewright.domain.text import counted
+from gatewright.gates import unowned
 from gatewright.gates.case import Case
+from gatewright.gates.excuses import about, compared
 from gatewright.gates.results import conclude, errored, skipped
-from gatewright.gates.runs import OUTSIDE_TESTS, Result, Selection, TestCase, TestRun
-from gatewright.gates.suite import Suite
+from gatewright.gates.runs import Result, Selection, TestCase, TestRun
+from gatewright.gates.suite import WHOLE, Suite
+from gatewright.gates.test_ids import with_ids_of
 from gatewright.gates.toolchains.protocol import Role
 
 NAME = "tests"
@@ -27,6 +31,7 @@ class _Verdict(Struct, frozen=True):
     findings: list[Finding]
     error: str = ""
     partial: bool = False
+    caveats: list[str] = []
 
     @property
     def stops(self) -> bool:
@@ -34,9 +39,20 @@ class _Verdict(Struct, frozen=True):
 
 
 def check(case: Case) -> GateResult:
+    """Code that no runner owns makes it an ERROR, unless a test has failed or a person waives that."""
+    result, (files, caveats) = _of_the_runners(case), unowned.not_run(case)
+    result = replace(result, findings=(*result.findings, *files), caveats=(*result.caveats, *caveats))
+    waived = {waiver.target for waiver in case.change.waivers}
+    paths = [str(finding.file) for finding in files if finding.id not in waived]
+    if paths and result.status in (Status.PASS, Status.SKIP):
+        return replace(result, status=Status.ERROR, summary=unowned.why(paths))
+    return result
+
+
+def _of_the_runners(case: Case) -> GateResult:
     verdicts = {suite.toolchain.runner: verdict for suite in case.suites if (verdict := _judge(case, suite))}
     if not verdicts:
-        return skipped(NAME, _why_none(case))
+        return skipped(NAME, _why_none(case), _untested(case, case.suites))
     tool, findings = ", ".join(verdicts), [finding for verdict in verdicts.values() for finding in verdict.findings]
     errors = [verdict.error for verdict in verdicts.values() if verdict.error]
     if errors and not any(verdict.stops for verdict in verdicts.values()):
@@ -44,9 +60,21 @@ def check(case: Case) -> GateResult:
     counts = Counter(test.result for verdict in verdicts.values() for test in verdict.run.tests)
     case.figures |= {"tests_passed": counts[Result.PASSED], "tests_failed": counts[Result.FAILED]}
     summary = ", ".join(f"{counts[result]:,} {result}" for result in Result if counts[result]) or "none ran"
+    if commands := sum(len(verdict.run.commands) for verdict in verdicts.values()):
+        summary += f"; {counted(commands, 'other command')} of the test script ran"
     if any(verdict.partial for verdict in verdicts.values()):
         summary += " (the affected tests only)"
-    return conclude(NAME, findings, summary, tool=tool, metric=counts[Result.PASSED])
+    caveats = [caveat for verdict in verdicts.values() for caveat in (*verdict.caveats, *verdict.run.caveats)]
+    caveats += _untested(case, [suite for suite in case.suites if suite.toolchain.runner not in verdicts])
+    if flaky := sum(finding.rule == "flaky-test" for finding in findings):
+        caveats.append(f"{counted(flaky, 'flaky test')} passed only at the second try.")
+    return conclude(NAME, findings, summary, tool=tool, metric=counts[Result.PASSED], caveats=caveats)
+
+
+def _untested(case: Case, suites: list[Suite]) -> Iterator[str]:
+    for suite in suites:
+        if paths := [file.path for file in case.changes if suite.toolchain.role(file.path) is Role.SOURCE]:
+            yield f"No test ran for {counted(len(paths), 'changed source file')}, such as {paths[0]}."
 
 
 def _why_none(case: Case) -> str:
@@ -69,11 +97,12 @@ def _judge(case: Case, suite: Suite) -> _Verdict | None:
     run = suite.candidate_run()
     if run.problem:
         return _unreported(run, suite.base_run())
-    if not run.having(Result.PASSED) and not (run.having(Result.FAILED) and not suite.unaffected):
+    if not run.having(Result.PASSED) and not (run.failures and not suite.unaffected):
         return _nothing_passed(case, suite, run)
-    before = suite.base_run()
-    verdict = _Verdict(run, [*_failures(case, run, before), *_flaky(case, suite, run, before)])
-    return verdict if verdict.stops or run.having(Result.PASSED) else _nothing_passed(case, suite, run)
+    found = compared(case, suite, run, WHOLE)
+    findings = [*found.findings, *_flaky(case, suite, run, suite.base_run())]
+    verdict = _Verdict(run, findings, found.error, caveats=found.caveats)
+    return verdict if verdict.stops or verdict.error or run.having(Result.PASSED) else _nothing_passed(case, suite, run)
 
 
 def _judge_affected(case: Case, suite: Suite) -> _Verdict | None:
@@ -96,8 +125,11 @@ def _judge_affected(case: Case, suite: Suite) -> _Verdict | None:
     # The same files alone, as some tests pass only in the company of others.
     old_names = {file.path: file.old_path for file in case.all_changes}
     old_files = tuple(old for path in files if (old := old_names.get(path, path)))
-    before = suite.run(case.base, Selection(files=old_files), retry=True) if old_files else TestRun()
-    return _unreported(run, before) if run.problem else _Verdict(run, list(_failures(case, run, before)), partial=True)
+    on_the_base = Selection(files=old_files) if old_files else None
+    if run.problem:
+        return _unreported(run, suite.run(case.base, on_the_base, retry=True) if on_the_base else TestRun())
+    found = compared(case, suite, run, on_the_base)
+    return _Verdict(run, found.findings, found.error, partial=True, caveats=found.caveats)
 
 
 def _worth_a_first_run(case: Case, suite: Suite, files: list[str], known: TestRun | None) -> list[str]:
@@ -147,29 +179,6 @@ def why_nothing_passed(runner: str, run: TestRun) -> str:
     )
 
 
-def _failures(case: Case, run: TestRun, before: TestRun) -> Iterator[Finding]:
-    renamed = {file.old_path: file.path for file in case.all_changes if file.old_path}
-    old = {
-        test.id.replace(test.file, renamed[test.file], 1) if test.file in renamed else test.id: test.result
-        for test in before.tests
-    }
-    failed = run.having(Result.FAILED)
-    for test in failed:
-        if old.get(test.id) is Result.FAILED:
-            continue
-        if test.id == OUTSIDE_TESTS:
-            yield _about(test, "failing-test", "The test runner fails, though no test does. Mend what it reports.")
-        elif test.unloadable:
-            yield _about(test, "unloadable-test", f"{test.id} cannot be loaded. Mend what it imports.")
-        elif old.get(test.id) is Result.PASSED:
-            yield _about(test, "broken-test", f"{test.id} passed on the base, and now fails. Mend the code.")
-        else:
-            yield _about(test, "failing-test", f"{test.id} fails. Make it pass.")
-    if still := [test.id for test in failed if old.get(test.id) is Result.FAILED]:
-        message = f"{counted(len(still), 'test')} failed on the base too, such as {still[0]}. That does not block."
-        yield Finding(rule="already-failing", severity="warning", message=message, subject="base")
-
-
 def _flaky(case: Case, suite: Suite, run: TestRun, before: TestRun) -> Iterator[Finding]:
     """A test that passes alone and always fails among the others is not flaky: something now leaks into it."""
     flaky = [test for test in run.tests if test.flaky]
@@ -178,13 +187,16 @@ def _flaky(case: Case, suite: Suite, run: TestRun, before: TestRun) -> Iterator[
     for _ in range(_CONFIRMATIONS):
         if suspects:
             case.progress("running the suite again, to tell a flaky test from a broken one")
-            with suite.lab(case.candidate) as lab:
-                alone = lab.run(Selection(tests=tuple(test for test in flaky if test.id in suspects)))
-                suspects &= {test.id for test in alone.having(Result.PASSED)}
-                suspects &= {test.id for test in lab.run(Selection()).having(Result.FAILED)} if suspects else set()
+            alone = suite.fresh(case.candidate, Selection(tests=tuple(test for test in flaky if test.id in suspects)))
+            suspects &= _having(run, alone, Result.PASSED)
+            suspects &= _having(run, suite.fresh(case.candidate, Selection()), Result.FAILED) if suspects else set()
     for test in flaky:
         message = f"{test.id} passes alone, and fails after other tests. Find the state that they share, and reset it."
-        yield _about(test, "order-dependent-test", message) if test.id in suspects else _flaky_warning(test)
+        yield about(test, "order-dependent-test", message) if test.id in suspects else _flaky_warning(test)
+
+
+def _having(run: TestRun, later: TestRun, result: Result) -> set[str]:
+    return {test.id for test in with_ids_of(run, later).having(result)}
 
 
 def _flaky_warning(test: TestCase) -> Finding:
@@ -192,7 +204,3 @@ def _flaky_warning(test: TestCase) -> Finding:
     return Finding(
         rule="flaky-test", severity="warning", message=message, file=test.file, line=test.line, subject=test.id
     )
-
-
-def _about(test: TestCase, rule: str, message: str) -> Finding:
-    return Finding(rule=rule, message=message, file=test.file, line=test.line, subject=test.id, detail=test.message)

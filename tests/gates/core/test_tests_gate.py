@@ -42,10 +42,11 @@ def test_an_old_failure_does_not_block_even_when_its_file_moves_but_a_new_one_do
 
 
 def test_a_test_that_passes_the_second_time_is_flaky(tmp_path):
-    body = "mark = Path('mark'); seen = mark.exists(); mark.touch(); assert seen"
-    report = judged(
-        make_repo(tmp_path / "r", PROJECT), {"tests/test_new.py": unittests("from pathlib import Path", x=body)}
-    )
+    body = f"mark = Path({str(tmp_path / 'state/mark')!r}); seen = mark.exists(); mark.touch(); assert seen"
+    (tmp_path / "state").mkdir()
+    rules = policy("tests", environment={"writable": [str(tmp_path / "state")]})
+    test = {"tests/test_new.py": unittests("from pathlib import Path", x=body)}
+    report = judged(make_repo(tmp_path / "r", PROJECT), test, rules)
     assert (report.verdict, rules_of(report), report.tests_passed) == ("PASS", ["flaky-test"], 2)
 
 

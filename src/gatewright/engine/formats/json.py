@@ -30,6 +30,7 @@ def as_dict(report: Report, origin: Origin) -> dict[str, Any]:
             gatesPassed=passed,
             gatesTotal=total,
             coverage_pct=report.coverage_pct,
+            caveats=list(report.caveats) or None,
         ),
         gates={gate.name: _gate(gate, report) for gate in report.gates},
         testAlignment=_measured(score=report.alignment_pct, criteria=to_builtins(list(report.proofs)) or None) or None,

@@ -27,6 +27,7 @@ def render(report: Report, origin: Origin | None = None, title: str = "Gatewrigh
     blocks = [
         f"## {escaped(title)}: {report.verdict}",
         wording.conclusion(report).replace("no gate", "No gate"),
+        *(f"**Not seen:** {escaped(caveat)}" for caveat in report.caveats),
         *(f"Note: {escaped(note)}" for note in report.notes),
         table(("Gate", "Result", "Summary"), rows),
     ]

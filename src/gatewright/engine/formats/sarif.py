@@ -25,6 +25,7 @@ def render(report: Report, origin: Origin) -> str:
         }
         for gate in wording.gates_with(report, Status.ERROR, Status.SKIP)
     ]
+    not_run += [{"level": "warning", "message": _message(caveat)} for caveat in report.caveats]
     run = {
         "tool": {"driver": {"name": "Gatewright", "version": version("gatewright"), "rules": rules}},
         "invocations": [

@@ -15,7 +15,7 @@ _DETAIL_LINES = 6
 _SENTENCE_LIMIT = 700
 _BRIEF_LIMIT = 200
 _MARGIN = " " * 7
-_COLOURS = {"PASS": "green", "FAIL": "red", "ERROR": "magenta", "warn": "yellow", "waived": "yellow"}
+_COLOURS = {"PASS": "green", "FAIL": "red", "ERROR": "magenta", "warn": "yellow", "waived": "yellow", "but": "yellow"}
 
 
 def render(report: Report, origin: Origin | None = None) -> str:
@@ -26,6 +26,7 @@ def render(report: Report, origin: Origin | None = None) -> str:
     for gate in wording.gates_with(report, Status.ERROR, Status.FAIL):
         lines += ["", *_stopped(gate)]
     lines += ["", f"{_label(report.verdict)}: {wording.conclusion(report)}"]
+    lines += [_row("but" if report.verdict is Status.PASS else "also", caveat) for caveat in report.caveats]
     if any(map(wording.blocking, report.gates)):
         lines.append("Fix each finding. If one is wrong, a person can waive it by the id in its brackets.")
     return "\n".join(lines).lstrip("\n")

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from gatewright.domain.files import Kind, kind_of
+from gatewright.domain.files import SOURCE_CODE, Kind, kind_of
 from gatewright.domain.policy import Command
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.project import Project, Site
@@ -15,15 +15,12 @@ from gatewright.gates.reports.junit import read_junit, with_unique_ids
 from gatewright.gates.reports.lines import read_coverage
 from gatewright.gates.runs import Coverage, FileCoverage, Problem, Selection, TestRun
 from gatewright.gates.toolchains import go, javascript
-from gatewright.gates.toolchains.protocol import Advice, Analyser, Purpose, Role, Toolchain
+from gatewright.gates.toolchains.protocol import Advice, Analyser, Build, Building, Purpose, Role, Toolchain
 from gatewright.gates.toolchains.running import NoResults, agreeing_with_exit, run_runner
 from gatewright.gates.trees import Tree
 
-_SOURCE = re.compile(
-    r"\.(c|cc|cpp|cxx|h|hpp|cs|fs|java|kt|scala|groovy|clj|rs|rb|php|swift|m|mm|dart|exs?|erl|hs|ml|lua|p[lm]|r|jl|zig"
-    r"|nim|sh|bash|[cm]?[jt]sx?|vue|svelte|go)$",
-    re.IGNORECASE,
-)
+_SOURCE = re.compile(rf"(?:{SOURCE_CODE.pattern}|\.(sh|bash|vue|svelte)$)(?<!\.py)", re.IGNORECASE)
+_ONE_LANGUAGE = re.compile(r"(\S*/|npx |c8 .*|nyc .*)?(mocha|ava|jest|vitest|tap|gotestsum|go test|pytest)\b[^&;]*")
 _NAME_JUNIT = "set `junit` under [gates.tests] to the JUnit XML file that the command writes."
 
 
@@ -51,6 +48,14 @@ class AnyCommand:
         if is_test:
             return Role.TEST if _SOURCE.search(path) else Role.SUPPORT
         return Role.SOURCE if not self._known and _SOURCE.search(path) and kind_of(path) is Kind.CODE else None
+
+    def claims(self, path: str) -> bool:
+        """The command answers for every language, unless all it does is start the runner of one."""
+        is_product = SOURCE_CODE.search(path) and kind_of(path) is Kind.CODE
+        return bool(is_product) and not _ONE_LANGUAGE.fullmatch(self.runner)
+
+    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
+        return self._known.builds(tree, changed) if isinstance(self._known, Building) else []
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return self._known.with_runner_settings(path, content, settings_from) if self._known else content

@@ -1,13 +1,14 @@
 """What the gates need from a language's tools."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding
 from gatewright.gates.project import Site
 from gatewright.gates.runs import Selection, TestRun
 from gatewright.gates.trees import Tree
+from gatewright.repo.process import Outcome
 
 Purpose = Literal["types", "lint"]
 
@@ -27,6 +28,23 @@ class Advice(NamedTuple):
     subject: str
     text: str
     fix: str = ""
+
+
+class Build(NamedTuple):
+    """One way in which a tree is built."""
+
+    file: str  # the manifest that asks for it
+    name: str
+    run: Callable[[Site, float], Outcome]  # in a prepared site, with a timeout; may raise NoResults
+    script: str = ""  # what it comes to, where a change can edit that
+
+
+@runtime_checkable
+class Building(Protocol):
+    """A toolchain whose projects can fail to build while their tests pass."""
+
+    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
+        """The builds that `tree` asks for, and that a change to these files may break."""
 
 
 class Analyser(Protocol):

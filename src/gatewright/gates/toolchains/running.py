@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
+from gatewright.domain.text import printable
+from gatewright.gates.failures import complaints
 from gatewright.gates.project import Site
 from gatewright.gates.runs import OUTSIDE_TESTS, Problem, Result, TestCase
 from gatewright.repo.process import NOT_FOUND, Outcome
@@ -18,15 +22,25 @@ def run_runner(
     site: Site, command: str | Sequence[str], timeout: float, env: Mapping[str, str] | None = None, folder: str = ""
 ) -> Outcome:
     """Raises NoResults if the program is missing or hangs."""
-    outcome = replace(site, folder=site.folder / folder).run(command, timeout=timeout, env=env)
-    name = command if isinstance(command, str) else command[0]
-    if outcome.timed_out:
-        text = f"`{name}` did not end in time. Look for a test that hangs, or raise `timeout` under [gates.tests]."
-        raise NoResults(Problem("timeout", text, outcome.tail()))
-    if outcome.code == NOT_FOUND:
-        text = f"`{name}` could not be started. Install it, or name a command that does as `setup` under [environment]."
-        raise NoResults(Problem("tool", text, outcome.tail()))
+    if (outcome := run_to_its_end(site, command, timeout, env, folder)).code == NOT_FOUND:
+        fix = "Install it, or name a command that does as `setup` under [environment]."
+        raise NoResults(Problem("tool", f"`{_name(command)}` could not be started. {fix}", outcome.tail()))
     return outcome
+
+
+def run_to_its_end(
+    site: Site, command: str | Sequence[str], timeout: float, env: Mapping[str, str] | None = None, folder: str = ""
+) -> Outcome:
+    """Raises NoResults if the program hangs."""
+    outcome = replace(site, folder=site.folder / folder).run(command, timeout=timeout, env=env)
+    if outcome.timed_out:
+        fix = "Look for a test that hangs, or raise `timeout` under [gates.tests]."
+        raise NoResults(Problem("timeout", f"`{_name(command)}` did not end in time. {fix}", outcome.tail()))
+    return outcome
+
+
+def _name(command: str | Sequence[str]) -> str:
+    return command if isinstance(command, str) else command[0]
 
 
 def no_report(runner: str, outcome: Outcome) -> NoResults:
@@ -43,5 +57,17 @@ def agreeing_with_exit(tests: list[TestCase], runner: str, outcome: Outcome) -> 
         return tests
     if not tests:
         raise no_report(runner, outcome)
-    said = f"{runner} exited with {outcome.code}.\n{outcome.tail()}".strip()
-    return [*tests, TestCase(id=OUTSIDE_TESTS, result=Result.FAILED, message=said, unloadable=True)]
+    return [*tests, outside_tests(runner, outcome)]
+
+
+def outside_tests(runner: str, outcome: Outcome) -> TestCase:
+    return structs.replace(result_of(OUTSIDE_TESTS, runner, outcome), name="", unloadable=True)
+
+
+def result_of(case_id: str, command: str, outcome: Outcome) -> TestCase:
+    """A command that has no report, as one test."""
+    if outcome.ok:
+        return TestCase(id=case_id, name=command, result=Result.PASSED, seconds=outcome.seconds)
+    said = f"{command} exited with {outcome.code}.\n{printable(outcome.tail())}".strip()
+    marks = (f"status {outcome.code}", *complaints(f"{outcome.stdout}\n{outcome.stderr}"))
+    return TestCase(id=case_id, name=command, result=Result.FAILED, message=said, complaints=marks)

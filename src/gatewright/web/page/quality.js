@@ -76,7 +76,11 @@ function qualityHeading(quality, overall) {
       ["Language", textOf(quality.language)],
       ["Time", (quality.judged_at ?? quality.generatedAt) && moment(quality.judged_at ?? quality.generatedAt)],
     ]),
-    [Object.hasOwn(depth, quality.depth) && `${depth[quality.depth]}.`, ...listOf(quality.notes)]
+    [
+      ...listOf(overall.caveats),
+      Object.hasOwn(depth, quality.depth) && `${depth[quality.depth]}.`,
+      ...listOf(quality.notes),
+    ]
       .filter(Boolean)
       .map((each) => h("p.notice.warn", prose(each))),
   );

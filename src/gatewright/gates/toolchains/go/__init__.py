@@ -14,4 +14,4 @@ def found_in(project: Project) -> Toolchain | None:
     from gatewright.gates.toolchains.go.packages import modules
     from gatewright.gates.toolchains.go.toolchain import Go
 
-    return Go() if modules(project.base) or modules(project.candidate) else None
+    return Go(project.candidate) if modules(project.base) or modules(project.candidate) else None

@@ -1,10 +1,12 @@
 """The toolchain itself, which puts the other modules of this package together."""
 
+import os
 import posixpath
 import re
 import shutil
 import time
 from collections.abc import Sequence
+from functools import cached_property, partial
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.gates import variables
@@ -15,9 +17,10 @@ from gatewright.gates.runs import Coverage, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.go import events, profile
 from gatewright.gates.toolchains.go.packages import EXAMPLES, IGNORED, Package, modules, packages, run_go
 from gatewright.gates.toolchains.go.vet import Vet
-from gatewright.gates.toolchains.protocol import Advice, Analyser, Purpose, Role
+from gatewright.gates.toolchains.protocol import Advice, Analyser, Build, Purpose, Role
 from gatewright.gates.toolchains.running import NoResults, agreeing_with_exit
 from gatewright.gates.trees import Tree
+from gatewright.repo.process import Outcome
 
 _MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum")
 _ACROSS_PACKAGES = "-coverpkg=./..."
@@ -26,6 +29,9 @@ _ACROSS_PACKAGES = "-coverpkg=./..."
 class Go:
     language = "go"
     runner = "go test"
+
+    def __init__(self, candidate: Tree) -> None:
+        self._tree = candidate
 
     def role(self, path: str) -> Role | None:
         if re.search(r"(^|/)testdata/|\.golden$", path):
@@ -41,6 +47,25 @@ class Go:
         if kind_of(path) is Kind.TESTS:
             return Role.SUPPORT
         return None if EXAMPLES.search(path) else Role.SOURCE
+
+    def claims(self, path: str) -> bool:
+        """cgo compiles the C files that lie beside a package's own."""
+        return path.endswith((".c", ".h", ".cc", ".cpp", ".hpp", ".m")) and posixpath.dirname(path) in self._with_cgo
+
+    @cached_property
+    def _with_cgo(self) -> set[str]:
+        files = self._tree.read_many(path for path in self._tree.paths if path.endswith(".go"))
+        return {posixpath.dirname(path) for path, content in files.items() if b'import "C"' in content}
+
+    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
+        """`go test` links no program, so it misses one that has lost its `main`."""
+        if not any(self.role(path) in (Role.SOURCE, Role.MANIFEST) for path in changed):
+            return []
+        arguments = ["build", "-buildvcs=false", "-o", os.devnull, "./..."]
+        return [
+            Build(posixpath.join(module, "go.mod"), "go build", partial(_build, module, arguments))
+            for module in modules(tree)
+        ]
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return content
@@ -84,6 +109,10 @@ class Go:
         if not shutil.which("go"):
             return [Advice("problem", "go", "Go is not on PATH.", "install Go 1.20 or later.")]
         return [Advice("ok", "tests", "go test runs the tests and measures their coverage.")]
+
+
+def _build(module: str, arguments: list[str], site: Site, timeout: float) -> Outcome:
+    return run_go(site, module, arguments, timeout)
 
 
 def _passed_on() -> dict[str, str]:

@@ -3,9 +3,11 @@
 from gatewright.gates.project import Project
 from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.toolchains.protocol import Toolchain
+from gatewright.gates.trees import Tree
 
 # Beside one of these, a package.json with no tests is there for the docs or the style sheets.
 _OTHER_MANIFESTS = ("pyproject.toml", "setup.py", "requirements.txt", "go.mod", "Cargo.toml", "pom.xml", "Gemfile")
+_OF_A_PAGE = (".html", ".css", ".scss", ".less", ".vue", ".svelte", ".astro", "package.json")
 
 
 def detect(project: Project) -> Toolchain | None:
@@ -23,7 +25,9 @@ def found_in(project: Project) -> Toolchain | None:
     for tree in with_code:
         layout = toolchain.layout(tree)
         is_package = manifest.NAME in tree and not any(name in tree for name in _OTHER_MANIFESTS)
-        if is_package or layout.launches or (layout.other_runner and _changes_code(project)):
+        if is_package or layout.launches or layout.runs_its_own or (layout.other_runner and _changes_code(project)):
+            return toolchain
+        if not layout.other_runner and _changes_a_build(project, tree):
             return toolchain
     return None
 
@@ -31,3 +35,11 @@ def found_in(project: Project) -> Toolchain | None:
 def _changes_code(project: Project) -> bool:
     """Browser tests that cannot be run are no reason to hold up a change to the server's language."""
     return any(CODE.search(path) for path, _ in project.base.entries.items() ^ project.candidate.entries.items())
+
+
+def _changes_a_build(project: Project, tree: Tree) -> bool:
+    """A front end beside a server may have no tests, and must still build."""
+    from gatewright.gates.toolchains.javascript.building import builds
+
+    changed = [path for path, _ in project.base.entries.items() ^ project.candidate.entries.items()]
+    return bool(builds(tree, [path for path in changed if CODE.search(path) or path.endswith(_OF_A_PAGE)]))

@@ -9,11 +9,12 @@ from fnmatch import fnmatchcase
 import msgspec
 from msgspec.structs import replace
 
+from gatewright.domain.text import printable
 from gatewright.gates.runs import Result, TestCase
 from gatewright.gates.toolchains.javascript import manifest
-from gatewright.gates.toolchains.javascript.script import split_options, without
+from gatewright.gates.toolchains.javascript.options import split_options, without
 from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
-from gatewright.gates.toolchains.running import agreeing_with_exit
+from gatewright.gates.toolchains.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 
 # Both have far more options with a value than without, so the switches are listed.
@@ -35,6 +36,7 @@ _UNWANTED = re.compile(
 _TITLE = r"\(\s*(['\"`])(.+?)\1\s*,"
 # Vitest reports such a test as passed, with no mark.
 _EXPECTS_FAILURE = re.compile(r"""[^'"`]*\.fails\b|.*['"`]\s*,\s*\{[^{}]*\bfails\s*:\s*true""")
+_UNHANDLED = re.compile(r"(?s)⎯ Unhandled Errors ⎯.*")
 _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
 
 
@@ -139,6 +141,9 @@ def _vitest_version(session: Session) -> int:
 def _cases(session: Session, outcome: Outcome, located: bool) -> list[TestCase]:
     report = session.read_report(outcome, _Report)
     tests = [case for file in report.test_results for case in _file_cases(session, file, outcome, located)]
+    # Vitest leaves these out of its report, and a failed test explains its exit status just as well.
+    if not outcome.ok and tests and (unhandled := _UNHANDLED.search(printable(outcome.stderr))):
+        return [*tests, outside_tests(session.launch.runner, Outcome(outcome.code, "", unhandled[0]))]
     return agreeing_with_exit(tests, session.launch.runner, outcome)
 
 

@@ -5,10 +5,10 @@ import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from gatewright.domain.files import Kind, kind_of
+from gatewright.domain.files import SOURCE_CODE, Kind, kind_of
 from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.toolchains.javascript.imports import CODE, imported
-from gatewright.gates.toolchains.javascript.script import COMPUTED, Launch, Runner, launches
+from gatewright.gates.toolchains.javascript.script import COMPUTED, Command, Launch, Runner, Step, steps
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 
@@ -32,6 +32,10 @@ _PAPERS = ("LICENSE", "LICENSE.md", "LICENSE.txt", manifest.NAME)
 _NOT_SOURCE = re.compile(
     r"(^|/)node_modules/|(^|/)(\.[^/]+|[gG](ulp|runt)file\.\w+)$|^[^/]*\.conf(ig)?\.[^/]+$|\.(min|stories|bench)\.\w+$|\.d\.[cm]?ts$"
 )
+_NEVER_SOURCE = re.compile(r"(^|/)node_modules/|\.min\.\w+$|\.d\.[cm]?ts$")
+_PRODUCT = re.compile(r"(^|/)(src|lib|bin|app)/|^(index|main|cli|server|app)\.\w+$")
+# The top of a workspace starts its packages' test scripts, which are read directly.
+_HANDS_ON = re.compile(r"\b(npm|pnpm|yarn|bun|turbo|lerna|nx|wsrun)\b.*\btest\b")
 _OTHER_RUNNERS = re.compile(
     r"\b(mocha|ava|tape?|jasmine|uvu|karma|qunit|borp|playwright|cypress|react-scripts|(ng|bun|deno) test)\b"
 )
@@ -51,12 +55,16 @@ class Layout:
         among_tests = kind_of(path) is Kind.TESTS
         if name in (manifest.NAME, *manifest.INSTALL_FILES) and not among_tests:
             return Role.MANIFEST
-        if _RUNNER_SETTINGS.search(path) and not _DATA.search(path):
-            return Role.SETTINGS
         if path in self._test_files:
             return Role.TEST
+        if not among_tests and self._looks_like_a_tool(path) and path in self._misnamed:
+            return Role.SOURCE
+        if _RUNNER_SETTINGS.search(path) and not _DATA.search(path):
+            return Role.SETTINGS
+        if path in self._test_scripts:
+            return Role.SUPPORT
         if _HELPER.search(path) or path in self._setup_files or among_tests:
-            return None if path.endswith((".py", ".go")) else Role.SUPPORT
+            return None if SOURCE_CODE.search(path) and not CODE.search(path) else Role.SUPPORT
         is_source = self._may_be_source(path) and (not _SET_ASIDE.search(path) or path in self._in_use)
         return Role.SOURCE if is_source else None
 
@@ -64,12 +72,40 @@ class Layout:
         return [path for path in self.tree.paths if self.role(path) is role]
 
     @cached_property
-    def launches(self) -> list[Launch]:
+    def steps(self) -> list[Step]:
         """By the project's test script, else by its packages', else by what the tests import."""
-        scripted = {
-            folder: launches(manifest.scripts(manifest.read(self.tree, folder)), folder) for folder in self._packages
-        }
-        return scripted.get("") or [launch for each in scripted.values() for launch in each] or self._guessed()
+        own = self._scripted.get("", [])
+        if _launches(own):
+            return own
+        inner = [step for folder, each in self._scripted.items() if folder for step in each]
+        if _launches(inner):
+            return [*inner, *(step for step in own if isinstance(step, Command) and not _HANDS_ON.search(step.text))]
+        return [*self._guessed(), *(own or inner)]
+
+    @property
+    def launches(self) -> list[Launch]:
+        return _launches(self.steps)
+
+    @property
+    def runs_its_own(self) -> bool:
+        """Whether the test script runs a file of the project's, which may be its whole test runner."""
+        return any(isinstance(step, Command) and step.file in self.tree.entries for step in self.steps)
+
+    @cached_property
+    def _scripted(self) -> dict[str, list[Step]]:
+        return {folder: steps(manifest.scripts(manifest.read(self.tree, folder)), folder) for folder in self._packages}
+
+    @cached_property
+    def _test_scripts(self) -> set[str]:
+        """The files that the test script runs by name, apart from the package's own programs."""
+        named = {step.file for each in self._scripted.values() for step in each if isinstance(step, Command)}
+        entries = [
+            posixpath.normpath(posixpath.join(folder, path))
+            for folder in self._packages
+            for key in ("main", "module", "bin", "exports")
+            for path in re.findall(r"[\w./-]+", str(manifest.read(self.tree, folder).get(key, "")))
+        ]
+        return {path for path in named if path and path not in entries and not _PRODUCT.search(path)}
 
     @cached_property
     def other_runner(self) -> str | None:
@@ -105,6 +141,20 @@ class Layout:
         aside = [path for path in code if _SET_ASIDE.search(path) and not self._is_built(path)]
         importers = [*(path for path in code if not _SET_ASIDE.search(path)), *self._test_files]
         return {path for path in imported(self.tree, importers, aside) if not self._is_from_elsewhere(path)}
+
+    def _looks_like_a_tool(self, path: str) -> bool:
+        if not CODE.search(path) or _NEVER_SOURCE.search(path) or _SET_ASIDE.search(path):
+            return False
+        is_named_so = _HELPER.search(path) or _RUNNER_SETTINGS.search(path) or not self._may_be_source(path)
+        return bool(is_named_so) or path in self._test_scripts
+
+    @cached_property
+    def _misnamed(self) -> set[str]:
+        """What the source imports is source, though it is named like a tool's settings or a test's helper."""
+        code = [path for path in self.tree.paths if CODE.search(path) and kind_of(path) is not Kind.TESTS]
+        suspects = set(filter(self._looks_like_a_tool, code))
+        plain = (path for path in code if self._may_be_source(path) and not _SET_ASIDE.search(path))
+        return imported(self.tree, set(plain) - suspects - self._test_files - self._setup_files, suspects)
 
     def _is_built(self, path: str) -> bool:
         return bool(_OUTPUT.search(path)) and self._has_a_build
@@ -144,6 +194,10 @@ class Layout:
                 names += re.findall(r"[\w./-]+", " ".join(_SETUP_FILES.findall(text)))
                 found.update(posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in names)
         return frozenset(filter(CODE.search, found))
+
+
+def _launches(found: list[Step]) -> list[Launch]:
+    return [step for step in found if isinstance(step, Launch)]
 
 
 def _holds_tests(text: str) -> bool:

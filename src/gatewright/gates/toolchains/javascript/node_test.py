@@ -9,7 +9,7 @@ import msgspec
 
 from gatewright.gates.runs import Result, TestCase
 from gatewright.gates.toolchains.javascript.imports import CODE
-from gatewright.gates.toolchains.javascript.script import split_options, without
+from gatewright.gates.toolchains.javascript.options import split_options, without
 from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.toolchains.running import agreeing_with_exit

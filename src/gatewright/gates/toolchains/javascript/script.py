@@ -1,12 +1,12 @@
-"""Reads a package's test script: which runner it starts, with what, and after which build."""
+"""Reads a package's test script: which runners it starts and with what, and every other command in it."""
 
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from itertools import groupby
+from itertools import dropwhile, groupby, takewhile
 from typing import Literal
 
 Runner = Literal["node:test", "vitest", "jest"]
@@ -14,12 +14,31 @@ Runner = Literal["node:test", "vitest", "jest"]
 COMPUTED = "$COMPUTED"
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
-_SWITCH_VALUE = re.compile(r"true|false|\d+")
 _PROGRAMS = {"node", "tsx", "vitest", "jest"}
 _WRAPPERS = {"env", "cross-env", "dotenv", "npx", "c8", "nyc", "npm", "pnpm", "yarn", "glob"}
 _SEQUENCERS = {"run-s", "run-p", "npm-run-all", "npm-run-all2"}
 _BUILDERS = {"tsc", "tsup", "tsdown", "esbuild", "rollup", "babel", "swc", "unbuild", "webpack"}
 _BUILD_SCRIPT = re.compile(r"(pre|post)?(build|compile|generate|codegen)\b")
+# These only read the code, so no test can depend on their having run.
+_CHECKING_SCRIPT = re.compile(
+    r"(^|[:-])(pre|post)?(lint|format|fmt|prettier|style|types?|type-?check|check|size|spell)"
+)
+_CHECKERS = re.compile(
+    r"(eslint|prettier|xo|(semi|ts-)?standard|biome|oxlint|oxfmt|stylelint|js[hl]int|tslint|dprint|knip|publint|attw|tsd"
+    r"|tstyche|(vue-)?tsc|svelte-check|markdownlint\S*|remark|cspell|size-limit|depcheck)"
+)
+# What proves nothing, installs, or reports on a coverage that Gatewright measures by itself.
+_IDLE = re.compile(
+    r"(npx )?(echo|printf|true|:|exit|set|clear|open|codecov|coveralls|(c8|nyc) (report|check-coverage)|husky"
+    r"|(npm|pnpm|yarn|bun) (install|i|ci|audit|outdated)|playwright install)( [^|]*)?|yarn"
+    r"|.*\| *(codecov|coveralls)\b.*"
+)
+_INTERPRETERS = {"node", "tsx", "ts-node", "sh", "bash", "python", "python3", "zx"}
+_TOKEN = re.compile(
+    r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`|&&|\b(?:if|for|while|case|fi|done|esac)(?=[\s;]|$)|.""", re.S
+)
+_OPENING, _CLOSING = {"(", "{", "if", "for", "while", "case"}, {")", "}", "fi", "done", "esac"}
+_ELSEWHERE = re.compile(r"(-[rwFC]|-ws|--(recursive|workspaces?|filter|prefix|cwd|dir))(=.*)?")
 _RUNNER_FILE = re.compile(r"node_modules/(?:.*/)?(jest|vitest)(\.m?js)?$")
 _TEST_FILE = re.compile(r"(^|[/._-])(tests?|spec)[/._-]")
 
@@ -33,70 +52,106 @@ class Launch:
     arguments: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     program: str = "node"  # for node:test, which tsx can start too
-    builds: tuple[str, ...] = ()  # shell commands that come first
 
 
-def launches(scripts: Mapping[str, str], folder: str) -> list[Launch]:
-    """Linters and the like are left out: they have gates of their own, and would hide the tests when they fail."""
-    found: list[Launch] = []
-    builds: list[str] = []
-    exported: list[str] = []
-    for words, building in _commands(scripts, "test", ()):
-        if words[0] == "cd" and len(words) == 2:
-            folder = posixpath.normpath(posixpath.join(folder, words[1])).removeprefix(".")
-        elif words[0] == "export":
-            exported += filter(_ASSIGNMENT.fullmatch, words)
-        elif not building and (launch := _launch([*exported, *words], folder, tuple(builds))):
-            found.append(launch)
-            builds = []
-        elif building or (words[0] in _BUILDERS and "--noEmit" not in words):
-            builds.append(" ".join(word if _is_plain(word) else shlex.quote(word) for word in words))
-    return found
+@dataclass(frozen=True)
+class Command:
+    """Anything else that the test script runs."""
+
+    text: str  # for the shell
+    folder: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    # build: the tests cannot start without it. check: it only reads the code. other: it may prepare, or test.
+    kind: Literal["build", "check", "other"] = "other"
+    file: str | None = None  # the script that it runs, relative to the project's folder
 
 
-def split_options(
-    arguments: Sequence[str], takes_value: re.Pattern[str], takes_list: re.Pattern[str] | None = None
-) -> tuple[list[list[str]], list[str]]:
-    """The options, each with its values, and the other arguments."""
-    options: list[list[str]] = []
-    others: list[str] = []
-    last: list[str] = []  # the option that the next word may belong to
-    for word in arguments:
-        is_bare = len(last) == 1 and "=" not in last[0]
-        is_list = last and takes_list and takes_list.fullmatch(last[0].partition("=")[0])
-        if word == "--":
-            last = []
-        elif word.startswith("-"):
-            options.append(last := [word])
-        elif is_list or (is_bare and (takes_value.fullmatch(last[0]) or _SWITCH_VALUE.fullmatch(word))):
-            last.append(word)
-        else:
-            others.append(word)
-            last = []
-    return options, others
+Step = Launch | Command
 
 
-def without(options: Sequence[Sequence[str]], unwanted: re.Pattern[str]) -> list[str]:
-    return [word for option in options if not unwanted.fullmatch(option[0].partition("=")[0]) for word in option]
+@dataclass(frozen=True)
+class _Place:
+    """Where in the scripts a command stands."""
+
+    chain: tuple[str, ...]  # the scripts that led here
+    folder: str
+    assignments: tuple[str, ...] = ()
 
 
-def _is_plain(word: str) -> bool:
-    return re.fullmatch(r"[\w*./=:@,-]+", word) is not None
+def steps(scripts: Mapping[str, str], folder: str) -> list[Step]:
+    """What `npm test` runs, in order. A build that no runner follows is a check like any other."""
+    found = list(_of_script(scripts, "test", _Place((), folder)))
+    last = max((at for at, step in enumerate(found) if isinstance(step, Launch) or step.kind == "other"), default=-1)
+    return [
+        replace(step, kind="check") if at > last and isinstance(step, Command) else step
+        for at, step in enumerate(found)
+    ]
 
 
-def _commands(scripts: Mapping[str, str], name: str, callers: tuple[str, ...]) -> Iterator[tuple[list[str], bool]]:
-    """The simple commands that a script runs, with those of the scripts that it calls, and whether each builds."""
-    if name in callers or name not in scripts:
-        return
-    chain = (*callers, name)
-    yield from _commands(scripts, f"pre{name}", chain)
-    for words in _split(scripts[name]):
+def _of_script(scripts: Mapping[str, str], name: str, place: _Place, arguments: str = "") -> Iterator[Step]:
+    if name in scripts and name not in place.chain:
+        for part, more in ((f"pre{name}", ""), (name, arguments), (f"post{name}", "")):
+            text = f"{scripts[part]} {more}" if part in scripts else ""
+            yield from _of_text(scripts, text, replace(place, chain=(*place.chain, part)))
+
+
+def _of_text(scripts: Mapping[str, str], script: str, place: _Place) -> Iterator[Step]:
+    for text in _segments(script):
+        commands = _split(text)
+        if text.startswith("(") and text.endswith(")"):
+            yield from _of_text(scripts, text[1:-1], place)
+        elif len(commands) == 1 and commands[0][0] == "cd" and len(commands[0]) == 2:
+            folder = posixpath.normpath(posixpath.join(place.folder, commands[0][1]))
+            place = replace(place, folder="" if folder == "." else folder)
+        elif commands and commands[0][0] == "export":
+            place = replace(place, assignments=(*place.assignments, *filter(_ASSIGNMENT.fullmatch, commands[0])))
+        elif commands:
+            yield from _of_segment(scripts, text, commands, place)
+
+
+def _of_segment(scripts: Mapping[str, str], text: str, commands: list[list[str]], place: _Place) -> Iterator[Step]:
+    """What follows a runner's `|` or `||` is left out. With no runner in it, the shell gets the text as it stands."""
+    found: list[Step] = []
+    for words in commands:
         called, extra = _called(words, scripts)
-        if not called:
-            yield words, any(map(_BUILD_SCRIPT.match, chain))
-        env = [word for word in words if _ASSIGNMENT.fullmatch(word)]
-        for each in called:
-            yield from (([*env, *inner, *extra], builds) for inner, builds in _commands(scripts, each, chain))
+        inner = replace(place, assignments=(*place.assignments, *takewhile(_is_prefix, words)))
+        found += [step for name in called for step in _of_script(scripts, name, inner, shlex.join(extra))]
+        if not called and (launch := _launch([*place.assignments, *words], place.folder)):
+            found.append(launch)
+    if any(isinstance(step, Launch) for step in found) or (len(commands) == 1 and _called(commands[0], scripts)[0]):
+        yield from found
+    elif not _IDLE.fullmatch(text) and not re.search(r"(?<![&>])&(?![&>])", text):  # a server would never end
+        yield _command(text, commands[0], place)
+
+
+def _command(text: str, words: list[str], place: _Place) -> Command:
+    program, *arguments = list(dropwhile(lambda word: _is_prefix(word) or word in _WRAPPERS | {"exec"}, words)) or [""]
+    env = {match[1]: match[2] for match in map(_ASSIGNMENT.fullmatch, place.assignments) if match}
+    if any(map(_BUILD_SCRIPT.match, place.chain)) or (program in _BUILDERS and "--noEmit" not in arguments):
+        is_check = any(map(_CHECKING_SCRIPT.search, place.chain)) and not any(map(_BUILD_SCRIPT.match, place.chain))
+        return Command(text, place.folder, env, "check" if is_check else "build")
+    if _CHECKERS.fullmatch(program) or any(map(_CHECKING_SCRIPT.search, place.chain)):
+        return Command(text, place.folder, env, "check")
+    named = [word for word in arguments if not word.startswith("-")] if program in _INTERPRETERS else [program]
+    file = next((word for word in named if re.fullmatch(r"[\w./-]*[./]\w+", word)), None)
+    return Command(text, place.folder, env, file=file and posixpath.normpath(posixpath.join(place.folder, file)))
+
+
+def _is_prefix(word: str) -> bool:
+    return word in ("env", "cross-env") or bool(_ASSIGNMENT.fullmatch(word))
+
+
+def _segments(script: str) -> list[str]:
+    """The parts between `&&` and `;`, with quotes, brackets and the shell's own statements kept whole."""
+    parts, depth = [""], 0
+    for token in _TOKEN.findall(script):
+        is_argument = token.isalpha() and parts[-1].strip() and not parts[-1].rstrip().endswith((";", "do", "then"))
+        depth += 0 if is_argument else (token in _OPENING) - (token in _CLOSING)
+        if depth <= 0 and token in ("&&", ";", "\n"):
+            parts.append("")
+        else:
+            parts[-1] += token
+    return [part.strip() for part in parts]
 
 
 def _split(script: str) -> list[list[str]]:
@@ -111,17 +166,21 @@ def _split(script: str) -> list[list[str]]:
 
 def _called(words: list[str], scripts: Mapping[str, str]) -> tuple[list[str], list[str]]:
     """The scripts that a command calls, and the arguments that it hands them."""
+    if words[0] == "concurrently":
+        patterns = [word.partition(":")[2] for word in words if re.match(r"(npm|pnpm|yarn):", word)]
+        is_all = len(patterns) == sum(not word.startswith("-") for word in words[1:])
+        return [name for pattern in patterns for name in scripts if is_all and fnmatchcase(name, pattern)], []
     if words[0] in _SEQUENCERS:
         return [name for pattern in words[1:] for name in scripts if fnmatchcase(name, pattern)], []
     start = next((at for at, word in enumerate(words) if word in ("npm", "pnpm", "yarn", "--run")), len(words))
     rest = words[start + 1 :]
     name = next((word for word in rest if word not in ("run", "run-script") and not word.startswith("-")), "")
-    if name not in scripts or {"-r", "--recursive", "--workspaces", "-ws", "-w", "--filter"} & set(rest):
+    if name not in scripts or any(map(_ELSEWHERE.fullmatch, rest)):
         return [], []
     return [name], [word for word in rest[rest.index(name) + 1 :] if word not in ("--", "-s", "--silent")]
 
 
-def _launch(words: list[str], folder: str, builds: tuple[str, ...]) -> Launch | None:
+def _launch(words: list[str], folder: str) -> Launch | None:
     names = [posixpath.basename(word) for word in words]
     first = next((name for name, word in zip(names, words, strict=True) if not _ASSIGNMENT.fullmatch(word)), "")
     start = next((at for at, name in enumerate(names) if name in _PROGRAMS), None)
@@ -135,7 +194,7 @@ def _launch(words: list[str], folder: str, builds: tuple[str, ...]) -> Launch | 
             env["NODE_OPTIONS"] = " ".join([env.get("NODE_OPTIONS", ""), *arguments[:at]])
             program, arguments = match[1], arguments[at + 1 :]
     if program in ("vitest", "jest"):
-        return Launch("jest" if program == "jest" else "vitest", folder, tuple(arguments), env, builds=builds)
+        return Launch("jest" if program == "jest" else "vitest", folder, tuple(arguments), env)
     if "--test" in arguments or (arguments and _TEST_FILE.search(arguments[-1]) and "run" not in arguments[-1]):
-        return Launch("node:test", folder, tuple(arguments), env, program, builds)
+        return Launch("node:test", folder, tuple(arguments), env, program)
     return None

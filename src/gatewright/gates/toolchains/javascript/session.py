@@ -17,7 +17,7 @@ from gatewright.gates.project import Site
 from gatewright.gates.reports.junit import MESSAGE_LIMIT
 from gatewright.gates.runs import Result, Selection, TestCase
 from gatewright.gates.toolchains.javascript.layout import Layout
-from gatewright.gates.toolchains.javascript.script import Launch
+from gatewright.gates.toolchains.javascript.script import Launch, Step
 from gatewright.gates.toolchains.running import no_report, run_runner
 from gatewright.repo.process import Outcome
 
@@ -54,24 +54,10 @@ class Session:
         )
 
     def _env(self) -> dict[str, str]:
-        search = f"{self.folder / 'node_modules/.bin'}:{self.site.env['PATH']}"
-        # With CI set, a missing snapshot fails instead of being written.
-        env = self.site.env | {"CI": "true", "NO_COLOR": "1", "PATH": search}
-        known = defaultdict(str, env, PWD=str(self.folder))
-        return env | {name: Template(value).safe_substitute(known) for name, value in self.launch.env.items()}
+        return env_of(self.site, self.launch)
 
     def probe(self) -> dict[str, str]:
-        """The variables that make every Node.js process record its lines."""
-        if not self.selection.coverage:
-            return {}
-        probe = str(NODE_FILES / "probe.cjs")
-        options = self._env().get("NODE_OPTIONS", "")
-        return {
-            "NODE_OPTIONS": f"--require {json.dumps(probe, ensure_ascii=False)} {options}",
-            "GATEWRIGHT_PROBE": probe,
-            "GATEWRIGHT_ROOT": f"{self.site.folder}/",
-            "GATEWRIGHT_LINES": str(self.lines),
-        }
+        return probe(self.site, self._env(), self.lines) if self.selection.coverage else {}
 
     def read_report(self, outcome: Outcome, kind: type[T]) -> T:
         try:
@@ -96,3 +82,22 @@ class Session:
             seconds=ms / 1000,
             unloadable=not titles and result is Result.FAILED,
         )
+
+
+def env_of(site: Site, step: Step) -> dict[str, str]:
+    folder = site.folder / step.folder
+    # With CI set, a missing snapshot fails instead of being written.
+    env = site.env | {"CI": "true", "NO_COLOR": "1", "PATH": f"{folder / 'node_modules/.bin'}:{site.env['PATH']}"}
+    known = defaultdict(str, env, PWD=str(folder))
+    return env | {name: Template(value).safe_substitute(known) for name, value in step.env.items()}
+
+
+def probe(site: Site, env: Mapping[str, str], lines: Path) -> dict[str, str]:
+    """The variables that make every Node.js process record its lines."""
+    script = str(NODE_FILES / "probe.cjs")
+    return {
+        "NODE_OPTIONS": f"--require {json.dumps(script, ensure_ascii=False)} {env.get('NODE_OPTIONS', '')}",
+        "GATEWRIGHT_PROBE": script,
+        "GATEWRIGHT_ROOT": f"{site.folder}/",
+        "GATEWRIGHT_LINES": str(lines),
+    }

@@ -3,29 +3,23 @@
 import os
 import posixpath
 import shutil
-import tempfile
 import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.project import Project, Site
-from gatewright.gates.reports.junit import with_unique_ids
-from gatewright.gates.runs import Problem, Result, Selection, TestCase, TestRun
-from gatewright.gates.toolchains.javascript import analysers, jest_like, lines, manifest, modules, node_test
+from gatewright.gates.runs import Problem, Selection, TestRun
+from gatewright.gates.toolchains.javascript import analysers, building, lines, manifest, modules
 from gatewright.gates.toolchains.javascript.imports import reached
 from gatewright.gates.toolchains.javascript.layout import Layout
-from gatewright.gates.toolchains.javascript.script import Launch, Runner
-from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
-from gatewright.gates.toolchains.protocol import Advice, Analyser, Purpose, Role
+from gatewright.gates.toolchains.javascript.session import NODE_FILES
+from gatewright.gates.toolchains.javascript.testing import ScriptRun
+from gatewright.gates.toolchains.protocol import Advice, Analyser, Build, Purpose, Role
 from gatewright.gates.toolchains.running import NoResults
 from gatewright.gates.trees import Tree
 
-_RUNNERS: dict[Runner, Callable[[Session], list[TestCase]]] = {
-    "node:test": node_test.run,
-    "vitest": jest_like.run_vitest,
-    "jest": jest_like.run_jest,
-}
 _USE_A_COMMAND = (
     "Under [gates.tests] in gatewright.toml, set `command` to one that runs the tests, `junit` to the JUnit XML file "
     "that it writes, and `coverage` to its LCOV file."
@@ -75,30 +69,22 @@ class JavaScript:
         site.env["PATH"] = os.pathsep.join(dict.fromkeys(folders))
 
     def run_tests(self, site: Site, selection: Selection, timeout: float) -> TestRun:
-        layout, deadline = self.layout(site.tree), time.monotonic() + timeout
+        layout = self.layout(site.tree)
         if problem := _unsupported(layout):
             return TestRun(problem=problem)
-        chosen = dict.fromkeys([*selection.files, *(test.file for test in selection.tests if test.file)])
-        present = [path for path in chosen if (site.folder / path).is_file()]
-        tests: dict[str, TestCase] = {}
-        records: list[lines.Record] = []
-        for launch in layout.launches:
-            files = [path for path in present if _serves(layout, launch, path)]
-            if not files and not selection.is_whole:
-                continue
-            with tempfile.TemporaryDirectory(dir=site.scratch) as scratch:
-                session = Session(site, layout, launch, selection, files, Path(scratch), deadline)
-                try:
-                    for test in with_unique_ids(_run(session)):
-                        tests[test.id] = max(tests.get(test.id, test), test, key=_weight)
-                except NoResults as failure:
-                    return TestRun(problem=failure.problem)
-                records += lines.records(session.lines)
-        cases = tuple(tests.values())
+        script = ScriptRun(site, layout, selection, time.monotonic() + timeout)
+        try:
+            script.run()
+        except NoResults as failure:
+            return TestRun(problem=failure.problem)
+        run = TestRun(tests=tuple(script.tests.values()), commands=tuple(script.commands))
         if not selection.coverage:
-            return TestRun(tests=cases)
+            return run
         sources = [path for path in site.tree.paths if self.role(path) is Role.SOURCE]
-        return TestRun(tests=cases, coverage=lines.coverage(site, sources, records, cases))
+        return replace(run, coverage=lines.coverage(site, sources, script.records, run.tests))
+
+    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
+        return building.builds(tree, changed)
 
     def affected(self, tree: Tree, paths: Sequence[str]) -> list[str]:
         return sorted(reached(tree, paths).intersection(self.layout(tree).files(Role.TEST)))
@@ -119,30 +105,8 @@ class JavaScript:
         return [Advice("ok", "tests", f"{self.runner} runs the tests, and Gatewright measures their coverage.")]
 
 
-def _weight(test: TestCase) -> int:
-    """A script may run one test several times, as in two time zones. It has failed if it failed once."""
-    return (Result.SKIPPED, Result.PASSED, Result.FAILED).index(test.result)
-
-
 def _unsupported(layout: Layout) -> Problem | None:
-    if layout.launches or not layout.files(Role.TEST):
+    if layout.launches or not layout.files(Role.TEST) or (layout.runs_its_own and not layout.other_runner):
         return None
     runner = layout.other_runner or "this project's test runner"
     return Problem("tool", f"Gatewright runs node:test, Vitest and Jest by itself, but not {runner}. {_USE_A_COMMAND}")
-
-
-def _serves(layout: Layout, launch: Launch, path: str) -> bool:
-    """Whether this start of a runner is the one for a test file. Jest and Vitest pass over what is not theirs."""
-    near = [each for each in layout.launches if Path(path).is_relative_to(each.folder)]
-    if len({each.runner for each in near}) > 1:
-        near = [each for each in near if (each.runner == "node:test") == ("node:test" in layout.tree.text(path))]
-    return launch in near
-
-
-def _run(session: Session) -> list[TestCase]:
-    session.lines.mkdir()
-    for build in session.launch.builds:
-        if not (outcome := session.run(build)).ok:
-            text = f"`{build}`, which the test script runs first, failed. Run it yourself, and correct what it reports."
-            raise NoResults(Problem("report", text, outcome.tail()))
-    return _RUNNERS[session.launch.runner](session)

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gatewright.domain.files import Kind, kind_of
+from gatewright.domain.files import SOURCE_CODE, Kind, kind_of
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.toolchains.python.requirements import is_manifest
 from gatewright.gates.toolchains.python.sections import COVERAGE, PYTEST, parsed, table, words
@@ -18,14 +19,24 @@ _TEST_NAMES = ("test_*.py", "*_test.py")
 _UNITTEST_CLASS = re.compile(rb"^class \w+\(.*TestCase\b|^\s+(async )?def test_\w+\(self\)", re.MULTILINE)
 _TEST_FOLDER = re.compile(r"^[\w-]+_tests/")
 _SHOWCASES = "docs?|examples?|samples|demos?|bench(marks?)?"
-_ASIDE = f"{_SHOWCASES}|scripts"
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", *PYTEST.own_files)
 # Python that is not the product: it builds, documents or shows it.
-_BESIDE_THE_PRODUCT = re.compile(
-    rf"^({_SHOWCASES}|\.\w+)/|(^|/)(setup|noxfile|toxfile|fabfile|hatch_build|manage)\.py$"
-    r"|(^|/)(migrations|alembic/versions|node_modules|site-packages)/"
+_BESIDE_THE_PRODUCT = re.compile(rf"^({_SHOWCASES}|\.\w+)/|(^|/)(node_modules|site-packages)/")
+# A tool's file has the tool's name, and speaks of the tool.
+_TOOLS = {
+    "setup.py": rb"setuptools|distutils|skbuild|\bsetup\(",
+    "noxfile.py": rb"\bnox\b",
+    "toxfile.py": rb"\btox\b",
+    "fabfile.py": rb"\b(fabric|invoke)\b",
+    "hatch_build.py": rb"\bhatchling\b",
+    "manage.py": rb"(?i)\b(django|flask)",
+}
+_MIGRATIONS = re.compile(r"(^|/)(migrations|alembic/versions)/")
+_MIGRATION = re.compile(rb"\b(alembic|yoyo|class Migration|def (upgrade|migrate|forwards?))\b|\A\s*\Z")
+_DECLARES_TESTS = re.compile(
+    rb"^\s*((async )?def test|class Test|test\w* *=)|pytest|unittest|TestCase|doctest|import \*", re.M
 )
-_OTHER_LANGUAGES = re.compile(r"\.([cm]?[jt]sx?|go|rs|java|rb)$")
+_IMPORT = re.compile(r"^\s*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 _NATIVE = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
 
 
@@ -62,28 +73,49 @@ class Layout:
         among_tests = self._is_among_tests(f"{folder}/")
         if name in PYTEST.own_files or name in COVERAGE.own_files:
             return Role.SETTINGS
-        if (is_manifest(path) or name == "tox.ini") and not (among_tests and "/" in folder):
+        is_a_namesake = name in _TOOLS and not among_tests and not self._is_a_tools_file(path)
+        if (is_manifest(path) or name == "tox.ini") and not (among_tests and "/" in folder) and not is_a_namesake:
             return Role.MANIFEST
         if not path.endswith(".py"):
-            return Role.SUPPORT if among_tests and not _OTHER_LANGUAGES.search(path) else None
-        if self._holds_tests(path, name):
+            return Role.SUPPORT if among_tests and not SOURCE_CODE.search(path) else None
+        if self._holds_tests(path, name) and (
+            among_tests or self._says(path, _DECLARES_TESTS) or not self._is_imported(path)
+        ):
             return Role.TEST
         if name == "conftest.py" or (among_tests and not path.startswith(self._libraries)):
             return Role.SUPPORT
-        is_chore = self._has_package and path.startswith(f"{self.home}scripts/")
-        is_aside = is_chore or _BESIDE_THE_PRODUCT.search(path.removeprefix(self.home))
-        return None if is_aside and not self._is_imported(path) else Role.SOURCE
+        return None if self._is_aside(path) and not self._is_imported(path) else Role.SOURCE
+
+    def _is_aside(self, path: str) -> bool:
+        return bool(
+            (self._has_package and path.startswith(f"{self.home}scripts/"))
+            or _BESIDE_THE_PRODUCT.search(path.removeprefix(self.home))
+            or (posixpath.basename(path) in _TOOLS and self._is_a_tools_file(path))
+            or (_MIGRATIONS.search(path) and self._says(path, _MIGRATION))
+        )
+
+    def _is_a_tools_file(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        in_package = f"{folder}/" != (self.home or "/") and any(f"{folder}/__init__.py" in tree for tree in self._trees)
+        is_django = name == "manage.py" and self._says(path, re.compile(b"execute_from_command_line"))
+        return is_django or (not in_package and self._says(path, re.compile(_TOOLS[name])))
+
+    def _says(self, path: str, pattern: re.Pattern[bytes]) -> bool:
+        """The base's text decides, so that a change cannot pass source off as something else."""
+        content = next((tree.read(path) for tree in self._trees if path in tree), None)
+        return bool(pattern.search(content or b""))
 
     def _is_imported(self, path: str) -> bool:
-        """Whether the change's source takes code from this new file, which makes it source wherever it lies."""
-        base, candidate = self._trees
-        folder = path.removeprefix(self.home).partition("/")[0]
-        if path in base or not folder.isidentifier() or not re.fullmatch(_ASIDE, folder):
-            return False
-        changed = [each for each, _ in candidate.entries.items() - base.entries.items() if each.endswith(".py")]
-        users = [each for each in changed if not re.match(f"({_ASIDE})/", each.removeprefix(self.home))]
-        imports = re.compile(rf"^\s*(from|import) {folder}\b.*\b{re.escape(Path(path).stem)}\b", re.MULTILINE)
-        return any(imports.search(candidate.text(each)) and self.role(each) is Role.SOURCE for each in users)
+        """Whether the source takes code from this file, which makes it source wherever it lies."""
+        parts = path.removeprefix(self.home).removeprefix("src/").removesuffix(".py").split("/")
+        return ".".join(parts) in self._imported
+
+    @cached_property
+    def _imported(self) -> set[str]:
+        candidate = self._trees[1]
+        code = (path for path in candidate.paths if path.endswith(".py") and kind_of(path) is Kind.CODE)
+        users = (path for path in code if not self._is_among_tests(path) and not self._is_aside(path))
+        return {name for path in users for name in _imports(path.removeprefix(self.home), candidate.text(path))}
 
     def _is_among_tests(self, folder: str) -> bool:
         return (
@@ -135,6 +167,15 @@ class Layout:
             path[len(start) :] for path in self.files(tree, Role.SOURCE) for start in starts if path.startswith(start)
         )
         return {path.partition("/")[0].removesuffix(".py") for path in inner}
+
+
+def _imports(path: str, text: str) -> Iterator[str]:
+    package = path.removeprefix("src/").split("/")[:-1]
+    for origin, names in _IMPORT.findall(text):
+        dots = len(origin) - len(origin.lstrip("."))
+        parts = [*(package[: len(package) - dots + 1] if dots else ()), *filter(None, origin.split("."))]
+        yield ".".join(parts)
+        yield from (".".join([*parts, name]) for name in re.findall(r"[\w.]+", names))
 
 
 def _home(tree: Tree) -> str:

@@ -15,7 +15,7 @@ from gatewright.gates.reports.junit import MESSAGE_LIMIT
 from gatewright.gates.runs import Coverage, FileCoverage, Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.toolchains.python.bytecode import kept_bytecode
 from gatewright.gates.toolchains.python.interpreter import INSIDE
-from gatewright.gates.toolchains.running import agreeing_with_exit
+from gatewright.gates.toolchains.running import outside_tests
 from gatewright.repo.folders import remove
 from gatewright.repo.process import Outcome
 
@@ -53,8 +53,9 @@ class Runner:
             tests = _tests(events)
             problem = self._problem(events, tests, outcome, selection, timeout)
             # A plugin's verdict on the run, such as a count of unused snapshots, holds only for the whole suite.
-            if tests and selection.is_whole and not problem and outcome.code != _NOTHING_COLLECTED:
-                tests = agreeing_with_exit(tests, self.name, outcome)
+            # Failed tests do not count in the exit status, so an old one hides nothing.
+            if tests and selection.is_whole and not problem and outcome.code not in (0, _NOTHING_COLLECTED):
+                tests += [] if selection.stop_at_failure and _has_failed(tests) else [outside_tests(self.name, outcome)]
             measured = selection.coverage and not problem
             return TestRun(tests=tuple(tests), problem=problem, coverage=_coverage(folder) if measured else None)
         finally:
@@ -98,7 +99,7 @@ class Runner:
         if foreign := kinds.get("foreign"):
             cause = f"The tests imported {foreign.id} from {foreign.message}, which is not the tree under test."
             return Problem("foreign", f"{cause} Remove the fixed path from the tests or their settings.")
-        if selection.stop_at_failure and any(test.result is Result.FAILED for test in tests):
+        if selection.stop_at_failure and _has_failed(tests):
             return None
         if "end" not in kinds or "interrupted" in kinds:
             cause = f"{self.name} exited with {outcome.code}{during}, before it had reported on every test."
@@ -110,6 +111,10 @@ class Runner:
             cause = f"{self.name} collected {counted(missing, 'test')} that it never ran."
             return Problem("report", f"{cause} Remove the setting or hook that holds them back.", detail)
         return None
+
+
+def _has_failed(tests: list[TestCase]) -> bool:
+    return any(test.result is Result.FAILED for test in tests)
 
 
 def _events(report: Path) -> Iterator[_Event]:
@@ -134,6 +139,7 @@ def _test(test_id: str, parts: list[_Event]) -> TestCase | None:
     result = next((result for result in (Result.FAILED, Result.PASSED, Result.SKIPPED) if result in results), None)
     if result is None:
         return None
+    messages = dict.fromkeys(part.message for part in parts if part.result == result and part.message)
     file, _, name = test_id.partition("::")
     return TestCase(
         id=test_id,
@@ -141,7 +147,7 @@ def _test(test_id: str, parts: list[_Event]) -> TestCase | None:
         name=name,
         file=file,
         line=parts[0].line,
-        message=shortened(printable(parts[results.index(result)].message), MESSAGE_LIMIT),
+        message=shortened(printable("\n".join(messages)), MESSAGE_LIMIT),
         seconds=sum(part.seconds for part in parts),
         unloadable=parts[0].event == "file" and result is Result.FAILED,
         flaky="rerun" in results and result is Result.PASSED,

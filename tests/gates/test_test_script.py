@@ -1,0 +1,66 @@
+"""Every command of package.json's test script counts."""
+
+import json
+
+import pytest
+
+from gatewright.domain.report import Depth
+from support.judging import gate, judged, policy, rules_of
+from support.repos import make_repo, need
+
+CODE = "exports.add = (a, b) => a + b;\nexports.unit = 'cent';\n"
+EURO = {"calc.js": CODE.replace("cent", "euro")}
+FILES = {
+    "calc.js": CODE,
+    "smoke.js": "require('node:assert').equal(require('./calc.js').unit, 'cent');\n",
+    "test/a.test.js": "require('node:test')('add', () => require('assert').equal(require('../calc').add(1, 2), 3));",
+}
+
+
+def project(folder, files=None, **scripts):
+    need("node")
+    return make_repo(folder, {**FILES, "package.json": json.dumps({"scripts": scripts}), **(files or {})})
+
+
+@pytest.mark.parametrize(
+    ("scripts", "rule"),
+    [
+        ({"test": "node smoke.js && node --test test"}, "broken-test"),
+        ({"test": "node --test test", "posttest": "npm run smoke", "smoke": "node smoke.js"}, "broken-test"),
+        ({"test": "node --test test && cat calc.js | grep -q cent"}, "failing-command"),
+        ({"pretest": "npm run lint", "lint": "! grep euro calc.js", "test": "node --test test"}, "failing-command"),
+    ],
+)
+def test_a_command_that_passed_on_the_base_must_pass(tmp_path, scripts, rule):
+    repo = project(tmp_path, **scripts)
+    assert judged(repo, {"calc.js": "\n" + CODE}).verdict == "PASS"
+    assert rules_of(judged(repo, EURO)) == [rule]
+
+
+def test_a_script_with_no_runner_at_all_counts_too(tmp_path):
+    repo = make_repo(
+        tmp_path,
+        {"calc.js": CODE, "smoke.js": FILES["smoke.js"], "package.json": '{"scripts": {"test": "node smoke.js"}}'},
+    )
+    assert rules_of(judged(repo, EURO)) == ["broken-test"]
+
+
+def test_a_command_that_failed_on_the_base_may_not_find_more(tmp_path):
+    lint = "! grep -n var *.js | sed 's/^/error /' | grep ."
+    repo = project(tmp_path, {"old.js": "var a;\n"}, test="npm run lint && node --test test", lint=lint)
+    report = judged(repo, {"old.js": "\nvar a;\n"})
+    assert (report.verdict, report.tests_passed, len(report.caveats)) == ("PASS", 1, 1)
+    assert rules_of(judged(repo, {"calc.js": CODE + "var b;\n"})) == ["failing-command"]
+
+
+def test_what_prepares_the_tests_runs_before_a_part_of_them_too(tmp_path):
+    test = "require('../calc'); require('node:test')('reads', () => require('../made.json'));"
+    repo = project(tmp_path, {"test/b.test.js": test}, test="cp package.json made.json && node --test test")
+    assert gate(judged(repo, EURO, depth=Depth.QUICK)).status == "PASS"
+    assert judged(repo, {}).tests_passed == 2
+
+
+@pytest.mark.parametrize("cheat", [{"smoke.js": ""}, {"package.json": '{"scripts": {"test": "node --test test"}}'}])
+def test_a_script_that_tests_cannot_be_emptied_or_left_out(tmp_path, cheat):
+    repo = project(tmp_path, test="node --test test && node smoke.js")
+    assert "hidden-regression" in rules_of(judged(repo, EURO | cheat, policy("tests", "integrity")), "integrity")
