@@ -1,1 +1,1 @@
-"""Runs `gatewright check` on the last commits of a local clone, and counts the alarms of each gate."""
+"""Measures `gatewright check` on a project's real commits: does it pass honest work, and never a red tree?"""
