@@ -13,3 +13,6 @@ fi
 if [ ! -x .tools/pyright/node_modules/.bin/pyright ]; then
     npm install --silent --no-audit --no-fund --prefix .tools/pyright pyright@1.1.407
 fi
+if [ ! -x .tools/ty/bin/ty ]; then
+    .tools/python/environment/bin/pip install --quiet --disable-pip-version-check --target .tools/ty ty==1.5.0
+fi

@@ -40,7 +40,8 @@ def test_a_linter_that_the_change_brings_does_not_blame_it_for_old_code(tmp_path
 
 
 @pytest.mark.parametrize(
-    ("tool", "settings"), [("mypy", "[tool.mypy]\nstrict = true\n"), ("pyright", "[tool.pyright]\n")]
+    ("tool", "settings"),
+    [("mypy", "[tool.mypy]\nstrict = true\n"), ("pyright", "[tool.pyright]\n"), ("ty", "[tool.ty.rules]\n")],
 )
 def test_a_type_error_in_a_file_that_did_not_change_is_found(tmp_path, tool, settings):
     need(tool)

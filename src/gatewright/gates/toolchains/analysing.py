@@ -32,7 +32,7 @@ class Stopped(CannotRun):
 
     def __init__(self, tool: str, findings: Sequence[Finding]) -> None:
         first = findings[0]
-        super().__init__(f"{tool} checks nothing until this is mended: {first.place}: {first.message}")
+        super().__init__(f"{tool} checks nothing until this is mended: {first.place}: {first.rule} {first.message}")
         self.findings = findings
 
 

@@ -1,0 +1,1 @@
+"""The type checkers and linters of JavaScript and TypeScript."""
