@@ -1,6 +1,8 @@
 import pytest
 
 from gatewright.domain.policy import ComplexitySettings, GatesSettings, Policy
+from support.judging import judged, policy
+from support.repos import make_repo, need
 
 GATE = "complexity"
 
@@ -39,11 +41,13 @@ def test_a_pile_of_conditions_warns(judge):
     assert [finding.severity for finding in judge({}, change).findings] == ["warning", "warning"]
 
 
-def test_an_old_function_may_be_edited_and_may_not_grow(judge):
+def test_growth_of_an_old_function_only_warns(judge):
     base = {"a.py": python(14)}
     assert not judge(base, {"a.py": python(14).replace("log(3)", "note(3)")}).findings
     assert not judge(base, {"a.py": python(12)}).findings
-    assert "grew from a complexity of 15 to 16" in judge(base, {"a.py": python(15)}).findings[0].message
+    assert [finding.severity for finding in judge(base, {"a.py": python(15)}).findings] == ["warning"]
+    assert judge({"a.py": python(9)}, {"a.py": python(10)}).status == "PASS"
+    assert judge({"a.py": python(0)}, {"a.py": python(12)}).status == "FAIL"
 
 
 @pytest.mark.parametrize(
@@ -66,7 +70,7 @@ def test_a_copy_of_an_old_function_is_new(judge):
 def test_a_callback_is_followed_by_its_text(judge):
     before, after = (f"app.get('/', {braces('(code) =>', count)})" for count in (12, 13))
     assert not judge({"a.js": before}, {"a.js": "// Routes\n" + before.replace("log(1)", "note(1)")}).findings
-    assert judge({"a.js": before}, {"a.js": after}).status == "FAIL"
+    assert judge({"a.js": before}, {"a.js": after}).findings[0].severity == "warning"
 
 
 @pytest.mark.parametrize(
@@ -100,5 +104,47 @@ def test_tests_and_generated_code_are_left_out(judge):
 
 
 def test_the_policy_sets_the_limit(judge):
-    policy = Policy(GatesSettings(complexity=ComplexitySettings(threshold=3)))
-    assert judge({}, {"a.py": python(3)}, policy=policy).status == "FAIL"
+    rules = Policy(GatesSettings(complexity=ComplexitySettings(chosen=3)))
+    assert judge({"a.py": python(3)}, {"a.py": python(4)}, policy=rules).status == "FAIL"
+
+
+RUFF = '[lint]\nselect = ["C9"]\nmccabe.max-complexity = 15\nper-file-ignores."free.py" = ["C901"]\n'
+FLAKE8 = "[flake8]\nselect = C\nmax-complexity = 15\nper-file-ignores = free.py:C901\n"
+
+
+@pytest.mark.parametrize("lints", [True, False])
+@pytest.mark.parametrize("settings", [{"ruff.toml": RUFF}, {".flake8": FLAKE8}])
+def test_the_limit_of_the_projects_linter_wins(tmp_path, settings, lints):
+    need("flake8")
+    marked = python(16).replace(":\n", ":  # noqa: C901\n", 1)
+    repo = make_repo(tmp_path, {**settings, "old.py": python(14), "marked.py": marked})
+    change = {
+        "new.py": python(14, "cost").replace("log(1)", "log(1 if code else 2)"),
+        "free.py": python(20, "free"),
+        "marked.py": marked.replace("    return", "    if code:\n        log()\n    return"),
+        "old.py": python(15),
+    }
+    report = judged(repo, change, policy("complexity", *["lint"] * lints))
+    assert [finding.file for gate in report.gates for finding in gate.findings] == ["old.py"]
+    assert report.verdict == "FAIL"
+
+
+GOLANGCI = "linters:\n  enable: [gocyclo]\n  settings:\n    gocyclo:\n      min-complexity: 15\n"
+ESLINT = {"package.json": '{"devDependencies": {"eslint": "*"}}', "a.js": ""}
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "status"),
+    [
+        ({".golangci.yml": GOLANGCI}, {"a.go": "package a\n" + braces("func f()", 14)}, "PASS"),
+        ({".golangci.yml": GOLANGCI}, {"a.go": "package a\n" + braces("func f()", 8).replace("==", "&&")}, "FAIL"),
+        ({"ruff.toml": 'lint.select = ["ALL"]\nlint.ignore = ["C9"]'}, {"a.py": python(20)}, "PASS"),
+        ({"ruff.toml": "lint.mccabe.max-complexity = 20"}, {"a.py": python(19)}, "PASS"),
+        ({"ruff.toml": "lint.mccabe.max-complexity = 20"}, {"a.py": python(20)}, "FAIL"),
+        ({}, {"ruff.toml": "lint.mccabe.max-complexity = 20", "a.py": python(12)}, "FAIL"),
+        ({**ESLINT, ".eslintrc": '{"rules": {"complexity": [2, 20]}}'}, {"a.js": braces("function f()", 12)}, "PASS"),
+        ({**ESLINT, ".eslintrc": "{}"}, {"a.js": braces("function f()", 12)}, "FAIL"),
+    ],
+)
+def test_other_ways_to_state_a_limit(judge, base, change, status):
+    assert judge(base, change).status == status

@@ -81,3 +81,21 @@ def test_semgrep_runs_with_the_rules_of_the_base(judge):
 def test_rules_with_no_semgrep_are_an_error(judge, only_git_on_path):
     with pytest.raises(CannotRun, match="semgrep, which is not installed"):
         judge({".semgrep.yml": RULES}, {"a.js": "eval(a)"})
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("key = hashlib.md5(address).hexdigest()", "PASS"),
+        ("stored = hashlib.md5(password).hexdigest()", "FAIL"),
+        ("subprocess.run(line, shell=True)  # noqa: S602", "PASS"),
+        ("subprocess.run(line, shell=True)  # noqa: E501", "FAIL"),
+    ],
+)
+def test_what_is_harmless_or_marked_for_ruff_does_not_block(judge, line, status):
+    assert judge({}, {"a.py": f"import hashlib, subprocess\n{line}\n"}).status == status
+
+
+def test_syntax_that_is_newer_than_our_python_is_still_read(judge):
+    text = '\nimport os\ntype Row[T] = list[T]\ndef run[\n  T\n](row):\n    os.system(f"ls {row["a"]}")\n'
+    assert [(finding.rule, finding.line) for finding in judge({}, {"a.py": text}).findings] == [("B605", 7)]

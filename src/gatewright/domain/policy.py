@@ -43,8 +43,12 @@ class AlignmentSettings(GateSettings, frozen=True, kw_only=True):
 
 
 class ComplexitySettings(GateSettings, frozen=True, kw_only=True):
-    threshold: Annotated[int, Meta(ge=1)] = 10
+    chosen: Annotated[int, Meta(ge=1)] | None = field(default=None, name="threshold")
     warn_above: Annotated[int, Meta(ge=1)] = 5
+
+    @property
+    def threshold(self) -> int:
+        return self.chosen or 10
 
 
 class DuplicatesSettings(GateSettings, frozen=True, kw_only=True):

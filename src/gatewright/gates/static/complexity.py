@@ -1,15 +1,16 @@
-"""No function may become more complex than the threshold, or grow beyond it."""
+"""No function may pass the project's limit of complexity, and without one, no new function may pass ours."""
 
 import re
 from typing import TYPE_CHECKING
 
-from gatewright.domain.policy import ComplexitySettings
 from gatewright.domain.report import Finding, GateResult
 from gatewright.gates.case import Case
 from gatewright.gates.results import conclude, skipped
 from gatewright.gates.static.code import NO_CODE, WrittenCode
+from gatewright.gates.static.complexity_limits import Limit, Limits
 from gatewright.gates.static.lineage import Lineage, Version
-from gatewright.gates.syntax import field_text, parts
+from gatewright.gates.static.novelty import suppressed
+from gatewright.gates.syntax import field_text, find, parts
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -27,16 +28,24 @@ _CASES = frozenset({"case_clause", "switch_case", "expression_case", "type_case"
 # A case that only falls through, or gives a constant, is a row in a table.
 _ROW = re.compile(r"""case\b[^\n]*?:\s*((return|\w+ =) ([-\w.]+|"[^"\n]*"|'[^'\n]*')(, nil)?;?(\s*break;?)?)?\s*""")
 _GO_ERROR_CHECK = re.compile(r"\w*[eE]rr != nil")
+_SILENCED = re.compile(
+    r"# ?noqa(?!:)|# ?noqa:.*\bC901?\b|// ?nolint(?!:)|// ?nolint:.*(cyclo|gocognit|all)|//gocyclo:ignore"
+    r"|(eslint-disable|biome-ignore).*[cC]omplexity"
+)
 
 
 def check(case: Case) -> GateResult:
     settings, code = case.policy.gates.complexity, WrittenCode(case)
     if not code.changed:
         return skipped("complexity", NO_CODE)
-    lineage = Lineage(code.edits)
-    findings = [finding for version in lineage.changed if (finding := _judged(version, lineage, settings))]
-    highest = max(map(complexity, lineage.changed), default=None)
-    return conclude("complexity", findings, metric=highest, threshold=settings.threshold)
+    lineage, limits = Lineage(code.edits), Limits(case)
+    judged = (_judged(case, version, lineage, limits.of(version.path)) for version in lineage.changed)
+    findings, highest = list(filter(None, judged)), max(map(complexity, lineage.changed), default=None)
+    applied = dict.fromkeys(limits.of(version.path) for version in lineage.changed)
+    left = [each.source for each in applied if each.highest is None]
+    summary = f"left to {' and '.join(left)}" if left and not findings else ""
+    threshold = next((each.highest for each in applied), settings.threshold)
+    return conclude("complexity", findings, summary, metric=highest, threshold=threshold)
 
 
 def complexity(version: Version) -> int:
@@ -72,25 +81,60 @@ def _passes_an_error_on(node: "SgNode") -> bool:
     )
 
 
-def _judged(version: Version, lineage: Lineage, settings: ComplexitySettings) -> Finding | None:
-    limit = settings.threshold
-    tiers = (
-        (complexity, limit, f", and the limit is {limit}. Move some of its branches into functions of their own."),
-        (complexity, settings.warn_above, f", and the limit is {limit}. Split it before it gets there."),
-        (_with_conditions, limit, ", counting each condition. Give some of them a name."),
-    )
-    for tier, (measure, highest, advice) in enumerate(tiers):
-        if (score := measure(version)) <= highest:
+def _as_mccabe(version: Version) -> int:
+    """As ruff and flake8 count: no conditional expressions, and inner functions with the outer."""
+    statements = (*_DECISIONS.difference({"conditional_expression"}), "case_clause", "function_definition")
+    return len(find(version.function.node, *statements))
+
+
+def _as_gocyclo(version: Version) -> int:
+    nodes = find(version.function.node, "if_statement", "for_statement", "binary_expression", *_CASES)
+    return 1 + sum(node.kind() != "binary_expression" or _is_condition(node) for node in nodes)
+
+
+_MEASURES = {"mccabe": _as_mccabe, "gocyclo": _as_gocyclo, "plain": complexity}
+
+
+def _judged(case: Case, version: Version, lineage: Lineage, limit: Limit) -> Finding | None:
+    if (highest := limit.highest) is None:
+        return None
+    counted = _MEASURES[limit.counting]
+    stated = f", and the limit{limit.source and f' in {limit.source}'} is {highest}."
+    tiers = [(counted, highest, f"{stated} Move some of its branches into functions of their own.")]
+    if limit.counting == "plain":
+        tiers += [
+            (complexity, case.policy.gates.complexity.warn_above, f"{stated} Split it before it gets there."),
+            (_with_conditions, highest, ", counting each condition. Give some of them a name."),
+        ]
+    for tier, (measure, most, advice) in enumerate(tiers):
+        if (score := measure(version)) <= most:
             continue
         before = measure(origin) if (origin := lineage.origin(version)) else 0
         state = f"grew from a complexity of {before} to {score}" if before else f"has a complexity of {score}"
         if score > before:
-            return Finding(
+            finding = Finding(
                 rule="complexity",
                 file=version.path,
                 line=version.line,
                 subject=version.subject,
-                severity="warning" if tier else "error",
+                severity="error" if not tier and (limit.is_enforced or _is_new(before, score, highest)) else "warning",
                 message=f"{version.label} {state}{advice}",
             )
+            return _unless_silenced(case, version, finding)
     return None
+
+
+def _is_new(before: int, score: int, highest: int) -> bool:
+    """A stub that is filled in, or a function that is written anew under its old name, is new too."""
+    return not before or score - before > highest
+
+
+def _unless_silenced(case: Case, version: Version, finding: Finding) -> Finding | None:
+    file = next(file for file in case.changes if file.path == version.path)
+    lines = file.new_text.split("\n")
+    around = (version.line,) if version.family == "python" else (version.line - 1, version.line)
+    marked = {number for number in around if number and _SILENCED.search(lines[number - 1])}
+    if not marked:
+        return finding
+    is_added = len(_SILENCED.findall(file.new_text)) > len(_SILENCED.findall(file.old_text)) and marked <= file.added
+    return suppressed(case, finding) if is_added else None

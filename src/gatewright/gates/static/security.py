@@ -1,14 +1,18 @@
 """No new finding of high severity: from bandit for Python, and from the project's own semgrep rules."""
 
+import ast
 import posixpath
 import re
 import sys
 import tempfile
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.domain.report import Finding, GateResult
@@ -19,6 +23,7 @@ from gatewright.gates.project import CannotRun
 from gatewright.gates.results import conclude, skipped
 from gatewright.gates.static import programs
 from gatewright.gates.static.novelty import scan_change
+from gatewright.gates.syntax import enclosing, find, parse
 from gatewright.gates.trees import Tree
 
 # Each of bandit's high-severity rules needs one of these in the file. Most files have none, and are spared its start.
@@ -33,6 +38,14 @@ _BANDIT_SETTINGS = (
     ("pyproject.toml", "--configfile", "[tool.bandit"),
     *((name, "--configfile", ":") for name in ("bandit.yaml", "bandit.yml", ".bandit.yaml", ".bandit.yml")),
 )
+# Near the first words, and with none of the second, these guard nothing: a cache's key, a template for plain text.
+_HARMLESS = {
+    "B324": (
+        r"cache|etag|checksum|avatar|file|path|name|url|slug|dedup|fingerprint|seed|colou?r|content|\bkey\b|_id\b",
+        r"passw|pwd|secret|token|credential|sign|salt|auth",
+    ),
+    "B701": (r"prompt|trim_blocks|keep_trailing_newline|\.(txt|md|rst|ya?ml|sql|py)\b", r"html|xml"),
+}
 _SEMGREP_RULES = r"^\.?semgrep\.ya?ml$|^\.semgrep/.*(?<!\.test)\.ya?ml$"
 _SEMGREP_SETTINGS = rf"{_SEMGREP_RULES}|(^|/)\.semgrepignore$"
 
@@ -86,7 +99,7 @@ def check(case: Case) -> GateResult:
     findings: list[Finding] = []
     used = []
     if any(not file.deleted for file in python):
-        findings += scan_change(case, list(filter(_is_risky, python)), partial(_bandit, case), rb"nosec")
+        findings += scan_change(case, list(filter(_is_risky, python)), partial(_bandit, case), rb"nosec|noqa")
         used.append("bandit")
     source = case.base if programs.matching(case.base, _SEMGREP_RULES) else case.candidate
     if any(not file.deleted for file in files) and programs.matching(source, _SEMGREP_RULES):
@@ -105,7 +118,7 @@ def _is_risky(file: ChangedFile) -> bool:
 def _bandit(case: Case, tree: Tree, files: Mapping[str, bytes]) -> list[Finding]:
     argv = [sys.executable, "-P", "-m", "bandit", "--quiet", "--format=json", "--severity-level=high"]
     with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
-        folder = programs.lay_out(Path(scratch), files)
+        folder = programs.lay_out(Path(scratch), {path: _readable(path, content) for path, content in files.items()})
         for name, option, words in _BANDIT_SETTINGS:
             if words in (settings := case.base.text(name)):
                 (folder / name).write_text(settings, encoding="utf-8")
@@ -113,16 +126,50 @@ def _bandit(case: Case, tree: Tree, files: Mapping[str, bytes]) -> list[Finding]
         # Its own list of exclusions matches by substring, and would pass over `.github/` and the like.
         found = programs.reports(case, "bandit", [*argv, "--exclude=.git/"], folder, list(files), _BanditReport)
     issues = [issue for report in found for issue in report.results if issue.issue_severity == "HIGH"]
+    is_held_to_all = "--ini" in argv or "--configfile" in argv
+    weighed = (_weighed(each, files[posixpath.normpath(each.filename)], is_held_to_all) for each in issues)
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     unread = f"bandit cannot parse this as Python {python}. Fix the syntax, or install Gatewright with a newer Python."
     return [
-        *(_finding(each.test_id, each.filename, each.line_number, each.issue_text, "bandit") for each in issues),
+        *filter(None, weighed),
         *(
             Finding(rule="not-scanned", file=posixpath.normpath(error.filename), message=unread)
             for report in found
             for error in report.errors
         ),
     ]
+
+
+def _weighed(issue: _BanditIssue, content: bytes, is_held_to_all: bool) -> Finding | None:
+    finding = _finding(issue.test_id, issue.filename, issue.line_number, issue.issue_text, "bandit")
+    lines = content.decode(errors="replace").split("\n")
+    # ruff and flake8-bandit have the same rules, under the letter S.
+    if re.search(rf"# ?noqa:.*\bS{issue.test_id[1:]}\b", "".join(lines[issue.line_number - 1 : issue.line_number])):
+        return None
+    nearby = "\n".join(lines[max(issue.line_number - 4, 0) : issue.line_number + 1])
+    signs = [bool(re.search(words, nearby, re.IGNORECASE)) for words in _HARMLESS.get(issue.test_id, ())]
+    is_harmless = signs == [True, False]
+    is_shown_only = re.search(r"(^|/)(examples?|docs?|docs_src)/", finding.file or "")
+    return replace(finding, severity="warning") if (is_harmless or is_shown_only) and not is_held_to_all else finding
+
+
+def _readable(path: str, content: bytes) -> bytes:
+    """bandit parses with our own Python, so syntax that is newer is put in older words, on the same lines."""
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        ast.parse(content)
+        return content
+    if not (source := parse(path, content)):
+        return content
+    edits = []
+    for node in find(source.root, "function_definition", "class_definition"):
+        if parameters := node.field("type_parameters"):
+            edits.append(parameters.replace("\\\n" * parameters.text().count("\n")))
+    for node in find(source.root, "type_alias_statement", "string"):
+        if node.kind() != "string" or (find(node, "interpolation") and not enclosing(node, ["string"])):
+            text = 'f"""{_}' + "\n" * node.text().count("\n") + '"""'
+            edits.append(node.replace(text))
+    older = "\n" * source.root.range().start.line + source.root.commit_edits(edits)
+    return re.sub(r"(?m)^(\s*except )([\w.]+(?:, *[\w.]+)+):", r"\1(\2):", older).encode()
 
 
 def _semgrep(case: Case, source: Tree, tree: Tree, files: Mapping[str, bytes]) -> list[Finding]:
