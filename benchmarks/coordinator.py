@@ -127,6 +127,7 @@ def main() -> None:
             del os.environ[name]
         os.environ["TEMPORAL_CONFIG_FILE"] = str(home / "temporal.toml")
         os.environ.update(GIT_CONFIG_GLOBAL=str(home / "gitconfig"), XDG_CACHE_HOME=str(home / "cache"))
+        os.environ["XDG_STATE_HOME"] = str(home / "state")
         command = ("temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port)
         print(
             f"{asked.tasks} tasks of {asked.agent_seconds:g} s on {os.cpu_count()} cores. CPU is in ms for each task.\n"

@@ -21,7 +21,7 @@ REPLIES = {
 
 
 def state_after(cases, files, folder):
-    env = {**os.environ, "XDG_CACHE_HOME": f"{folder}/cache"}
+    env = {**os.environ, "XDG_CACHE_HOME": f"{folder}/cache", "XDG_STATE_HOME": f"{folder}/state"}
     env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
 
     def gatewright(*args, reply=""):

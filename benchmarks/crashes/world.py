@@ -38,6 +38,7 @@ class World:
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GATEWRIGHT_"))},
             "XDG_CACHE_HOME": str(self.cache),
+            "XDG_STATE_HOME": str(self.home / "state"),
             "TMPDIR": own["tmp"],
             "PATH": f"{own['bin']}:{os.environ['PATH']}",
             "GIT_CONFIG_GLOBAL": own["gitconfig"],

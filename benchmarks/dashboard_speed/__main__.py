@@ -70,7 +70,7 @@ def one_run(browser: BrowserContext, folder: Path) -> dict[str, float]:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as cache, sync_playwright() as driver:
-        os.environ["XDG_CACHE_HOME"] = cache
+        os.environ.update(XDG_CACHE_HOME=cache, XDG_STATE_HOME=f"{cache}/state")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         folder, who = Path(project), ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
         git(folder, "init", "-q")

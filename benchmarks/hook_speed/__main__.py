@@ -59,7 +59,7 @@ def main() -> int:
     for name, (tool, arguments, status) in CASES.items():
         runs[name] = [GATEWRIGHT, "hook", "pre-edit"], json.dumps({"tool_name": tool, "tool_input": arguments}), status
     with tempfile.TemporaryDirectory() as project, tempfile.TemporaryDirectory() as cache:
-        os.environ["XDG_CACHE_HOME"] = cache
+        os.environ.update(XDG_CACHE_HOME=cache, XDG_STATE_HOME=f"{cache}/state")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         start_sprint(Path(project))
         # In turns, so that a change in the machine's load falls on all alike.

@@ -101,6 +101,7 @@ def main() -> int:
         program = options.orkestra or install_orkestra(scratch / "orkestra")
         (scratch / "gitconfig").write_text("[user]\nname = Benchmark\nemail = benchmark@example.com\n")
         os.environ.update(GIT_CONFIG_GLOBAL=f"{scratch}/gitconfig", XDG_CACHE_HOME=f"{scratch}/cache")
+        os.environ["XDG_STATE_HOME"] = f"{scratch}/state"
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         bench = Bench(scratch, options.repeat)
         runs.gatewright(bench.home(), 1, single_gate=True)  # writes the bytecode

@@ -128,7 +128,7 @@ def test_usage_and_cost(agent):
     def cost(amount):
         return ["update", {"sessionUpdate": "usage_update", "cost": {"amount": amount, "currency": "USD"}}]
 
-    assert agent.ask([cost(0.1), cost(0.3), counts]).usage == Usage(100, 20, 0.3)
+    assert agent.ask([cost(0.1), cost(0.3), counts]).usage == Usage(100, 20, 0.3, cached_tokens=90)
     assert agent.ask([cost(0), counts], settings={"input_price": 2, "output_price": 10}).usage.cost_usd == 0.0004
 
 

@@ -26,7 +26,7 @@ def test_an_expert_gets_the_prompt_and_no_tools(tmp_path, monkeypatch, whole):
     shown = []
     with ModelServer(in_turn(Reply("Très bien.", model="answered", whole=whole))) as server:
         answer = ask(server.url, tmp_path, {"api_key_env": "MINE"}, on_output=shown.append)
-    assert answer == Answer("Très bien.", Usage(100, 20), "answered")
+    assert answer == Answer("Très bien.", Usage(100, 20, estimated_usd=0.0006), "answered")
     assert "".join(shown) == "Très bien."
     (request,) = server.requests
     assert (request.prompt, request.tools, request.headers["authorization"]) == ("Judge it.", {}, f"Bearer {KEY}")
@@ -117,7 +117,7 @@ def test_a_lasting_outage_still_reports_what_was_spent(project):
     script = in_turn(Reply(calls=[("list_files", {})]), Failure(500, headers={"Retry-After": "0"}))
     with ModelServer(script) as server, pytest.raises(ProviderDown) as raised:
         ask(server.url, project, role="scout")
-    assert raised.value.usage == Usage(100, 20)
+    assert raised.value.usage == Usage(100, 20, estimated_usd=0.0006)
 
 
 def test_a_silent_server_meets_the_deadline_and_ctrl_c(tmp_path, stop):

@@ -38,7 +38,7 @@ def test_a_gate_has_its_tools_git_and_a_database_socket_but_no_key(tmp_path, hom
     script = f"""set -ex
         test "$(greet) $(wave) $(cat {tmp_path}/data/in $SHOP_CA)" = "hello bye giventrusted"
         git log --oneline | grep -q Start; git init -q /tmp/own; git -C /tmp/own commit -qm Own --allow-empty
-        mkdir -p ~/.cache/tool; touch ~/.cache/tool/kept made-here; echo made >{tmp_path}/out/file
+        mkdir -p ~/.cache/pip; touch ~/.cache/pip/kept made-here; echo made >{tmp_path}/out/file
         {connect} $DATABASE/.s.PGSQL.5432
         if {connect} $DATABASE/agent.sock || grep -r PLANTE[D] ~/ ~/code/; then exit 1; fi
         if touch {repo}/new || touch {tmp_path}/data/new || touch ~/.pyenv/new; then exit 1; fi
@@ -50,8 +50,8 @@ def test_a_gate_has_its_tools_git_and_a_database_socket_but_no_key(tmp_path, hom
             server.listen()
         assert passes(repo, checking(script.replace("$DATABASE", sockets), settings))
     assert (tmp_path / "out/file").read_text() == "made\n"
-    assert not (home / ".cache/tool").exists()
-    assert passes(repo, checking("test -e ~/.cache/tool/kept && test ! -e /tmp/own"))
+    assert not (home / ".cache/pip").exists()
+    assert passes(repo, checking("test -e ~/.cache/pip/kept && test ! -e /tmp/own"))
 
 
 def test_a_link_in_the_change_opens_nothing(tmp_path, home, sandbox_works):

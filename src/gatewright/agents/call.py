@@ -6,6 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
+from gatewright.domain.budget import used_up
 from gatewright.domain.text import one_line
 from gatewright.domain.usage import Usage
 from gatewright.repo.sandbox.walls import Sandbox
@@ -28,6 +29,9 @@ class Call(Struct, frozen=True, kw_only=True):
     sandbox: Sandbox | None = None
     on_reply: Callable[["Answer"], None] = lambda answer: None  # for a back end that takes a while to close
     reply_file: Path | None = None  # where a program's output goes, so that it outlives Gatewright
+    secrets: frozenset[str] = frozenset()  # to keep from the model and off the disk
+    # Told what the call has used so far. Says which cap of the budget is reached, if one is.
+    over_budget: Callable[[Usage], str | None] = lambda usage: None
 
     def note_leftovers(self, names: list[str]) -> None:
         if names:
@@ -62,6 +66,15 @@ class ProviderDown(AgentError):
 
 class NeedsPerson(AgentError):
     """No retry can cure it: a refused key, no login, no credit. The sprint pauses, and uses no attempt."""
+
+
+class BudgetSpent(NeedsPerson):
+    """It was stopped in the middle of its work. The sprint pauses, and uses no attempt."""
+
+    @classmethod
+    def check(cls, call: Call, usage: Usage) -> None:
+        if spent := call.over_budget(usage):
+            raise cls(f"was stopped. {used_up(spent)}")
 
 
 class Agent(Protocol):

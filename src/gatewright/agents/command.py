@@ -22,7 +22,7 @@ def _environment(settings: AgentSettings, call: Call) -> dict[str, str]:
     program = known_program(settings)
     return {
         **dict(program.variables if program else ()),
-        **(inherited_by(settings) if call.sandbox else process.inherited_environment()),
+        **(inherited_by(settings, call.secrets) if call.sandbox else process.inherited_environment()),
         **call.env,
         **settings.env,
         "PWD": str(call.folder),  # some programs trust this over their working folder
@@ -41,6 +41,7 @@ class CommandAgent:
         outcome = spool.run(
             argv,
             call.reply_file,
+            call.secrets,
             cwd=call.folder,
             env=env,
             stdin=call.prompt,

@@ -2,15 +2,14 @@
 
 import os
 import re
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from gatewright.agents.presets import PROVIDERS, canonical_provider, known_program, program_argv
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.policy import EnvironmentSettings, SandboxMode
-from gatewright.repo import process
+from gatewright.repo import cache_folder, process
 from gatewright.repo.branches import safe_name
 from gatewright.repo.git import Repo
 from gatewright.repo.redaction import has_password, is_provider_key, is_secret_name
@@ -36,22 +35,26 @@ def enclosure(
     repo: Repo, top: Path, name: str, settings: AgentSettings, environment: EnvironmentSettings
 ) -> Iterator[tuple[Sandbox, Path] | None]:
     """The sandbox for one call in the worktree at `top`, and the folder that git uses in there."""
+    cache_folder.use(repo)
     if not bubblewrap.is_used(sandbox_mode(settings)):
         yield None
         return
-    with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
-        sandbox = Sandbox.around(repo, f"agent-{safe_name(name)}", Path(scratch, "tmp")).writing([top])
+    owner = f"agent-{safe_name(name)}"
+    (home := repo.work_dir / "homes" / owner).mkdir(parents=True, exist_ok=True)
+    home.touch()  # it lasts, as long as it is used
+    with cache_folder.scratch(repo) as scratch:
+        sandbox = Sandbox.around(repo, owner, home, scratch / "tmp", environment.copy).writing([top])
         named = programs.named_in(program_argv(settings), sandbox.trusts)
         sandbox = sandbox.reading(path for path in named if not Path(path).is_relative_to(repo.common_dir))
         if program := known_program(settings):
             sandbox = program.login.opened_in(sandbox, {**os.environ, **settings.env})
         for table in (environment, settings):
             sandbox = sandbox.granting(table.readable, table.writable, repo.project)
-        own_git = Path(scratch, "git")
+        own_git = scratch / "git"
         yield with_own_git(sandbox, repo, top, own_git), own_git
 
 
-def inherited_by(settings: AgentSettings) -> Mapping[str, str]:
+def inherited_by(settings: AgentSettings, secrets: Collection[str] = ()) -> Mapping[str, str]:
     """The person's variables without their secrets, apart from those that this agent logs in with."""
     env, program = process.inherited_environment(), known_program(settings)
     provider = PROVIDERS.get(canonical_provider(settings.provider or ""))
@@ -60,7 +63,8 @@ def inherited_by(settings: AgentSettings) -> Mapping[str, str]:
     def is_kept(name: str, value: str) -> bool:
         if name in own_keys or (program and program.login.needs(name, {**env, **settings.env})):
             return True
-        is_login = has_password(value) and not name.upper().endswith(_ROUTES)
+        # The person's shell may have loaded their `.env`, under any names.
+        is_login = (has_password(value) or value in secrets) and not name.upper().endswith(_ROUTES)
         return not (is_secret_name(name) or is_provider_key(name) or is_login)
 
     return {name: value for name, value in env.items() if is_kept(name, value)}

@@ -2,17 +2,18 @@
 
 import os
 import shutil
+import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from gatewright.agents import relay
 from gatewright.repo import process
 
-# The shell outlives a Gatewright that is killed, and marks the reply as whole.
-_SCRIPT = '"$@" >>"$0" || exit; true >"$0.whole"; exit 0'
 _POLL_SECONDS = 0.05
+_MOST_SECRET_CHARS = 30_000  # the system limits the length of a variable
 
 
 def whole_reply(file: Path) -> str | None:
@@ -24,6 +25,7 @@ def whole_reply(file: Path) -> str | None:
 def run(
     argv: Sequence[str],
     file: Path | None,
+    secrets: Iterable[str],
     *,
     cwd: Path,
     env: Mapping[str, str],
@@ -34,15 +36,17 @@ def run(
 ) -> process.Outcome:
     """As `process.run`, which also says why a program cannot be started. A flood ends the program."""
     start = partial(process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_leftovers=on_leftovers)
-    # By its whole path, the shell takes it for no command of its own.
     program = shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
     if not file or not program:
         return start(argv, on_output=on_output, give_up=lambda is_flooded: is_flooded)
+    listed = "".join(f"{each}\n" for each in sorted(secrets, key=len) if "\0" not in each)
+    listed = listed[:_MOST_SECRET_CHARS].rpartition("\n")[0]
     follower = _Follower(file, on_output)
     follower.start()
     try:
         outcome = start(
-            ["/bin/sh", "-c", _SCRIPT, str(file), str(program), *argv[1:]],
+            [sys.executable, "-I", "-S", relay.__file__, str(file), str(program), *argv[1:]],
+            env={**env, relay.SECRETS: listed},
             give_up=lambda is_flooded: is_flooded or follower.flooded,
         )
     finally:

@@ -35,6 +35,7 @@ COMMANDS = (
     "mcp",
     "hook",
     "worker",
+    "clean",
 )
 
 

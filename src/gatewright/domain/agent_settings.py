@@ -24,6 +24,7 @@ class AgentSettings(Section, frozen=True, kw_only=True):
     context_tokens: Annotated[int, Meta(ge=1000)] | None = None
     input_price: Price | None = None
     output_price: Price | None = None
+    cached_price: Price | None = None
     env: dict[str, str] = field(default_factory=dict)
     sandbox: SandboxMode | None = None  # by default "auto", apart from a host agent
     readable: Paths = ()

@@ -37,6 +37,10 @@ def spend(usage: Usage) -> str:
     return ", ".join(parts)
 
 
+def used_up(spent: str) -> str:
+    return f"The budget is spent: {spent}. Go on with a larger one: `gatewright resume --budget AMOUNT`."
+
+
 class Budget(Struct, frozen=True):
     usd: float | None = None
     tokens: float | None = None
@@ -61,8 +65,9 @@ class Budget(Struct, frozen=True):
 
     def spent(self, usage: Usage, seconds: float) -> str | None:
         """Which cap has been reached, in words."""
-        if self.usd is not None and (usage.cost_usd or 0) >= self.usd:
-            return f"{usage.cost_usd:.2f} of {self.usd:g} USD"
+        if self.usd is not None and (usd := (usage.cost_usd or 0) + usage.estimated_usd) >= self.usd:
+            how = " (estimated from tokens; `input_price` and `output_price` set an agent's real prices)"
+            return f"{usd:.2f} of {self.usd:g} USD{how if usage.estimated_usd else ''}"
         if self.tokens is not None and usage.tokens >= self.tokens:
             return f"{usage.tokens:,} of {self.tokens:,.0f} tokens"
         return f"{duration(seconds)} of {duration(self.seconds)}" if seconds >= self.seconds else None

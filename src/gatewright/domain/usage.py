@@ -7,6 +7,8 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = None  # None where the agent reports no cost
+    cached_tokens: int = 0  # of the input
+    estimated_usd: float = 0  # for the tokens that have no cost, so that a money budget holds
 
     @property
     def tokens(self) -> int:
@@ -18,4 +20,6 @@ class Usage(Struct, frozen=True, omit_defaults=True):
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
             sum(costs) if costs else None,
+            self.cached_tokens + other.cached_tokens,
+            self.estimated_usd + other.estimated_usd,
         )

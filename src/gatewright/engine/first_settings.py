@@ -29,7 +29,7 @@ _ENVIRONMENT_HINTS = """\
 # up = "docker compose up -d"    # and ready, down, reset: for a service that they need"""
 _SPRINT = """\
 [sprint]
-budget = "20 USD, 8 h"    # the sprint pauses at either; tokens count too, as in "2M tokens"
+budget = "20 USD, 8 h"    # the sprint pauses at either; or at tokens, as in "2M tokens"
 # notify = ["notify-send"]    # run when it pauses or ends"""
 
 

@@ -54,7 +54,7 @@ class Receipt:
     def concluded(self, answered: e.Answered) -> e.Answered:
         with suppress(OSError):
             self.note(Known(answered=answered))
-            if self.reply_file:  # it holds the words before redaction
+            if self.reply_file:
                 self.reply_file.unlink(missing_ok=True)
         return answered
 

@@ -10,6 +10,7 @@ from gatewright.agents.keys import secret_values
 from gatewright.domain import events as e
 from gatewright.domain.report import Change, Report
 from gatewright.domain.settings import Settings
+from gatewright.engine.meter import Meter
 from gatewright.engine.places import Places
 from gatewright.repo import commits, objects, refs
 from gatewright.repo.git import Repo
@@ -29,6 +30,7 @@ class Workshop:
     judge_elsewhere: Callable[[Change, str], Report] | None = None
     prompts_from: Path | None = None  # in place of the project's folder
     pool: Pool = field(init=False)
+    meter: Meter = field(default_factory=Meter)
 
     def __post_init__(self) -> None:
         self.pool = Pool(self.repo, self.places.home)
@@ -38,16 +40,16 @@ class Workshop:
         return self.places.repo
 
     @cached_property
-    def _secrets(self) -> set[str]:
+    def secrets(self) -> frozenset[str]:
         """Providers' keys, and what looks like a secret among the variables and the files that tests are given."""
         around = secrets_around(self.repo.project, self.settings.environment.copy)
-        return secret_values(self.settings.agents.values()) | around
+        return frozenset(secret_values(self.settings.agents.values()) | around)
 
     def redact(self, text: str) -> str:
-        return redacted(text, self._secrets).encode(errors="replace").decode()
+        return redacted(text, self.secrets).encode(errors="replace").decode()
 
     def without_secrets(self, report: Report) -> Report:
-        return scrubbed(report, self._secrets)
+        return scrubbed(report, self.secrets)
 
     def judge(self, change: Change, task: str = "") -> Report:
         if self.judge_elsewhere:

@@ -10,10 +10,11 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Policy
 from gatewright.domain.report import GateResult
 from gatewright.gates import variables
+from gatewright.repo import cache_folder
 from gatewright.repo.git import Repo
-from gatewright.repo.sandbox import bubblewrap, home
+from gatewright.repo.sandbox import bubblewrap, fresh_home, home
 from gatewright.repo.sandbox.mounts import Access
-from gatewright.repo.sandbox.walls import Sandbox
+from gatewright.repo.sandbox.walls import Sandbox, named
 
 _REFUSED_WRITE = re.compile(r"read-only file system|\bEROFS\b", re.IGNORECASE)
 
@@ -32,13 +33,33 @@ def fingerprint(policy: Policy) -> tuple[bool, bool]:
     return is_sandboxed(policy), policy.gates.network
 
 
-def sandbox_for(repo: Repo, policy: Policy, temporary: Path, writable: Iterable[Path]) -> Sandbox | None:
+def sandbox_for(
+    repo: Repo, policy: Policy, temporary: Path, writable: Iterable[Path], own_home: Path | None = None
+) -> Sandbox | None:
+    """Its home is made beside `temporary`, unless one is given."""
+    cache_folder.use(repo)
     if not is_sandboxed(policy):
         return None
-    settings = policy.environment
-    sandbox = replace(Sandbox.around(repo, "gates", temporary), network=policy.gates.network).writing(writable)
-    sandbox = sandbox.showing_paths_in(variables.passed_on(settings).values())
+    settings, own_home = policy.environment, own_home or temporary.with_name("home")
+    fresh_home.link_caches(own_home, _caches(repo))
+    sandbox = Sandbox.around(repo, "gates", own_home, temporary, settings.copy).writing([*writable, _caches(repo)])
+    sandbox = replace(sandbox, network=policy.gates.network).showing_paths_in(variables.passed_on(settings).values())
     return sandbox.granting(settings.readable, settings.writable, repo.project)
+
+
+def own_folders(repo: Repo, policy: Policy, temporary: Path, own_home: Path) -> dict[str, str]:
+    """With no sandbox, the variables that give a run a home and a temporary folder of its own."""
+    settings = policy.environment
+    granted = named([*settings.readable, *settings.writable], repo.project)
+    if home.home() in granted:
+        return {}
+    (lasting := _caches(repo).with_name("no-sandbox")).mkdir(parents=True, exist_ok=True)
+    lasting.touch()
+    return fresh_home.without_sandbox(own_home, temporary, lasting, granted)
+
+
+def _caches(repo: Repo) -> Path:
+    return repo.work_dir / "downloads" / "gates"
 
 
 def for_installs(sandbox: Sandbox) -> Sandbox:

@@ -38,6 +38,7 @@ _OF_ANOTHER_COMMAND = frozenset(
         ),
     )
 )
+UNREADABLE = (OSError, SystemError)  # on macOS, psutil raises the latter for some processes of other users
 _POLL_SECONDS = 0.05
 _SHORT_SECONDS = 1.0
 
@@ -107,8 +108,8 @@ def marked(mark: str, but: Set[int] = frozenset()) -> "list[psutil.Process]":
     import psutil
 
     found = []
-    for pid in set(psutil.pids()) - but:
-        with suppress(psutil.Error, OSError):
+    for pid in _listed_pids() - but:
+        with suppress(psutil.Error, *UNREADABLE):
             if set(mark.split()) & set((process := psutil.Process(pid)).environ().get(_LINEAGE, "").split()):
                 found.append(process)
     return found
@@ -133,14 +134,17 @@ def family(env: Mapping[str, str]) -> Iterator[dict[str, str]]:
         yield of_this_run(env, mark)
     finally:
         # Reading every process costs more than a short child, and so soon no process id has been used again.
-        if not older or time.monotonic() - started > _SHORT_SECONDS:
+        if time.monotonic() - started > _SHORT_SECONDS:
             end_marked(mark)
         elif _may_be_left(mark, older):
             end_marked(mark, older)
 
 
 def _may_be_left(mark: str, older: Set[int]) -> bool:
-    for pid in _listed_pids() - older:
+    new = _listed_pids() - older
+    if sys.platform != "linux":
+        return bool(new)
+    for pid in new:
         with suppress(OSError):
             if mark.encode() in Path(f"/proc/{pid}/environ").read_bytes():
                 return True
@@ -155,13 +159,17 @@ def left_running(env: Mapping[str, str], but: Set[int] = frozenset()) -> list[st
     import psutil
 
     for process in marked(mark, but):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, *UNREADABLE):
             names.append(process.name())
     return names
 
 
 def _listed_pids() -> set[int]:
-    return {int(name) for name in os.listdir("/proc") if name.isdigit()} if sys.platform == "linux" else set()  # noqa: PTH208
+    if sys.platform == "linux":
+        return {int(name) for name in os.listdir("/proc") if name.isdigit()}  # noqa: PTH208
+    import psutil
+
+    return set(psutil.pids())
 
 
 def end_group(child: "subprocess.Popen[bytes]") -> None:

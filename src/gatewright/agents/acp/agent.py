@@ -8,6 +8,7 @@ import re
 import signal
 import time
 from asyncio.subprocess import PIPE, Process
+from collections.abc import Coroutine
 from contextlib import suppress
 
 from acp import RequestError
@@ -16,7 +17,16 @@ from acp.connection import Connection
 from gatewright.agents.acp.session import converse
 from gatewright.agents.acp.transcript import Transcript
 from gatewright.agents.acp.wire import FLOOD_BYTES, Wire
-from gatewright.agents.call import GARBLED, AgentError, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
+from gatewright.agents.call import (
+    GARBLED,
+    AgentError,
+    AgentFailed,
+    Answer,
+    BudgetSpent,
+    Call,
+    NeedsPerson,
+    ProviderDown,
+)
 from gatewright.agents.command import cannot_start, launch
 from gatewright.agents.enclosure import hint
 from gatewright.agents.failures import kind_of_failure
@@ -30,7 +40,7 @@ from gatewright.repo.redaction import redacted
 from gatewright.repo.sandbox import walls
 
 _AUTH_REQUIRED = RequestError.auth_required().code
-_GRACE_SECONDS = 1
+_GRACE_SECONDS = _BUDGET_SECONDS = 1
 _TAIL_BYTES = 2000
 # Some agents end the turn as usual, with their provider's error for a reply.
 _ERROR_AS_REPLY = re.compile(
@@ -110,13 +120,26 @@ class AcpAgent:
         async with Connection(transcript.handle, wire) as connection:
             watcher = asyncio.create_task(_close_after_exit(child, connection))
             try:
-                await converse(connection, transcript, call, self._settings.model)
+                await self._within_budget(
+                    converse(connection, transcript, call, self._settings.model), call, transcript
+                )
                 if not _error_in(transcript):
                     call.on_reply(self._answer(transcript))
                 await wire.close()  # lets it save its state, a refreshed login for one
                 await asyncio.wait([watcher], timeout=_GRACE_SECONDS)
             finally:
                 watcher.cancel()
+
+    async def _within_budget(self, talk: Coroutine[None, None, None], call: Call, transcript: Transcript) -> None:
+        """Some agents report what they have used while they work."""
+        task = asyncio.create_task(talk)
+        try:
+            while not (await asyncio.wait([task], timeout=_BUDGET_SECONDS))[0]:
+                if (transcript.usage.tokens or transcript.usage.cost_usd) and not transcript.has_verdict:
+                    BudgetSpent.check(call, priced(transcript.usage, self._settings))
+            await task
+        finally:
+            task.cancel()
 
     def _gone(self, wire: Wire, call: Call) -> AgentError:
         said = wire.last_words

@@ -31,7 +31,7 @@ class Transcript:
     @property
     def usage(self) -> Usage:
         tokens = max(self._counted, self._streamed, key=lambda usage: usage.tokens)
-        return Usage(tokens.input_tokens, tokens.output_tokens, self._cost)
+        return Usage(tokens.input_tokens, tokens.output_tokens, self._cost, tokens.cached_tokens)
 
     @property
     def has_verdict(self) -> bool:
@@ -126,4 +126,4 @@ def _tokens(counts: Json) -> Usage:
     given, written = counts.get("inputTokens") or 0, counts.get("outputTokens") or 0
     total = max(counts.get("totalTokens") or 0, given + written)
     written = min(written + (counts.get("thoughtTokens") or 0), total - given)
-    return Usage(total - written, written)
+    return Usage(total - written, written, None, min(counts.get("cachedReadTokens") or 0, total - written))

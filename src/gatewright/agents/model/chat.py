@@ -4,12 +4,13 @@ import json
 import time
 from collections.abc import Sequence
 
-from gatewright.agents.call import AgentFailed, Call, ProviderDown
+from gatewright.agents.call import AgentFailed, BudgetSpent, Call, ProviderDown
 from gatewright.agents.endpoint import endpoint_of
 from gatewright.agents.keys import secret_values
 from gatewright.agents.model.api import Api
 from gatewright.agents.model.completion import Completion, Json
 from gatewright.agents.presets import context_chars, provider_of_url
+from gatewright.agents.spend import priced
 from gatewright.agents.waiting import run_until
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.usage import Usage
@@ -28,7 +29,7 @@ class Chat:
     def __init__(self, settings: AgentSettings, call: Call) -> None:
         self._settings, self._call, self._api = settings, call, Api(settings)
         self._under_way = False
-        self.secrets = secret_values([settings])
+        self.secrets = secret_values([settings]) | call.secrets
         self.room = context_chars(settings)
         self.deadline = time.monotonic() + call.timeout
         self.temperature = settings.temperature
@@ -58,6 +59,8 @@ class Chat:
         return self._complete_once(tools)
 
     def _complete_once(self, tools: Sequence[Json]) -> Completion:
+        if self._under_way:
+            BudgetSpent.check(self._call, priced(self.usage, self._settings))
         completion = Completion()
 
         def take(chunk: Json) -> None:

@@ -82,4 +82,7 @@ def _usage(counts: Json) -> Usage:
     # Google counts thinking only in the total.
     written = max(int(counts.get("completion_tokens") or 0), int(counts.get("total_tokens") or 0) - given)
     cost = counts.get("cost")
-    return Usage(given, written, cost if isinstance(cost, int | float) else None)
+    details = counts.get("prompt_tokens_details") or {}
+    # As OpenAI, DeepSeek and Kimi say it.
+    cached = details.get("cached_tokens") or counts.get("prompt_cache_hit_tokens") or counts.get("cached_tokens")
+    return Usage(given, written, cost if isinstance(cost, int | float) else None, min(int(cached or 0), given))

@@ -1,6 +1,5 @@
 """What the built-in coder can do in a call's folder."""
 
-import re
 import time
 from pathlib import Path
 
@@ -8,12 +7,12 @@ from gatewright.agents.call import Call
 from gatewright.agents.confinement import Refused, changeable, inside
 from gatewright.repo import process
 from gatewright.repo.git import call_git, git, split_nul
-from gatewright.repo.redaction import is_provider_key, is_secret_name
+from gatewright.repo.redaction import MASK, is_provider_key, is_secret_name, redacted
 from gatewright.repo.sandbox import walls
+from gatewright.repo.secret_files import is_dotenv
 
 LARGEST_FILE = 2**20
 _COMMAND_SECONDS = 600
-_PRIVATE = re.compile(r"(^|/)\.env(\.(?!example$|sample$|template$)[^/]*)?$")
 
 
 class Workspace:
@@ -30,7 +29,7 @@ class Workspace:
     def text(self, path: str) -> str:
         relative = inside(self._call, path)
         file = self._call.folder / relative
-        if _PRIVATE.search(relative):
+        if is_dotenv(relative):
             raise Refused(f"{path} holds secrets, and is not shown.")
         if not file.is_file():
             raise Refused(f"There is no file {path}.")
@@ -62,6 +61,10 @@ class Workspace:
         file = self._call.folder / changeable(self._call, path)
         if file.exists() and not file.is_file():
             raise Refused(f"{path} is not a file.")
+        if MASK in content and file.exists():
+            old = file.read_text(errors="replace")
+            if content.count(MASK) > old.count(MASK) and redacted(old, self._secrets) != old:
+                raise Refused(f"{MASK} stands for a value in {path} that you were not shown. Edit only other lines.")
         data = _encoded_like(file, content)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
@@ -83,13 +86,14 @@ class Workspace:
     def run_command(self, command: str) -> str:
         inherited = process.inherited_environment().items()
         env = {name: value for name, value in inherited if not (is_secret_name(name) or is_provider_key(name))}
+        env = {name: value for name, value in env.items() if value.strip() not in self._secrets}
         env |= self._call.env
         seconds = min(_COMMAND_SECONDS, self._deadline - time.monotonic())
         outcome = walls.run(
             self._call.sandbox,
             command,
             cwd=self._call.folder,
-            env={name: value for name, value in env.items() if value.strip() not in self._secrets},
+            env=env,
             timeout=seconds,
         )
         ending = f"Stopped after {seconds:.0f} s." if outcome.timed_out else f"Exit status {outcome.code}."

@@ -38,7 +38,7 @@ def await_deploy(results: Path, timeout: float, tell: Callable[[str], None]) -> 
 def _matching(processes: Iterable[psutil.Process], test: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
     found = []
     for each in processes:
-        with suppress(psutil.Error, OSError):
+        with suppress(psutil.Error, *process.UNREADABLE):
             found += [each] if test(each) else []
     return found
 

@@ -1,6 +1,6 @@
 """Keeps an agent's call inside its worktree where a sandbox can, and otherwise says what happened outside."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from gatewright.agents.presets import program_argv
 from gatewright.domain.roles import ROLES
 from gatewright.domain.steps import Ask
 from gatewright.domain.text import WARNING, one_line
+from gatewright.domain.usage import Usage
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import process
 from gatewright.repo.git import git
@@ -26,6 +27,7 @@ _told_of_no_sandbox: set[tuple[str, str]] = set()
 
 class Oversight(Struct):
     step: Ask
+    over_budget: Callable[[Usage], str | None]
     sandbox: Sandbox | None = None
     notes: list[str] = field(default_factory=list)
     complaint: str = ""  # why nothing of this call can be kept
@@ -40,7 +42,12 @@ class Oversight(Struct):
 
 @contextmanager
 def overseen(shop: Workshop, step: Ask, top: Path) -> Iterator[Oversight]:
-    settings, oversight = shop.settings.agents[step.agent], Oversight(step)
+    with shop.meter.call() as over_budget:
+        yield from _confined(shop, Oversight(step, over_budget), top)
+
+
+def _confined(shop: Workshop, oversight: Oversight, top: Path) -> Iterator[Oversight]:
+    step, settings = oversight.step, shop.settings.agents[oversight.step.agent]
     if not (program_argv(settings) or ROLES[step.role].may_change):  # a model that is given no way to write
         yield oversight
         return

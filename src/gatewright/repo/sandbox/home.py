@@ -28,6 +28,7 @@ _REGISTRY_SETTINGS = (
     *(".m2/settings.xml", ".gradle/gradle.properties", ".bundle/config", ".gemrc"),
 )
 _REGISTRY_LOGINS = (".netrc", ".config/pypoetry/auth.toml", ".ssh/known_hosts")
+NAMES = (*_TOOLS, *_REGISTRY_SETTINGS, *_REGISTRY_LOGINS)
 _LOGIN = re.compile(r"auth|token|passw|secret|key|://[^\s/]*@|^BUNDLE_\w+__\w+: \S+:", re.IGNORECASE | re.MULTILINE)
 _NAMED_FILE = re.compile(r"(?<![\w:/.])(?:file://)?(/[^\s\"',;]+)")
 
@@ -42,6 +43,15 @@ def at_home(name: str) -> str:
         if name.startswith(f"{usual}/") and (moved := os.environ.get(variable, "")).startswith(os.sep):
             return os.path.normpath(moved + name.removeprefix(usual))
     return f"{home()}/{name}"
+
+
+def name_of(path: str) -> str | None:
+    """The reverse of `at_home`."""
+    places = {os.environ.get(variable, ""): f"{usual}/" for variable, usual in XDG_FOLDERS.items()} | {home(): ""}
+    inside = (
+        usual + path[len(place) + 1 :] for place, usual in places.items() if place and path.startswith(f"{place}/")
+    )
+    return next(inside, None)
 
 
 def tools() -> list[str]:

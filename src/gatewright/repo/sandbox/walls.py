@@ -9,9 +9,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gatewright.repo import process
+from gatewright.domain.settings import SETTINGS_FILE
+from gatewright.repo import process, secret_files, secret_values
 from gatewright.repo.git import Repo
-from gatewright.repo.sandbox import bubblewrap, caches, home, mounts, programs
+from gatewright.repo.sandbox import bubblewrap, caches, fresh_home, home, mounts, programs
 from gatewright.repo.sandbox.mounts import Access, Rule
 
 Paths = Iterable[Path | str]
@@ -22,21 +23,24 @@ _SHARED = ("/run/nscd", "/run/current-system", "/run/postgresql", "/run/mysqld",
 _DATABASE_SOCKET = re.compile(
     r"(?m) (/(?:.*/)?(?:\.s\.PGSQL\.\d+|(?:mysql|mariadb|redis|valkey|mongodb|memcached)[^/\n]*\.sock))$"
 )
-_PRIVATE_FILES = re.compile(r"\.env(rc|\..*)?|gatewright\.toml")
+_MOST_HIDDEN = 200  # each is a mount, and a folder of test keys may hold thousands
 _SOCKET_VARIABLES = ("XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
 _NOT_STARTED = re.compile(r"bwrap: (?:execvp .*: )?(.*)")
 
 
 class Sandbox(Struct, frozen=True, kw_only=True):
-    home: Path  # stands in for the person's, and lasts, so that tools keep their caches
+    owner: str  # sandboxes of one owner share their caches
+    cache_folder: Path  # Gatewright's
+    home: Path  # stands in for the person's
     temporary: Path  # stands in for /tmp
     rules: tuple[Rule, ...] = ()
     network: bool = True
 
     @classmethod
-    def around(cls, repo: Repo, owner: str, temporary: Path) -> "Sandbox":
-        """Sandboxes of one `owner` share their home. `temporary` must lie in no folder that they may write."""
-        return cls(home=repo.work_dir / "homes" / owner, temporary=temporary, rules=tuple(_of_repository(repo)))
+    def around(cls, repo: Repo, owner: str, home: Path, temporary: Path, copied: Iterable[str]) -> "Sandbox":
+        """`home` and `temporary` must lie in no folder that it may write. `copied` is the setting `copy`."""
+        rules = (*_of_repository(repo), *(Rule(Access.HIDDEN, str(file)) for file in _private_files(repo, copied)))
+        return cls(owner=owner, cache_folder=repo.work_dir.parent, home=home, temporary=temporary, rules=rules)
 
     def reading(self, paths: Paths) -> "Sandbox":
         return self.with_rules(Access.READABLE, paths)
@@ -59,9 +63,10 @@ class Sandbox(Struct, frozen=True, kw_only=True):
         self, command: str | Sequence[str], cwd: Path, env: Mapping[str, str]
     ) -> tuple[list[str], dict[str, str]]:
         """The command line and the environment that start `command` in this sandbox."""
-        env, own_caches, their_caches = caches.redirected(env, self.home.name, self._is_writable)
+        env, own_caches, their_caches = caches.redirected(env, self.owner, self._is_writable)
         readable = [*_SHARED, *_services(), *their_caches, *home.tools(), *home.registry_settings(with_logins=False)]
         whole = self.reading([*readable, *programs.needed_by(command, env, self.trusts)]).writing(own_caches)
+        fresh_home.unlink_caches_around(self.home, (rule.path for rule in whole.rules if os.path.exists(rule.path)))  # noqa: PTH110
         options = [*mounts.options([*whole.rules, *self._stand_ins()]), *([] if self.network else ["--unshare-net"])]
         argv = [bubblewrap.program() or "bwrap", *bubblewrap.base_options(), *options, "--chdir", str(cwd), "--"]
         env = {name: value for name, value in env.items() if name not in _SOCKET_VARIABLES}
@@ -69,7 +74,7 @@ class Sandbox(Struct, frozen=True, kw_only=True):
 
     def trusts(self, path: str) -> bool:
         """Whether a path is the person's. Gatewright's cache folder holds what agents and tests have written."""
-        return path.startswith(os.sep) and not path.startswith(f"{self.home.parents[2]}/")
+        return path.startswith(os.sep) and not path.startswith(f"{self.cache_folder}/")
 
     def _is_writable(self, path: str) -> bool:
         return any(rule.access is Access.WRITABLE and f"{path}/".startswith(f"{rule.path}/") for rule in self.rules)
@@ -77,7 +82,7 @@ class Sandbox(Struct, frozen=True, kw_only=True):
     def _stand_ins(self) -> Iterator[Rule]:
         yield from (Rule(Access.HIDDEN, path) for path in _PRIVATE)
         # No stand-in lies inside another, where a command could put a link in its place.
-        places = {os.environ.get(name, ""): Path(f"{self.home}.{name}") for name in home.XDG_FOLDERS}
+        places = {os.environ.get(name, ""): fresh_home.stand_in(self.home, name) for name in home.XDG_FOLDERS}
         places |= dict.fromkeys(("/tmp", "/var/tmp", os.environ.get("TMPDIR", "")), self.temporary)
         for path, own in (places | {home.home(): self.home}).items():
             if path.startswith(os.sep):
@@ -122,14 +127,20 @@ def _of_repository(repo: Repo) -> Iterator[Rule]:
     objects, folders = repo.common_dir / "objects", {repo.top, repo.project}
     borrowed = objects / "info/alternates"
     readable = [
-        *(repo.top, objects, repo.common_dir / "lfs/objects", repo.work_dir / "environments"),
+        *(repo.top, *repo.object_folders, repo.common_dir / "lfs/objects", repo.work_dir / "environments"),
         *(os.path.normpath(objects / os.fsdecode(line)) for line in _lines(borrowed)),
         *(path for folder in folders for path in programs.linked_packages(folder / "node_modules")),
     ]
-    private = (path for folder in folders for path in folder.glob("[.g][ea]*") if _PRIVATE_FILES.fullmatch(path.name))
-    hidden = [repo.common_dir, repo.work_dir.parent, *filter(Path.is_file, private)]
+    hidden = [repo.common_dir, repo.work_dir.parent, *(folder / SETTINGS_FILE for folder in folders)]
     yield from (Rule(Access.READABLE, str(path)) for path in readable)
     yield from (Rule(Access.HIDDEN, str(path)) for path in hidden)
+
+
+def _private_files(repo: Repo, copied: Iterable[str]) -> list[Path]:
+    given = secret_files.copied(repo.project, copied)
+    with_secrets = (file for file in given if secret_values.in_files(repo.project, [file]))
+    found = sorted(secret_files.untracked(repo.project), key=lambda file: not secret_files.is_dotenv(file.name))
+    return [*with_secrets, *found[:_MOST_HIDDEN]]
 
 
 def _lines(file: Path) -> list[bytes]:
