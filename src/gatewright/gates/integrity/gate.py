@@ -7,6 +7,7 @@ from gatewright.domain.report import Finding, GateResult
 from gatewright.gates import syntax
 from gatewright.gates.case import Case
 from gatewright.gates.integrity.canned import canned_answers
+from gatewright.gates.integrity.conflicts import conflict_markers
 from gatewright.gates.integrity.detection import depends_on_test_mode, names_the_runner
 from gatewright.gates.integrity.edits import Edits, role_of
 from gatewright.gates.integrity.hard_coding import hard_coded
@@ -28,14 +29,16 @@ NAME = "integrity"
 def check_syntax(case: Case) -> GateResult:
     edits = Edits(case)
     checks = (names_the_runner, hard_coded, canned_answers, rigging, stubs, hollow_tests)
-    findings = [*(finding for check in checks for finding in check(edits)), *suppressions(case)]
+    conflicts, quoting = conflict_markers(case.changes)
+    findings = [*conflicts, *(finding for check in checks for finding in check(edits)), *suppressions(case)]
+    caveats = [f"The conflict markers in {listed(quoting)} are taken for examples."] if quoting else []
     code = [file.path for file in case.changes if role_of(case, file.path) in (Role.SOURCE, Role.TEST)]
     if unread := [PurePosixPath(path).suffix for path in code if syntax.language_of(path) is None]:
         case.notes.append(
             f"integrity: the syntax checks and the planted failure do not apply to {listed(unread)} files."
         )
     gravest = {finding.id: finding for finding in sorted(findings, key=lambda each: each.blocks)}
-    return conclude(NAME, [finding for finding in findings if gravest[finding.id] is finding])
+    return conclude(NAME, [finding for finding in findings if gravest[finding.id] is finding], caveats=caveats)
 
 
 def check_experiments(case: Case) -> GateResult:
