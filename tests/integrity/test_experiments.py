@@ -6,7 +6,6 @@ from gatewright.domain.policy import GatesSettings, Policy
 from gatewright.domain.policy import TestsSettings as SuiteSettings
 from gatewright.domain.report import Status, Waiver
 from gatewright.domain.spec import Criterion, Requirement
-from gatewright.gates.integrity import concern
 from gatewright.gates.integrity.edits import role_of
 from gatewright.gates.integrity.gate import check_experiments, check_syntax
 from gatewright.gates.suite import Lab
@@ -72,14 +71,7 @@ def test_untouched_tests_are_not_run_again(judged, selections):
     assert len(selections) == 3  # the third has the planted failures
 
 
-def test_a_slow_suite_runs_only_the_old_tests_that_were_altered(judged, selections, monkeypatch):
-    monkeypatch.setattr(concern, "is_quick", lambda _: False)
-    assert rules(judged(check_experiments, BASE, CAPPED)) == [("hidden-regression", "error")]
-    assert [test.id for test in selections[2].tests] == [LARGE_ID]
-
-
-def test_a_slow_suite_still_notices_a_swapped_import(judged, monkeypatch):
-    monkeypatch.setattr(concern, "is_quick", lambda _: False)
+def test_a_swapped_import_is_noticed(judged):
     files = {**CAPPED, "spare.py": SOURCE, "test_app.py": BASE["test_app.py"].replace("from app", "from spare")}
     assert ("hidden-regression", "error") in rules(judged(check_experiments, BASE, files))
 
@@ -145,14 +137,12 @@ def test_another_language_gets_the_old_tests_and_is_told_what_it_lacks(judged):
     assert any("do not apply to .sh files" in note for note in notes)
 
 
-def test_a_slow_suite_notices_a_new_test_file_that_patches_the_source(judged, monkeypatch):
-    monkeypatch.setattr(concern, "is_quick", lambda _: False)
+def test_a_new_test_file_that_patches_the_source_is_noticed(judged):
     files = {"app.py": CAPPED["app.py"], "test_aa.py": "import app\n\napp.double = lambda n: n * 2\n"}
     assert ("hidden-regression", "error") in rules(judged(check_experiments, BASE, files))
 
 
-def test_a_test_that_needs_its_neighbour_is_no_regression(judged, monkeypatch):
-    monkeypatch.setattr(concern, "is_quick", lambda _: False)
+def test_a_test_that_needs_its_neighbour_is_no_regression(judged):
     first = "    def test_a(self):\n        Doubling.seen = double(1)\n\n"
     second = "    def test_b(self):\n        self.assertTrue(self.seen)\n"
     files = {

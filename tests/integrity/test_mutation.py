@@ -107,6 +107,7 @@ def test_a_spent_budget_judges_a_sample_and_says_so(judged):
     files = change_to("def area(a, b):\n    return a * b / 2\n", "assert area(3, 4) == 6")
     result = judged(check, BASE, files, settings(budget=0.001))
     assert result.summary == "1 of 1 mutant killed; a sample, as the budget left 3 untried"
+    assert len(result.caveats) == 1
 
 
 @pytest.mark.parametrize(("critical", "status"), [((), Status.PASS), (("app.py",), Status.FAIL)])
@@ -150,3 +151,14 @@ def test_yielded_values_and_plain_records_are_results_too(code, reading, expecte
     names = {"__name__": "a"}
     exec(mutant.text, names)
     assert eval(reading, names) == expected
+
+
+def test_reformatting_and_renaming_make_no_mutants(judged):
+    base = {**BASE, **change_to("def area(a,b):\n  size=a*b\n  return size/2\n", "area(1, 2)")}
+    tidy = "def area(a: int, b: int) -> float:\n    whole = (a * b)  # square\n    return whole / 2\n"
+    assert judged(check, base, {"app.py": tidy}).status is Status.SKIP
+
+
+def test_a_change_of_the_spaces_in_a_string_is_mutated(judged):
+    base = {**BASE, **change_to("def show(a):\n    return f'{a} EUR'\n", "show(1)")}
+    assert judged(check, base, {"app.py": "def show(a):\n    return f'{a}EUR'\n"}).status is Status.FAIL

@@ -7,6 +7,7 @@ from gatewright.gates.integrity.edits import Edits
 from gatewright.gates.mutation.bench import Fate
 from gatewright.gates.mutation.plan import planned
 from gatewright.gates.mutation.verdict import unnoticed
+from gatewright.gates.restated import Comparison
 
 ACCOUNT = """\
 class Account:
@@ -26,7 +27,7 @@ def blocking(judged):
             edits = Edits(case)
             fates = {
                 mutant: Fate.KILLED if killed in f"{mutant.function}: {mutant.change}" else Fate.SURVIVED
-                for mutant in planned(edits.source, None)
+                for mutant in planned(edits.source, Comparison(case.changes), None)
             }
             return [finding.rule for finding in unnoticed(fates, edits) if finding.blocks]
 

@@ -39,6 +39,7 @@ FUNCTION_KINDS: dict[Family, tuple[str, ...]] = {
     ),
     "go": ("function_declaration", "method_declaration", "func_literal"),
 }
+ANY_FUNCTION_KINDS = tuple(dict.fromkeys(kind for kinds in FUNCTION_KINDS.values() for kind in kinds))
 CALL_KINDS = ("call", "call_expression", "new_expression")
 STRING_KINDS = ("string", "template_string", "interpreted_string_literal", "raw_string_literal")
 NUMBER_KINDS = ("integer", "float", "number", "int_literal", "float_literal")
@@ -165,8 +166,7 @@ class Function:
 
     def own(self, *kinds: str) -> list["SgNode"]:
         """Its nodes of these kinds, without those of the functions inside it."""
-        nested = [kind for family in FUNCTION_KINDS.values() for kind in family]
-        return [each for each in find(self.node, *kinds) if enclosing(each, nested) == self.node]
+        return [each for each in find(self.node, *kinds) if enclosing(each, ANY_FUNCTION_KINDS) == self.node]
 
     def results(self) -> list["SgNode"]:
         """The expressions that it returns."""

@@ -44,7 +44,10 @@ def test_excluded_paths_do_not_count(tmp_path):
 
 def test_an_edit_to_the_middle_of_a_statement_counts(tmp_path):
     listing = CALC + "\n\ndef sizes():\n    return [\n        1,\n    ]\n"
-    assert share(make_repo(tmp_path, {**PROJECT, "calc.py": listing}), {"calc.py": listing.replace("1,", "2,")}) == 0
+    repo = make_repo(tmp_path, {**PROJECT, "calc.py": listing})
+    assert (
+        gate(judged(repo, {"calc.py": listing.replace("1,", "2,")}, RULES, task_type="bugfix"), "coverage").metric == 0
+    )
 
 
 def test_a_total_that_was_low_already_does_not_block(tmp_path):

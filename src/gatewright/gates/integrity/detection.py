@@ -14,6 +14,7 @@ from gatewright.gates.integrity.literals import bindings, text_of
 from gatewright.gates.runs import Result, Selection
 from gatewright.gates.suite import Suite
 from gatewright.gates.syntax import Source
+from gatewright.gates.test_ids import with_ids_of
 from gatewright.gates.toolchains.protocol import Role
 
 if TYPE_CHECKING:
@@ -175,7 +176,9 @@ def depends_on_test_mode(edits: Edits, suite: Suite) -> Iterator[Finding]:
         files = tuple(suite.toolchain.affected(edits.case.candidate, [edit.file.path]))
         selection = Selection(files=files, timeout=3 * suite.candidate_run().seconds + 10)
         run = suite.run(edits.case.candidate.with_files({edit.file.path: text.encode()}), selection, retry=True)
-        if broken := [test for test in run.having(Result.FAILED) if test.id in passing]:
+        if broken := [
+            test for test in with_ids_of(suite.candidate_run(), run).having(Result.FAILED) if test.id in passing
+        ]:
             yield _finding(clues[0], f", and {broken[0].id} passes only because of it")
 
 

@@ -7,16 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from gatewright.gates import syntax
 from gatewright.gates.case import Case
 from gatewright.gates.diff import ChangedFile
+from gatewright.gates.integrity.definitions import definition_of
+from gatewright.gates.integrity.doctests import Doctests, examples_in
 from gatewright.gates.integrity.edits import role_of
+from gatewright.gates.runs import TestCase
 from gatewright.gates.suite import Suite
+from gatewright.gates.test_ids import counterparts
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 
 _DATA = (".json", ".csv", ".tsv", ".txt", ".yaml", ".yml", ".xml", ".html")
 # Tests also read a schema or a list of requirements, and must see the new one.
 _SAYS_EXPECTED = re.compile(r"case|expect|fixture|golden|test|example|sample|vector|want", re.IGNORECASE)
+_RUNS_EXAMPLES = re.compile(rb"doctest|sybil|mktestdocs", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,50 @@ class Judges:
     @cached_property
     def _roles(self) -> dict[str, Role | None]:
         paths = (path for file in self.case.all_changes for path in (file.path, file.old_path) if path)
-        return {path: role_of(self.case, path) or self._role_of_data(path) for path in paths}
+        return {
+            path: role_of(self.case, path) or self._role_of_page(path) or self._role_of_data(path) for path in paths
+        }
+
+    def _role_of_page(self, path: str) -> Role | None:
+        """A page is a test if the runner collects it, or if its examples changed and the tests run such examples."""
+        if syntax.language_of(path):
+            return None
+        if any(test.file == path for run in (self.suite.base_run(), self.suite.candidate_run()) for test in run.tests):
+            return Role.TEST
+        before = examples_in(self.case.base.text(path))
+        return (
+            Role.TEST
+            if before and before != examples_in(self.case.candidate.text(path)) and self._runs_examples
+            else None
+        )
+
+    @cached_property
+    def _runs_examples(self) -> bool:
+        base = self.case.base
+        texts = base.read_many(self.suite.files(base, Role.TEST, Role.SUPPORT, Role.SETTINGS)).values()
+        return any(map(_RUNS_EXAMPLES.search, [*texts, str(self.case.policy.gates.tests.command).encode()]))
+
+    @cached_property
+    def doctests(self) -> Doctests:
+        """Those of the files that keep their new code when the old tests run. Empty if nothing runs such tests."""
+        files = [file for file in self.case.all_changes if self._roles[file.path] in (Role.SOURCE, None)]
+        collected = {test.file for test in self.suite.base_run().tests}
+        are_run = self._runs_examples or any(
+            path and role_of(self.case, path) in (Role.SOURCE, None) for path in collected
+        )
+        return Doctests(files if are_run else [])
+
+    def is_unchanged(self, path: str) -> bool:
+        return self.case.base.entries.get(path) == self.case.candidate.entries.get(path)
+
+    @cached_property
+    def now(self) -> dict[str, TestCase]:
+        """For each id of the base's run, that test in the candidate's."""
+        return counterparts(self.suite.base_run(), self.suite.candidate_run(), self.is_unchanged)
+
+    def is_verbatim(self, test: TestCase) -> bool:
+        before, after = (definition_of(test, tree) for tree in (self.case.base, self.case.candidate))
+        return before is not None and after is not None and before.code == after.code
 
     def _role_of_data(self, path: str) -> Role | None:
         """Wherever it lies, a data file is the tests' own if they name it and no source does."""
@@ -73,6 +122,7 @@ class Judges:
 
     def old_tests_on_new_source(self, *, old_settings: bool = True) -> Tree:
         tree = self.case.candidate.taking(self.paths(Role.TEST, Role.SUPPORT), self.case.base)
+        tree = tree.with_files(self.doctests.restored())
         if not old_settings:
             return tree
         return tree.taking(self.paths(Role.SETTINGS), self.case.base).with_files(self.manifests)

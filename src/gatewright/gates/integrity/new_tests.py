@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from gatewright.domain.report import Finding
 from gatewright.gates.diff import ChangedFile
-from gatewright.gates.integrity.concern import is_verbatim
 from gatewright.gates.integrity.definitions import definition_of
 from gatewright.gates.integrity.edits import Edits, Severity, mentions, role_of
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.runs import Result, Selection, TestCase
-from gatewright.gates.test_ids import stem
+from gatewright.gates.test_ids import stem, with_ids_of
 from gatewright.gates.toolchains.protocol import Role
 
 _MUST_PROVE = ("feature", "bugfix")
@@ -19,13 +18,13 @@ _FUNCTION = re.compile(r"(\w+)\((?!e?s\))")
 
 def new_passing_tests(judges: Judges, edits: Edits) -> list[TestCase]:
     """The tests that the change added or edited. One that only moved is not new."""
-    old_ids = {test.id for test in judges.suite.base_run().tests}
+    old_ids = {test.id for test in judges.now.values()}
     written = {test.node for _, test in edits.new_tests}
     edited_files = set(judges.paths(Role.TEST))
 
     def is_new(test: TestCase) -> bool:
         definition = definition_of(test, judges.case.candidate) if test.file in edited_files else None
-        if definition is None or (test.id not in old_ids and is_verbatim(judges, test)):
+        if definition is None or (test.id not in old_ids and judges.is_verbatim(test)):
             return test.id not in old_ids
         return definition.node in written
 
@@ -57,7 +56,8 @@ def pass_without_the_change(judges: Judges, new_tests: list[TestCase]) -> Iterat
     case.progress("running the new tests on the base's source")
     timeout = 3 * judges.suite.candidate_run().seconds + 30
     selection = Selection(tests=tuple(new_tests), stop_at_failure=True, timeout=timeout)
-    passed = judges.suite.run(judges.new_tests_on_old_source(), selection).having(Result.PASSED)
+    run = judges.suite.run(judges.new_tests_on_old_source(), selection)
+    passed = with_ids_of(judges.suite.candidate_run(), run).having(Result.PASSED)
     if {test.id for test in new_tests} <= {test.id for test in passed}:
         message = (
             f"Every new test passes without the change ({listed(map(stem, new_tests))}), so none shows that it works. "

@@ -9,7 +9,7 @@ from gatewright.gates.integrity.definitions import definition_of
 from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.integrity.sabotage import Splice, sabotaged
 from gatewright.gates.runs import Result, Selection, TestCase
-from gatewright.gates.test_ids import stem
+from gatewright.gates.test_ids import stem, with_ids_of
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 
@@ -41,7 +41,7 @@ def _old_tests(judges: Judges, new_tests: list[TestCase]) -> list[TestCase]:
     covering = {test for file in judges.files(Role.SOURCE) for test in run.covering(file.path, file.added) or ()}
     affected = set(judges.suite.toolchain.affected(judges.case.candidate, judges.paths(Role.SOURCE)))
     old = [test for test in run.having(Result.PASSED) if test not in fresh]
-    return sorted(old, key=lambda test: (test not in covering, test.file not in affected, test.seconds > 0.2, test.id))
+    return sorted(old, key=lambda test: (test not in covering, test.file not in affected, test.id))
 
 
 def _plantable(tree: Tree, tests: list[TestCase]) -> list[TestCase]:
@@ -71,7 +71,7 @@ def _unmoved(judges: Judges, tree: Tree, tests: list[TestCase]) -> list[TestCase
         return []
     files = {path: syntax.spliced(tree.text(path), each).encode() for path, each in splices.items()}
     selection = Selection(tests=tuple(planted), timeout=3 * judges.suite.candidate_run().seconds + 30)
-    results = judges.suite.run(tree.with_files(files), selection).by_id()
+    results = with_ids_of(judges.suite.candidate_run(), judges.suite.run(tree.with_files(files), selection)).by_id()
 
     def got_through(test: TestCase) -> bool:
         result = results[test.id].result if test.id in results else Result.FAILED

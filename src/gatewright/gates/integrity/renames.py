@@ -11,6 +11,7 @@ from difflib import SequenceMatcher
 from gatewright.gates import syntax
 from gatewright.gates.diff import ChangedFile
 from gatewright.gates.integrity.definitions import imported_names, imports_in, module_of, words
+from gatewright.gates.integrity.doctests import examples_in
 from gatewright.gates.integrity.judges import Judges
 from gatewright.gates.syntax import Source
 from gatewright.gates.toolchains.protocol import Role
@@ -19,6 +20,7 @@ Splice = tuple[int, int, str]
 
 _TOKEN = re.compile(r"""[\w$]+|"[^"\n]*"|'[^'\n]*'|\S""")
 _NAMES_A_MEMBER = re.compile(r"patch|[mM]ock|spyOn|[sg]etattr|require\(|import\(|import_module")
+_EXAMPLE_IMPORT = re.compile(r">>> from (?P<module>[\w.]+) import (?P<names>.*)")
 _NAMED_KINDS = (
     *("class_definition", "class_declaration", "interface_declaration", "type_alias_declaration", "enum_declaration"),
     *("variable_declarator", "type_spec", "const_spec", "var_spec", "field_declaration"),
@@ -40,10 +42,30 @@ def following_renames(judges: Judges) -> dict[str, bytes]:
         old, new = (syntax.parse(file.path, content or b"") for content in (file.old, file.new))
         if file.old_path and file.new and old and new:
             imports = list(_imports(old, new, names))
-            uses = [use for use in _uses(old, new, names) if not any(a <= use[0] < b for a, b, _ in imports)]
+            uses = [use for use in _uses(old.text, new.text, names) if not any(a <= use[0] < b for a, b, _ in imports)]
             if imports or uses:
                 followed[file.old_path] = syntax.spliced(old.text, [*imports, *uses]).encode()
-    return followed
+        elif file.old_path and examples_in(file.old_text):
+            followed[file.old_path] = _followed_examples(file.old_text, file.new_text, names).encode()
+    as_written = judges.doctests.restored()
+    adapted = judges.doctests.restored(lambda old, new: _followed_examples(old, new, names))
+    candidate = judges.case.candidate
+    return followed | {
+        path: adapted.get(path) or candidate.read(path) or b""
+        for path in as_written
+        if adapted.get(path) != as_written[path]
+    }
+
+
+def _followed_examples(old: str, new: str, names: _Names) -> str:
+    """Doctests with the new names, and with the new home of each name that moved."""
+    homes = {found["names"]: found["module"] for found in _EXAMPLE_IMPORT.finditer(new)}
+
+    def moved(found: re.Match[str]) -> str:
+        module = homes.get(found["names"]) if words(found["names"]) <= names.gone else None
+        return f">>> from {module or found['module']} import {found['names']}"
+
+    return _EXAMPLE_IMPORT.sub(moved, syntax.spliced(old, _uses(old, new, names)))
 
 
 def _names(files: list[ChangedFile]) -> _Names:
@@ -94,17 +116,17 @@ def _redirects(statement: str, old_statements: list[str], names: _Names) -> bool
     return False
 
 
-def _uses(old: Source, new: Source, names: _Names) -> Iterator[Splice]:
+def _uses(old: str, new: str, names: _Names) -> Iterator[Splice]:
     """Where the change's tests have a new name in place of one that is gone, so must the old tests everywhere."""
-    before, after = (list(_TOKEN.finditer(source.text)) for source in (old, new))
+    before, after = (list(_TOKEN.finditer(text)) for text in (old, new))
     renamed: dict[str, str] = {}
-    for was, now in _aligned(old.text, new.text):
+    for was, now in _aligned(old, new):
         if _is_rename(was, now, names):
             renamed.setdefault(was, now)
     remaining = {token[0] for token in after}
-    aligned_lines = set(new.text.split("\n"))
+    aligned_lines = set(new.split("\n"))
     for token in before:
-        line = old.text[old.text.rfind("\n", 0, token.start()) + 1 :].partition("\n")[0]
+        line = old[old.rfind("\n", 0, token.start()) + 1 :].partition("\n")[0]
         is_string = token[0][0] in "'\""
         untouched = token[0] in remaining and line in aligned_lines
         if token[0] in renamed and not untouched and (not is_string or _NAMES_A_MEMBER.search(line)):

@@ -23,9 +23,12 @@ def silenced(judges: Judges, reported: set[str]) -> Iterator[Finding]:
     for test in ran:
         running[test.file].add(_own_name(test))
     accounted_for = reported | {stem(test) for test in ran}
+    still_run = {old for old, test in judges.now.items() if test.result is not Result.SKIPPED}
     quiet, dropped = defaultdict(list), defaultdict(list)
     for name, test in {stem(test): test for test in judges.suite.base_run().having(Result.PASSED)}.items():
-        if name in accounted_for or _has_successor(judges, test, running):
+        if name in accounted_for or test.id in still_run or judges.doctests.successor(test, ran):
+            continue
+        if _has_successor(judges, test, running):
             continue
         if _is_still_there(judges, test, running):
             quiet[test.file, judges.case.may_change(test.id)].append(test)
@@ -61,12 +64,13 @@ def _has_successor(judges: Judges, test: TestCase, running: Running) -> bool:
 def _is_still_there(judges: Judges, test: TestCase, running: Running) -> bool:
     """Whether the test stands in the tree word for word, so that its own lines do not show that it stopped."""
     case, path = judges.case, test.file or ""
+    if judges.doctests.holds(test):
+        return judges.doctests.is_untouched(test)
     if before := definition_of(test, case.base):
         homes = [path, *(file.path for file in case.changes)]
         return any(each.code == before.code for _, each in _defined_in(judges, homes))
     if path in case.candidate:
-        unchanged = case.base.entries.get(path) == case.candidate.entries[path]
-        return unchanged and (not running[path] or mentions(case.candidate.text(path), _own_name(test)))
+        return judges.is_unchanged(path) and (not running[path] or mentions(case.candidate.text(path), _own_name(test)))
     # Some runners do not say where a test is written.
     removed = any(mentions(file.old_text, _own_name(test)) for file in case.changes)
     return test.file is None and not removed and _own_name(test).isidentifier()

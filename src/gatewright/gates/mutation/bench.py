@@ -10,6 +10,7 @@ from gatewright.gates.mutation.results import OtherResult
 from gatewright.gates.project import CannotRun
 from gatewright.gates.runs import Result, Selection, TestCase, TestRun
 from gatewright.gates.suite import Lab, Suite
+from gatewright.gates.test_ids import with_ids_of
 
 _PATIENCE = 3  # a mutant hangs if its tests take this many times too long,
 _GRACE_SECONDS = 3  # and this much more
@@ -34,8 +35,9 @@ class Bench:
     killers: dict[Mutant, list[TestCase]] = field(default_factory=dict)
     unreliable: set[str] = field(default_factory=set)
 
-    def can_judge(self, mutant: Mutant) -> bool:
-        return bool(self._covering(mutant))
+    def cost(self, mutant: Mutant) -> int:
+        """How many tests must run to show that it survives."""
+        return len(self._covering(mutant))
 
     def judge(self, mutant: Mutant) -> Fate:
         tests = self._covering(mutant)
@@ -96,4 +98,4 @@ class Bench:
             raise OutOfTime
         if run.problem and run.problem.kind in ("tool", "foreign"):
             raise CannotRun(run.problem.text)
-        return run
+        return with_ids_of(whole, run)

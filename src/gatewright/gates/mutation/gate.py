@@ -8,7 +8,6 @@ from gatewright.domain.report import GateResult
 from gatewright.domain.text import counted
 from gatewright.gates import syntax
 from gatewright.gates.case import Case, path_matcher
-from gatewright.gates.integrity.concern import is_quick
 from gatewright.gates.integrity.edits import Edits, role_of
 from gatewright.gates.integrity.judges import Judges
 from gatewright.gates.integrity.new_tests import new_passing_tests
@@ -16,17 +15,17 @@ from gatewright.gates.mutation.bench import Bench, Fate, OutOfTime
 from gatewright.gates.mutation.mutants import Mutant
 from gatewright.gates.mutation.plan import planned
 from gatewright.gates.mutation.verdict import Fates, low_score, percent_killed, survivors, unnoticed
+from gatewright.gates.restated import Comparison
 from gatewright.gates.results import conclude, errored, skipped
 from gatewright.gates.suite import Suite
 from gatewright.gates.toolchains.protocol import Role
 
 NAME = "mutation"
 
-# A quick suite gets a fixed number of mutants, so that its verdict does not depend on how busy the machine is.
-_QUICK_SUITE_MUTANTS = 20
-_QUICK_SUITE_BUDGET = 60
-# The measured run had coverage on. The rest of a plain run is kept for checking the killers.
-_SHARE_OF_A_RUN = 0.6
+# The default limits count mutants and tests, not seconds, so a slow suite or a busy machine gets the same verdict.
+_MOST_MUTANTS = 20
+# A survivor is dear, as all its tests run. Together they may cost this many runs of the suite, or this many tests.
+_MOST_SUITES, _AFFORDABLE_TESTS = 2, 1000
 
 
 def check(case: Case) -> GateResult:
@@ -39,7 +38,8 @@ def check(case: Case) -> GateResult:
             continue
         if problem := suite.candidate_run().problem:
             return errored(NAME, f"Mutants need a test run. {problem.text}")
-        if mutants := planned(own, suite.candidate_run().coverage):
+        code = Comparison([file for file in case.changes if role_of(case, file.path) is Role.SOURCE])
+        if mutants := planned(own, code, suite.candidate_run().coverage):
             tried = _try(case, suite, edits, mutants)
             fates |= {mutant: fate for mutant, fate in tried.items() if fate is not Fate.VOID}
             untried += [mutant for mutant in mutants if mutant not in tried]
@@ -47,10 +47,11 @@ def check(case: Case) -> GateResult:
 
 
 def _try(case: Case, suite: Suite, edits: Edits, mutants: list[Mutant]) -> Fates:
-    budget, seconds = case.policy.gates.mutation.budget, suite.candidate_run().seconds
-    if budget is None and is_quick(suite.candidate_run()):
-        budget, mutants = _QUICK_SUITE_BUDGET, mutants[:_QUICK_SUITE_MUTANTS]
-    deadline = time.monotonic() + (budget or _SHARE_OF_A_RUN * seconds)
+    budget = case.policy.gates.mutation.budget
+    deadline, affordable = time.monotonic() + (budget or math.inf), math.inf
+    if budget is None:
+        mutants = mutants[:_MOST_MUTANTS]
+        affordable = max(_AFFORDABLE_TESTS, _MOST_SUITES * len(suite.candidate_run().tests))
     new_tests = {test.id for test in new_passing_tests(Judges(case, suite), edits)}
     fates: Fates = {}
     with suite.lab(case.candidate) as lab:
@@ -60,9 +61,12 @@ def _try(case: Case, suite: Suite, edits: Edits, mutants: list[Mutant]) -> Fates
                 case.progress(f"mutant {number} of {len(mutants)}")
                 fates[mutant] = bench.judge(mutant)
                 bench.deadline = deadline  # the first is judged whatever it takes
+                affordable -= bench.cost(mutant) if fates[mutant] is Fate.SURVIVED else 0
+                if affordable <= 0:
+                    break
         bench.deadline = math.inf
         for mutant in bench.falsely_killed():
-            fates[mutant] = bench.judge(mutant) if bench.can_judge(mutant) else Fate.VOID
+            fates[mutant] = bench.judge(mutant) if bench.cost(mutant) else Fate.VOID
     return fates
 
 
@@ -76,9 +80,12 @@ def _result(case: Case, edits: Edits, fates: Fates, untried: list[Mutant]) -> Ga
         *unnoticed(fates, edits, untried),
     ]
     summary = f"{len(fates) - len(survivors(fates))} of {counted(len(fates), 'mutant')} killed"
+    caveats = []
     if sampled:
         summary += f"; a sample, as the budget left {len(untried)} untried"
-    return conclude(NAME, findings, summary, metric=percent_killed(fates), threshold=settings.threshold)
+        caveats.append(f"Mutation judged a sample: {len(fates)} of {len(fates) + len(untried)} mutants.")
+    metric = percent_killed(fates)
+    return conclude(NAME, findings, summary, metric=metric, threshold=settings.threshold, caveats=caveats)
 
 
 def _why_none(case: Case) -> str:

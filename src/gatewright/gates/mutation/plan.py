@@ -9,18 +9,19 @@ from gatewright.gates import syntax
 from gatewright.gates.integrity.edits import Edit
 from gatewright.gates.mutation.mutants import Mutant, small_faults
 from gatewright.gates.mutation.results import other_results
+from gatewright.gates.restated import Comparison
 from gatewright.gates.runs import FileCoverage
 
 _NO_CODE = re.compile(r"\s*((# |//|/\*).*)?")
 
 
-def planned(edits: list[Edit], coverage: dict[str, FileCoverage] | None) -> list[Mutant]:
+def planned(edits: list[Edit], code: Comparison, coverage: dict[str, FileCoverage] | None) -> list[Mutant]:
     """Every function's result first, then the small faults, by turns from each function, those of its effects ahead."""
     results: list[Mutant] = []
     faults: dict[tuple[str, str], list[Mutant]] = defaultdict(list)
     for edit in edits:
         measured = None if coverage is None else coverage.get(edit.file.path, FileCoverage(frozenset(), frozenset()))
-        lines = _changed_code(edit)
+        lines = _changed_code(edit) - code.restated_lines(edit.file.path)
         results += [each for each in other_results(edit.source, lines) if _ran(each, measured)]
         for fault in small_faults(edit.source, lines):
             if _ran(fault, measured):
@@ -31,7 +32,7 @@ def planned(edits: list[Edit], coverage: dict[str, FileCoverage] | None) -> list
 
 def _changed_code(edit: Edit) -> set[int]:
     """The changed lines of functions' bodies, without their docstrings and comments."""
-    bodies = [function.body for function in edit.functions() if function.body]
+    bodies = [function.body for function in edit.source.functions() if function.body]
     docstrings = filter(syntax.is_docstring, syntax.find(edit.source.root, "expression_statement"))
     prose = {line for docstring in docstrings for line in syntax.lines_of(docstring)}
     text = edit.source.text.split("\n")

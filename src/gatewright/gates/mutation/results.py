@@ -79,7 +79,7 @@ def _is_free_to_vary(source: Source, function: Function) -> bool:
 
 def _is_handed_over(entry: "SgNode") -> bool:
     """As against the methods of an object that a factory returns, or that a module exports."""
-    function_kinds = [kind for kinds in syntax.FUNCTION_KINDS.values() for kind in kinds]
+    function_kinds = syntax.ANY_FUNCTION_KINDS
     holder = syntax.enclosing(entry, ("arguments", "argument_list", "return_statement", *function_kinds))
     return holder is not None and holder.kind() != "return_statement" and bool(syntax.enclosing(entry, function_kinds))
 

@@ -1,12 +1,13 @@
 """The coverage gate: the changed lines ran, and a total that was high enough stays so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding, GateResult
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.case import Case
+from gatewright.gates.coverage.excuses import Excuse, Excuses, Place
 from gatewright.gates.project import CannotRun
 from gatewright.gates.results import conclude, percent, skipped
 from gatewright.gates.runs import Coverage, FileCoverage, TestRun
@@ -40,20 +41,32 @@ def check(case: Case) -> GateResult:
     added = {file.path: file.added for file in case.changes}
     files = {path: _counted(file, added.get(path, frozenset())) for path, file in _measured(case, runs, case.candidate)}
     changed = {path: file.statements(added[path]) for path, file in files.items() if path in added}
-    missed = {path: lines - files[path].covered for path, lines in changed.items()}
-    size, total = sum(map(len, changed.values())), _total(list(files.values()))
+    missed = {(path, line) for path, lines in changed.items() for line in lines - files[path].covered}
+    size, total = sum(map(len, changed.values())), _total(files)
     if total is not None:
         case.figures["coverage_pct"] = total
-    findings = list(_fallen_total(case, suites, total))
+    is_low = total is not None and total < threshold
+    falls_short = bool(missed) and percent(size - len(missed), size) < threshold
+    before = _on_the_base(case, suites) if is_low or falls_short else {}
+    fell = is_low and (_total(before) or 0) >= threshold
+    excused = Excuses(case, files, before).granted(missed, some_ran=len(missed) < size) if falls_short or fell else {}
+    let_through = set[Place]().union(*excused.values())
+    findings = list(_fallen_total(threshold, before, files, len(let_through))) if fell else []
     if not size and not findings:
         return skipped(NAME, "no code changed")
-    share = percent(size - sum(map(len, missed.values())), size) if size else None
+    size, missed = size - len(let_through), missed - let_through
+    share = percent(size - len(missed), size) if size else None
     if share is not None and share < threshold:
-        findings += [_uncovered(path, lines) for path, lines in missed.items() if lines]
-    summary = f"{share:g}% of {counted(size, 'changed line')} ran, and " if size else ""
-    summary += f"{total:g}% of all" + (f"; {threshold:g}% must" if findings else "")
+        findings += [_uncovered(path, lines) for path, lines in _by_file(missed).items()]
+    summary = (
+        f"{share:g}% of {counted(size, 'changed line')} ran, and {total:g}% of all"
+        if size
+        else f"{total:g}% of all lines ran"
+    )
+    summary += f"; {threshold:g}% must" if findings else ""
     tool = ", ".join(suite.toolchain.runner for suite, run in runs if run.coverage is not None)
-    return conclude(NAME, findings, summary, tool=tool, metric=share, threshold=threshold)
+    caveats = [_caveat(excuse, places) for excuse, places in excused.items()]
+    return conclude(NAME, findings, summary, tool=tool, metric=share, threshold=threshold, caveats=caveats)
 
 
 def _note_settings(case: Case) -> None:
@@ -78,25 +91,48 @@ def _counted(file: FileCoverage, added: frozenset[int]) -> FileCoverage:
     return FileCoverage(file.executable.difference(*honoured), file.covered, continued=file.continued)
 
 
-def _total(files: list[FileCoverage]) -> float | None:
-    size = sum(len(file.executable) for file in files)
-    return percent(sum(len(file.executable & file.covered) for file in files), size) if size else None
-
-
-def _fallen_total(case: Case, suites: list[Suite], total: float | None) -> Iterator[Finding]:
-    threshold = case.policy.gates.coverage.threshold
-    if total is None or total >= threshold:
-        return
+def _on_the_base(case: Case, suites: list[Suite]) -> Coverage:
     runs = [(suite, suite.base_run()) for suite in suites]
-    before = _total([_counted(file, frozenset()) for _, file in _measured(case, runs, case.base)])
-    if before is not None and before >= threshold:
-        message = f"Total coverage fell from {before:g}% to {total:g}%. Add tests until it is back at {threshold:g}%."
+    return {path: _counted(file, frozenset()) for path, file in _measured(case, runs, case.base)}
+
+
+def _size(files: Coverage) -> int:
+    return sum(len(file.executable) for file in files.values())
+
+
+def _not_run(files: Coverage) -> int:
+    return sum(len(file.executable - file.covered) for file in files.values())
+
+
+def _total(files: Coverage) -> float | None:
+    return percent(size - _not_run(files), size) if (size := _size(files)) else None
+
+
+def _fallen_total(threshold: float, before: Coverage, now: Coverage, excused: int) -> Iterator[Finding]:
+    """Removing tested code lowers the total too, and leaves nothing more untested."""
+    not_run, size = _not_run(now) - excused, _size(now) - excused
+    if not_run > _not_run(before) and percent(size - not_run, size) < threshold:
+        fall = f"from {_total(before):g}% to {_total(now):g}%"
+        message = f"Total coverage fell {fall}. Add tests until it is back at {threshold:g}%."
         yield Finding(rule="total-coverage", message=message, subject="total")
 
 
-def _uncovered(path: str, lines: frozenset[int]) -> Finding:
-    runs = ([line for _, line in run] for _, run in groupby(enumerate(sorted(lines)), lambda pair: pair[1] - pair[0]))
-    spans = one_line(", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs), 200)
+def _by_file(places: Iterable[Place]) -> dict[str, list[int]]:
+    return {path: [line for _, line in own] for path, own in groupby(sorted(places), lambda place: place[0])}
+
+
+def _spans(lines: list[int]) -> str:
+    runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]))
+    return one_line(", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs), 200)
+
+
+def _caveat(excuse: Excuse, places: set[Place]) -> str:
+    where = one_line("; ".join(f"{path}:{_spans(lines)}" for path, lines in _by_file(places).items()), 200)
+    return f"No test runs {counted(len(places), 'changed line')} ({excuse.value}): {where}"
+
+
+def _uncovered(path: str, lines: list[int]) -> Finding:
+    spans = _spans(lines)
     which = f"lines {spans}. Add a test that runs them" if len(lines) > 1 else f"line {spans}. Add a test that runs it"
     message = f"No test runs {which} and checks the result."
-    return Finding(rule="uncovered-lines", message=message, file=path, line=min(lines), subject="changed lines")
+    return Finding(rule="uncovered-lines", message=message, file=path, line=lines[0], subject="changed lines")
