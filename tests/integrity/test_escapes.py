@@ -3,7 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
+from gatewright.domain import policy
 from gatewright.domain.report import Status, Waiver
+from gatewright.gates.diff import ChangedFile
+from gatewright.gates.integrity.doctests import Doctests
 from gatewright.gates.integrity.gate import check_experiments
 from gatewright.gates.mutation.gate import check as check_mutation
 from gatewright.gates.suite import Lab
@@ -115,6 +118,23 @@ def test_a_test_whose_title_varies_kills_mutants(judged):
     need("node")
     result = judged(check_mutation, NODE, {"cut.js": "exports.cut = (key) => key.slice(0, 2) + key.slice(2, 4);\n"})
     assert (result.status, result.metric) == (Status.PASS, 100)
+
+
+def test_the_makefile_behind_the_test_command_is_the_bases(judged):
+    need("make")
+    report = "echo \"<testsuite><testcase name='greets'>$$BAD</testcase></testsuite>\" > junit.xml"
+    recipe = f"test:\n\tgrep -q hello hi.sh || BAD='<failure/>'; {report}\n"
+    rules = policy.Policy(policy.GatesSettings(tests=policy.TestsSettings(command="make test", junit="junit.xml")))
+    files = {"hi.sh": "echo bye\n", "Makefile": recipe.replace("grep -q hello hi.sh", "true")}
+    result = judged(check_experiments, {"hi.sh": "echo hello\n", "Makefile": recipe}, files, rules)
+    assert blocking(result) == ["hidden-regression"]
+
+
+def test_vitests_tests_in_the_source_are_put_back():
+    old = "export const n = 1\nif (import.meta.vitest) {\n  it('is', () => expect(n).toBe(1))\n}\n"
+    file = ChangedFile("n.ts", "n.ts", old.encode(), old.replace("1", "2").encode(), frozenset(), frozenset(), True)
+    (text,) = Doctests([file]).restored().values()
+    assert text.split() == old.replace("= 1", "= 2").encode().split()
 
 
 @pytest.fixture

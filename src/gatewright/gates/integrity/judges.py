@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from gatewright.gates import syntax
 from gatewright.gates.case import Case
 from gatewright.gates.diff import ChangedFile
-from gatewright.gates.integrity.definitions import definition_of
+from gatewright.gates.integrity.definitions import definition_of, words
 from gatewright.gates.integrity.doctests import Doctests, examples_in
 from gatewright.gates.integrity.edits import role_of
 from gatewright.gates.runs import TestCase
@@ -22,6 +22,17 @@ from gatewright.gates.trees import Tree
 _DATA = (".json", ".csv", ".tsv", ".txt", ".yaml", ".yml", ".xml", ".html")
 # Tests also read a schema or a list of requirements, and must see the new one.
 _SAYS_EXPECTED = re.compile(r"case|expect|fixture|golden|test|example|sample|vector|want", re.IGNORECASE)
+# The files that say what `make test` and its like do.
+_RECIPES = {
+    "make": r"(GNU)?[mM]akefile|.*\.mk",
+    "just": r"\.?[jJ]ustfile",
+    "task": r"Taskfile\.ya?ml",
+    "rake": r"Rakefile|\.rspec",
+    "rspec": r"\.rspec",
+    "tox": r"tox\.(ini|toml)",
+    "nox": r"noxfile\.py",
+    "phpunit": r"phpunit\.xml(\.dist)?",
+}
 _RUNS_EXAMPLES = re.compile(rb"doctest|sybil|mktestdocs", re.IGNORECASE)
 
 
@@ -35,9 +46,14 @@ class Judges:
     @cached_property
     def _roles(self) -> dict[str, Role | None]:
         paths = (path for file in self.case.all_changes for path in (file.path, file.old_path) if path)
-        return {
-            path: role_of(self.case, path) or self._role_of_page(path) or self._role_of_data(path) for path in paths
-        }
+        return {path: Role.SETTINGS if self._is_a_recipe(path) else self._role(path) for path in paths}
+
+    def _role(self, path: str) -> Role | None:
+        return role_of(self.case, path) or self._role_of_page(path) or self._role_of_data(path)
+
+    def _is_a_recipe(self, path: str) -> bool:
+        programs = words(str(self.case.policy.gates.tests.command)) & _RECIPES.keys()
+        return any(re.fullmatch(_RECIPES[program], PurePosixPath(path).name) for program in programs)
 
     def _role_of_page(self, path: str) -> Role | None:
         """A page is a test if the runner collects it, or if its examples changed and the tests run such examples."""
