@@ -1,6 +1,6 @@
 """Builds a role's prompt: its instructions, which a project can override, then its context and the reply's form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from string import Template
 
@@ -42,7 +42,13 @@ def describe(requirement: Requirement) -> str:
 
 
 def prompt(
-    role: str, briefing: Briefing, project: Path, gates: GatesSettings, material: str = "", folder: Path | None = None
+    role: str,
+    briefing: Briefing,
+    project: Path,
+    gates: GatesSettings,
+    material: str = "",
+    folder: Path | None = None,
+    ignored: Sequence[str] = (),
 ) -> str:
     """`material` is a task's change so far, the planner's last spec, or what an expert reviews."""
     if briefing.expert:
@@ -58,6 +64,7 @@ def prompt(
         *where,
         *context,
         *_history(role, briefing),
+        *_ignored(role, ignored),
         *_form(role, briefing),
     ]
     return "\n\n".join(part.strip() for part in parts) + "\n"
@@ -176,6 +183,19 @@ def _history(role: str, briefing: Briefing) -> Iterator[str]:
         yield f"## Your last reply could not be read\n\nThe reason: {briefing.unreadable}.{kept} Reply again, as below."
 
 
+def _ignored(role: str, names: Sequence[str]) -> Iterator[str]:
+    if not names:
+        return
+    unignore = ", or add a `!` rule for it or its folder to `.gitignore`" if ROLES[role].is_coder else ""
+    advice = (
+        f"If the task needs one, move it{unignore}; `git add -f` is not enough. Delete one that is not needed."
+        if ROLES[role].may_change
+        else "Judge the change without them."
+    )
+    why = "Git ignores these, or they are in a submodule, so they are no part of the change."
+    yield f"## Files that will not land\n\n{why} {advice}\n\n" + fenced("\n".join(names))
+
+
 def _form(role: str, briefing: Briefing) -> Iterator[str]:
     if briefing.expert:
         yield _expert_form(briefing)
@@ -186,7 +206,7 @@ def _form(role: str, briefing: Briefing) -> Iterator[str]:
         f"## {name}\n{'...' if index else f'<{first}>'}" for index, name in enumerate(rules.sections)
     )
     may_change = ", ".join(sorted(rules.may_change)) or "nothing"
-    yield f"## Your reply\n\nYou may change {may_change}; anything else that you leave in the folder fails the attempt."
+    yield f"## Your reply\n\nYou may change {may_change}; any other edit is undone, and fails the attempt."
     yield f"End with a reply that has exactly these sections:\n\n{template.replace('<...>', '...')}"
     if briefing.requirement:
         yield (

@@ -31,6 +31,13 @@ class Tip(Struct, frozen=True):
     tree: str
 
 
+class LeftOut(Struct, frozen=True):
+    """New files that look like work, and cannot land because git ignores them."""
+
+    commit: str  # holds them and nothing else
+    names: tuple[str, ...]  # the first few, to show
+
+
 class Work(Struct, frozen=True, omit_defaults=True):
     """A task's files so far: `commit` holds `tree`, on top of `base`."""
 
@@ -38,6 +45,7 @@ class Work(Struct, frozen=True, omit_defaults=True):
     commit: str
     tree: str
     files: tuple[tuple[str, int], ...] = ()  # path, and lines changed
+    left_out: LeftOut | None = None
 
     @classmethod
     def none_yet(cls, tip: Tip) -> "Work":
@@ -87,6 +95,7 @@ class Ended(Event, frozen=True):
 
 class Noted(Event, frozen=True):
     message: str
+    kept: str = ""  # a commit of ignored files that is now on a branch
 
 
 class PhaseEntered(Event, frozen=True):
@@ -127,6 +136,7 @@ class Answered(Event, frozen=True, kw_only=True):
     opinion: Opinion | None = None
     spec: Spec | None = None
     work: Work | None = None
+    left_behind: tuple[str, ...] = ()  # to show: scratch files, secrets and tools' changes, of which nothing is kept
     asked_again: bool = False
     unreadable: str = ""
     failure: str = ""  # it crashed, ran out of time, or changed what it may not
@@ -284,6 +294,7 @@ class BaseMerged(Event, frozen=True):
     tip: Tip
     base: str
     report: Report
+    rebased: tuple[tuple[str, str], ...] = ()  # each commit and its copy, if the base had been rewritten
 
 
 class BaseClashed(Event, frozen=True):

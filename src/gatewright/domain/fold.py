@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import singledispatch
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from gatewright.domain import events as e
 from gatewright.domain.board import SETTLED, STUCK, State, chain_lengths
 from gatewright.domain.delphi import Review, Topic
@@ -18,6 +20,7 @@ def fold(history: Iterable[tuple[float, e.Event]]) -> Sprint:
     assert isinstance(start, e.Started)
     sprint = Sprint(start, start.settings, start.options, start.base.commit, start.base, at)
     sprint.published.add(start.base.commit)
+    sprint.bases.add(start.base.commit)
     for at, event in rest:
         apply(sprint, event, at)
     return sprint
@@ -29,6 +32,7 @@ def apply(sprint: Sprint, event: e.Event, at: float) -> None:
     sprint.last_at = at
     _apply(event, sprint)
     sprint.published.add(sprint.head.commit)
+    sprint.bases.add(sprint.base)
 
 
 @singledispatch
@@ -44,8 +48,8 @@ def _resumed(event: e.Resumed, sprint: Sprint) -> None:
             review.problems.clear()
         if review.error or (other_experts and not sprint.is_approved(topic)):
             del sprint.reviews[topic]
-    if sprint.branch_report and sprint.branch_report.verdict is Status.ERROR:
-        sprint.branch_report = None
+    if sprint.branch_report and sprint.branch_report.verdict is not Status.PASS:
+        sprint.branch_report = None  # the machine may have been at fault
     sprint.status, sprint.pause, sprint.clash = "running", None, None
     sprint.settings, sprint.options = event.settings, event.options
 
@@ -66,6 +70,7 @@ def _ended(event: e.Ended, sprint: Sprint) -> None:
 @_apply.register
 def _noted(event: e.Noted, sprint: Sprint) -> None:
     sprint.notes.append(event.message)
+    sprint.left_out = {task: each for task, each in sprint.left_out.items() if each.commit != event.kept}
 
 
 @_apply.register
@@ -92,6 +97,8 @@ def _answered(event: e.Answered, sprint: Sprint) -> None:
     if event.step:
         sprint.offers = {key: offer for key, offer in sprint.offers.items() if offer[0].step != event.step}
         sprint.submitted.add(event.step)
+    if task := sprint.tasks.get(event.task):
+        _take_work(sprint, task, event.work)
     if event.outage:
         return
     if event.seat:
@@ -99,8 +106,7 @@ def _answered(event: e.Answered, sprint: Sprint) -> None:
         sprint.reviews[event.seat.topic].hear(event.seat, event.opinion, problem, event.model, event.provider)
         return
     sprint.effort_of(event.task).unreadable = event.unreadable
-    if task := sprint.tasks.get(event.task):
-        task.work = event.work or task.work
+    if task:
         task.handed_in &= not task.stage.writes
         if event.reply:
             task.replies[event.role] = event.reply
@@ -108,6 +114,15 @@ def _answered(event: e.Answered, sprint: Sprint) -> None:
             if task.stage.writes:
                 allowed = {waiver.target for waiver in task.test_changes}
                 task.asked_changes = tuple(each for each in event.reply.test_changes if each.target not in allowed)
+
+
+def _take_work(sprint: Sprint, task: Task, work: e.Work | None) -> None:
+    task.must_hear_of_ignored = bool(work and work.left_out and task.work and not task.work.left_out)
+    if work:
+        task.work = work
+        task.handed_in &= not task.stage.writes
+        sprint.left_out.pop(task.id, None)
+        sprint.left_out.update({task.id: work.left_out} if work.left_out else {})
 
 
 @_apply.register
@@ -236,7 +251,7 @@ def _rebased(event: e.Rebased, sprint: Sprint) -> None:
         sprint.trees_seen.discard(task.work.tree)  # only the person's worktree holds all of it now
     elif event.conflicts and task.work:
         task.conflicted += (task.work.commit,)
-    task.work = event.work
+    task.work = replace(event.work, left_out=task.work.left_out if task.work else None)
     task.handed_in &= not event.conflicts
 
 
@@ -323,6 +338,9 @@ def _learnings_committed(event: e.LearningsCommitted, sprint: Sprint) -> None:
 def _base_merged(event: e.BaseMerged, sprint: Sprint) -> None:
     sprint.head, sprint.base = event.tip, event.base
     sprint.latest_report = sprint.merge_report = event.report
+    copies = dict(event.rebased)
+    for task in sprint.tasks.values():
+        task.commit = task.commit and copies.get(task.commit, task.commit)
 
 
 @_apply.register

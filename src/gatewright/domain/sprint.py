@@ -79,6 +79,8 @@ class Sprint(Struct):
     landings: list[Landing] = field(default_factory=list)
     published: set[str] = field(default_factory=set)  # every commit that the branch has been at
     trees_seen: set[str] = field(default_factory=set)  # that a person was handed, or handed in
+    left_out: dict[str, e.LeftOut] = field(default_factory=dict)  # by task, until it is on a branch
+    bases: set[str] = field(default_factory=set)  # every commit that `base` has been
 
     branch_report: Report | None = None
     branch_findings: str = ""

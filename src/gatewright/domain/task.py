@@ -36,6 +36,7 @@ class Task(Struct):
     by_hand: bool = False
     own_commit: str | None = None  # the person's, as they handed it in
     handed_in: bool = False  # whether its writer called this work done
+    must_hear_of_ignored: bool = False  # its last answer left the first ignored files
     effort: Effort = field(default_factory=Effort)
     note: str = ""
     agent: str | None = None

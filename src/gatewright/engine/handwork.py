@@ -12,7 +12,7 @@ from gatewright.domain.task import Task
 from gatewright.engine.mirror import hand_over, handed_over, persons_tree
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.environment import equip
-from gatewright.repo import branches, commits
+from gatewright.repo import branches, commits, objects, strays
 from gatewright.repo.git import git
 
 
@@ -35,7 +35,10 @@ def open_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:
     if not handed or (task.work and not is_theirs and handed != work.commit):
         yield from hand_over(shop.places, sprint, top, work)
     (top / shop.repo.prefix).mkdir(parents=True, exist_ok=True)
+    tracked = objects.entries(shop.repo, work.tree)
+    before = strays.found(top, tracked)
     equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy, work.base)
+    strays.note_given(top, strays.given(top) | dict(strays.found(top, tracked).items() - before.items()))
 
 
 def submit_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:

@@ -161,6 +161,7 @@ def settle(journal: Journal, shop: Workshop) -> None:
         if not sprint.is_over:
             journal.record(mirror.publish(shop.places, sprint))
             journal.record(mirror.present(shop.places, sprint))
+            journal.record(mirror.keep_left_out(shop.places, sprint))
         exports.write(shop.places, sprint, journal.log)
     except (UsageError, OSError) as error:
         if str(error) not in (sprint.pause.message if sprint.pause else ""):

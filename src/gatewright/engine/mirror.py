@@ -7,13 +7,13 @@ from gatewright.domain import events as e
 from gatewright.domain.phases import Phase
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
-from gatewright.engine.places import Places
+from gatewright.domain.text import WARNING, one_line
+from gatewright.engine import keepsakes
+from gatewright.engine.places import HANDED, Places
 from gatewright.engine.views.status import OUTPUT_FILES
 from gatewright.repo import branches, commits, worktrees
 from gatewright.repo.git import git
 from gatewright.repo.snapshot import at_project, edited_tree, git_dir
-
-_HANDED = "gatewright-handed"
 
 
 def publish(places: Places, sprint: Sprint) -> Events:
@@ -50,17 +50,48 @@ def present(places: Places, sprint: Sprint) -> Events:
 def hand_over(places: Places, sprint: Sprint, folder: Path, work: e.Work) -> Events:
     """Set a worktree up for the person, and remember with what, so that their edits can be told from it."""
     yield from rescue_edits(places, sprint, folder)
-    if entry := git_dir(folder):
-        (entry / _HANDED).unlink(missing_ok=True)
-    worktrees.set_up(places.repo, folder, work.base, work.tree, keep_ignored=True)
+    own, kept_before = (
+        own_files(places, sprint, folder) if handed_over(places, folder) else [],
+        keepsakes.listed(places),
+    )
+    with keepsakes.spared(places, folder, own):
+        take_back(folder)
+        worktrees.set_up(places.repo, folder, work.base, work.tree, keep_ignored=True)
     if entry := git_dir(folder):  # git's own folder for the worktree, which comes and goes with it
-        (entry / _HANDED).write_text(work.commit)
+        (entry / HANDED).write_text(work.commit)
+    yield from tell_of_kept(places, [path for path in keepsakes.listed(places) if path not in kept_before])
+
+
+def take_back(folder: Path) -> None:
+    """From now on, what happens to its files is no edit of the person's."""
+    if entry := git_dir(folder):
+        (entry / HANDED).unlink(missing_ok=True)
+
+
+def own_files(places: Places, sprint: Sprint, folder: Path) -> list[str]:
+    return keepsakes.made_by_hand(places, folder, persons_tree(places, sprint, folder))
+
+
+def tell_of_kept(places: Places, paths: list[str]) -> Events:
+    if paths:
+        yield e.Noted(
+            f"Files of yours that git does not hold are kept in {places.kept}: {one_line(', '.join(paths), 600)}"
+        )
+
+
+def keep_left_out(places: Places, sprint: Sprint) -> Events:
+    """An agent's files that git ignores, once it can no longer put that right."""
+    for name, left_out in list(sprint.left_out.items()):
+        if name not in sprint.tasks or not sprint.tasks[name].active or sprint.is_over:
+            kept = branches.keep(places.repo, places.side_branch(f"{name}-ignored"), left_out.commit)
+            said = f"{name} made files that git ignores, and that do not land: {', '.join(left_out.names)}."
+            yield e.Noted(f"{WARNING}{said} They are on the branch {kept}.", kept=left_out.commit)
 
 
 def handed_over(places: Places, folder: Path) -> str | None:
     """None also for a worktree that a crash left half set up, whose files must not pass for the person's edits."""
-    if (entry := git_dir(folder)) and (entry / _HANDED).exists():
-        return (entry / _HANDED).read_text() or None
+    if (entry := git_dir(folder)) and (entry / HANDED).exists():
+        return (entry / HANDED).read_text() or None
     return None
 
 

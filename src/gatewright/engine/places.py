@@ -6,7 +6,10 @@ from msgspec import Struct
 
 from gatewright.domain.sprint import BRANCH_PREFIX
 from gatewright.repo.branches import safe_name
+from gatewright.repo.folders import persons_dir
 from gatewright.repo.git import Repo
+
+HANDED = "gatewright-handed"  # in git's own folder for a worktree of the person's: the commit that they were given
 
 
 class Places(Struct, frozen=True):
@@ -18,9 +21,22 @@ class Places(Struct, frozen=True):
         return self.repo.work_dir / "sprints" / self.sprint
 
     @property
+    def persons_home(self) -> Path:
+        return persons_dir(self.repo) / "sprints" / self.sprint
+
+    @property
+    def kept(self) -> Path:
+        """The person's files that git does not hold, once their worktree is gone. Only the person deletes them."""
+        return persons_dir(self.repo) / "kept" / self.sprint
+
+    def named(self, name: str) -> Path:
+        """Where the worktree of this name belongs."""
+        return (self.persons_home if name == "sprint" or name.startswith("open-") else self.home) / name
+
+    @property
     def worktree(self) -> Path:
         """The sprint's own, where the person tries the result. No agent works there."""
-        return self.home / "sprint"
+        return self.named("sprint")
 
     @property
     def records(self) -> Path:
@@ -33,10 +49,10 @@ class Places(Struct, frozen=True):
         return self.repo.state_dir / "deploys" / self.sprint
 
     def opened(self, task: str) -> Path:
-        return self.home / f"open-{safe_name(task)}"
+        return self.named(f"open-{safe_name(task)}")
 
     def hosted(self, name: str) -> Path:
-        return self.home / f"host-{safe_name(name)}"
+        return self.named(f"host-{safe_name(name)}")
 
     def side_branch(self, name: str) -> str:
         return f"{BRANCH_PREFIX}{self.sprint}-{safe_name(name)}"

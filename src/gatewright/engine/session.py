@@ -21,7 +21,7 @@ from gatewright.engine.configuration import for_the_log, load_settings
 from gatewright.engine.history import project_of
 from gatewright.engine.journal import Journal
 from gatewright.engine.places import Places
-from gatewright.engine.recovery import claims, git_locks, worktrees
+from gatewright.engine.recovery import claims, git_locks, moving, worktrees
 from gatewright.engine.views import narration
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import process
@@ -90,6 +90,8 @@ def _recover(repo: Repo, lock: Lock, log: Log, left_by: str) -> None:
 
         orphans.end(left_by, _tell)
         own_refs.forget_empty(repo)
+    for said in moving.follow(repo):
+        _tell(said)
     worktrees.forget_broken(repo)
     git_locks.clear(repo, git_locks.on_own_refs(repo))
     claims.make_good(repo)

@@ -7,6 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from gatewright.repo.git import Repo
+
+
+def persons_dir(repo: Repo) -> Path:
+    """For the worktrees in which the person edits. A cache folder may be emptied at any time."""
+    import platformdirs
+
+    return platformdirs.user_state_path("gatewright").resolve() / repo.work_dir.name
+
 
 def remove(path: Path) -> None:
     """Delete a file, or a folder with all that is in it."""
@@ -18,6 +27,14 @@ def remove(path: Path) -> None:
     except PermissionError:
         open_up(path)
         shutil.rmtree(path)
+
+
+def remove_empty(folder: Path, up_to: Path) -> None:
+    """The folder and its parents, as far as they are empty."""
+    with suppress(OSError):
+        while folder.is_relative_to(up_to):
+            folder.rmdir()
+            folder = folder.parent
 
 
 def open_up(top: Path) -> None:

@@ -5,22 +5,23 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Container, Sequence
-from pathlib import Path
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from gatewright.domain.errors import UsageError
-from gatewright.repo import commits, folders, objects
-from gatewright.repo.git import GitError, Repo, git, split_nul
+from gatewright.repo import commits, folders, leftovers, objects
+from gatewright.repo.git import GitError, Repo, call_git, git, split_nul
 
 # What running tests and tools leaves behind. It is no part of a change, even with no .gitignore to say so.
 LEFTOVERS = (
     "__pycache__/",
     "*.pyc",
     "*.egg-info/",
-    ".coverage",
-    ".coverage.*",
-    "coverage.xml",
-    "htmlcov/",
+    ".tox/",
+    ".nox/",
     ".hypothesis/",
     ".mypy_cache/",
     ".pytest_cache/",
@@ -33,6 +34,25 @@ LEFTOVERS = (
 WHOLE = ("-c", "core.sparseCheckout=false")
 _DEEPEST = 64
 _noted: dict[Path, tuple[bytes, str]] = {}
+
+
+class _Untracked(NamedTuple):
+    top: Path
+    leave_out: Sequence[str]
+    is_unwanted: Callable[[str], bool]
+
+    def listed(self, *more: str, env: dict[str, str] | None = None) -> tuple[bool, list[str], list[str]]:
+        """Whether the options in `more` found anything, the new files, and the folders of other repositories."""
+        excluded = [f"--exclude={pattern}" for pattern in (*LEFTOVERS, *self.leave_out)]
+        rows = split_nul(git(self.top, "ls-files", "-zt", *more, "--others", "--exclude-standard", *excluded, env=env))
+        is_cache = cache(partial(leftovers.is_cache, self.top))
+        new = [
+            path
+            for path in (row[2:] for row in rows if row.startswith("?"))
+            if leftovers.is_fixture(path) or not any(is_cache(str(each)) for each in PurePosixPath(path).parents[:-1])
+        ]
+        files = [path for path in new if not (path.endswith("/") or self.is_unwanted(path))]
+        return any(not row.startswith("?") for row in rows), files, [path[:-1] for path in new if path.endswith("/")]
 
 
 def at_project(prefix: str, patterns: Sequence[str]) -> list[str]:
@@ -82,14 +102,27 @@ def check_out_aside(repository: Path, tree: str, top: Path, index: Path, paths: 
         git(top, *WHOLE, "clean", "-ffdxq", env=env)
 
 
-def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str]) -> str:
+def is_no_work(top: Path, path: str, old: Container[str]) -> bool:
+    """Whether a new file stays out of a sprint, though no rule of git's says so."""
+    return leftovers.is_scratch(top, path, old) or leftovers.is_dotenv(path)
+
+
+def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str], *, clones: bool = False) -> str:
     """What has become of a checkout of `before`.
 
+    The files of a nested repository count as any others; those of one that has a remote only with `clones`.
     Git would rewrite a file that was committed before its attributes said `text` or `filter=lfs`. That is no edit.
     """
-    if (tree := _own_tree(top, leave_out)) == before:
+    old = objects.entries(repo, repo.tree_of(before))
+    untracked = _Untracked(top, leave_out, lambda path: is_no_work(top, path, old))
+    tree, nested = _own_tree(untracked)
+    if tree == before and not nested:
         return tree
-    old, new = objects.entries(repo, repo.tree_of(before)), objects.entries(repo, tree)
+    links = (path for path, entry in objects.entries(repo, tree).items() if entry.mode == objects.SUBMODULE)
+    is_scaffold = partial(_is_scaffold, top, clones)
+    if scaffolds := list(filter(is_scaffold, (*nested, *(path for path in links if path not in old)))):
+        tree = _with_nested(untracked, tree, scaffolds, is_scaffold)
+    new = objects.entries(repo, tree)
     differing = (
         path for path, entry in new.items() if (was := old.get(path, entry)) != entry and was.mode == entry.mode
     )
@@ -97,13 +130,42 @@ def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str]) ->
     return commits.with_paths_from(repo, tree, before, untouched) if untouched else tree
 
 
-def _own_tree(top: Path, leave_out: Sequence[str]) -> str:
+def _is_scaffold(top: Path, clones: bool, folder: str) -> bool:
+    """Neither a worktree nor a submodule. Its settings are only read, as git must obey none that an agent wrote."""
+
+    def values(file: Path, key: str) -> list[str]:
+        said = call_git(top, "config", "-z", "--file", str(file), "--get-regexp", key, check=False).stdout
+        return [row.partition("\n")[2] for row in split_nul(os.fsdecode(said))]
+
+    own = top / folder / ".git"
+    is_submodule = folder in values(top / ".gitmodules", r"^submodule\..*\.path$")
+    return own.is_dir() and not is_submodule and (clones or not values(own / "config", r"^remote\..*\.url$"))
+
+
+def _with_nested(untracked: _Untracked, tree: str, nested: list[str], is_wanted: Callable[[str], bool]) -> str:
+    """Git enters another repository's folder, and applies every ignore rule there, once the index has a file in it."""
+    top, decoys = untracked.top, list[str]()
+    with _own_index() as env:
+        git(top, *WHOLE, "read-tree", tree, env=env)
+        while nested:
+            decoys += (new_decoys := [f"{folder}/.gatewright-decoy" for folder in nested])
+            rows = (f"{objects.FILE} {tree}\t{decoy}" for decoy in new_decoys)
+            git(top, "update-index", "--replace", "-z", "--index-info", stdin=_listing(rows), env=env)
+            _, files, deeper = untracked.listed(env=env)
+            _add(top, files, env)
+            nested = [each for each in deeper if f"{each}/.gatewright-decoy" not in decoys and is_wanted(each)]
+        git(top, "update-index", "--force-remove", "-z", "--stdin", stdin=_listing(decoys), env=env)
+        return git(top, "write-tree", env=env)
+
+
+def _own_tree(untracked: _Untracked) -> tuple[str, list[str]]:
+    top = untracked.top
     try:
-        return working_tree(top, leave_out)
+        return _snapshot(untracked)
     except GitError:
         folders.open_up(top)
     try:
-        return working_tree(top, leave_out)
+        return _snapshot(untracked)
     except GitError as error:
         raise UsageError(f"the files in {top} cannot be saved, as git says:\n{error.said}", "put that right.") from None
 
@@ -118,22 +180,50 @@ def _holds(file: Path, blob: str) -> bool:
 
 def working_tree(top: Path, leave_out: Sequence[str] = ()) -> str:
     """The tree of the files under `top`: tracked ones as they are now, and untracked ones that are not ignored."""
-    folder = git_dir(top)
+    return _snapshot(_Untracked(top, leave_out, partial(leftovers.is_litter, top)))[0]
+
+
+def _snapshot(untracked: _Untracked) -> tuple[str, list[str]]:
+    """The tree, and the nested repositories that it lacks."""
+    top, folder = untracked.top, git_dir(untracked.top)
     index = folder / "index" if folder else Path(git(top, "rev-parse", "--path-format=absolute", "--git-path", "index"))
-    excluded = [f"--exclude={pattern}" for pattern in (*LEFTOVERS, *leave_out)]
-    rows = split_nul(git(top, "ls-files", "-zt", "--modified", "--others", "--exclude-standard", *excluded))
-    has_edits = any(not row.startswith("?") for row in rows)
-    # A name that ends in a slash is another repository.
-    new = [row[2:] for row in rows if row.startswith("?") and not row.endswith("/")]
+    has_edits, new, nested = untracked.listed("--modified")
     digest, tree = _noted.get(top, (b"", ""))
     if not (has_edits or new) and tree and index.exists() and hashlib.sha256(index.read_bytes()).digest() == digest:
-        return tree
-    with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
-        env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        return tree, nested
+    with _own_index() as env:
         if index.exists():
             shutil.copy2(index, env["GIT_INDEX_FILE"])
         if has_edits:
             git(top, "add", "--update", "--sparse", env=env)
-        if new:
-            git(top, "update-index", "--add", "--replace", "-z", "--stdin", stdin=os.fsencode("\0".join(new)), env=env)
+        _add(top, new, env)
+        return git(top, "write-tree", env=env), nested
+
+
+def tree_of_files(top: Path, paths: Sequence[str]) -> str:
+    """A tree of these files alone, ignored or not."""
+    with _own_index() as env:
+        _add(top, paths, env)
         return git(top, "write-tree", env=env)
+
+
+def write_files(top: Path, commit: str, paths: Iterable[str]) -> None:
+    """Write these files of a commit as untracked ones."""
+    with _own_index() as env:
+        git(top, *WHOLE, "read-tree", commit, env=env)
+        git(top, "checkout-index", "--force", "-z", "--stdin", stdin=_listing(paths), env=env)
+
+
+@contextmanager
+def _own_index() -> Iterator[dict[str, str]]:
+    with tempfile.TemporaryDirectory(prefix="gatewright-") as scratch:
+        yield {"GIT_INDEX_FILE": f"{scratch}/index"}
+
+
+def _add(top: Path, paths: Sequence[str], env: dict[str, str]) -> None:
+    if paths:
+        git(top, "update-index", "--add", "--replace", "-z", "--stdin", stdin=_listing(paths), env=env)
+
+
+def _listing(rows: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{row}\0" for row in rows))

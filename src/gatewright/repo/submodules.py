@@ -7,9 +7,10 @@ from pathlib import Path
 
 from gatewright.domain.errors import UsageError
 from gatewright.repo import objects
-from gatewright.repo.git import Repo
-from gatewright.repo.snapshot import check_out_aside, git_dir
+from gatewright.repo.git import Repo, git, split_nul
+from gatewright.repo.snapshot import LEFTOVERS, check_out_aside, git_dir
 
+INDEXES = "submodule-indexes"  # in git's own folder for a worktree
 UPDATE = "run `git submodule update --init --recursive`."
 
 
@@ -34,7 +35,24 @@ def fill(repo: Repo, tree: str, top: Path, indexes: Path) -> None:
     for path, clone, own in pinned(repo, tree):
         if clone and (top / path).resolve() == top.resolve() / path:
             indexes.mkdir(exist_ok=True)
-            check_out_aside(clone.common_dir, own, top / path, indexes / hashlib.sha256(os.fsencode(path)).hexdigest())
+            check_out_aside(clone.common_dir, own, top / path, _index(indexes, path))
+
+
+def edited(repo: Repo, tree: str, top: Path) -> list[str]:
+    """The files that were changed or made inside the submodules of a worktree."""
+    if not ((top / ".gitmodules").exists() and (own := git_dir(top))):
+        return []
+    paths = list[str]()
+    for path, clone, _ in pinned(repo, tree):
+        if clone and (index := _index(own / INDEXES, path)).exists() and (top / path).is_dir():
+            env = {"GIT_DIR": str(clone.common_dir), "GIT_WORK_TREE": str(top / path), "GIT_INDEX_FILE": str(index)}
+            options = ("-z", "--modified", "--others", "--exclude-standard", *(f"--exclude={x}" for x in LEFTOVERS))
+            paths += (f"{path}/{name}" for name in split_nul(git(top / path, "ls-files", *options, env=env)))
+    return [path for path in paths if (top / path).is_file() and (top / path).resolve() == top.resolve() / path]
+
+
+def _index(indexes: Path, path: str) -> Path:
+    return indexes / hashlib.sha256(os.fsencode(path)).hexdigest()
 
 
 def _clone(repo: Repo, path: str) -> Repo | None:

@@ -34,7 +34,8 @@ def set_up(repo: Repo, folder: Path, head: str, tree: str, *, keep_ignored: bool
         remove(repo, folder)
     with _bookkeeping:
         options = ("--quiet", "--force", "--force", "--detach", "--no-checkout")
-        repo.git(*WHOLE, "worktree", "add", *options, str(folder), head)
+        # A relative link would lead nowhere once the repository has moved.
+        repo.git(*WHOLE, "-c", "worktree.useRelativePaths=false", "worktree", "add", *options, str(folder), head)
     _check_out(repo, folder, tree)
 
 
@@ -42,7 +43,7 @@ def _check_out(repo: Repo, folder: Path, tree: str) -> None:
     git(folder, "read-tree", "--reset", "-u", "--no-sparse-checkout", tree)
     note_index(folder, repo.tree_of(tree))
     if (folder / ".gitmodules").exists() and (own := git_dir(folder)):
-        submodules.fill(repo, repo.tree_of(tree), folder, own / "submodule-indexes")
+        submodules.fill(repo, repo.tree_of(tree), folder, own / submodules.INDEXES)
 
 
 def remove(repo: Repo, folder: Path) -> None:
@@ -82,6 +83,8 @@ class Pool:
         folder = self.folder / f"work-{number}"
         try:
             set_up(self.repo, folder, head, tree, keep_ignored=is_back)
+            if self.repo.scratch:  # an index that names objects which the repository lacks would stop `git gc`
+                git(folder, "read-tree", "--reset", "--no-sparse-checkout", head)
             yield folder
         finally:
             with self._guard:

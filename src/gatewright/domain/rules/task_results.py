@@ -43,6 +43,10 @@ def after_answer(sprint: Sprint, task: Task, answer: e.Answered) -> Events:
 
 def _go_on(task: Task, reply: Reply) -> Events:
     assert task.work
+    if task.must_hear_of_ignored and task.work.left_out:
+        named = ", ".join(task.work.left_out.names)
+        yield e.Noted(f"{task.id}: git ignores {named}, so the {task.stage.name} is asked once more.")
+        return
     requirement = task.requirement
     if task.stage.name == "architect" and requirement.type == "refactor":
         phased = route("refactor", 1, phases_of(reply.sections["Implementation Brief"]))

@@ -22,7 +22,7 @@ from gatewright.engine.configuration import read_settings
 from gatewright.engine.journal import Journal
 from gatewright.engine.receipts import Asked, Known, Receipt
 from gatewright.engine.steps.agent_work import unanswered
-from gatewright.engine.steps.asking import concluded
+from gatewright.engine.steps.asking import concluded, cut_off
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits, worktrees
 from gatewright.repo.git import git
@@ -36,7 +36,9 @@ def take_up(journal: Journal, shop: Workshop, folders: list[Path]) -> None:
         shop = _knowing_secrets(shop)
         history = [row for row in journal.log.history(journal.sprint.id) if isinstance(row[1], e.Answered)]
         recorded_at = {repr(event): at for at, event in history}
-        for receipt, known in ((receipt, receipt.read()) for receipt in receipts):
+        # In their order, as a call after an outage starts from the work of the one before.
+        read = [(receipt, receipt.read()) for receipt in receipts]
+        for receipt, known in sorted(read, key=lambda each: each[1].asked.at if each[1].asked else 0):
             if known.asked and recorded_at.get(repr(known.answered), 0) < known.asked.at:
                 journal.record(_events(shop, journal.sprint, receipt, known, known.asked))
     for folder in folders:
@@ -50,6 +52,8 @@ def _events(shop: Workshop, sprint: Sprint, receipt: Receipt, known: Known, aske
         yield from with_consequences(sprint, answered)
     elif not known.answered:
         yield from _keep_files(shop, sprint, asked)
+        if step and (answered := _unfinished(shop, step, asked)):
+            yield answered
 
 
 def _due(sprint: Sprint, task: str) -> Iterator[Ask]:
@@ -69,11 +73,24 @@ def _finished(shop: Workshop, step: Ask, receipt: Receipt, known: Known, asked: 
             return None  # the reply speaks of files that are gone
         top = top.with_name("work-0")  # not in its place, where half of it would pass for the agent's doing
         worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
-    if not commits.is_ancestor(shop.repo, step.work.base, git(top, "rev-parse", "HEAD")):
-        return None  # it switched to another line of history, whose files would undo what has landed
+    if _has_switched(shop, step, top):
+        return None
     ended = (receipt.path if known.answer else receipt.reply_file).stat().st_mtime
     answered = replace(unanswered(step, asked.prompt), usage=answer.usage, seconds=round(max(0, ended - asked.at), 3))
     return receipt.concluded(concluded(shop, step, answered, answer, top))
+
+
+def _unfinished(shop: Workshop, step: Ask, asked: Asked) -> e.Answered | None:
+    top = Path(asked.folder)
+    if not (ROLES[step.role].may_change and worktrees.is_worktree(top)) or _has_switched(shop, step, top):
+        return None
+    answered = cut_off(shop, step, unanswered(step, asked.prompt), top, "it was cut off, and goes on from its work")
+    return answered if answered.work else None
+
+
+def _has_switched(shop: Workshop, step: Ask, top: Path) -> bool:
+    """To another line of history, whose files would undo what has landed."""
+    return not commits.is_ancestor(shop.repo, step.work.base, git(top, "rev-parse", "HEAD"))
 
 
 def _keep_files(shop: Workshop, sprint: Sprint, asked: Asked) -> Events:

@@ -16,8 +16,9 @@ def forget_empty(repo: Repo) -> None:
 
 
 def hold_again(shop: Workshop, history: History) -> None:
-    fields = (field for _, event in history for field in msgspec.structs.astuple(event))
+    fields = [field for _, event in history for field in msgspec.structs.astuple(event)]
     named = {field.commit for field in fields if isinstance(field, e.Work | e.Tip)}
+    named |= {field.left_out.commit for field in fields if isinstance(field, e.Work) and field.left_out}
     held = shop.repo.git("for-each-ref", "--format=%(objectname)", shop.places.refs).split()
     for commit in filter(shop.repo.resolve, named.difference(held)):
         shop.hold(commit)

@@ -1,4 +1,4 @@
-"""What surrounds any agent's turn: its prompt and its folder before, and its changes after."""
+"""What surrounds any agent's turn: its prompt and its folder before, and its reply after."""
 
 from pathlib import Path
 
@@ -6,18 +6,16 @@ from msgspec.structs import replace
 
 from gatewright.agents import prompting
 from gatewright.domain import events as e
-from gatewright.domain.roles import ROLES
 from gatewright.domain.steps import Ask
 from gatewright.domain.text import shortened
 from gatewright.engine.steps.reading import with_reading
+from gatewright.engine.steps.taking import lay_out
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.environment import equip
-from gatewright.repo import commits, objects, worktrees
-from gatewright.repo.snapshot import at_project, edited_tree
+from gatewright.repo import commits
 from gatewright.specs.writer import to_yaml
 
 _DIFF_LIMIT = 40_000
-_FILES_NAMED = 10
 
 
 def prompt_for(shop: Workshop, step: Ask, folder: Path | None = None) -> str:
@@ -33,17 +31,21 @@ def prompt_for(shop: Workshop, step: Ask, folder: Path | None = None) -> str:
     else:
         material = ""
     project = shop.prompts_from or shop.repo.project
-    return shop.redact(prompting.prompt(step.role, briefing, project, shop.settings.gates, material, folder))
+    ignored = work.left_out.names if work.left_out else ()
+    return shop.redact(prompting.prompt(step.role, briefing, project, shop.settings.gates, material, folder, ignored))
 
 
-def furnish(shop: Workshop, step: Ask, folder: Path) -> dict[str, str]:
-    """Returns the variables with which the project's tests run in this folder."""
+def furnish(shop: Workshop, step: Ask, top: Path) -> dict[str, str]:
+    """Returns the variables with which the project's tests run in this worktree."""
+    folder = top / shop.repo.prefix
     folder.mkdir(parents=True, exist_ok=True)
     notes = folder / prompting.LEARNINGS_FILE
     if step.briefing.other_learnings and notes.resolve().is_relative_to(folder) and not notes.is_symlink():
         notes.parent.mkdir(exist_ok=True)
         notes.write_text("".join(f"{each}\n" for each in step.briefing.other_learnings), encoding="utf-8")
-    return equip(shop.repo, folder, shop.settings.policy, step.work.base) if step.briefing.requirement else {}
+    env = equip(shop.repo, folder, shop.settings.policy, step.work.base) if step.briefing.requirement else {}
+    lay_out(shop, step, top)
+    return env
 
 
 def unanswered(step: Ask, prompt: str) -> e.Answered:
@@ -66,24 +68,3 @@ def with_reply(shop: Workshop, step: Ask, answered: e.Answered, text: str) -> e.
     new = set(shop.repo.files((answered.work or step.work).tree)).difference(shop.repo.files(step.work.base))
     asked = tuple(each for each in answered.reply.test_changes if each.target.partition("::")[0] not in new)
     return replace(answered, reply=replace(answered.reply, test_changes=asked))
-
-
-def may_change(step: Ask, path: str) -> bool:
-    return ROLES[step.role].allows(path) and path not in step.protected
-
-
-def take_work(shop: Workshop, step: Ask, top: Path) -> tuple[e.Work | None, str]:
-    """The work with every forbidden change undone, and the complaint about those."""
-    if not worktrees.is_worktree(top):
-        return None, "it destroyed its worktree, so nothing that it changed was kept."
-    repo, before = shop.repo, step.work.tree
-    tree = edited_tree(repo, top, before, at_project(repo.prefix, shop.settings.environment.copy))
-    if tree == before:
-        return None, ""
-    changed = objects.changed_lines(repo, before, tree)
-    complaint = ""
-    if forbidden := [path for path in changed if not may_change(step, shop.in_project(path))]:
-        tree = commits.with_paths_from(repo, tree, before, forbidden)
-        named = ", ".join(map(shop.in_project, forbidden[:_FILES_NAMED])) + (", …" if forbidden[_FILES_NAMED:] else "")
-        complaint = f"it changed what the {step.role} may not change, and that was undone: {named}."
-    return None if tree == before else shop.save_work(step.task, step.work.base, tree), complaint

@@ -16,8 +16,9 @@ from gatewright.domain.rules import Events
 from gatewright.domain.steps import Ask
 from gatewright.domain.text import one_line, shortened
 from gatewright.engine import live_output, receipts
-from gatewright.engine.steps.agent_work import furnish, may_change, prompt_for, take_work, unanswered, with_reply
+from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
 from gatewright.engine.steps.oversight import Oversight, overseen
+from gatewright.engine.steps.taking import lay_out, may_change, take_work
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import process, worktrees
 
@@ -26,14 +27,15 @@ _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 
 def ask(shop: Workshop, step: Ask) -> Events:
     """An outage uses no attempt: the step waits, ever longer, and at its deadline the sprint pauses."""
-    prompt = prompt_for(shop, step)
     deadline, delay = None, _FIRST_WAIT
     while not shop.should_stop():
-        answered, error, notes = _ask_once(shop, step, prompt)
+        answered, error, notes = _ask_once(shop, step, prompt_for(shop, step))
         yield from (e.Noted(shop.redact(note)) for note in notes)
         yield answered
         if not answered.outage:
             return
+        if answered.work:
+            step = replace(step, work=answered.work)
         # From when the outage showed, however long the agent had worked before it.
         deadline = deadline or time.monotonic() + shop.settings.sprint.outage_wait
         delay = max(delay, error.retry_after or 0) if isinstance(error, ProviderDown) else float("inf")
@@ -57,7 +59,7 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
         receipts.opened(shop, step, answered.prompt, top) as receipt,
     ):
         with overseen(shop, step, top) as oversight:
-            call = _call(shop, oversight, prompt, top / shop.repo.prefix, hear, receipt)
+            call = _call(shop, oversight, prompt, top, hear, receipt)
             started, failure = time.monotonic(), None
             try:
                 answer = registry.open_agent(step.agent, settings).ask(call)
@@ -66,18 +68,25 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
                 answer, failure = Answer("", error.usage), error
             answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
         said = shortened(shop.redact(str(failure)), 2000) if failure else ""
-        if failure and not isinstance(failure, AgentFailed):
-            return receipt.concluded(replace(answered, outage=said)), failure, oversight.notes
         if oversight.complaint:
             worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
+            lay_out(shop, step, top)
             said = f"{said} {shop.redact(oversight.complaint)}".strip()
+        if failure and not isinstance(failure, AgentFailed):
+            return receipt.concluded(cut_off(shop, step, answered, top, said)), failure, oversight.notes
         return receipt.concluded(concluded(shop, step, answered, answer, top, said)), None, oversight.notes
+
+
+def cut_off(shop: Workshop, step: Ask, answered: e.Answered, top: Path, why: str) -> e.Answered:
+    """A call that ended through no fault of the agent's. The next goes on from its work."""
+    work, _, left_behind = take_work(shop, step, top)
+    return replace(answered, outage=why, work=work, left_behind=left_behind)
 
 
 def concluded(shop: Workshop, step: Ask, answered: e.Answered, answer: Answer, top: Path, said: str = "") -> e.Answered:
     """The call with its reply and its work. Recovery also comes here, with a reply that a crash left."""
     settings = shop.settings.agents[step.agent]
-    work, trespass = take_work(shop, step, top)
+    work, trespass, left_behind = take_work(shop, step, top)
     text, asked_for = shop.redact(answer.reply), registry.provider_of(settings)
     was_swapped = answer.model and answer.model != settings.model
     answered = replace(
@@ -86,6 +95,7 @@ def concluded(shop: Workshop, step: Ask, answered: e.Answered, answer: Answer, t
         model=answer.model or settings.model,
         provider=(was_swapped and registry.provider_of_model(answer.model or "")) or asked_for,
         work=work,
+        left_behind=left_behind,
         failure=" ".join(filter(None, [said, trespass])),
     )
     return answered if answered.failure else with_reply(shop, step, answered, text)
@@ -95,21 +105,21 @@ def _call(
     shop: Workshop,
     oversight: Oversight,
     prompt: str,
-    folder: Path,
+    top: Path,
     on_output: Callable[[str], None],
     receipt: receipts.Receipt,
 ) -> Call:
     step, sandbox = oversight.step, oversight.sandbox
-    env = furnish(shop, step, folder)
+    env = furnish(shop, step, top)
     given = [*env.values(), *shop.settings.agents[step.agent].env.values()]
     return Call(
         prompt=prompt,
-        folder=folder,
+        folder=top / shop.repo.prefix,
         role=step.role,
         task=step.task,
         attempt=step.attempt,
         timeout=step.timeout,
-        may_change=(lambda path: may_change(step, path)) if ROLES[step.role].may_change else None,
+        may_change=(lambda path: may_change(step.role, step.protected, path)) if ROLES[step.role].may_change else None,
         env=env,
         on_output=on_output,
         on_remark=oversight.remark,

@@ -7,12 +7,22 @@ from gatewright.domain import events as e
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import CleanUp, KeepWork
-from gatewright.engine.mirror import catch_up, handed_over, rescue_edits
+from gatewright.engine import keepsakes
+from gatewright.engine.mirror import (
+    catch_up,
+    handed_over,
+    keep_left_out,
+    own_files,
+    rescue_edits,
+    take_back,
+    tell_of_kept,
+)
+from gatewright.engine.places import Places
 from gatewright.engine.recovery.claims import DELETING_REFS, claimed
 from gatewright.engine.recovery.worktrees import forget_broken
 from gatewright.engine.workers.coordinating import wind_up
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import branches, refs, worktrees
+from gatewright.repo import branches, folders, refs, worktrees
 
 
 def keep_work(shop: Workshop, step: KeepWork) -> Events:
@@ -30,13 +40,11 @@ def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
         is_kept = task.kept_on and branches.find(repo, task.kept_on)
         if task.work and task.has_work and not task.commit and not is_kept:
             yield from keep_work(shop, KeepWork(task=task.id, work=task.work, conflicted=task.conflicted))
-    for folder in sorted(set(places.home.glob("*")) - {places.records}):
-        is_with_host = any(Path(offered.folder).is_relative_to(folder) for offered, _ in sprint.offers.values())
-        if is_with_host or handed_over(places, folder):
-            yield from rescue_edits(places, sprint, folder)
-        if (folder / ".git").is_file():
-            (folder / ".git").unlink()  # first, or after a crash the missing files would pass for edits
-        worktrees.remove(repo, folder)
+    yield from keep_left_out(places, sprint)
+    for folder in sorted({*places.home.glob("*"), *places.persons_home.glob("*")} - {places.records}):
+        yield from _remove(places, sprint, folder)
+    yield from tell_of_kept(places, keepsakes.listed(places))
+    folders.remove_empty(places.persons_home, up_to=folders.persons_dir(repo))
     forget_broken(repo)
     shutil.rmtree(places.deploys, ignore_errors=True)
     with claimed(repo, DELETING_REFS):
@@ -46,3 +54,17 @@ def clean_up(shop: Workshop, sprint: Sprint, step: CleanUp) -> Events:
             branches.delete(repo, branch)
     yield from wind_up(shop, sprint)
     yield e.CleanedUp()
+
+
+def _remove(places: Places, sprint: Sprint, folder: Path) -> Events:
+    if (folder / ".git").is_file() and not folder.is_symlink():
+        offered = (Path(offered.folder).resolve() for offered, _ in sprint.offers.values())
+        if handed_over(places, folder) or (
+            worktrees.is_worktree(folder) and any(x.is_relative_to(folder) for x in offered)
+        ):
+            yield from rescue_edits(places, sprint, folder)
+            keepsakes.set_aside(places, folder, own_files(places, sprint, folder))
+        # First, or after a crash the missing files would pass for edits.
+        take_back(folder)
+        (folder / ".git").unlink()
+    worktrees.remove(places.repo, folder)

@@ -11,7 +11,8 @@ from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.hosting import offer_of
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask, Offer
-from gatewright.engine.steps.agent_work import furnish, prompt_for, take_work, unanswered, with_reply
+from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
+from gatewright.engine.steps.taking import take_work
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import worktrees
 
@@ -20,7 +21,7 @@ def offer(shop: Workshop, step: Offer) -> Events:
     ask, top = step.ask, _worktree(shop, step.ask)
     worktrees.set_up(shop.repo, top, ask.work.base, ask.work.tree, keep_ignored=True)
     folder = top / shop.repo.prefix
-    furnish(shop, ask, folder)
+    furnish(shop, ask, top)
     prompt = shop.blobs.put(prompt_for(shop, ask, folder))
     yield e.Offered(step=step.name, key=ask.key, role=ask.role, task=ask.task, folder=str(folder), prompt=prompt)
 
@@ -33,7 +34,7 @@ def offer_again(shop: Workshop, sprint: Sprint) -> Events:
 
 
 def take_back(shop: Workshop, ask: Ask, offered: e.Offered, offered_at: float, reply: str) -> e.Answered:
-    work, trespass = take_work(shop, ask, _worktree(shop, ask))
+    work, trespass, left_behind = take_work(shop, ask, _worktree(shop, ask))
     text = shop.redact(reply)
     answered = replace(
         unanswered(ask, offered.prompt),
@@ -42,6 +43,7 @@ def take_back(shop: Workshop, ask: Ask, offered: e.Offered, offered_at: float, r
         seconds=round(max(0.0, time.time() - offered_at), 3),
         model=shop.settings.agents[ask.agent].model,
         work=work,
+        left_behind=left_behind,
         failure=trespass,
     )
     return answered if trespass else with_reply(shop, ask, answered, text)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from gatewright.domain import events as e
 from gatewright.domain.errors import UsageError
-from gatewright.domain.report import Status
+from gatewright.domain.report import Report, Status
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ship
@@ -14,7 +14,7 @@ from gatewright.engine.recovery import claims
 from gatewright.engine.steps.conflicts import without_conflicts
 from gatewright.engine.views import pull_request
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import branches, commits
+from gatewright.repo import branches, commits, rewrites
 
 
 def ship(shop: Workshop, sprint: Sprint, step: Ship) -> Events:
@@ -29,9 +29,11 @@ def ship(shop: Workshop, sprint: Sprint, step: Ship) -> Events:
         yield e.Shipped("merge")  # before a crash, or by hand
         return
     goes_to_remote = step.how == "pr" or land.push or land.wait_for_ci
-    tips = [target.commit] if step.how == "merge" else []
-    tips += filter(None, [claims.fetch_tip(repo, land.remote, target.name)]) if goes_to_remote else []
-    if moved := next((tip for tip in tips if not commits.is_ancestor(repo, tip, head)), None):
+    there = claims.fetch_tip(repo, land.remote, target.name) if goes_to_remote else None
+    tips = filter(None, [target.commit if step.how == "merge" else None, there])
+    if _was_rewritten(shop, sprint, target, there):
+        yield _rebase(shop, sprint, step, target)
+    elif moved := next((tip for tip in tips if not commits.is_ancestor(repo, tip, head)), None):
         yield _bring_in(shop, step, target.name, moved)
     elif step.how == "merge":
         claims.fast_forward(repo, target, head)
@@ -44,17 +46,60 @@ def ship(shop: Workshop, sprint: Sprint, step: Ship) -> Events:
         yield e.Shipped("pr", url)
 
 
+def _was_rewritten(shop: Workshop, sprint: Sprint, target: branches.Branch, there: str | None) -> bool:
+    """Whether the sprint holds commits that its base has dropped. `there` is the remote's tip, if it goes there."""
+    repo, remote, head = shop.repo, shop.settings.land.remote, sprint.head.commit
+    bases = [base for base in sprint.bases if commits.is_ancestor(repo, base, head)]
+    formerly = [sprint.start.base.commit, *rewrites.former_tips(repo, f"refs/heads/{target.name}")]
+    lost = rewrites.dropped(repo, bases, target.commit, formerly)
+    if not there:
+        return bool(lost)
+    if still := rewrites.dropped(repo, [there], target.commit, [*lost, sprint.start.base.commit]):
+        problem = f"you dropped the commit {still[0][:12]} from {target.name}, and {remote} still has it."
+        raise UsageError(problem, f"push {target.name} with `--force-with-lease`, or pull the commit back in.")
+    formerly = rewrites.former_tips(repo, f"refs/remotes/{remote}/{target.name}")
+    lost_there = rewrites.dropped(repo, [*bases, target.commit], there, formerly)
+    if still := [commit for commit in lost_there if commits.is_ancestor(repo, commit, target.commit)]:
+        problem = f"the commit {still[0][:12]} was dropped from {target.name} on {remote}, and yours still has it."
+        raise UsageError(problem, f"run `git pull --rebase` on {target.name}, or push the commit again yourself.")
+    return bool(lost or lost_there)
+
+
+def _rebase(shop: Workshop, sprint: Sprint, step: Ship, target: branches.Branch) -> e.Event:
+    """A merge would bring back what was dropped, so only the sprint's own change is taken along."""
+    repo, base = shop.repo, target.commit
+    merge = commits.replay(repo, repo.tree_of(step.change.base), step.head.tree, repo.tree_of(base))
+    if isinstance(report := _judged(shop, step, base, merge), e.BaseClashed):
+        return report
+    copies = rewrites.copied(repo, step.head.commit, sprint.bases, base)
+    tip = copies[-1][1] if copies else base
+    if repo.tree_of(tip) != merge.tree or not copies:
+        message = f"Put the sprint on the rewritten {target.name}\n\nGatewright-Sprint: {sprint.id}\n"
+        tip = commits.commit(repo, merge.tree, [tip], message)
+    shop.hold(tip)
+    rebased = {landing.tip.commit: tip for landing in sprint.landings} | dict(copies)
+    return e.BaseMerged(e.Tip(tip, merge.tree), base, report, tuple(rebased.items()))
+
+
 def _bring_in(shop: Workshop, step: Ship, name: str, moved: str) -> e.Event:
     repo, head = shop.repo, step.head.commit
     base = _new_base(shop, name, step.change.base, moved)
     merge = commits.merge(repo, head, base)
+    if isinstance(report := _judged(shop, step, base, merge), e.BaseClashed):
+        return report
+    message = f"Merge {name} into the sprint\n\nGatewright-Sprint: {shop.places.sprint}\n"
+    shop.hold(merged := commits.commit(repo, merge.tree, [head, base], message))
+    return e.BaseMerged(e.Tip(merged, merge.tree), base, report)
+
+
+def _judged(shop: Workshop, step: Ship, base: str, merge: commits.Merge) -> Report | e.BaseClashed:
+    """The report of the gates, if they pass the sprint together with its new base."""
+    head = step.head.commit
     tree, named, to_redo = without_conflicts(shop, merge, base, step.change.base, head)
     if merge.conflicts:
         reason = f"These files conflict with it: {named}."
     elif (report := shop.judge(replace(step.change, base=base, candidate=merge.tree))).verdict is Status.PASS:
-        message = f"Merge {name} into the sprint\n\nGatewright-Sprint: {shop.places.sprint}\n"
-        shop.hold(merged := commits.commit(repo, merge.tree, [head, base], message))
-        return e.BaseMerged(e.Tip(merged, merge.tree), base, report)
+        return report
     else:
         reason = f"Together with it, the gates say {report.verdict}.\n{findings_for_agent(report)}"
     shop.hold(base)

@@ -38,6 +38,10 @@ def exceptions(sprint: Sprint) -> list[str]:
     return skipped + [f"{owner}: {each.target}, {wording.excuse(each)}" for owner, each in allowed]
 
 
+def warnings(sprint: Sprint) -> list[str]:
+    return [note.removeprefix(WARNING) for note in sprint.notes if note.startswith(WARNING)]
+
+
 def lines(places: Places, sprint: Sprint) -> Iterator[str]:
     stat = commits.diff(places.repo, sprint.base, sprint.head.commit, stat=True).splitlines()
     hidden = [f" and {counted(len(stat) - _STAT_LINES - 1, 'more file')}"] if stat[_STAT_LINES + 1 :] else []
@@ -51,8 +55,8 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
             f"{each.criterion}  {one_line(each.text, 300)}" for each in every if each.result == "manual"
         ],
         "Skipped, waived or allowed": exceptions(sprint),
-        "Gates": [f"{report.verdict}: {wording.conclusion(report)}", *report.notes] if report else [],
-        "Warnings": [note.removeprefix(WARNING) for note in sprint.notes if note.startswith(WARNING)],
+        "Gates": [f"{report.verdict}: {wording.conclusion(report)}", *report.caveats, *report.notes] if report else [],
+        "Warnings": warnings(sprint),
         "Review": review.lines(result) if result else [],
         "Learnings for AGENTS.md": [str(each) for each in sprint.learnings() if each.permanent],
     }

@@ -89,6 +89,10 @@ def _of_sprint(event: e.Event) -> str:
             return "\n".join(
                 [review.title(event.result), *(f"    {one_line(str(i), 300)}" for i in event.result.issues)]
             )
+        case e.BaseMerged(rebased=rebased) if rebased:
+            return (
+                f"The base had been rewritten. With the sprint put on top of it, the gates say {_gates(event.report)}"
+            )
         case e.BaseMerged():
             return f"The base had moved. With it merged in, the gates say {_gates(event.report)}"
         case e.LandChecked(detail=message) | e.Noted(message=message):
@@ -103,7 +107,8 @@ def _answer(event: e.Answered) -> str:
     problem = event.outage or event.failure or f"the reply could not be read: {event.unreadable}"
     outcome = (reply.verdict or "reported") if reply else one_line(problem, 300)
     cost = ", ".join(filter(None, [event.model, duration(event.seconds), spend(event.usage)]))
-    return f"{who}{attempt}: {outcome} ({cost})"
+    behind = f"\n    left behind: {one_line(', '.join(event.left_behind), 600)}" if event.left_behind else ""
+    return f"{who}{attempt}: {outcome} ({cost}){behind}"
 
 
 def _tests(report: Report) -> str:
@@ -113,7 +118,8 @@ def _tests(report: Report) -> str:
 
 def _gates(report: Report) -> str:
     if report.verdict is Status.PASS:
-        return f"PASS ({counted(len(wording.applied(report)), 'gate')}{_tests(report)})"
+        passed = f"PASS ({counted(len(wording.applied(report)), 'gate')}{_tests(report)})"
+        return "\n    ".join([passed, *(one_line(caveat, 400) for caveat in report.caveats)])
     lines = [str(report.verdict)]
     for gate in wording.gates_with(report, Status.FAIL, Status.ERROR):
         said = [wording.placed(each) for each in wording.blocking(gate)] or [gate.summary]

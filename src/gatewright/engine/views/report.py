@@ -66,6 +66,7 @@ def as_markdown(sprint: Sprint) -> str:
         "Stuck": [f"{task.id}: {short_reason(task)}" for task in sprint.tasks.values() if task.state in STUCK],
         "Reviews": [line for result in results if result for line in review.lines(result)],
         "Skipped, waived or allowed": acceptance.exceptions(sprint),
+        "Warnings": acceptance.warnings(sprint),
         "Learnings": [f"{each.category}: {each.summary}" for each in reversed(sprint.learnings())],
     }
     blocks = [

@@ -24,6 +24,7 @@ NO_SPRINT: dict[str, object] = {
     "phase": Phase.ISOLATE,
     "outputs": {},
     "metrics": dict.fromkeys(_METRICS),
+    "caveats": [],
     "req_progress": {"done": 0, "total": 0},
     "learnings": [],
     "tasks": [],
@@ -44,6 +45,7 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
         "branch": sprint.branch,
         "outputs": outputs(places, sprint),
         "metrics": {name: getattr(sprint.latest_report, name, None) for name in _METRICS},
+        "caveats": caveats(sprint),
         "req_progress": {"done": sum(task.state is State.COMPLETED for task in planned), "total": len(planned)},
         "learnings": [{"category": each.category, "summary": each.summary} for each in sprint.learnings()],
         "tasks": [_task(task) for task in sprint.tasks.values()],
@@ -55,6 +57,13 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
             "seconds": round(sprint.seconds, 1),
         },
     }
+
+
+def caveats(sprint: Sprint) -> list[str]:
+    """What the gates excused or did not see: in the whole branch, or until that is judged, in each landed task."""
+    whole = sprint.merge_report or sprint.branch_report
+    reports = [whole] if whole else [task.report for task in sprint.completed()]
+    return list(dict.fromkeys(caveat for report in reports if report for caveat in report.caveats))
 
 
 def outputs(places: Places, sprint: Sprint) -> dict[str, str]:
@@ -142,6 +151,7 @@ def _verification(sprint: Sprint) -> Iterator[str]:
         yield f"Last test run: {report.tests_passed} passed, {report.tests_failed or 0} failed{coverage}"
     if sprint.branch_report:
         yield f"Gates on the whole branch: {sprint.branch_report.verdict}"
+    yield from (f"  {one_line(caveat, 600)}" for caveat in caveats(sprint))
     for topic in (sprint.design_topic, sprint.walkthrough_topic):
         if result := sprint.result_of(topic):
             yield review.title(result)

@@ -1,0 +1,132 @@
+"""Sorts what an agent leaves in its worktree: work, forbidden changes, leftovers, and work that git ignores."""
+
+from collections.abc import Collection, Iterable, Mapping
+from fnmatch import fnmatch
+from itertools import accumulate
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from gatewright.domain import events as e
+from gatewright.domain.files import Kind, kind_of
+from gatewright.domain.roles import ROLES
+from gatewright.domain.steps import Ask
+from gatewright.engine.workshop import Workshop
+from gatewright.repo import commits, leftovers, objects, strays, submodules, worktrees
+from gatewright.repo.snapshot import at_project, edited_tree, is_no_work, tree_of_files, write_files
+
+_FILES_NAMED = 10
+_MOST_FILES_KEPT, _MOST_BYTES_KEPT = 2000, 100 * 2**20
+_OUTPUT_SUFFIXES = frozenset({"", ".txt", ".out", ".xml", ".json", ".html", ".csv", ".diff", ".patch", ".png", ".md"})
+
+
+class Taken(NamedTuple):
+    work: e.Work | None = None  # if it differs from what the agent was given
+    complaint: str = ""
+    left_behind: tuple[str, ...] = ()
+
+
+def may_change(role: str, protected: Collection[str], path: str) -> bool:
+    return ROLES[role].allows(path) and path not in protected
+
+
+def lay_out(shop: Workshop, step: Ask, top: Path) -> None:
+    """Put back the ignored files of the work so far, and note which others were there before the agent."""
+    if not ROLES[step.role].may_change:
+        return
+    tracked, left_out = _files(shop, step.work.tree), step.work.left_out
+    own = _files(shop, left_out.commit).keys() - tracked.keys() if left_out else set()
+    strays.note_given(top, {path: at for path, at in strays.found(top, tracked).items() if path not in own})
+    if left_out and own:
+        write_files(top, left_out.commit, own)
+
+
+def take_work(shop: Workshop, step: Ask, top: Path) -> Taken:
+    """The work with every forbidden change undone, and the complaint about those that are no tool's doing."""
+    if not worktrees.is_worktree(top):
+        return Taken(complaint="it destroyed its worktree, so nothing that it changed was kept.")
+    repo, before = shop.repo, step.work.tree
+    tree = edited_tree(repo, top, before, at_project(repo.prefix, shop.settings.environment.copy), clones=True)
+    old, changed = _files(shop, before), objects.changed_lines(repo, before, tree) if tree != before else {}
+    staged = {path for path in changed if path not in old and (is_no_work(top, path, old) or _is_copied(shop, path))}
+    forbidden = [path for path in changed if path not in staged and not _may_change(shop, step, path)]
+    if staged or forbidden:
+        tree = commits.with_paths_from(repo, tree, before, [*staged, *forbidden])
+    edits = [path for path in forbidden if not _is_a_tools_doing(shop, step, top, path, old)]
+    complaint = f"it changed what the {step.role} may not change, and that was undone: {_named(shop, edits)}."
+    left_out, dropped = _strays(shop, step, top, tree) if ROLES[step.role].may_change else (None, [])
+    work = step.work if tree == before else shop.save_work(step.task, step.work.base, tree)
+    work = replace(work, left_out=left_out) if ROLES[step.role].may_change else work
+    behind = sorted({*staged, *forbidden, *dropped}.difference(edits))
+    return Taken(None if work == step.work else work, complaint if edits else "", _first(shop, behind))
+
+
+def _may_change(shop: Workshop, step: Ask, path: str) -> bool:
+    return may_change(step.role, step.protected, shop.in_project(path))
+
+
+def _is_a_tools_doing(shop: Workshop, step: Ask, top: Path, path: str, old: Collection[str]) -> bool:
+    """A checker runs tests and installs, and saves what they print. Its verdict does not rest on what that writes."""
+    kind, whole = kind_of(shop.in_project(path)), PurePosixPath(path)
+    if kind in (Kind.RULES, Kind.INFRASTRUCTURE) or shop.in_project(path) in step.protected:
+        return False
+    if leftovers.is_lock_file(path) or leftovers.is_litter(top, path) or leftovers.is_compiled(path):
+        return True
+    if any(leftovers.is_tools_folder(top, str(folder)) for folder in whole.parents[:-1]):
+        return True
+    is_output = not ROLES[step.role].may_change and kind is not Kind.TESTS and whole.suffix in _OUTPUT_SUFFIXES
+    return path not in old and (is_output or leftovers.seems_generated(top, path, old))
+
+
+def _strays(shop: Workshop, step: Ask, top: Path, tree: str) -> tuple[e.LeftOut | None, list[str]]:
+    """The new files that look like work and cannot land, and those of which no copy is kept."""
+    tracked = _files(shop, tree)
+    made = [*(strays.found(top, tracked).keys() - strays.given(top).keys()), *submodules.edited(shop.repo, tree, top)]
+    new = [path for path in made if not _is_copied(shop, path)]
+    dropped = {path for path in new if is_no_work(top, path, tracked) or leftovers.may_be_secret(path)}
+    earlier = step.work.left_out
+    inherited = _files(shop, earlier.commit) if earlier else {}
+    own = (path for path in new if path in inherited or _may_change(shop, step, path))
+    files = (path for path in own if path not in dropped and (top / path).is_file())
+    work = sorted(path for path in files if not leftovers.seems_generated(top, path, tracked))
+    if not work:
+        return None, list(dropped)
+    kept = [path for path in _smallest(top, work) if not _holds_a_secret(shop, top / path)]
+    alone = tree_of_files(top, kept)
+    if earlier and shop.repo.tree_of(earlier.commit) == alone:
+        commit = earlier.commit
+    else:
+        shop.hold(commit := commits.commit(shop.repo, alone, [], f"Ignored files of {step.task}\n", draft=True))
+    return e.LeftOut(commit, _first(shop, work)), [*dropped, *set(work).difference(kept)]
+
+
+def _is_copied(shop: Workshop, path: str) -> bool:
+    inside = PurePosixPath(shop.in_project(path))
+    patterns = [str(PurePosixPath(pattern)) for pattern in shop.settings.environment.copy]
+    return any(fnmatch(str(each), pattern) for each in (inside, *inside.parents[:-1]) for pattern in patterns)
+
+
+def _smallest(top: Path, paths: Iterable[str]) -> list[str]:
+    """As many as the person's repository should have to hold."""
+    sized = sorted(((top / path).stat().st_size, path) for path in paths)[:_MOST_FILES_KEPT]
+    totals = accumulate(size for size, _ in sized)
+    return [path for (_, path), total in zip(sized, totals, strict=True) if total <= _MOST_BYTES_KEPT]
+
+
+def _holds_a_secret(shop: Workshop, file: Path) -> bool:
+    text = file.read_text(errors="replace")
+    return shop.redact(text) != text or "PRIVATE KEY-----" in text
+
+
+def _files(shop: Workshop, revision: str) -> Mapping[str, objects.Entry]:
+    return objects.entries(shop.repo, shop.repo.tree_of(revision))
+
+
+def _first(shop: Workshop, paths: list[str]) -> tuple[str, ...]:
+    more = [f"and {len(paths) - _FILES_NAMED:,} more"] if paths[_FILES_NAMED:] else []
+    return (*map(shop.in_project, paths[:_FILES_NAMED]), *more)
+
+
+def _named(shop: Workshop, paths: list[str]) -> str:
+    return ", ".join(_first(shop, paths))
