@@ -129,7 +129,10 @@ def _gates(gates: GatesSettings) -> str:
         (gates.alignment, f"alignment: {gates.alignment.threshold:g}% of the criteria have a tagged, passing test"),
         (gates.mutation, f"mutation: the tests notice {gates.mutation.threshold:g}% of small faults put in your lines"),
         (gates.integrity, "integrity: the old tests pass unchanged on your code, and a new test fails without it"),
-        (gates.complexity, f"complexity: no function's cyclomatic complexity goes above {gates.complexity.threshold}"),
+        (
+            gates.complexity,
+            f"complexity: within the project's limit, or else {gates.complexity.threshold} in a new function",
+        ),
         (gates.principles, "principles: short functions, shallow nesting, no swallowed errors"),
         (gates.duplicates, "duplicates: no copied code"),
         (gates.architecture, "architecture: no import breaks the project's layers"),

@@ -37,7 +37,7 @@ def open_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:
     (top / shop.repo.prefix).mkdir(parents=True, exist_ok=True)
     tracked = objects.entries(shop.repo, work.tree)
     before = strays.found(top, tracked)
-    equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy, work.base)
+    equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy, work.base, is_persons=True)
     strays.note_given(top, strays.given(top) | dict(strays.found(top, tracked).items() - before.items()))
 
 

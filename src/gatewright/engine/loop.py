@@ -51,6 +51,7 @@ class Loop:
         self.published: str | None = None
         self.has_services = driver is not carry_out  # another driver starts them where its steps run
         shop.should_stop = lambda: self.halt is not None
+        shop.meter.recorded = lambda: (journal.sprint.budget, journal.sprint.usage)
 
     def run(self, only: Collection[str] = ()) -> None:
         """Go on until the sprint ends or pauses. Steps under way finish first, unless Gatewright is told to stop."""

@@ -30,12 +30,6 @@ _BACKUP = re.compile(r"(.+?)(~|\.(bak|orig|rej)\d*)")
 _MAYBE_BACKUP = re.compile(r"(.+?)(-e|\.(old|backup|save|tmp))")
 _LOCK_FILE = re.compile(r"(\.lockb?|\.lockfile|[-.]lock\.(json|yaml|hcl)|shrinkwrap\.json|(^|/)go(\.work)?\.sum)$")
 _DOTENV = re.compile(r"(^|/)\.env((\.[^/]+)?\.local)?$")
-_SECRET = re.compile(
-    r"(?i)(^|/)(\.env[^/]*|[^/]+\.env|\.dev\.vars|\.(npm|net|pypi)rc|\.(pgpass|htpasswd)|id_(rsa|dsa|ecdsa|ed25519)"
-    r"|[^/]*(secret|credential|service[-_]?account|token)s?(\.(json|ya?ml|toml|ini|txt|cfg|conf|properties))?"
-    r"|[^/]+\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$|(^|/)\.?(secrets?|ssh|aws|gnupg)/"
-)
-_EXAMPLE = re.compile(r"\.(example|sample|template|dist)$")
 _TOOL_FOLDER = re.compile(
     r"node_modules|bower_components|__pycache__|site-packages|_build|.+\.(egg|dist)-info|\.[\w.-]*cache"
     r"|\.(venv|tox|nox|eggs|hypothesis|benchmarks|ipynb_checkpoints|next|nuxt|svelte-kit|astro|turbo|vite|angular|expo"
@@ -76,13 +70,9 @@ def is_lock_file(path: str) -> bool:
     return bool(_LOCK_FILE.search(path))
 
 
-def is_dotenv(path: str) -> bool:
+def is_local_dotenv(path: str) -> bool:
     """One that no project commits, unlike `.env.test` or `.env.example`."""
     return bool(_DOTENV.search(path)) and not is_fixture(path)
-
-
-def may_be_secret(path: str) -> bool:
-    return bool(_SECRET.search(path)) and not _EXAMPLE.search(path)
 
 
 def is_cache(top: Path, folder: str) -> bool:

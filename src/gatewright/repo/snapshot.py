@@ -104,7 +104,7 @@ def check_out_aside(repository: Path, tree: str, top: Path, index: Path, paths: 
 
 def is_no_work(top: Path, path: str, old: Container[str]) -> bool:
     """Whether a new file stays out of a sprint, though no rule of git's says so."""
-    return leftovers.is_scratch(top, path, old) or leftovers.is_dotenv(path)
+    return leftovers.is_scratch(top, path, old) or leftovers.is_local_dotenv(path)
 
 
 def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str], *, clones: bool = False) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 from gatewright.domain import events as e
 from gatewright.domain.board import SETTLED
+from gatewright.domain.budget import used_up
 from gatewright.domain.gateways import INSPECTION
 from gatewright.domain.phases import Pause, Phase
 from gatewright.domain.report import Status
@@ -38,8 +39,7 @@ def decide(sprint: Sprint, only: Collection[str] = ()) -> Moves:
         return
     for move in moves:
         if isinstance(move, Ask) and (spent := sprint.budget.spent(sprint.usage, sprint.seconds)):
-            message = f"The budget is spent: {spent}. Go on with a larger one: `gatewright resume --budget AMOUNT`."
-            yield e.Paused(Pause.BUDGET, message)
+            yield e.Paused(Pause.BUDGET, used_up(spent))
         else:
             yield move
 

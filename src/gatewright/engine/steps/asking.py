@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gatewright.agents import registry
-from gatewright.agents.call import AgentError, AgentFailed, Answer, Call, ProviderDown
+from gatewright.agents.call import AgentError, AgentFailed, Answer, BudgetSpent, Call, ProviderDown
 from gatewright.domain import events as e
 from gatewright.domain.budget import duration
 from gatewright.domain.phases import Pause
@@ -33,6 +33,9 @@ def ask(shop: Workshop, step: Ask) -> Events:
         yield from (e.Noted(shop.redact(note)) for note in notes)
         yield answered
         if not answered.outage:
+            return
+        if isinstance(error, BudgetSpent):
+            yield e.Paused(Pause.BUDGET, answered.outage)
             return
         if answered.work:
             step = replace(step, work=answered.work)
@@ -126,4 +129,6 @@ def _call(
         sandbox=sandbox and sandbox.showing_paths_in(given),
         on_reply=lambda answer: receipt.replied(Answer(shop.redact(answer.reply), answer.usage, answer.model)),
         reply_file=receipt.reply_file,
+        secrets=shop.secrets,
+        over_budget=oversight.over_budget,
     )

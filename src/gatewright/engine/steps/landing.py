@@ -14,6 +14,7 @@ from gatewright.engine import canary, room
 from gatewright.engine.forges import forge_for
 from gatewright.engine.recovery import claims
 from gatewright.engine.workshop import Workshop
+from gatewright.gates import copies
 from gatewright.gates.environment import equip
 from gatewright.repo import branches, commits, process
 
@@ -73,9 +74,11 @@ def _run_on(shop: Workshop, commit: str, command: Command) -> tuple[bool, str]:
         return code == "0", f"exited with {code}. What it printed was lost in a crash."
     result.parent.mkdir(parents=True, exist_ok=True)
     argv = ["/bin/sh", "-c", _NOTING_THE_RESULT, str(result), *process.as_argv(command)]
-    with shop.pool.take(commit, commit, commit) as top:
-        folder = top / shop.repo.prefix
-        env = process.inherited_environment() | equip(shop.repo, folder, shop.settings.policy, commit)
+    with (
+        shop.pool.take(commit, commit, commit) as top,
+        copies.lent(shop.repo, folder := top / shop.repo.prefix, shop.settings.environment),
+    ):
+        env = process.inherited_environment() | equip(shop.repo, folder, shop.settings.policy, commit, is_persons=True)
         env |= {"GATEWRIGHT_COMMIT": commit, "GATEWRIGHT_SPRINT": shop.places.sprint}
         outcome = process.run_service(argv, cwd=folder, env=env, timeout=shop.settings.land.deploy_timeout)
     if not outcome.ok and (full := room.blamed(shop.repo, outcome.tail().encode())):

@@ -14,6 +14,7 @@ from gatewright.domain.roles import ROLES
 from gatewright.domain.steps import Ask
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits, leftovers, objects, strays, submodules, worktrees
+from gatewright.repo.secret_files import is_secret_file
 from gatewright.repo.snapshot import at_project, edited_tree, is_no_work, tree_of_files, write_files
 
 _FILES_NAMED = 10
@@ -84,7 +85,7 @@ def _strays(shop: Workshop, step: Ask, top: Path, tree: str) -> tuple[e.LeftOut 
     tracked = _files(shop, tree)
     made = [*(strays.found(top, tracked).keys() - strays.given(top).keys()), *submodules.edited(shop.repo, tree, top)]
     new = [path for path in made if not _is_copied(shop, path)]
-    dropped = {path for path in new if is_no_work(top, path, tracked) or leftovers.may_be_secret(path)}
+    dropped = {path for path in new if is_no_work(top, path, tracked) or is_secret_file(path)}
     earlier = step.work.left_out
     inherited = _files(shop, earlier.commit) if earlier else {}
     own = (path for path in new if path in inherited or _may_change(shop, step, path))

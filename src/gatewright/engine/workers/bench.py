@@ -79,6 +79,7 @@ class Bench:
         settings = _with_own_agents(repo, order.settings, step.agent) if isinstance(step, s.Ask) else order.settings
         shop = Workshop(self.places, settings, self.blobs, errand.progress, errand.output, errand.ending.is_set)
         shop.pool, errand.redact = self.pool, shop.redact
+        shop.meter.recorded = lambda: order.spent
         try:
             if step.task or not isinstance(step, s.Ask):  # coders run the tests too
                 self._start_services(settings)

@@ -124,7 +124,7 @@ class Dispatcher:
     def _start(self, step: Sent, name: str) -> None:
         repo, settings = self.shop.repo, self.shop.settings
         told = instructions(step.role, repo.project) if isinstance(step, s.Ask) else ""
-        order = Order(step, for_the_log(settings), repo.prefix, told)
+        order = Order(step, for_the_log(settings), repo.prefix, told, self.shop.meter.recorded())
         payload = msgspec.msgpack.encode(self.depot.pack(order, f"to-{name[-12:]}", self._sent))
         self.tickets.issue(step, name)
         self.server.start(name, queue_of(settings.workers, kind_of(step)), payload, settings.workers.heartbeat_timeout)

@@ -8,7 +8,9 @@ from msgspec import Meta, Struct, field
 
 from gatewright.domain import events as e
 from gatewright.domain import steps as s
+from gatewright.domain.budget import Budget
 from gatewright.domain.settings import Settings, WorkersSettings
+from gatewright.domain.usage import Usage
 
 ACTIVITY = "gatewright-step"
 # The type of the failure by which a worker that must stop hands a step back.
@@ -43,6 +45,7 @@ class Order(Struct, frozen=True):
     settings: Settings
     prefix: str
     instructions: str = ""  # for the role, since the worker's checkout may be older than the person's
+    spent: tuple[Budget, Usage] = (Budget(), Usage())  # so that a long call stops at the budget
 
 
 class Pulse(Struct, frozen=True):
