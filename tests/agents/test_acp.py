@@ -5,9 +5,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gatewright.agents.call import AgentFailed, Call, NeedsPerson, ProviderDown
+from gatewright.agents.call import AgentFailed, BudgetSpent, Call, NeedsPerson, ProviderDown
 from gatewright.agents.registry import open_agent
 from gatewright.domain.agent_settings import AgentSettings
+from gatewright.domain.budget import Budget
 from gatewright.domain.usage import Usage
 from gatewright.repo.process import Interrupted
 from support.sprints import until
@@ -97,6 +98,7 @@ def test_large_lines_and_noise_do_no_harm(agent, capfd):
     ("steps", "chosen"),
     [
         ([permission(kind="read", locations=[{"path": "calc.py"}])], "allow_once"),
+        ([permission(kind="read", locations=[{"path": "../checkout/api/.env"}])], "reject_once"),
         ([permission(kind="execute", rawInput={"command": "pytest"})], "allow_once"),
         ([edit("tests/test_a.py")], "allow_once"),
         ([edit("tests/test_a.py", "calc.py")], "reject_once"),
@@ -113,6 +115,13 @@ def test_large_lines_and_noise_do_no_harm(agent, capfd):
 def test_permission_follows_the_role(agent, steps, chosen):
     agent.ask([*steps, say(DONE)])
     assert agent.heard[-1]["result"]["outcome"].get("optionId") == chosen
+
+
+def test_an_agent_that_reports_its_cost_while_it_works_is_stopped_at_the_budget(agent):
+    spent = ["update", {"sessionUpdate": "usage_update", "cost": {"amount": 21, "currency": "USD"}}]
+    with pytest.raises(BudgetSpent) as raised:
+        agent.ask([spent, ["hang"]], timeout=60, over_budget=lambda usage: Budget(usd=20).spent(usage, 0))
+    assert raised.value.usage.cost_usd == 21
 
 
 def test_a_refusal_that_ends_the_turn_is_explained_in_the_same_session(agent):

@@ -1,6 +1,7 @@
 """What is in `.env` reaches the gates, and neither an agent, the cache folder nor what is printed."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -81,11 +82,22 @@ def test_an_agents_worktree_has_the_settings_without_the_secrets(top, tmp_path):
     assert [(folder / ".env").readlink() for folder in folders[1:]] == [top / ".env"] * 2
 
 
-def test_the_gates_have_the_real_files_and_the_cache_keeps_none(top):
-    has_them = {"command": "grep -q quartz-lanter[n] .env && grep -q otter config/*"}
-    rules = policy(environment={"copy": COPY, "setup": "test -s .env"}, custom={"mine": has_them})
+def test_the_gates_have_the_real_files_and_the_cache_keeps_none(top, tmp_path):
+    has_them = {"command": "grep -q quartz-lanter[n] .env && grep -q otter config/* && cmp .env config/made"}
+    has_them["command"] += " && cat .env >log"
+    rules = policy(environment={"copy": COPY, "setup": "cp .env config/made"}, custom={"mine": has_them})
     assert gate(judged(top, {"new.txt": ""}, rules), "custom:mine").status == "PASS"
     assert in_the_cache(top) == []
+    equip(Repo.find(top), agents := make_repo(tmp_path / "agents", {}), rules, "HEAD")
+    assert leaked((agents / "config/made").read_text()) == []
+
+
+def test_the_sandbox_shows_gits_settings_without_their_tokens(top, sandbox_works):
+    with open(os.environ["GIT_CONFIG_GLOBAL"], "a") as settings:  # noqa: PTH123
+        settings.write('[url "https://otter@example.com/"]\ninsteadOf = ex:\n[github]\ntoken = otter\nuser = me\n')
+    finds = {"command": "git config github.user && git config user.name && ! git config --list | grep -E 'otte[r]|ex:'"}
+    rules = policy(environment={"setup": "git config github.token"}, custom={"mine": finds})
+    assert gate(judged(top, {"new.txt": ""}, rules), "custom:mine").status == "PASS"
 
 
 def test_what_a_crash_left_in_the_cache_goes_at_the_next_run(top, tmp_path):

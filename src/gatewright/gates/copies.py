@@ -9,7 +9,7 @@ from pathlib import Path
 from gatewright.domain.policy import EnvironmentSettings
 from gatewright.gates.checkouts import top_of
 from gatewright.gates.project import CannotRun
-from gatewright.repo import cache_folder, secret_values
+from gatewright.repo import cache_folder, secret_files, secret_values
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox.walls import named
 
@@ -27,9 +27,13 @@ def matching(repo: Repo, pattern: str) -> list[Path]:
     return sorted(repo.top.glob(str(full.relative_to(repo.top))))
 
 
+def secrets_in(repo: Repo, settings: EnvironmentSettings) -> set[str]:
+    return secret_values.in_files(repo.project, secret_files.copied(repo.project, settings.copy))
+
+
 @contextmanager
-def lent(repo: Repo, folder: Path, settings: EnvironmentSettings) -> Iterator[None]:
-    """The real files. Those that hold a secret are taken back."""
+def lent(repo: Repo, folder: Path, settings: EnvironmentSettings) -> Iterator[Callable[[Path], None]]:
+    """The real files. Those that hold a secret are taken back, and so is each path that the yielded call is told."""
     with cache_folder.loan(repo) as note:
 
         def put(source: Path, target: Path) -> None:
@@ -38,7 +42,7 @@ def lent(repo: Repo, folder: Path, settings: EnvironmentSettings) -> Iterator[No
             shutil.copy2(source, target)
 
         _bring_all(repo, folder, settings, put)
-        yield
+        yield note
 
 
 def give(repo: Repo, folder: Path, settings: EnvironmentSettings, *, is_persons: bool) -> None:
@@ -48,7 +52,7 @@ def give(repo: Repo, folder: Path, settings: EnvironmentSettings, *, is_persons:
     def put(source: Path, target: Path) -> None:
         if (without := secret_values.stand_in(repo.project, source)) is None:
             shutil.copy2(source, target)
-        elif is_persons or str(source) in allowed:
+        elif is_persons or any(map(source.is_relative_to, allowed)):
             target.symlink_to(source)
         else:
             target.write_bytes(without)

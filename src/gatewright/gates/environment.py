@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
@@ -19,7 +19,7 @@ from gatewright.gates.toolchains.protocol import Advice, Toolchain
 from gatewright.gates.trees import Tree
 from gatewright.repo import cache_folder
 from gatewright.repo.folders import remove
-from gatewright.repo.git import Repo, call_git
+from gatewright.repo.git import GitError, Repo, call_git
 from gatewright.repo.redaction import is_provider_key
 from gatewright.repo.scratch import persons_tree, scratch_objects
 
@@ -46,11 +46,20 @@ def site(project: Project, tree: Tree, toolchains: Sequence[Toolchain]) -> Itera
 
     Its home, its temporary folder and its copy of what `setup` made hold nothing from another site.
     """
-    cache_folder.use(project.repo)
-    with borrowed(tree) as folder, _furnished(project, tree, folder) as furnished:
-        if place := _bring_setup(project, furnished, toolchains):
-            setup_output.bring_home(place, furnished.scratch.parent)
-        yield furnished
+    repo = project.repo
+    cache_folder.use(repo)
+    secrets = copies.secrets_in(repo, project.policy.environment)
+    with borrowed(tree) as folder:
+        try:
+            with _furnished(project, tree, folder) as (furnished, on_loan):
+                if installed := _set_up(project, furnished, toolchains):
+                    setup_output.bring_files(furnished, installed, secrets, on_loan)
+                    setup_output.bring_home(top_of(installed, repo.prefix).parents[1], furnished.scratch.parent)
+                yield furnished
+        finally:
+            if secrets:  # a build or a log may hold them now
+                with suppress(GitError, OSError):
+                    check_out(tree, top_of(folder, repo.prefix).parents[1])
 
 
 def built(project: Project, tree: Tree, key: str, build: Callable[[Site], None]) -> Path:
@@ -61,7 +70,7 @@ def built(project: Project, tree: Tree, key: str, build: Callable[[Site], None])
         done = home / name / "done"
         if not done.exists():
             remove(home / name)
-            with _furnished(project, tree, check_out(tree, home / name), home / name / "home") as fresh:
+            with _furnished(project, tree, check_out(tree, home / name), home / name / "home") as (fresh, _):
                 fresh.env |= variables.for_installs()
                 fresh.sandbox = fresh.sandbox and isolation.for_installs(fresh.sandbox)
                 build(fresh)
@@ -86,7 +95,9 @@ def equip(repo: Repo, folder: Path, policy: Policy, head: str, *, is_persons: bo
         copies.give(repo, folder.resolve(), policy.environment, is_persons=is_persons)
         with _enclosed(project, tree, folder.resolve()) as worktree:
             worktree.is_an_agents = True
-            _bring_setup(project, worktree, toolchains, withholding=not is_persons)
+            if installed := _set_up(project, worktree, toolchains):
+                secrets = copies.secrets_in(repo, policy.environment) if is_persons else ()
+                setup_output.bring_files(worktree, installed, secrets, on_loan=lambda _: None)
             for toolchain in toolchains:
                 toolchain.prepare(worktree)
     except CannotRun:  # the agent may be there to mend this, and the gates will say what is wrong
@@ -128,13 +139,15 @@ def _advice_on(repo: Repo, settings: EnvironmentSettings) -> Iterator[Advice]:
 
 
 @contextmanager
-def _furnished(project: Project, tree: Tree, folder: Path, home: Path | None = None) -> Iterator[Site]:
+def _furnished(
+    project: Project, tree: Tree, folder: Path, home: Path | None = None
+) -> Iterator[tuple[Site, Callable[[Path], None]]]:
     repo, policy = project.repo, project.policy
-    with copies.lent(repo, folder, policy.environment), _enclosed(project, tree, folder, home) as furnished:
+    with copies.lent(repo, folder, policy.environment) as on_loan, _enclosed(project, tree, folder, home) as furnished:
         if not furnished.sandbox:
             scratch = furnished.scratch.parent
             furnished.env |= isolation.own_folders(repo, policy, scratch / "tmp", home or scratch / "home")
-        yield furnished
+        yield furnished, on_loan
 
 
 @contextmanager
@@ -146,12 +159,11 @@ def _enclosed(project: Project, tree: Tree, folder: Path, home: Path | None = No
         yield Site(tree, folder, reports, variables.minimal(project.policy.environment), sandbox=sandbox)
 
 
-def _bring_setup(
-    project: Project, target: Site, toolchains: Sequence[Toolchain], withholding: bool = False
-) -> Path | None:
-    """Returns the folder of the environment that `setup` ran in."""
+def _set_up(project: Project, target: Site, toolchains: Sequence[Toolchain]) -> Path | None:
+    """Returns the project's folder in which `setup` ran for this tree."""
     if not (command := project.policy.environment.setup):
         return None
+    secrets = sorted(copies.secrets_in(project.repo, project.policy.environment))
 
     def set_up(fresh: Site) -> None:
         project.progress("running the `setup` command")
@@ -160,17 +172,17 @@ def _bring_setup(
                 toolchain.isolate(fresh)
         if not (outcome := fresh.run(command, timeout=INSTALL_SECONDS)).ok:
             raise CannotRun(f"{failure_of('setup', command, outcome)} It must work in a clean checkout.")
+        setup_output.seal(fresh.folder, secrets)
 
     tree, words = target.tree, (command if isinstance(command, str) else " ".join(command)).split()
     named = {word.removeprefix("./") for word in words}
     inputs = [entry for path, entry in tree.entries.items() if path in named or _OTHER_MANIFESTS.search(path)]
     key = digest(project.repo.prefix, command, inputs, [toolchain.dependencies(tree) for toolchain in toolchains])
-    target.installed = built(project, tree, key, set_up)
+    target.installed = built(project, tree, digest(key, secrets), set_up)
     top = top_of(target.installed, project.repo.prefix)
     target.sandbox = target.sandbox and isolation.with_setup(target.sandbox, top, project.repo.prefix)
-    setup_output.bring_files(target, target.installed, project.secrets if withholding else set())
     setup_output.date_changes(target, top.parents[1])
-    return top.parents[1]
+    return target.installed
 
 
 def _is_ignored(folder: Path, path: str) -> bool:

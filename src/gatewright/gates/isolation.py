@@ -65,7 +65,8 @@ def _caches(repo: Repo) -> Path:
 def for_installs(sandbox: Sandbox) -> Sandbox:
     """Package clients must reach their registries, and log in there."""
     needed = (value for name, value in variables.for_installs().items() if not name.upper().endswith(("HOME", "DIR")))
-    return replace(sandbox, network=True).reading(home.registry_settings(with_logins=True)).showing_paths_in(needed)
+    sandbox = replace(sandbox, network=True, has_git_logins=True)
+    return sandbox.reading(home.registry_settings(with_logins=True)).showing_paths_in(needed)
 
 
 def with_setup(sandbox: Sandbox, top: Path, prefix: str) -> Sandbox:

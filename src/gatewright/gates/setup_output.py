@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,23 +12,54 @@ from gatewright.gates.project import Site
 from gatewright.gates.trees import Tree
 from gatewright.repo.folders import remove
 from gatewright.repo.git import git, split_nul
-from gatewright.repo.masking import redacted
 from gatewright.repo.secret_files import PACKAGES
+from gatewright.repo.secret_values import WITHHELD
 
-_LARGEST_SEARCHED = 2**16
+_LARGEST_SEARCHED = 2**18
+_NOT_PACKAGES = [f"--exclude={name}/" for name in (*PACKAGES, "__pycache__")]
 
 
-def bring_files(site: Site, installed: Path, secrets: set[str]) -> None:
-    """`secrets` are taken out, should `setup` have written some from `.env` into a file."""
-    prefix = site.tree.repo.prefix
+def seal(folder: Path, secrets: Collection[str]) -> None:
+    """`setup` may have written secrets from `.env` into its files, which stay in the cache. Marks take their place."""
+    marks = _marks(secrets)
+    for path in split_nul(git(folder, "ls-files", "-z", "--others", *_NOT_PACKAGES)) if marks else ():
+        if (sealed := _replaced(folder / path, marks)) is not None:
+            _rewrite(folder / path, sealed)
+
+
+def _marks(secrets: Collection[str]) -> dict[str, str]:
+    """By number, as agents see them and a hash gives a weak password away. Other secrets mean another environment."""
+    return {secret: f"{WITHHELD}{number:04}" for number, secret in enumerate(sorted(secrets))}
+
+
+def _replaced(file: Path, words: Mapping[str, str]) -> bytes | None:
+    """None if it holds none of them."""
+    if not words or file.is_symlink() or not file.is_file() or file.stat().st_size > _LARGEST_SEARCHED:
+        return None
+    before = after = file.read_bytes()
+    for old in sorted(words, key=len, reverse=True):
+        after = after.replace(os.fsencode(old), os.fsencode(words[old]))
+    return None if after == before else after
+
+
+def _rewrite(file: Path, content: bytes) -> None:
+    before = file.stat()
+    file.unlink()  # it may be read-only, or another name of a file in a package cache
+    file.write_bytes(content)
+    file.chmod(before.st_mode)
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def bring_files(site: Site, installed: Path, secrets: Collection[str], on_loan: Callable[[Path], None]) -> None:
+    """`secrets` are put back where they were sealed, and `on_loan` is told of each such file."""
+    prefix, marks = site.tree.repo.prefix, {mark: secret for secret, mark in _marks(secrets).items()}
     ignored = ("--ignored", "--exclude-standard") if site.is_an_agents else ()
 
     def copy(source: Path, target: Path) -> None:
         shutil.copy2(source, target)
-        text = os.fsdecode(source.read_bytes()) if secrets and source.stat().st_size < _LARGEST_SEARCHED else ""
-        if (without := redacted(text, secrets)) != text:
-            remove(target)
-            target.write_bytes(os.fsencode(without))
+        if (opened := _replaced(target, marks)) is not None:
+            on_loan(target)
+            _rewrite(target, opened)
 
     for path in split_nul(git(installed, "ls-files", "-z", "--others", "--directory", *ignored)):
         if Path(path).name not in (".venv", "__pycache__") and (target := place_for(site.folder, path, prefix)):

@@ -17,7 +17,7 @@ PACKAGES = frozenset(
 _UNSEARCHED = PACKAGES | {".git", "__pycache__", ".mypy_cache", ".ruff_cache", ".pytest_cache", ".hypothesis", "target"}
 _DOTENV = re.compile(r"(^|/)(\.env(rc|[._-][^/]*)?|[^/]+\.env|\.(flaskenv|secrets?|dev\.vars)|\.envs/.+)$")
 _SECRET = re.compile(
-    r"(^|/)(\.(netrc|pgpass|pypirc|git-credentials|htpasswd|vault.pass\w*)|id_(rsa|dsa|ecdsa|ed25519)|kubeconfig"
+    r"(^|/)(\.(netrc|npmrc|pgpass|pypirc|git-credentials|htpasswd|vault.pass\w*)|id_(rsa|dsa|ecdsa|ed25519)|kubeconfig"
     r"|[^/]*\.(key|pem|p8|p12|pfx|jks|keystore|secret|token|tfvars|tfstate)(\.(json|backup))?|token\.(json|txt)"
     r"|local\.settings\.json|([^/]*[._-])?(secrets?|credentials?|service.?account(.?key)?|adminsdk)"
     r"(([._-][^/]*)?\.(json|ya?ml|toml|ini|cfg|conf|properties|txt|xml|csv))?|\.?secrets/[^/]+)$",

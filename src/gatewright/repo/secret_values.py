@@ -16,9 +16,10 @@ _FILE_LIMIT = 2**20
 
 SECRET_NAME = re.compile(r"(KEY|KEY_BASE|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|_PASS|_PAT|CREDENTIALS?)$", re.IGNORECASE)
 PASSWORD_IN_URL = re.compile(r"://[^\s:/@]*:([^\s@/]{12,})@")
+_MAY_BE_NAMED = re.compile(r"key|token|secret|pass|_pat|credential|@")
 _TELLING_NAME = re.compile(r"SECRET|PASSW|(^|[_.-])(PASS|PWD?|PIN|KEY|TOKEN|SALT|AUTH)$", re.IGNORECASE)
 _SETTING = re.compile(
-    r"""(?m)(?:^[ \t#]*(?:export )?|[{,][ \t]*(?="))["']?([\w.-]+)["']?[ \t]*(?:=|:(?![ \t]*[{\[]))[ \t]*"""
+    r"""(?m)(?:^[ \t#]*(?:export |//\S*:(?=_))?|[{,][ \t]*(?="))["']?([\w.-]+)["']?[ \t]*(?:=|:(?![ \t]*[{\[]))[ \t]*"""
     r"""(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([{\[].*|\S.*?)(?=[ \t]+#|,[ \t]*"|[ \t\r]*$))"""
 )
 _URL = re.compile(r"([\w+:.-]+://)(?:([^\s:/@]*)(?::(\S*))?@)?([^\s/?]*)(\S*)")
@@ -107,6 +108,8 @@ def _is_telling(name: str) -> bool:
 
 
 def _by_name(text: str) -> set[str]:
+    if not _MAY_BE_NAMED.search(text.lower()):  # a folder of data is passed over quickly
+        return set()
     return named_as_secret(_settings(text)) | set(PASSWORD_IN_URL.findall(text))
 
 

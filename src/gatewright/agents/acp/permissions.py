@@ -1,10 +1,13 @@
 """Answers an agent's permission requests, so that nothing waits for a person."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from gatewright.agents.call import Call
 from gatewright.agents.confinement import Refused, changeable
+from gatewright.repo.secret_files import is_secret_file
 
 Json = dict[str, Any]
 
@@ -15,10 +18,13 @@ _PATH_FIELDS = ("path", "file_path", "filePath", "filepath", "notebook_path", "s
 def objection(tool_call: Json, call: Call) -> str | None:
     """Why the tool call may not go ahead. What a command changes is judged afterwards, from the diff."""
     diffs = [part for part in tool_call.get("content") or [] if part.get("type") == "diff"]
+    paths = list(_paths([*diffs, *(tool_call.get("locations") or []), tool_call.get("rawInput")]))
     if tool_call.get("kind") not in _CHANGING_KINDS and not diffs:
-        return None
+        folder = call.folder.resolve()
+        outside = (path for path in paths if not Path(os.path.normpath(folder / path)).is_relative_to(folder))
+        return next((f"{path} holds secrets, and is not shown." for path in outside if is_secret_file(path)), None)
     try:
-        for path in _paths([*diffs, *(tool_call.get("locations") or []), tool_call.get("rawInput")]):
+        for path in paths:
             changeable(call, path)
     except Refused as refusal:
         return str(refusal)

@@ -30,6 +30,11 @@ _REGISTRY_SETTINGS = (
 _REGISTRY_LOGINS = (".netrc", ".config/pypoetry/auth.toml", ".ssh/known_hosts")
 NAMES = (*_TOOLS, *_REGISTRY_SETTINGS, *_REGISTRY_LOGINS)
 _LOGIN = re.compile(r"auth|token|passw|secret|key|://[^\s/]*@|^BUNDLE_\w+__\w+: \S+:", re.IGNORECASE | re.MULTILINE)
+_GIT_LOGIN = re.compile(
+    rb"^[ \t]*\[.*https?://[^\s/]*@.*\n(?:(?![ \t]*\[).*\n?)*"  # a whole section
+    rb"|^[ \t]*[\w-]*(?:token|pass(?:word)?|secret|extraheader)[ \t]*=.*|^.*(?:https?://[^\s/]*@|password=).*",
+    re.IGNORECASE | re.MULTILINE,
+)
 _NAMED_FILE = re.compile(r"(?<![\w:/.])(?:file://)?(/[^\s\"',;]+)")
 
 
@@ -56,6 +61,14 @@ def name_of(path: str) -> str | None:
 
 def tools() -> list[str]:
     return [at_home(name) for name in _TOOLS]
+
+
+def git_settings_with_logins() -> Iterator[tuple[str, bytes]]:
+    """Each file of git's settings that holds a token, and its text without that."""
+    for file in (at_home(".gitconfig"), at_home(".config/git/config"), os.environ.get("GIT_CONFIG_GLOBAL", "")):
+        with suppress(OSError):
+            if (without := _GIT_LOGIN.sub(b"", text := Path(file).read_bytes())) != text:
+                yield file, without
 
 
 def registry_settings(*, with_logins: bool) -> Iterator[str]:

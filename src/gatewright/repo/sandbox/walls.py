@@ -35,6 +35,7 @@ class Sandbox(Struct, frozen=True, kw_only=True):
     temporary: Path  # stands in for /tmp
     rules: tuple[Rule, ...] = ()
     network: bool = True
+    has_git_logins: bool = False
 
     @classmethod
     def around(cls, repo: Repo, owner: str, home: Path, temporary: Path, copied: Iterable[str]) -> "Sandbox":
@@ -88,6 +89,9 @@ class Sandbox(Struct, frozen=True, kw_only=True):
             if path.startswith(os.sep):
                 own.mkdir(parents=True, exist_ok=True)
                 yield Rule(Access.REPLACED, os.path.normpath(path), str(own))
+        for number, (file, text) in enumerate(() if self.has_git_logins else home.git_settings_with_logins()):
+            (copy := self.temporary.with_name(f"gitconfig-{number}")).write_bytes(text)
+            yield Rule(Access.FROZEN, file, str(copy))
         self.temporary.chmod(0o1777)
         yield Rule(Access.WRITABLE, str(self.temporary))  # Codex's own sandbox looks for /tmp under all its names
 

@@ -1,0 +1,44 @@
+import pytest
+
+from gatewright.agents.call import BudgetSpent, Call
+from gatewright.agents.registry import open_agent
+from gatewright.agents.spend import priced
+from gatewright.domain.agent_settings import AgentSettings
+from gatewright.domain.budget import Budget
+from gatewright.domain.usage import Usage
+from gatewright.engine.meter import Meter
+from support.model_server import ModelServer, Reply, in_turn
+
+LONG = Usage(20_000_000, 300_000)
+LONG_BUT_CACHED = Usage(20_000_000, 300_000, cached_tokens=19_000_000)
+
+
+@pytest.mark.parametrize(
+    ("usage", "settings", "is_spent"),
+    [
+        (LONG, {}, True),
+        (LONG_BUT_CACHED, {}, False),
+        (Usage(20_000_000, 300_000, cost_usd=1), {}, False),
+        (LONG, {"provider": "ollama"}, False),
+        (LONG, {"input_price": 0.5, "output_price": 2}, False),
+        (LONG_BUT_CACHED, {"input_price": 2, "output_price": 2}, True),
+        (LONG_BUT_CACHED, {"input_price": 2, "output_price": 2, "cached_price": 0.2}, False),
+    ],
+)
+def test_tokens_count_towards_a_money_budget(usage, settings, is_spent):
+    assert bool(Budget.parse(None).spent(priced(usage, AgentSettings(**settings)), 0)) == is_spent
+
+
+@pytest.mark.parametrize(
+    ("cached", "requests"),
+    [({}, 2), ({"prompt_tokens_details": {"cached_tokens": 10**6}}, 14), ({"prompt_cache_hit_tokens": 10**6}, 14)],
+)
+def test_a_tool_loop_stops_once_all_calls_together_have_spent_the_budget(project, cached, requests):
+    meter, turn = Meter(), Reply(calls=[("list_files", {})], usage={"prompt_tokens": 10**6, **cached})
+    meter.recorded = lambda: (Budget(usd=10), Usage(cost_usd=3))
+    with ModelServer(in_turn(turn)) as server, meter.call() as other, meter.call() as own:
+        other(Usage(cost_usd=3))
+        call = Call(prompt="", folder=project, role="scout", over_budget=own)
+        with pytest.raises(BudgetSpent) as raised:
+            open_agent("mine", AgentSettings(model="any", base_url=server.url)).ask(call)
+    assert (len(server.requests), raised.value.usage.input_tokens) == (requests, requests * 10**6)
