@@ -16,24 +16,47 @@ USUAL_FILES = (
     ".taskmaster/tasks/tasks.json",
     "scripts/ralph/prd.json",
 )
-COMPANIONS = ("spec.md", "requirements.md", "bugfix.md", "proposal.md", "design.md", "plan.md")
+_SOURCES = ("spec.md", "requirements.md", "bugfix.md", "proposal.md")
+# What each format's tool writes beside the tasks and the criteria.
+_GUIDES = {
+    "speckit": ("plan.md", "research.md", "data-model.md", "quickstart.md", "contracts", "checklists"),
+    "kiro": ("design.md",),
+    "openspec": ("design.md", "specs"),
+}
 _INNER_FOLDERS = ("specs", "contracts", "checklists")
 _SUFFIXES = (".md", ".markdown", ".json", ".yaml", ".yml")
 WHAT_TO_GIVE = "give a YAML file with `requirements`, a folder with a tasks.md, a tasks.json or a prd.json."
 
 
 def main_file(source: Source, path: str) -> Document:
+    """A file that is named gives way only to the tasks of the very spec that it is a part of."""
     given = source.open(path)
     if given is None:
         return _in_folder(source, path)
-    if _stands_alone(given) or given.name == "tasks.md":
+    if given.name == "tasks.md" or _stands_alone(given):
         return given
-    if given.name not in COMPANIONS and "tasks" in given.name and _has_tasks(source, given):
-        return given
-    around = next(filter(None, (source.named(folder, "tasks.md") for folder in _folders_around(given))), None)
-    if around is None and given.name in COMPANIONS:
-        return next((each for each in _by_content(source, given.folder)), given)
-    return given if around is None or (given.name not in COMPANIONS and _has_ids(source, given)) else around
+    lists = _lists_around(source, given) or (_by_content(source, given.folder) if given.name in _SOURCES else [])
+    return next((tasks for tasks in lists if tasks is not given and _belongs(source, given, tasks)), given)
+
+
+def _lists_around(source: Source, document: Document) -> list[Document]:
+    return list(filter(None, (source.named(folder, "tasks.md") for folder in _folders_around(document))))
+
+
+def _belongs(source: Source, given: Document, tasks: Document) -> bool:
+    from gatewright.specs.formats import read_plan
+
+    if _stands_alone(tasks) or not (found := read_plan(source, tasks)):
+        return False
+    format_name, plan = found
+    guides = {*_GUIDES["speckit"], *_GUIDES["kiro"]}
+    sources = [file for file in plan.files[1:] if posixpath.basename(file).lower() not in guides]
+    if given.file in sources:
+        return True
+    if _has_ids(source, given) and given.folder == tasks.folder:
+        return False
+    name = given.file.removeprefix(posixpath.join(tasks.folder, "")).partition("/")[0].lower()
+    return (name in _SOURCES and tasks.name == "tasks.md") or (bool(sources) and name in _GUIDES[format_name])
 
 
 def _stands_alone(document: Document) -> bool:
@@ -44,19 +67,11 @@ def _stands_alone(document: Document) -> bool:
     return json_format(document) is not None
 
 
-def _labels(source: Source, document: Document) -> list[bool]:
-    """For each checkbox, whether it has an id."""
+def _has_ids(source: Source, document: Document) -> bool:
+    """Whether most of its checkboxes have one."""
     from gatewright.specs.checklist import Checklist
 
-    return [bool(box.label) for box in Checklist(source, document).boxes]
-
-
-def _has_tasks(source: Source, document: Document) -> bool:
-    return bool(_labels(source, document))
-
-
-def _has_ids(source: Source, document: Document) -> bool:
-    labels = _labels(source, document)
+    labels = [bool(box.label) for box in Checklist(source, document).boxes]
     return 2 * sum(labels) > len(labels)
 
 

@@ -66,9 +66,9 @@ def _read(source: Source, path: str, tier: int) -> Spec:
 
         if found := read_plan(source, document):
             return assemble(*found, tier)
-        if document.name.endswith(".md"):
-            fix = "a spec needs a tasks.md, with lines such as `- [ ] 1. Add the cart`. Have its tool write one."
-            raise UsageError("it holds no tasks.", fix, file=document.file, line=1)
+        if document.name.endswith((".md", ".markdown")):
+            fix = "number its tasks, as in `- [ ] 1. Add the cart`, or name the file that has them, such as a tasks.md."
+            raise UsageError("it holds no tasks that can be read.", fix, file=document.file, line=1)
         if document.name.endswith(".json") and '"requirements"' not in document.text.lower():
             raise UsageError('it holds no list of "tasks" or "userStories".', WHAT_TO_GIVE, file=document.file, line=1)
     return requirements_yaml.read(document, tier)
