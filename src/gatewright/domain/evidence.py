@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from gatewright.domain.board import State
 from gatewright.domain.report import Change
-from gatewright.domain.spec import Requirement
+from gatewright.domain.spec import Criterion, Requirement
 from gatewright.domain.sprint import Landing, Place, Sprint
 from gatewright.domain.task import Task
 from gatewright.domain.text import one_line
+
+TASK_TRAILER = "Gatewright-Task"
 
 
 def task_change(sprint: Sprint, task: Task) -> Change:
@@ -34,6 +36,7 @@ def _change(sprint: Sprint, task: Task, base: str, tree: str, ahead: Sequence[Re
         depth=task.stage.depth,
         requirements=(task.requirement,) if task.stage.last_phase else (),
         base_requirements=tuple(each for each in landed.values() if each.criteria),
+        spec_file=_spec_file(sprint),
         # What a review or a person asks for need not change behaviour, so it needs no test that failed before.
         task_type=task.requirement.type if task.origin == "spec" else "refactor",
         test_changes=task.test_changes,
@@ -50,9 +53,14 @@ def branch_change(sprint: Sprint, base: str, tree: str) -> Change:
         candidate=tree,
         requirements=(*completed_requirements(sprint), *whole_change(sprint)),
         base_requirements=sprint.start.base_requirements,
+        spec_file=_spec_file(sprint),
         test_changes=tuple(waiver for each in allowed for waiver in each.test_changes),
         waivers=(*sprint.waivers, *(waiver for each in allowed for waiver in each.waivers)),
     )
+
+
+def _spec_file(sprint: Sprint) -> str:
+    return sprint.start.prefix + sprint.spec_files[0] if sprint.spec_files else ""
 
 
 def completed_requirements(sprint: Sprint) -> tuple[Requirement, ...]:
@@ -69,11 +77,16 @@ def whole_change(sprint: Sprint) -> tuple[Requirement, ...]:
     return (Requirement("SPEC", "The change as a whole", criteria),)
 
 
+def listed(criterion: Criterion) -> str:
+    """Its line in the message of the commit that proves it."""
+    return f"- {criterion.id}: {one_line(criterion.text, 300)}"
+
+
 def commit_message(sprint: Sprint, task: Task) -> str:
-    criteria = "\n".join(f"- {each.id}: {one_line(each.text, 300)}" for each in task.requirement.criteria)
+    criteria = "\n".join(map(listed, task.requirement.criteria))
     allowed = "\n".join(
         f"Allowed by {waiver.by}: {one_line(waiver.target, 200)} ({one_line(waiver.reason, 200)})"
         for waiver in (*task.test_changes, *task.waivers)
     )
-    trailers = f"Gatewright-Sprint: {sprint.id}\nGatewright-Task: {task.id}"
+    trailers = f"Gatewright-Sprint: {sprint.id}\n{TASK_TRAILER}: {task.id}"
     return "\n\n".join(filter(None, [f"{task.id}: {task.requirement.title}", criteria, allowed, trailers])) + "\n"

@@ -27,7 +27,7 @@ class Status(StrEnum):
 class Waiver(Struct, frozen=True):
     target: str  # a finding's id, or for a test change a pattern of test ids
     reason: str
-    by: Literal["person", "spec", "delphi", "trailer"] = "person"
+    by: Literal["person", "spec", "delphi", "trailer", "history"] = "person"
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -38,6 +38,10 @@ class Change(Struct, frozen=True, kw_only=True):
     depth: Depth = Depth.FULL
     requirements: tuple[Requirement, ...] = ()  # whose criteria need tagged tests
     base_requirements: tuple[Requirement, ...] = ()  # what the tags already in the base were written for
+    superseded: tuple[Requirement, ...] = ()  # of an unfinished spec that the change replaces with the next one
+    spec_file: str = ""  # the one that holds the tasks, from the top of the repository
+    head: str = ""  # the last commit on the way to the candidate, where tags are to be traced through it
+    commits: tuple[str, ...] = ()  # on that way, and kept in the history with all that they hold
     task_type: TaskType | None = None  # set in a sprint's task, where an empty diff fails
     test_changes: tuple[Waiver, ...] = ()  # old tests that may change
     waivers: tuple[Waiver, ...] = ()

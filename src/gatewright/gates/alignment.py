@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import partial
 
+from gatewright.domain.files import Kind, kind_of
 from gatewright.domain.report import Finding, GateResult, Proof
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.domain.text import counted, one_line
@@ -12,7 +14,9 @@ from gatewright.gates.project import CannotRun
 from gatewright.gates.results import conclude, percent, skipped
 from gatewright.gates.runs import Result, TestCase
 from gatewright.gates.syntax import language_of
-from gatewright.gates.tags import Outline, Tag, criteria_in_name, tags_in_comments
+from gatewright.gates.tag_owners import Owners
+from gatewright.gates.tags import Outline, Tag, bare_name, criteria_in_name, marks_in, tags_in_comments
+from gatewright.gates.trees import Tree
 from gatewright.repo.git import call_git, split_nul
 
 NAME = "alignment"
@@ -23,15 +27,13 @@ def check(case: Case) -> GateResult:
     criteria = [(task, criterion) for task in case.change.requirements for criterion in task.criteria]
     testable = [criterion for task, criterion in criteria if not task.goes_to_uat(criterion)]
     tags = list(_tags(case, [criterion.id for criterion in testable])) if testable else []
-    unchanged = {(old.id, old.text) for task in case.change.base_requirements for old in task.criteria}
-    added = {file.path: file.added for file in case.all_changes}
-    proofs, gaps, dodged = [], [], list[Finding]()
+    owners = Owners(case)
+    proofs, gaps, dodged = [], [], list(_left_behind(case))
     for task, criterion in criteria:
         own = [tag for tag in tags if tag.criterion == criterion.id]
-        is_same = (criterion.id, criterion.text) in unchanged
-        valid = [tag for tag in own if is_same or _is_new(tag, added)]
-        if (spec := _rewritten_in(case, criterion) if is_same else None) and not task.goes_to_uat(criterion):
-            valid = [tag for tag in valid if not _is_new(tag, added)]
+        valid = [tag for tag in own if owners.is_for(tag, criterion)]
+        if not task.goes_to_uat(criterion) and owners.in_base(criterion) and (spec := _rewritten_in(case, criterion)):
+            valid = [tag for tag in valid if not owners.is_new(tag)]
             dodged += [] if valid else [_dodged(criterion, spec)]
         proofs.append(proof := _proof(task, criterion, [tag.test for tag in valid]))
         if proof.result in ("failed", "untested"):
@@ -41,16 +43,21 @@ def check(case: Case) -> GateResult:
         return skipped(NAME, "a person judges each of these criteria" if criteria else "no criteria were given")
     threshold, proven = case.policy.gates.alignment.threshold, len(testable) - len(gaps)
     case.figures["alignment_pct"] = share = percent(proven, len(testable))
-    named = {finding.subject for finding in dodged}
-    findings = dodged + [_gap(*gap, blocks=share < threshold) for gap in gaps if gap[1].id not in named]
+    named = {finding.subject for finding in dodged if not case.change.superseded}
+    gap = partial(_gap, blocks=share < threshold, spec=case.change.spec_file)
+    findings = dodged + [gap(*each) for each in gaps if each[1].id not in named]
     summary = f"{proven} of {counted(len(testable), 'criterion', 'criteria')} proven by a tagged test"
     return conclude(NAME, findings, summary, metric=share, threshold=threshold)
 
 
-def _is_new(tag: Tag, added: dict[str, frozenset[int]]) -> bool:
-    if tag.file is None:  # the runner does not say where its tests are
-        return bool(added)
-    return tag.line in added.get(tag.file, ()) if tag.line else tag.file in added
+def _left_behind(case: Case) -> Iterator[Finding]:
+    """The next spec may take over the file of one that has its tests, and not of one that is still owed them."""
+    owed = [each for task in case.change.superseded for each in task.criteria if not task.goes_to_uat(each)]
+    tests = {path for path in case.base.paths if owed and kind_of(path) is Kind.TESTS}
+    paths = sorted(tests.union(_files_with(case, case.base, "@covers"))) if owed else []
+    for criterion in owed:
+        if not any(marks_in(path, case.base.text(path), criterion.id) for path in paths):
+            yield _dodged(criterion, case.change.spec_file.removeprefix(case.repo.prefix))
 
 
 def _rewritten_in(case: Case, criterion: Criterion) -> str | None:
@@ -86,21 +93,22 @@ def _tags(case: Case, ids: Sequence[str]) -> Iterator[Tag]:
     if problem := next((run.problem for run in runs if run.problem), None):
         raise CannotRun(problem.text)
     tests = [test for run in runs for test in run.tests if not test.unloadable]
-    for path, content in case.candidate.read_many(_tagged_files(case)).items():
+    for path, content in case.candidate.read_many(_files_with(case, case.candidate, "@covers")).items():
         # A test that has no line may be defined elsewhere: in a mixin, or in a file that the runner does not name.
         here = [test for test in tests if test.file == path or not test.line]
         here = [test for test in here if test.file == path] or here
         yield from tags_in_comments(path, Outline(content.decode("utf-8-sig", errors="replace")), here, ids)
     for test in tests:
         for criterion in criteria_in_name(test, ids):
-            line = Outline(case.candidate.text(test.file)).definition(test, test.file) if test.file else None
-            yield Tag(criterion, test, test.file, None if line is None else line + 1)
+            file = test.file or next(iter(_files_with(case, case.candidate, bare_name(test))), None)
+            line = Outline(case.candidate.text(file)).definition(test, file) if file else None
+            yield Tag(criterion, test, file, None if line is None else line + 1)
 
 
-def _tagged_files(case: Case) -> list[str]:
-    search = ("grep", "-lzi", "--text", "--no-color", "-F", "@covers", case.candidate.id)
+def _files_with(case: Case, tree: Tree, text: str) -> list[str]:
+    search = ("grep", "-lzi", "--text", "--no-color", "-F", "-e", text, tree.id)
     found = split_nul(call_git(case.repo.top, *search, check=False).stdout.decode(errors="surrogateescape"))
-    paths = (name.removeprefix(f"{case.candidate.id}:{case.repo.prefix}") for name in found)
+    paths = (name.removeprefix(f"{tree.id}:{case.repo.prefix}") for name in found)
     return [path for path in paths if not path.endswith((".md", ".rst", ".txt", ".yaml", ".yml", ".json"))]
 
 
@@ -114,13 +122,17 @@ def _proof(task: Requirement, criterion: Criterion, tests: list[TestCase]) -> Pr
     return Proof(task.id, criterion.id, criterion.text, "failed" if Result.FAILED in results else "passed", ran)
 
 
-def _gap(task: Requirement, criterion: Criterion, valid: list[Tag], own: list[Tag], *, blocks: bool) -> Finding:
+def _gap(
+    task: Requirement, criterion: Criterion, valid: list[Tag], own: list[Tag], *, blocks: bool, spec: str
+) -> Finding:
     worst = min(valid or own, key=lambda tag: tag.test.result is not Result.FAILED, default=None)
     how = f"Write one, with `@test {task.id}` and `@covers {criterion.id}` in a comment just above it."
     if worst is None:
         problem = f"has no tagged test that ran. {how}"
     elif not valid:
-        problem = f"has no test yet: the tag on {worst.test.id} is older than this criterion. {how}"
+        problem = f"has no test yet: the tag on {worst.test.id} is older than this criterion, or another spec's. {how}"
+        if spec:
+            problem += f" If that test does prove it, add `@spec {spec}` after its tag."
     else:
         outcome = "fails" if worst.test.result is Result.FAILED else "is skipped"
         problem = f"is not proven: its test {worst.test.id} {outcome}. Make it run and pass."

@@ -44,6 +44,14 @@ def resolve(repo: Repo, ref: str, kind: str) -> str | None:
     return done.stdout.decode().strip() if done.returncode == 0 else None
 
 
+def at_path(repo: Repo, tree: str, path: str, kind: str = "blob") -> str | None:
+    """The id of a file or a folder in the tree of this id, without listing all of it."""
+    if "\n" in path:
+        return None
+    name, *found = batch(repo, *_READER).lines(os.fsencode(f"info {tree}:{path}\n"))[0].split()
+    return name if _ID.fullmatch(name) and found[0] == kind else None
+
+
 def size(repo: Repo, name: str) -> int:
     said = batch(repo, *_READER).lines(f"info {name}\n".encode())[0].split()[-1]
     return int(said) if said.isdigit() else 0
