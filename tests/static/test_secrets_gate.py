@@ -120,3 +120,31 @@ def test_gitleaks_runs_with_the_rules_of_the_base(judge, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "broken"), prepend=":")
     with pytest.raises(CannotRun, match="bad rules"):
         judge(base, change)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+def test_text_in_a_wide_encoding(judge, encoding):
+    old = f"# 設定\r\n$old = '{AWS}'\r\n"
+    base, change = ({"run.ps1": text.encode(encoding)} for text in (old, f"{old}$new = '{GITHUB}'\r\n"))
+    assert [finding.line for finding in judge(base, change).findings if finding.blocks] == [3]
+
+
+def test_wide_text_that_was_appended_is_read_and_a_binary_file_is_not(judge):
+    change = {".env": b"A=1\n" + f"TOKEN={GITHUB}\r\n".encode("utf-16-le"), "a.bin": b"\x7f\1\0 " + GITHUB.encode()}
+    assert [finding.file for finding in judge({}, change).findings] == [".env"]
+
+
+@pytest.mark.parametrize("indent", [1, None])
+def test_the_cells_and_outputs_of_a_notebook(judge, indent):
+    def notebook(source, *outputs):
+        return json.dumps({"cells": [{"source": source, "outputs": outputs}], "nbformat": 4}, indent=indent)
+
+    leaks = {
+        "a.ipynb": notebook(["import db\n", f'db.connect(password="{drawn(18)}")']),
+        "b.ipynb": notebook(f"import db\n%env API_KEY={HEX}\n"),
+        "c.ipynb": notebook([], {"text": [f'{{\n  "token": "{drawn(30)}"\n}}']}),
+        "d.ipynb": notebook([], {"traceback": [f"\x1b[31m{GITHUB}\x1b[0m"]}),
+    }
+    harmless = notebook(['token = os.environ["TOKEN"]\n'], {"data": {"image/png": f"{drawn(8)}/{AWS}"}})
+    result = judge({}, {**leaks, "e.ipynb": harmless})
+    assert [finding.file for finding in result.findings if finding.blocks] == list(leaks)

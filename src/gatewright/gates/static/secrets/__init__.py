@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -11,18 +12,33 @@ from gatewright.gates.case import Case
 from gatewright.gates.diff import ChangedFile
 from gatewright.gates.results import conclude, skipped
 from gatewright.gates.static.novelty import suppressed
-from gatewright.gates.static.secrets import gitleaks
+from gatewright.gates.static.secrets import gitleaks, history
+from gatewright.gates.static.secrets.reading import Text, text_of
 from gatewright.gates.static.secrets.search import ADVICE, Secret, secrets_in
+from gatewright.repo import objects
 
 _BASELINE = ".secrets.baseline"
 _ALLOWED_HERE = re.compile(r"pragma: ?(allow|white)list[ -]secret|gitleaks:allow")
 _ALLOWED_BELOW = re.compile(r"pragma: ?allowlist[ -]nextline[ -]secret")
+_REWRITE = (
+    "It is gone from the files, but whoever gets that commit can read it. Rewrite the commit without it "
+    "(`git rebase -i {commit}^`). If it is real and was ever pushed, revoke it."
+)
 
 
 def check(case: Case) -> GateResult:
-    if not (files := [file for file in case.changes if file.added and file.path != _BASELINE]):
+    texts = [(file, text_of(file.path, file.old), text_of(file.path, file.new)) for file in case.all_changes]
+    added = [(file, new, _added(file, old, new)) for file, old, new in texts if _is_judged(case, file.path)]
+    findings = list(_in_history(case, [new for _, _, new in texts]))
+    if not findings and not any(lines for _, _, lines in added):
         return skipped("secrets", "the change adds no text")
-    findings = [finding for file in files for finding in _findings(case, file)]
+
+    def is_new(secret: Secret) -> bool:
+        """A secret that moves is no news. One that is copied is."""
+        return sum(new.whole.count(secret.value) - old.whole.count(secret.value) for _, old, new in texts) > 0
+
+    for file, text, lines in added:
+        findings += [finding for secret, finding in _findings(case, file.path, text, lines) if is_new(secret)]
     if (more := gitleaks.findings(case)) is None:
         return conclude("secrets", findings, tool="detect-secrets")
     known = {finding.place for finding in findings if finding.blocks}
@@ -30,15 +46,55 @@ def check(case: Case) -> GateResult:
     return conclude("secrets", findings, tool="detect-secrets, gitleaks")
 
 
-def _findings(case: Case, file: ChangedFile) -> Iterator[Finding]:
-    lines = file.new_text.split("\n")
-    for secret in secrets_in(file.path, lines, file.added):
-        if not _is_new(case, secret):
+def _is_judged(case: Case, path: str) -> bool:
+    return path != _BASELINE and not case.is_excluded(path)
+
+
+def _added(file: ChangedFile, old: Text, new: Text) -> set[int]:
+    if not file.is_text:  # to git
+        return _lines_not_in(new, [old]) if new.whole else set()
+    return {at for at, number in enumerate(new.numbers, 1) if number in file.added}
+
+
+def _lines_not_in(text: Text, others: Iterable[Text]) -> set[int]:
+    known = {line for other in others for line in other.lines}
+    return {at for at, line in enumerate(text.lines, 1) if line not in known}
+
+
+def _in_history(case: Case, final: list[Text]) -> Iterator[Finding]:
+    """The secrets that one of the change's commits adds, and that the candidate no longer holds."""
+    edits = history.edits(case.repo, case.change.commits)
+    reported: set[str] = set()
+
+    @cache
+    def at_either_end() -> list[Text]:
+        paths = case.base.read_many({edit.path for edit in edits})
+        return [*final, *(text_of(path, content) for path, content in paths.items())]
+
+    for commit, path, blob, earlier in edits:
+        last = case.candidate.entries.get(path)
+        if not blob or (last and last.blob == blob) or not _is_judged(case, path):
+            continue
+        text, *others = (
+            text_of(path, objects.blob(case.repo, each)) for each in (blob, *earlier, *([last.blob] if last else []))
+        )
+        for secret, finding in _findings(case, path, text, _lines_not_in(text, others)):
+            is_known = secret.value in reported or any(secret.value in each.whole for each in others)
+            if finding.blocks and not is_known and not any(secret.value in each.whole for each in at_either_end()):
+                reported.add(secret.value)
+                found = f"Commit {commit[:8]} adds what looks like {secret.kind}, in line {finding.line}."
+                yield replace(finding, line=None, message=f"{found} {_REWRITE.format(commit=commit[:8])}")
+
+
+def _findings(case: Case, path: str, text: Text, added: set[int]) -> Iterator[tuple[Secret, Finding]]:
+    lines = text.lines
+    for secret in secrets_in(path, lines, added):
+        if _hash(secret) in case.base.text(_BASELINE):
             continue
         finding = Finding(
             rule="secret",
-            file=file.path,
-            line=secret.line,
+            file=path,
+            line=text.numbers[secret.line - 1],
             # Enough of the hash that a waiver does not fit another secret, and too little to recover this one.
             subject=f"{secret.kind} {_hash(secret)[:4]}",
             severity="error" if secret.blocks else "warning",
@@ -46,17 +102,11 @@ def _findings(case: Case, file: ChangedFile) -> Iterator[Finding]:
         )
         above = lines[secret.line - 2] if secret.line > 1 else ""
         if not (_ALLOWED_HERE.search(lines[secret.line - 1]) or _ALLOWED_BELOW.search(above)):
-            yield finding
+            yield secret, finding
         elif secret.is_issued:
-            yield replace(finding, message=f"{finding.message} A comment cannot allow a key of this form.")
+            yield secret, replace(finding, message=f"{finding.message} A comment cannot allow a key of this form.")
         else:
-            yield suppressed(case, finding)
-
-
-def _is_new(case: Case, secret: Secret) -> bool:
-    """A secret that moves is no news. One that is copied is, unless the base's baseline lists it."""
-    growth = sum(file.new_text.count(secret.value) - file.old_text.count(secret.value) for file in case.all_changes)
-    return growth > 0 and _hash(secret) not in case.base.text(_BASELINE)
+            yield secret, suppressed(case, finding)
 
 
 def _hash(secret: Secret) -> str:
