@@ -52,6 +52,7 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
+        MAIN: ${{ github.event.repository.default_branch }}
         SPEC: ${{ inputs.spec }}
         QUICK: ${{ inputs.quick }}
         SARIF_FILE: ${{ inputs.sarif-file }}
@@ -64,6 +65,11 @@ runs:
           BASE=origin/$GITHUB_BASE_REF
         elif [[ -z $BASE ]] && git merge-base --is-ancestor "$BEFORE" HEAD 2>/dev/null; then
           BASE=$BEFORE
+          # A branch that had nothing of its own may have caught up with the default one since.
+          if [[ -n ${MAIN:-} ]] && git merge-base --is-ancestor "$BEFORE" "origin/$MAIN" &&
+            ! git merge-base --is-ancestor HEAD "origin/$MAIN"; then
+            BASE=origin/$MAIN
+          fi
         fi
 
         # The commit is judged, not what earlier steps left in the folder.

@@ -68,3 +68,15 @@ def test_a_shallow_clone_is_refused(project, tmp_path, run_step):
     git(tmp_path, "clone", "-q", "--depth=1", project.as_uri(), "shallow")
     done = run_step(tmp_path / "shallow")
     assert done.returncode == 2 and "fetch-depth: 0" in done.stdout
+
+
+@pytest.mark.parametrize("has_own_commits", [True, False])
+def test_a_push_that_merges_main_is_not_blamed_for_it(project, tangled, run_step, has_own_commits):
+    git(project, "branch", "topic")
+    commit(project, {"theirs.py": tangled})
+    git(project, "push", "-q", "origin", "main")
+    git(project, "switch", "-q", "topic")
+    before = commit(project, {"b.py": "b = 2\n"}) if has_own_commits else git(project, "rev-parse", "HEAD")
+    git(project, "merge", "-q", "--no-edit", "main")
+    commit(project, {"b.py": "b = 3\n"})
+    assert run_step(project, BEFORE=before, MAIN="main", QUICK="true").returncode == 0

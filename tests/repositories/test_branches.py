@@ -7,7 +7,7 @@ import pytest
 from gatewright.domain.errors import UsageError
 from gatewright.engine.check import Request, check
 from gatewright.repo import branches
-from gatewright.repo.forks import fork_point
+from gatewright.repo.forks import Branches
 from gatewright.repo.git import Repo
 from gatewright.repo.projects import project_around
 from gatewright.repo.snapshot import at_project, working_tree
@@ -32,7 +32,7 @@ def test_a_default_branch_of_any_name(top, tmp_path, remote):
         git(tmp_path, "clone", "-q", "--origin", remote, "repo", "clone")
         top = tmp_path / "clone"
     git(top, "switch", "-q", "topic")
-    assert fork_point(Repo.find(top), git(top, "rev-parse", "HEAD")) == start
+    assert Branches(Repo.find(top)).default([git(top, "rev-parse", "HEAD")])[1] == [start]
 
 
 def test_a_clone_too_shallow_to_tell_the_change_does_not_pass(top, tmp_path):

@@ -18,6 +18,7 @@ _EXITS = {Status.PASS: Exit.OK, Status.FAIL: Exit.FAILED, Status.ERROR: Exit.USA
 @click.option(
     "--base", metavar="REF", help="Judge what came after REF. [default: where this branch left the default one]"
 )
+@click.option("--settled", multiple=True, hidden=True)  # the pre-push hook's
 @click.option("--staged", is_flag=True, help="Judge the index against HEAD.")
 @click.option("--commit", metavar="REV", help="Judge this commit instead of the working tree.")
 @click.option("--spec", type=click.Path(path_type=Path), help="Ask for a tagged test for each criterion of this spec.")

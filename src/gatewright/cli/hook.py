@@ -40,12 +40,12 @@ def pre_commit() -> int:
 def pre_push() -> int:
     """Run all the gates on the commits being pushed, which git names on standard input."""
     repo = Repo.find(Path.cwd())
-    changes = {(base, commit): ref for ref, base, commit in git.pushed(repo, _updates())}
+    changes = {(commit, settled): ref for ref, commit, settled in git.pushed(repo, _updates())}
     statuses = [
-        _check(repo, project, ref, "--base", base, "--commit", commit)
-        for (base, commit), ref in changes.items()
+        _check(repo, project, ref, "--commit", commit, *(f"--settled={each}" for each in settled))
+        for (commit, settled), ref in changes.items()
         for project in git.projects(repo)
-        if git.changed_in(repo, project, base, commit)
+        if git.is_touched(repo, project, commit, settled)
     ]
     return max(statuses, default=Exit.OK)
 

@@ -13,6 +13,7 @@ from gatewright.engine.hosted_review import HostTurn
 from gatewright.engine.reviewing import review_changes, review_file
 from gatewright.engine.views import review as view
 from gatewright.repo.process import Interrupted
+from gatewright.repo.scratch import scratch_objects
 
 
 @click.command()
@@ -29,7 +30,7 @@ def review(path: Path | None, base: str | None, reply: tuple[str, BinaryIO] | No
     repo = options.here()
     turn = HostTurn(reply[0], options.reply_in(reply[1])) if reply else None
     try:
-        with stopping_on_signals():
+        with stopping_on_signals(), scratch_objects(repo):
             result = review_file(repo, path, tell, turn) if path else review_changes(repo, base or "HEAD", tell, turn)
     except Interrupted:
         raise click.Abort from None

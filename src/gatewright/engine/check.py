@@ -15,13 +15,15 @@ from gatewright.domain.policy import Policy
 from gatewright.domain.report import Change, Depth, Report, Waiver
 from gatewright.domain.settings import SETTINGS_FILE
 from gatewright.domain.settings_text import SIZE_LIMIT, parse_settings
-from gatewright.domain.spec import Requirement, Spec
+from gatewright.domain.spec import Requirement
+from gatewright.engine import inherited
 from gatewright.gates.project import Progress, silent
 from gatewright.gates.runner import judge
-from gatewright.repo import forks, readiness
-from gatewright.repo.git import GitError, Repo, call_git
+from gatewright.repo import readiness, spans
+from gatewright.repo.git import GitError, Repo
 from gatewright.repo.saved_files import read_within
-from gatewright.repo.snapshot import at_project, working_tree
+from gatewright.repo.scratch import left_out, persons_tree, scratch_objects
+from gatewright.repo.snapshot import at_project
 from gatewright.store.format import refuse_if_newer
 
 _TRAILER = re.compile(r"^Gatewright-(Waive|Allow-Test-Change): *(.+?)(?: +(?:--?|—) +(.*))?$", re.I | re.MULTILINE)
@@ -30,6 +32,7 @@ _TRAILER = re.compile(r"^Gatewright-(Waive|Allow-Test-Change): *(.+?)(?: +(?:--?
 @dataclass(frozen=True, kw_only=True)
 class Request:
     base: str | None = None
+    settled: tuple[str, ...] = ()  # in place of a base: the newest commits that are not the change's own
     staged: bool = False
     commit: str | None = None
     spec: Path | None = None
@@ -47,75 +50,56 @@ def check(repo: Repo, request: Request, progress: Progress = silent) -> Report:
         from gatewright.specs.source import on_disk
 
         on_disk().open(str(request.spec))  # refuses one that is too large, before git stores it
-    tip, notes = _commit(repo, request.commit, "--commit") if request.commit else repo.resolve("HEAD"), list[str]()
-    base = _base(repo, request, tip, notes)
+    with scratch_objects(repo):
+        return _check(repo, request, progress)
+
+
+def _check(repo: Repo, request: Request, progress: Progress) -> Report:
+    span = spans.find(repo, base=request.base, commit=request.commit, staged=request.staged, settled=request.settled)
+    base, notes = span.base, list(span.notes)
     policy = _policy(repo, request, base)
-    notes += readiness.check_checkout(repo, repo.tree_of(tip or base))
-    if request.commit:
-        candidate = repo.tree_of(request.commit)
-    elif request.staged:
-        candidate = _index_tree(repo)
-    else:
-        candidate = working_tree(repo.top, at_project(repo.prefix, policy.environment.copy))
-    requirements, base_requirements = _requirements(repo, request, base, candidate, notes)
-    test_changes, waivers = _permissions(repo, request, policy, base, tip, notes)
+    notes += readiness.check_checkout(repo, repo.tree_of(span.tip or base))
+    candidate, unseen = _candidate(repo, request, policy)
     change = Change(
         base=base,
         candidate=candidate,
         depth=Depth.QUICK if request.quick else Depth.FULL,
-        requirements=requirements,
-        base_requirements=base_requirements,
-        test_changes=(*test_changes, *_allowed_by(base_requirements)),
-        waivers=waivers,
+        commits=span.commits_before(repo, candidate),
     )
+    if request.spec:
+        from gatewright.engine.held_spec import held_to
+
+        change = held_to(repo, request.spec, replace(change, head=span.tip or ""), notes)
+    test_changes, waivers = _permissions(repo, request, policy, base, span.tip, notes)
+    change = replace(change, test_changes=(*test_changes, *_allowed_by(change.base_requirements)), waivers=waivers)
     if not request.config and SETTINGS_FILE not in repo.files(base) and SETTINGS_FILE in repo.files(candidate):
         notes.append(f"The base has no {SETTINGS_FILE}. To use the new one now, pass --config {SETTINGS_FILE}.")
-    if repo.tree_of(base) == candidate:
+    if repo.tree_of(base) == candidate and not change.commits:
         notes.append("Nothing differs from the base. To judge commits that are already made, name a base with --base.")
-    report = judge(repo, change, policy, use_cache=request.use_cache, progress=progress, start_services=True)
+    ask = partial(judge, repo, use_cache=request.use_cache, progress=progress, start_services=True)
+    report = ask(change, policy)
+    if theirs := inherited.waivers(repo, report, span.arrivals, policy, ask):
+        report = ask(replace(change, waivers=(*theirs, *waivers)), policy)
     found = {finding.id for gate in report.gates for finding in gate.findings}
     notes += [f"--waive {target} matches no finding so far." for target in request.waivers if target not in found]
-    return replace(report, notes=(*report.notes, *notes))
+    return _with_caveats(replace(report, notes=(*report.notes, *notes)), unseen)
 
 
-def _commit(repo: Repo, ref: str, option: str) -> str:
-    if commit := repo.resolve(ref):
-        return commit
-    fix = "name a branch, a tag or a commit. In a shallow clone, fetch it first."
-    raise UsageError(f"{option} {ref}: git knows no such commit.", fix)
-
-
-def _base(repo: Repo, request: Request, tip: str | None, notes: list[str]) -> str:
-    if request.base:
-        if not repo.resolve(request.base) and (tree := repo.resolve(request.base, "tree")):
-            return tree
-        named = _commit(repo, request.base, "--base")
-        if not (fork := tip and forks.merge_base(repo, named, tip)) and forks.is_shallow(repo):
-            notes.append(
-                f"This clone is too shallow to tell where the change left {request.base}, so all that differs counts."
-            )
-        return fork or named
-    if tip is None:
-        return repo.git("hash-object", "-w", "-t", "tree", "--stdin")
+def _candidate(repo: Repo, request: Request, policy: Policy) -> tuple[str, list[str]]:
+    """The tree, and what it leaves out."""
+    if request.commit:
+        return repo.tree_of(request.commit), []
     if request.staged:
-        return _merged_parents(repo) or tip
-    fork = forks.fork_point(repo, tip)
-    if request.commit and fork in (None, tip):
-        if (
-            not (parent := repo.resolve(f"{tip}^"))
-            and "\nparent " in repo.git("cat-file", "commit", tip).partition("\n\n")[0]
-        ):
-            raise UsageError(f"this clone is too shallow to hold the parent of {request.commit}.", forks.DEEPEN)
-        return parent or repo.git("hash-object", "-w", "-t", "tree", "--stdin")
-    return fork or tip
+        return _index_tree(repo), []
+    tree, huge = persons_tree(repo, at_project(repo.prefix, policy.environment.copy))
+    own = [path.removeprefix(repo.prefix) for path in huge if path.startswith(repo.prefix)]
+    return tree, [left_out(own)] if own else []
 
 
-def _merged_parents(repo: Repo) -> str | None:
-    """During a merge, only what git would not have done by itself is the person's change."""
-    if not repo.resolve("MERGE_HEAD"):
-        return None
-    done = call_git(repo.top, "merge-tree", "--write-tree", "--no-messages", "HEAD", "MERGE_HEAD", check=False)
-    return done.stdout.decode(errors="replace").partition("\n")[0] if done.returncode == 0 else None
+def _with_caveats(report: Report, caveats: list[str]) -> Report:
+    """They hold for every gate, and are said once."""
+    first, *others = report.gates
+    return replace(report, gates=(replace(first, caveats=(*first.caveats, *caveats)), *others))
 
 
 def _index_tree(repo: Repo) -> str:
@@ -140,33 +124,6 @@ def _policy(repo: Repo, request: Request, base: str) -> Policy:
     except UsageError as error:
         fix = f"{error.fix} This is the base's copy; until it is mended there, pass --config {SETTINGS_FILE}."
         raise UsageError(error.problem, fix, file=error.file, line=error.line) from None
-
-
-def _requirements(
-    repo: Repo, request: Request, base: str, candidate: str, notes: list[str]
-) -> tuple[tuple[Requirement, ...], tuple[Requirement, ...]]:
-    """The spec to hold the change to, and the spec as the base has it."""
-    if not request.spec:
-        return (), ()
-    from gatewright.specs.reader import holds_spec, read_spec, read_spec_in
-    from gatewright.specs.source import SIZE_LIMIT as SPEC_LIMIT
-
-    whole, place = Repo(repo.top, repo.common_dir, ""), request.spec.resolve()
-    inside = place.relative_to(repo.top).as_posix() if place.is_relative_to(repo.top) else None
-
-    def spec_in(revision: str) -> Spec | None:
-        paths, read = whole.files(revision), partial(whole.read, revision, limit=SPEC_LIMIT)
-        return read_spec_in(read, paths, inside) if inside and holds_spec(paths, inside) else None
-
-    if (before := spec_in(base)) is None:
-        return (spec_in(candidate) or read_spec(request.spec)).whole, ()
-    try:
-        after = spec_in(candidate)
-    except UsageError:
-        after = None
-    if not after or after.digest != before.digest:
-        notes.append(f"The change edits {request.spec}. That counts from the next change on.")
-    return before.whole, before.whole
 
 
 def _allowed_by(requirements: tuple[Requirement, ...]) -> list[Waiver]:

@@ -21,7 +21,7 @@ from gatewright.engine.steps.convening import open_review
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits, forks, process, worktrees
 from gatewright.repo.git import Repo
-from gatewright.repo.snapshot import working_tree
+from gatewright.repo.scratch import left_out, persons_tree
 from gatewright.store.blobs import Blobs
 
 SIZE_LIMIT = 4 * 2**20
@@ -35,7 +35,7 @@ def review_file(repo: Repo, path: Path, progress: Progress, reply: HostTurn | No
     if not text.strip():
         raise UsageError("the file is empty.", "give a design or a spec to review.", file=str(path))
     head = _commit(repo, "HEAD")
-    work, digest = e.Work(head, head, working_tree(repo.top)), sha256(text.encode()).hexdigest()
+    work, digest = e.Work(head, head, _tree(repo, progress)), sha256(text.encode()).hexdigest()
     if text.startswith("diff --git "):
         return _review(repo, Topic("code-walkthrough", digest), work, pieces_of_diff(text), progress, reply)
     return _review(repo, Topic("design", digest), work, [Piece(path.name, text)], progress, reply)
@@ -45,7 +45,7 @@ def review_changes(repo: Repo, base_ref: str, progress: Progress, reply: HostTur
     if not (base := forks.merge_base(repo, _commit(repo, base_ref), _commit(repo, "HEAD"))):
         fix = forks.DEEPEN if forks.is_shallow(repo) else "name an earlier commit of this branch with --base."
         raise UsageError(f"git finds no commit that {base_ref} and HEAD share.", fix)
-    tree = working_tree(repo.top)
+    tree = _tree(repo, progress)
     if not (diff := commits.diff(repo, base, tree, [repo.prefix] if repo.prefix else [])):
         raise UsageError(f"nothing has changed since {base_ref}.", "name an earlier --base, or a design file.")
     if len(diff) > SIZE_LIMIT:
@@ -53,6 +53,13 @@ def review_changes(repo: Repo, base_ref: str, progress: Progress, reply: HostTur
     return _review(
         repo, Topic("code-walkthrough", tree), e.Work(base, base, tree), pieces_of_diff(diff), progress, reply
     )
+
+
+def _tree(repo: Repo, progress: Progress) -> str:
+    tree, huge = persons_tree(repo)
+    if huge:
+        progress(left_out(huge))
+    return tree
 
 
 def _commit(repo: Repo, ref: str) -> str:

@@ -1,14 +1,15 @@
 """Git as a host: installs the hooks, and says what each must check."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
 from gatewright.hosts import git_folder, git_redirect
 from gatewright.hosts.edits import Edit
-from gatewright.repo.git import Repo, split_nul
+from gatewright.repo import forks, spans
+from gatewright.repo.git import Repo
 
 _PROJECTS = "gatewright.project"
 _FIELDS_OF_A_PUSH = 4
@@ -46,33 +47,31 @@ def is_staged_in(repo: Repo, project: Path) -> bool:
     return bool(repo.git("--literal-pathspecs", "diff", "--cached", "--name-only", "--", str(project), env=index))
 
 
-def changed_in(repo: Repo, project: Path, base: str, commit: str) -> list[str]:
-    compare = ("--literal-pathspecs", "diff-tree", "-r", "-z", "--name-only")
-    return split_nul(repo.git(*compare, base, commit, "--", str(project)))
+def is_touched(repo: Repo, project: Path, commit: str, settled: Sequence[str]) -> bool:
+    """Also by a commit that a later one undoes."""
+    commits = ("rev-list", "-1", "--full-history", commit, *(f"^{each}" for each in settled))
+    return bool(repo.git("--literal-pathspecs", *commits, "--", str(project)))
 
 
-def pushed(repo: Repo, updates: str) -> Iterator[tuple[str, str, str]]:
-    """For each ref in pre-push's input that brings new commits: its name, its base and its last commit."""
+def pushed(repo: Repo, updates: str) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    """For each ref in pre-push's input that brings new commits: its name, its last commit, and where they start."""
     for line in filter(None, updates.splitlines()):
         if len(fields := line.rsplit(" ", _FIELDS_OF_A_PUSH - 1)) != _FIELDS_OF_A_PUSH:
             raise UsageError("the input is not what git gives a pre-push hook.", "pass the hook's input on unchanged.")
         _, ours, ref, theirs = fields
         # A deletion names no commit. Notes, and other tools' refs, hold no code.
         is_code = ref.startswith(("refs/heads/", "refs/tags/", "refs/for/"))
-        if is_code and (commit := repo.resolve(ours)) and (base := _base(repo, commit, repo.resolve(theirs))):
-            yield ref, base, commit
+        if is_code and (commit := repo.resolve(ours)) and (settled := _settled(repo, commit, repo.resolve(theirs))):
+            yield ref, commit, settled
 
 
-def _base(repo: Repo, commit: str, replaced: str | None) -> str | None:
-    """The nearest commit that a remote has. The empty tree if there is none, and None if `commit` is itself one."""
+def _settled(repo: Repo, commit: str, replaced: str | None) -> tuple[str, ...]:
+    """The nearest commits that a remote has. The empty tree if there is none, and nothing if `commit` is itself one."""
     listing = repo.git("rev-list", "--boundary", commit, "--not", "--remotes", *filter(None, [replaced])).split()
     if not listing:
-        return None
-    if not (published := [entry[1:] for entry in listing if entry.startswith("-")]):
-        return repo.git("hash-object", "-t", "tree", "--stdin")
-    # After a merge there are several.
-    nearest = repo.git("merge-base", "--independent", *published).split()
-    return min(nearest, key=lambda base: len(changed_in(repo, repo.top, base, commit)))
+        return ()
+    published = forks.independent(repo, (entry[1:] for entry in listing if entry.startswith("-")))
+    return tuple(published) or (spans.empty_tree(repo),)
 
 
 def _name(repo: Repo) -> str:

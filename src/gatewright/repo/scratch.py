@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gatewright.domain.text import counted
 from gatewright.repo.git import Repo, diverted, split_nul
 from gatewright.repo.snapshot import LEFTOVERS, at_project, working_tree
 
@@ -37,3 +38,9 @@ def persons_tree(repo: Repo, leave_out: Sequence[str] = ()) -> tuple[str, list[s
             if (repo.top / path).lstat().st_size > UNTRACKED_LIMIT:
                 huge.append(path)
     return working_tree(repo.top, [*leave_out, *(each for path in huge for each in at_project(path, [""]))]), huge
+
+
+def left_out(huge: Sequence[str]) -> str:
+    names = ", ".join(huge[:5]) + ", …" * (len(huge) > 5)
+    what = f"{counted(len(huge), 'untracked file')} over {UNTRACKED_LIMIT // 2**20} MiB"
+    return f"Left out: {what} ({names}). `git add` what belongs to the change, and have git ignore the rest."

@@ -1,0 +1,36 @@
+"""Looking at the person's folder leaves nothing in their object store."""
+
+from gatewright.engine.check import Request, check
+from gatewright.gates.table import GATES
+from gatewright.repo.git import Repo
+from gatewright.repo.scratch import UNTRACKED_LIMIT
+from support.judging import PROJECT, unittests
+from support.repos import gatewright, git, make_repo, write
+
+OTHERS = dict.fromkeys(each.name for each in GATES if each.name != "tests")
+BASE = {**PROJECT, "gatewright.toml": "".join(f"[gates.{name}]\nenabled = false\n" for name in OTHERS)}
+
+
+def stored(folder):
+    return git(folder, "cat-file", "--batch-all-objects", "--batch-check")
+
+
+def test_untracked_files_are_judged_and_not_stored(tmp_path):
+    repo = make_repo(tmp_path, BASE)
+    before = stored(repo)
+    asks_git = "assert b'first' in subprocess.check_output(['git', 'show', ':notes.txt'])"
+    for text, verdict in (("first", "PASS"), ("second", "FAIL")):
+        write(repo, {"notes.txt": text, "tests/test_git.py": unittests("import subprocess", git=asks_git)})
+        assert check(Repo.find(repo), Request()).verdict == verdict
+    gatewright(repo, "doctor")
+    assert stored(repo) == before
+
+
+def test_a_huge_untracked_file_is_named_and_left_out_until_it_is_added(tmp_path):
+    repo, name = make_repo(tmp_path, BASE), "data/[all] rows.bin"
+    write(repo, {name: bytes(UNTRACKED_LIMIT + 1), "tests/test_a.py": unittests(a=f"open({name!r}).close()")})
+    report = check(Repo.find(repo), Request())
+    assert report.verdict == "FAIL" and any(name in caveat for caveat in report.caveats)
+    assert not list(Repo.find(repo).work_dir.rglob("*.bin"))
+    git(repo, "add", "data")
+    assert check(Repo.find(repo), Request()).verdict == "PASS"
