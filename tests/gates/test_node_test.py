@@ -172,10 +172,10 @@ def test_a_project_with_no_tests_has_uncovered_source(tmp_path):
 
 
 def test_another_runner_is_told_how_to_set_a_command(tmp_path):
-    with suite_of(tmp_path, {"package.json": package("mocha"), "test/a.js": "it('works', () => {});"}) as suite:
+    with suite_of(tmp_path, {"package.json": package("jasmine"), "test/a.js": "it('works', () => {});"}) as suite:
         problem = suite.candidate_run().problem
     assert problem.kind == "tool"
-    assert "not mocha" in problem.text
+    assert "not jasmine" in problem.text
     assert "[gates.tests]" in problem.text
 
 

@@ -1,10 +1,8 @@
 """Jest, and Vitest, which writes its report in Jest's format."""
 
-import glob
 import re
 import shutil
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 import msgspec
 from msgspec.structs import replace
@@ -13,7 +11,7 @@ from gatewright.domain.text import printable
 from gatewright.gates.runs import Result, TestCase
 from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.toolchains.javascript.options import split_options, without
-from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
+from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session, line_of
 from gatewright.gates.toolchains.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 
@@ -33,11 +31,9 @@ _UNWANTED = re.compile(
     r"|update(Snapshot)?|only(Changed|Failures)|changed(Since|FilesWithAncestor)?|lastCommit|testResultsProcessor"
     r"|passWithNoTests)"
 )
-_TITLE = r"\(\s*(['\"`])(.+?)\1\s*,"
 # Vitest reports such a test as passed, with no mark.
 _EXPECTS_FAILURE = re.compile(r"""[^'"`]*\.fails\b|.*['"`]\s*,\s*\{[^{}]*\bfails\s*:\s*true""")
 _UNHANDLED = re.compile(r"(?s)⎯ Unhandled Errors ⎯.*")
-_PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
 
 
 class _Location(msgspec.Struct):
@@ -85,7 +81,7 @@ def run_jest(session: Session) -> list[TestCase]:
         f"--coverageDirectory={session.lines}",
     ]
     command = [
-        "jest",
+        *(session.launch.program.split() if session.launch.program != "node" else ["jest"]),
         *without(options, _UNWANTED),
         *(measuring if session.selection.coverage else ["--coverage=false"]),
         *("--reporters=default", "--json", f"--outputFile={session.report}", "--testLocationInResults"),
@@ -107,14 +103,14 @@ def run_vitest(session: Session) -> list[TestCase]:
     options, filters = split_options(session.launch.arguments, _TAKES_VALUE)
     if session.files and not any("-d." in path for path in session.files):
         options = [option for option in options if not option[0].startswith("--typecheck")]
-    located = _vitest_version(session) >= 3
+    located, is_old = _vitest_version(session) >= (3, 0), not can_be_measured(session)
     command = [
         *("vitest", "run"),
         *(_paths(session) or [word for word in filters if word not in ("run", "watch", "dev")]),
         *without(options, _UNWANTED),
-        *(_vitest_measuring(session) if session.selection.coverage else ["--coverage.enabled=false"]),
+        *([] if is_old else _vitest_measuring(session) if session.selection.coverage else ["--coverage.enabled=false"]),
         *("--reporter=json", "--reporter=dot", f"--outputFile.json={session.report}", "--passWithNoTests"),
-        f"--bail={int(session.selection.stop_at_failure)}",
+        *[f"--bail={int(session.selection.stop_at_failure)}"] * (not is_old),
         *["--includeTaskLocation"] * located,
     ]
     return _cases(session, session.run(command, session.probe()), located)
@@ -132,10 +128,15 @@ def _vitest_measuring(session: Session) -> list[str]:
     return ["--coverage.enabled", "--coverage.provider=custom", f"--coverage.customProviderModule={provider}"]
 
 
-def _vitest_version(session: Session) -> int:
+def can_be_measured(session: Session) -> bool:
+    """Before 0.31, Vitest takes no coverage provider of ours."""
+    return session.launch.runner != "vitest" or not (0, 0) < _vitest_version(session) < (0, 31)
+
+
+def _vitest_version(session: Session) -> tuple[int, int]:
     places = (folder / "node_modules/vitest/package.json" for folder in (session.folder, *session.folder.parents))
     version = next((manifest.parse(place.read_bytes()).get("version") for place in places if place.exists()), None)
-    return int(major[0]) if (major := re.match(r"\d+", str(version))) else 0
+    return (int(found[1]), int(found[2])) if (found := re.match(r"(\d+)\.(\d+)", str(version))) else (0, 0)
 
 
 def _cases(session: Session, outcome: Outcome, located: bool) -> list[TestCase]:
@@ -156,7 +157,7 @@ def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) 
     for test in file.assertion_results:
         line = test.location.line if located and test.location else None
         if line is None or has_template:
-            line = _line_of(text, test.title, only_templates=line is not None) or line
+            line = line_of(text, test.title, only_templates=line is not None) or line
         if line and _EXPECTS_FAILURE.match("".join(lines[line - 1 : line])):
             test.failing = True
         titles = [*filter(None, test.ancestor_titles), test.title]
@@ -166,13 +167,3 @@ def _file_cases(session: Session, file: _File, outcome: Outcome, located: bool) 
     unfinished = session.launch.runner == "vitest" and "pending" in statuses and not session.selection.stop_at_failure
     if unfinished or (file.status == "failed" and "failed" not in statuses):
         yield session.case(path, (), Result.FAILED, file.message or outcome.tail())
-
-
-def _line_of(text: str, title: str, *, only_templates: bool) -> int | None:
-    """Where the title is written, as it is or with placeholders."""
-    calls = sorted(re.finditer("`" * only_templates + _TITLE, text), key=lambda call: call[2] != title)
-    for call in calls:
-        pieces = _PLACEHOLDER.split(call[2])
-        if (only_templates or any(pieces)) and fnmatchcase(title, "*".join(map(glob.escape, pieces))):
-            return text.count("\n", 0, call.start()) + 1
-    return None

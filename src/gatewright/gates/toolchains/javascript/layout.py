@@ -36,10 +36,14 @@ _NEVER_SOURCE = re.compile(r"(^|/)node_modules/|\.min\.\w+$|\.d\.[cm]?ts$")
 _PRODUCT = re.compile(r"(^|/)(src|lib|bin|app)/|^(index|main|cli|server|app)\.\w+$")
 # The top of a workspace starts its packages' test scripts, which are read directly.
 _HANDS_ON = re.compile(r"\b(npm|pnpm|yarn|bun|turbo|lerna|nx|wsrun)\b.*\btest\b")
-_OTHER_RUNNERS = re.compile(
-    r"\b(mocha|ava|tape?|jasmine|uvu|karma|qunit|borp|playwright|cypress|react-scripts|(ng|bun|deno) test)\b"
-)
-_IMPORTED: dict[Runner, str] = {"node:test": "node:test", "vitest": "vitest", "jest": "@jest/globals"}
+_OTHER_RUNNERS = re.compile(r"\b(tape?|jasmine|uvu|karma|qunit|borp|playwright|cypress|(ng|bun|deno) test)\b")
+_IMPORTED: dict[Runner, str] = {
+    "node:test": "node:test",
+    "vitest": "vitest",
+    "jest": "@jest/globals",
+    "ava": "ava",
+    "mocha": "mocha",
+}
 _PRELOADED = re.compile(r"(?:--import|--require|-r|--test-global-setup|--test-reporter)[= ]+['\"]?([\w./-]+)")
 _SETUP_FILES = re.compile(r"(?:setupFiles\w*|globalSetup|globalTeardown)['\"]?\s*:\s*(\[[^\]]*\]|\S+)")
 

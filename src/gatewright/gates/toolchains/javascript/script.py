@@ -9,12 +9,14 @@ from fnmatch import fnmatchcase
 from itertools import dropwhile, groupby, takewhile
 from typing import Literal
 
-Runner = Literal["node:test", "vitest", "jest"]
+Runner = Literal["node:test", "vitest", "jest", "mocha", "ava"]
 # Stands for files that the script works out with the shell's help.
 COMPUTED = "$COMPUTED"
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
-_PROGRAMS = {"node", "tsx", "vitest", "jest"}
+_NAMED: dict[str, Runner] = {"vitest": "vitest", "jest": "jest", "mocha": "mocha", "_mocha": "mocha", "ava": "ava"}
+_AROUND_JEST = {"react-scripts", "craco", "react-app-rewired"}
+_PROGRAMS = {"node", "tsx", *_NAMED, *_AROUND_JEST}
 _WRAPPERS = {"env", "cross-env", "dotenv", "npx", "c8", "nyc", "npm", "pnpm", "yarn", "glob"}
 _SEQUENCERS = {"run-s", "run-p", "npm-run-all", "npm-run-all2"}
 _BUILDERS = {"tsc", "tsup", "tsdown", "esbuild", "rollup", "babel", "swc", "unbuild", "webpack"}
@@ -39,7 +41,7 @@ _TOKEN = re.compile(
 )
 _OPENING, _CLOSING = {"(", "{", "if", "for", "while", "case"}, {")", "}", "fi", "done", "esac"}
 _ELSEWHERE = re.compile(r"(-[rwFC]|-ws|--(recursive|workspaces?|filter|prefix|cwd|dir))(=.*)?")
-_RUNNER_FILE = re.compile(r"node_modules/(?:.*/)?(jest|vitest)(\.m?js)?$")
+_RUNNER_FILE = re.compile(r"node_modules/(?:.*/)?(jest|vitest|_?mocha)(\.m?js)?$")
 _TEST_FILE = re.compile(r"(^|[/._-])(tests?|spec)[/._-]")
 
 
@@ -51,7 +53,7 @@ class Launch:
     folder: str = ""
     arguments: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)
-    program: str = "node"  # for node:test, which tsx can start too
+    program: str = "node"  # tsx can start node:test too, and react-scripts Jest
 
 
 @dataclass(frozen=True)
@@ -193,8 +195,11 @@ def _launch(words: list[str], folder: str) -> Launch | None:
         if program == "node" and (match := _RUNNER_FILE.search(word)):
             env["NODE_OPTIONS"] = " ".join([env.get("NODE_OPTIONS", ""), *arguments[:at]])
             program, arguments = match[1], arguments[at + 1 :]
-    if program in ("vitest", "jest"):
-        return Launch("jest" if program == "jest" else "vitest", folder, tuple(arguments), env)
+    if program in _NAMED:
+        return Launch(_NAMED[program], folder, tuple(arguments), env)
+    if program in _AROUND_JEST:
+        is_a_test = arguments[:1] == ["test"]
+        return Launch("jest", folder, tuple(arguments[1:]), env, f"{program} test") if is_a_test else None
     if "--test" in arguments or (arguments and _TEST_FILE.search(arguments[-1]) and "run" not in arguments[-1]):
         return Launch("node:test", folder, tuple(arguments), env, program)
     return None

@@ -1,11 +1,13 @@
 """What the three runners share: one start of one runner, and what came of it."""
 
+import glob
 import json
 import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from string import Template
 from typing import TypeVar
@@ -23,6 +25,8 @@ from gatewright.repo.process import Outcome
 
 T = TypeVar("T")
 NODE_FILES = Path(__file__).resolve().with_name("node")
+_TITLE = r"\(\s*(['\"`])(.+?)\1\s*,"
+_PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]*\}|\$[\w.#]+")
 _OWN_FRAMES = re.compile(r"^\s+at .*(node:|/node_modules/|<anonymous>\)).*\n?", re.MULTILINE)
 
 
@@ -101,3 +105,13 @@ def probe(site: Site, env: Mapping[str, str], lines: Path) -> dict[str, str]:
         "GATEWRIGHT_ROOT": f"{site.folder}/",
         "GATEWRIGHT_LINES": str(lines),
     }
+
+
+def line_of(text: str, title: str, *, only_templates: bool = False) -> int | None:
+    """Where the title is written, as it is or with placeholders."""
+    calls = sorted(re.finditer("`" * only_templates + _TITLE, text), key=lambda call: call[2] != title)
+    for call in calls:
+        pieces = _PLACEHOLDER.split(call[2])
+        if (only_templates or any(pieces)) and fnmatchcase(title, "*".join(map(glob.escape, pieces))):
+            return text.count("\n", 0, call.start()) + 1
+    return None

@@ -1,6 +1,7 @@
 """Runs the steps of a test script, and gathers what each came to."""
 
 import posixpath
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from gatewright.gates.project import Site
 from gatewright.gates.reports.junit import with_unique_ids
 from gatewright.gates.runs import Problem, Result, Selection, TestCase
-from gatewright.gates.toolchains.javascript import jest_like, lines, manifest, node_test
+from gatewright.gates.toolchains.javascript import ava, jest_like, lines, manifest, mocha, node_test
 from gatewright.gates.toolchains.javascript.layout import Layout
 from gatewright.gates.toolchains.javascript.script import Command, Launch, Runner, Step
 from gatewright.gates.toolchains.javascript.session import Session, env_of, probe
@@ -22,6 +23,8 @@ _RUNNERS: dict[Runner, Callable[[Session], list[TestCase]]] = {
     "node:test": node_test.run,
     "vitest": jest_like.run_vitest,
     "jest": jest_like.run_jest,
+    "mocha": mocha.run,
+    "ava": ava.run,
 }
 
 
@@ -34,6 +37,7 @@ class ScriptRun:
     tests: dict[str, TestCase] = field(default_factory=dict)
     commands: list[TestCase] = field(default_factory=list)
     records: list[lines.Record] = field(default_factory=list)
+    is_measured: bool = True
 
     def run(self) -> None:
         """Raises NoResults. Checks come last, as one that reformats would move the lines that are measured."""
@@ -72,6 +76,7 @@ class ScriptRun:
         session = Session(
             self.site, self.layout, launch, self.selection, self._files_of(launch), scratch, self.deadline
         )
+        self.is_measured &= jest_like.can_be_measured(session)
         for test in with_unique_ids(_RUNNERS[launch.runner](session)):
             self._add(test)
 
@@ -108,4 +113,9 @@ def _serves(layout: Layout, launch: Launch, path: str) -> bool:
     near = [each for each in layout.launches if Path(path).is_relative_to(each.folder)]
     if len({each.runner for each in near}) > 1:
         near = [each for each in near if (each.runner == "node:test") == ("node:test" in layout.tree.text(path))]
+    # These two run, or refuse, whatever they are given.
+    patterns = [word for word in launch.arguments if "/" in word and not word.startswith("-")]
+    if len(near) > 1 and launch.runner in ("mocha", "ava") and patterns:
+        starts = (posixpath.normpath(posixpath.join(launch.folder, re.split(r"[*{]", word)[0])) for word in patterns)
+        return launch in near and any(path.startswith(start) or start == "." for start in starts)
     return launch in near

@@ -20,6 +20,7 @@ from gatewright.gates.toolchains.protocol import Advice, Analyser, Build, Purpos
 from gatewright.gates.toolchains.running import NoResults
 from gatewright.gates.trees import Tree
 
+_BUILT_IN = "node:test, Vitest, Jest, Mocha and AVA"
 _USE_A_COMMAND = (
     "Under [gates.tests] in gatewright.toml, set `command` to one that runs the tests, `junit` to the JUnit XML file "
     "that it writes, and `coverage` to its LCOV file."
@@ -78,7 +79,7 @@ class JavaScript:
         except NoResults as failure:
             return TestRun(problem=failure.problem)
         run = TestRun(tests=tuple(script.tests.values()), commands=tuple(script.commands))
-        if not selection.coverage:
+        if not (selection.coverage and script.is_measured):
             return run
         sources = [path for path in site.tree.paths if self.role(path) is Role.SOURCE]
         return replace(run, coverage=lines.coverage(site, sources, script.records, run.tests))
@@ -97,7 +98,7 @@ class JavaScript:
             return [Advice("problem", "node", "Node.js is not on PATH.", "install Node.js 20 or later.")]
         layout = self.layout(self._project.candidate)
         if _unsupported(layout):
-            return [Advice("problem", "tests", "The test runner is not node:test, Vitest or Jest.", _USE_A_COMMAND)]
+            return [Advice("problem", "tests", f"The test runner is none of {_BUILT_IN}.", _USE_A_COMMAND)]
         if not layout.launches:
             return [
                 Advice("warning", "tests", "There are no tests yet.", "new ones may use node:test, Vitest or Jest.")
@@ -109,4 +110,4 @@ def _unsupported(layout: Layout) -> Problem | None:
     if layout.launches or not layout.files(Role.TEST) or (layout.runs_its_own and not layout.other_runner):
         return None
     runner = layout.other_runner or "this project's test runner"
-    return Problem("tool", f"Gatewright runs node:test, Vitest and Jest by itself, but not {runner}. {_USE_A_COMMAND}")
+    return Problem("tool", f"Gatewright runs {_BUILT_IN} by itself, but not {runner}. {_USE_A_COMMAND}")

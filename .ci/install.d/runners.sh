@@ -1,0 +1,9 @@
+# Mocha and AVA.
+tools="$PWD/.tools/runners"
+packages=(mocha@11.7.5 ava@6.4.1)
+
+if [[ $(cat "$tools/installed" 2>/dev/null) != "${packages[*]}" ]]; then
+    mkdir -p "$tools"
+    npm install --silent --no-audit --no-fund --save-exact --prefix "$tools" "${packages[@]}"
+    echo "${packages[*]}" >"$tools/installed"
+fi
