@@ -8,6 +8,8 @@ from gatewright.domain.budget import Budget
 from gatewright.domain.usage import Usage
 from gatewright.engine.meter import Meter
 from support.model_server import ModelServer, Reply, in_turn
+from support.scripted_agent import reply_of
+from support.sprints import Project
 
 LONG = Usage(20_000_000, 300_000)
 LONG_BUT_CACHED = Usage(20_000_000, 300_000, cached_tokens=19_000_000)
@@ -42,3 +44,17 @@ def test_a_tool_loop_stops_once_all_calls_together_have_spent_the_budget(project
         with pytest.raises(BudgetSpent) as raised:
             open_agent("mine", AgentSettings(model="any", base_url=server.url)).ask(call)
     assert (len(server.requests), raised.value.usage.input_tokens) == (requests, requests * 10**6)
+
+
+def test_the_default_budget_stops_a_coder_midway_and_resume_has_its_work(tmp_path):
+    writes = Reply(
+        calls=[("write_file", {"path": "half.txt", "content": "so far"})], usage={"prompt_tokens": 4 * 10**6}
+    )
+    replies = [writes, writes, reply_of("coder")]
+    with ModelServer(lambda request: replies.pop(0)) as server:
+        coder = f'[agents.api]\nmodel = "m"\nbase_url = "{server.url}"\n[roles.coder]\nagent = "api"\nattempts = 1'
+        sprint = Project(tmp_path, settings=coder)
+        sprint.build(expect=3)
+        assert (sprint.status()["reason"], len(server.requests)) == ("budget", 2)
+        sprint("resume", "--budget", "50 USD")
+    assert sprint.show("half.txt") == "so far"

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
-from gatewright.cli import options
 from gatewright.cli.terminal import say
 from gatewright.domain.errors import Exit, UsageError
 from gatewright.repo import freeing
 from gatewright.repo.freeing import Item
+from gatewright.repo.projects import project_around
+from gatewright.store.format import refuse_if_newer
 
 
 @click.command()
@@ -21,9 +22,12 @@ def clean(everywhere: bool, dry_run: bool) -> int:
     import platformdirs
 
     try:
-        own = options.here().work_dir
+        repo = project_around(Path.cwd())
     except UsageError:  # outside a repository there are still those that are gone
         own = None
+    else:
+        refuse_if_newer(repo.state_dir)
+        own = repo.work_dir
     total = 0
     for folder in freeing.repository_folders(platformdirs.user_cache_path("gatewright").resolve()):
         origin, is_gone = freeing.origin_of(folder), freeing.is_gone(folder)

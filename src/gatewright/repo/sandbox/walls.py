@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from gatewright.domain.settings import SETTINGS_FILE
 from gatewright.repo import process, secret_files, secret_values
+from gatewright.repo.folders import persons_dir
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import bubblewrap, caches, fresh_home, home, mounts, programs
 from gatewright.repo.sandbox.mounts import Access, Rule
@@ -135,7 +136,8 @@ def _of_repository(repo: Repo) -> Iterator[Rule]:
         *(os.path.normpath(objects / os.fsdecode(line)) for line in _lines(borrowed)),
         *(path for folder in folders for path in programs.linked_packages(folder / "node_modules")),
     ]
-    hidden = [repo.common_dir, repo.work_dir.parent, *(folder / SETTINGS_FILE for folder in folders)]
+    ours = (repo.common_dir, repo.work_dir.parent, persons_dir(repo).parent)
+    hidden = [*ours, *(folder / SETTINGS_FILE for folder in folders)]
     yield from (Rule(Access.READABLE, str(path)) for path in readable)
     yield from (Rule(Access.HIDDEN, str(path)) for path in hidden)
 
