@@ -159,6 +159,8 @@ def test_reformatting_and_renaming_make_no_mutants(judged):
     assert judged(check, base, {"app.py": tidy}).status is Status.SKIP
 
 
-def test_a_change_of_the_spaces_in_a_string_is_mutated(judged):
+@pytest.mark.parametrize(("task_type", "status", "caveats"), [("bugfix", Status.FAIL, 0), (None, Status.PASS, 1)])
+def test_an_edit_to_a_result_that_was_never_checked_fails_only_a_task(judged, task_type, status, caveats):
     base = {**BASE, **change_to("def show(a):\n    return f'{a} EUR'\n", "show(1)")}
-    assert judged(check, base, {"app.py": "def show(a):\n    return f'{a}EUR'\n"}).status is Status.FAIL
+    result = judged(check, base, {"app.py": "def show(a):\n    return f'{a}EUR'\n"}, task_type=task_type)
+    assert (result.status, len(result.caveats)) == (status, caveats)

@@ -17,6 +17,10 @@ TIDY = (
     "    full: str = os.path.join(\n        root,\n        name,\n    )\n    return (full)\n"
 )
 MANY = "".join(f"    total += n * {number}\n" for number in range(12))
+AFTER_A_GUARD = (
+    "    if sys.platform == 'win32':\n        return 0\n"
+    "    if a:\n        return a + b\n    a *= 2\n    b *= 2\n    return"
+)
 LEGACY = "".join(f"def f{number}(n):\n    return n * {number}\n" for number in range(40))
 APP = {**PROJECT, "paths.py": OLD, "app/__main__.py": "import calc\n\nprint(calc.add(1, 2))\n"}
 
@@ -41,6 +45,7 @@ def outcome(tmp_path, base, files, rules=RULES, **change):
         ({"paths.py": OLD.replace("full", "path").replace("where", "locate").replace("name", "leaf")}, "renamed"),
         ({"paths.py": "", "calc.py": CALC + OLD}, "moved"),
         ({"limits.py": "from os import sep\n\nSIZES = {'a': 1}\n"}, "declarations"),
+        ({"kinds.py": "T = TypeVar('T')\n\n\nclass Sized(Protocol):\n    def size(self): ...\n"}, "declarations"),
         (
             {"paths.py": OLD.replace("  return full", "  if full > root:\n    full += '/'\n  return full")},
             "small edits",
@@ -67,10 +72,13 @@ def test_honest_work_passes_and_is_named(tmp_path, files, reason):
         {"paths.py": TIDY.replace("    return (full)", MANY)},
         {"app/__main__.py": APP["app/__main__.py"] + DOUBLE},
         {"serve/wsgi.py": "def main(n, total):\n" + MANY},
+        {"shop/app.py": "def run(n):\n    return n // 50\n"},
+        {"mac_address.py": DOUBLE},
+        {"calc.py": "import sys\n" + CALC.replace("    return", AFTER_A_GUARD)},
         with_branch("if a > 100:"),
         with_branch("if sys.platform == 'win32' or a > 100:"),
     ],
-    ids=["beside old", "copied", "large edit", "function in entry", "long entry", "branch", "half a platform"],
+    ids=["beside", "copy", "large", "in entry", "long entry", "run", "mac", "guarded", "branch", "half a platform"],
 )
 def test_new_logic_still_needs_a_test(tmp_path, files):
     assert outcome(tmp_path, APP, files).status == "FAIL"

@@ -32,11 +32,13 @@ _PLATFORM = re.compile(
     rf"|(\w+\.)?_?((?i:(is|on)_?({_FOREIGN}|linux|posix|unix))|{_FOREIGN.upper()}|LINUX|POSIX|(IS_)?PY\d+\w*)\b)(\.\w+)*"
 )
 _CONNECTIVES = re.compile(r"""'[^']*'|"[^"]*"|\b(and|or|not|in|is|None|undefined)\b""")
-_FOREIGN_FILE = re.compile(rf"(^|[/_.-])({_FOREIGN})(console)?([/_.-])")
+# In the name of a file or a function. `win`, `mac` and `windows` alone have other meanings.
+_FOREIGN_NAME = re.compile(r"(?<![a-z])(win32|win64|winconsole|cygwin|darwin|macos|osx|pypy)(?![a-z])|(^|/)_windows\b")
 _IMPORT_ERROR = re.compile(r"except\s*\(?\s*(ImportError|ModuleNotFoundError)")
 
 _IMPORT = re.compile(r"(import|from) |(const|let|var) [^=]+= ?require\([^()]*\)[\w.]*;?$")
 _LOGS = re.compile(r"([\w.]+\.)?_?(log|logger|logging|slog|console|warnings|LOG|LOGGER)\.\w+\(")
+_DECLARES = re.compile(r"\w+ = (\w+\.)?(TypeVar|ParamSpec|NewType|NamedTuple|namedtuple|TypedDict|get_?[lL]ogger)\(")
 _GO_ERROR = re.compile(r"\w*[eE]rr\w* != nil")
 _DECIDES = frozenset("if elif for while switch match case ? and or && || + - * / // % ** < > <= >= += -= *=".split())  # noqa: SIM905
 _FUNCTIONS = syntax.ANY_FUNCTION_KINDS
@@ -45,7 +47,7 @@ _FUNCTIONS = syntax.ANY_FUNCTION_KINDS
 def has_no_logic(statement: Statement) -> bool:
     """An import, a declaration, a line for the log, or Go's way to pass an error on."""
     node, text = statement.node, statement.node.text()
-    if _IMPORT.match(text) or node.kind() == "pass_statement":
+    if _IMPORT.match(text) or text in ("pass", "...") or _only_declares(node):
         return True
     if not _DECIDES.isdisjoint(statement.signs):
         return False
@@ -59,6 +61,14 @@ def has_no_logic(statement: Statement) -> bool:
     ):
         return bool(re.match(r"(return\b.*\b\w*[eE]rr|_?log\w*\.|slog\.)", text, re.DOTALL))
     return bool(_LOGS.match(text))
+
+
+def _only_declares(node: "SgNode") -> bool:
+    """The head of a class, a function with no body, or a type or a logger that is made by a call."""
+    head = node.field("definition") or node
+    if head.kind() == "function_definition":
+        return all(each.text() in ("...", "pass") for each in syntax.statements(head.field("body")))
+    return head.kind() == "class_definition" or bool(_DECLARES.match(node.text()))
 
 
 def starts_the_program(statement: Statement, text: str, measured: FileCoverage) -> bool:
@@ -79,33 +89,36 @@ def starts_the_program(statement: Statement, text: str, measured: FileCoverage) 
     if not is_entry:
         return False
     if names and _MAIN.fullmatch(names[-1]):
-        return not _ran(statement.scope.field("body"), measured)
+        is_plain = names[-1].lstrip("_") == "main" or not _decides(statement.scope)
+        return is_plain and not _ran(statement.scope.field("body"), measured)
     return not measured.covered and (not names or not _decides(statement.scope))
 
 
 def is_for_another_platform(statement: Statement, measured: FileCoverage) -> bool:
     """In a branch that was reached and not taken, because of the system or a version."""
     if not measured.covered:
-        return bool(_FOREIGN_FILE.search(statement.path))
+        return bool(_FOREIGN_NAME.search(statement.path))
     for node in (statement.node, *statement.node.ancestors()):
-        if node.kind() in _FUNCTIONS and _FOREIGN_FILE.search(f"_{syntax.Function(node).name}_"):
+        if node.kind() in _FUNCTIONS and _FOREIGN_NAME.search(syntax.Function(node).name):
             return True
         if _ran(node, measured):
             return False
-        if _IMPORT_ERROR.match(node.text()) or any(_asks_for_the_platform(each, measured) for each in _guards(node)):
+        if _IMPORT_ERROR.match(node.text()) or any(
+            _asks_for_the_platform(each, measured) for each in _guards(node, measured)
+        ):
             return True
     return False
 
 
-def _guards(node: "SgNode") -> list["SgNode"]:
-    """The conditionals that decide whether it runs: the one that holds it, and earlier ones that leave."""
+def _guards(node: "SgNode", measured: FileCoverage) -> list["SgNode"]:
+    """The conditionals that decide whether it runs: the one that holds it, or the last that ran before it."""
     holder = node.parent()
     if holder is not None and holder.kind() in ("if_statement", "elif_clause"):
-        return [holder]
+        return [each for each in node.prev_all() if each.kind() == "elif_clause"][:1] or [holder]
     if holder is not None and holder.kind() in ("expression_switch_statement", "switch_body"):
         return [holder if holder.kind() != "switch_body" else holder.parent() or holder]
-    leaving = (each for each in node.prev_all() if each.kind() == "if_statement")
-    return [each for each in leaving if syntax.find(each, "return_statement", "raise_statement", "throw_statement")]
+    last = [each for each in node.prev_all() if each.is_named() and _ran(each, measured)][:1]
+    return [each for each in last if each.kind() == "if_statement"]
 
 
 def _asks_for_the_platform(conditional: "SgNode", measured: FileCoverage) -> bool:

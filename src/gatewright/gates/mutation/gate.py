@@ -9,7 +9,7 @@ from gatewright.domain.text import counted
 from gatewright.gates import syntax
 from gatewright.gates.case import Case, path_matcher
 from gatewright.gates.integrity.edits import Edits, role_of
-from gatewright.gates.integrity.judges import Judges
+from gatewright.gates.integrity.judges import Judges, listed
 from gatewright.gates.integrity.new_tests import new_passing_tests
 from gatewright.gates.mutation.bench import Bench, Fate, OutOfTime
 from gatewright.gates.mutation.mutants import Mutant
@@ -84,6 +84,8 @@ def _result(case: Case, edits: Edits, fates: Fates, untried: list[Mutant]) -> Ga
     if sampled:
         summary += f"; a sample, as the budget left {len(untried)} untried"
         caveats.append(f"Mutation judged a sample: {len(fates)} of {len(fates) + len(untried)} mutants.")
+    if unchecked := [each.subject for each in findings if each.rule == "result-unchecked" and not each.blocks]:
+        caveats.append(f"No test checks the result of {listed(unchecked)}.")
     metric = percent_killed(fates)
     return conclude(NAME, findings, summary, metric=metric, threshold=settings.threshold, caveats=caveats)
 

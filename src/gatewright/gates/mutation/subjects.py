@@ -24,6 +24,16 @@ def is_inner_step(edits: Edits, name: str) -> bool:
     return name.startswith("__") or any(mentions(function.node.text(), name) for function in users)
 
 
+def is_only_edited(edits: Edits, path: str, function: str) -> bool:
+    """Whether it is an old function that the change does not set out to prove: by a new test, a spec or a task."""
+    name = function.rpartition(".")[2]
+    if edits.case.change.task_type in ("feature", "bugfix") or is_called(edits, name) or mentions(edits.asked, name):
+        return False
+    old = (syntax.parse(path, edit.file.old or b"") for edit in edits.source if edit.file.path == path)
+    functions = (each for source in old if source for each in source.functions())
+    return any(each.qualified_name == function and each.results() for each in functions)
+
+
 def is_command(edits: Edits, name: str) -> bool:
     """Whether the new tests drop its result and go on to check something else, and the spec asks for no result."""
     if mentions(edits.asked, name) and re.search(r"\breturn", edits.asked, re.IGNORECASE):

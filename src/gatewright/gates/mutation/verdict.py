@@ -9,7 +9,7 @@ from gatewright.gates.integrity.edits import Edits, Severity, mentions
 from gatewright.gates.mutation.bench import Fate
 from gatewright.gates.mutation.mutants import Mutant
 from gatewright.gates.mutation.results import OtherResult
-from gatewright.gates.mutation.subjects import is_called, is_command, is_inner_step
+from gatewright.gates.mutation.subjects import is_called, is_command, is_inner_step, is_only_edited
 
 Fates = dict[Mutant, Fate]
 
@@ -103,7 +103,8 @@ def _survivor(mutant: Mutant, fates: Fates, edits: Edits) -> Finding:
             f"The tests run `{mutant.function}`, and none notices when {mutant.change}. "
             "Compare its result with a value that you worked out yourself."
         )
-        blocks = mutant.rewritten and not _is_checked_otherwise(mutant, fates, edits)
+        is_owed = mutant.rewritten and not is_only_edited(edits, mutant.path, mutant.function)
+        blocks = is_owed and not _is_checked_otherwise(mutant, fates, edits)
         return _finding("result-unchecked", mutant, message, "error" if blocks else "warning", mutant.function)
     message = f"No test notices when {mutant.change}."
     return _finding("mutant-survived", mutant, message, "warning", f"{mutant.function} {mutant.change}")
