@@ -11,6 +11,8 @@ npm_into() {
 
 npm_into .tools/javascript vitest@4.1.12 jest@30.5.2 typescript@5.9.3 eslint@10.17.0 pnpm@10.34.10 yarn@1.22.22
 
+npm_into .tools/bun bun@1.5.0
+
 if [ ! -x .tools/go/bin/go ]; then
     micromamba create -y -q -p "$PWD/.tools/go" -c conda-forge go-nocgo=1.26.3
 fi
