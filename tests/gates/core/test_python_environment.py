@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -22,11 +21,11 @@ from support.judging import (
     rules_of,
     unittests,
 )
+from support.python_environments import IGNORED, install_tiny, make_venv, wheels
 from support.repos import commit, git, make_repo, need, write
-from support.wheels import make_wheel
 
+__all__ = ["wheels"]
 TOOLS = Path(__file__).parents[3] / ".tools"
-IGNORED = {".gitignore": ".venv\n_version.py\n*_local.py\n*.so\n"}
 MANIFEST = '[project]\nname = "calc"\nversion = "1.0"\ndependencies = [{}]\n'
 # What setuptools writes for an editable install, in short.
 FINDER = """import sys
@@ -43,29 +42,8 @@ sys.meta_path.append(_EditableFinder)
 """
 
 
-def make_venv(repo, python=sys.executable):
-    """An environment with nothing in it. Returns its site-packages."""
-    subprocess.run([python, "-m", "venv", "--without-pip", repo / ".venv"], check=True)
-    return next(repo.glob(".venv/lib/*/site-packages"))
-
-
 def packaged(folder):
     return {**IGNORED, f"{folder}/calc/__init__.py": CALC, "tests/test_calc.py": PROJECT["tests/test_calc.py"]}
-
-
-@pytest.fixture
-def wheels(tmp_path, monkeypatch):
-    """A folder for pip to install `tiny` from, in place of a registry."""
-    for version in ("1", "2"):
-        make_wheel(tmp_path / "wheels", version)
-    for name, value in {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": tmp_path / "wheels", "UV_OFFLINE": 1}.items():
-        monkeypatch.setenv(name, str(value))
-    return tmp_path / "wheels"
-
-
-def install_tiny(wheels, packages):
-    with zipfile.ZipFile(wheels / "tiny-1-py3-none-any.whl") as wheel:
-        wheel.extractall(packages)
 
 
 @pytest.mark.parametrize("folder", ["src", "python/lib"])

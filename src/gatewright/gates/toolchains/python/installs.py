@@ -3,55 +3,36 @@
 It is a layer over the person's environment: it sees their packages, and holds only what differs.
 """
 
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gatewright.gates import variables
 from gatewright.gates.environment import INSTALL_SECONDS
 from gatewright.gates.project import CannotRun, Site
 from gatewright.gates.toolchains.python.interpreter import Interpreter
-from gatewright.gates.toolchains.python.requirements import Needs, canonical, is_manifest
+from gatewright.gates.toolchains.python.manifests import canonical, name_in
+from gatewright.gates.toolchains.python.requirements import OPTIONS, Line, Needs
+from gatewright.gates.toolchains.python.sections import table
 from gatewright.gates.trees import Tree
 
+if TYPE_CHECKING:
+    from gatewright.gates.toolchains.python.fit import Fit
+
+PIP_OPTIONS = ("--disable-pip-version-check", "--no-input", "--retries=2")
 _LINK = "zz_gatewright.pth"  # read last, so that the layer's own packages come first
+# pip runs from the wheel that comes with Python, so the environment needs none.
+_BUNDLED_PIP = (
+    "import ensurepip, glob, runpy, sys;"
+    "folders = ensurepip.__path__[0] + '/_bundled', '/usr/share/python-wheels';"
+    "sys.path[:0] = [file for folder in folders for file in glob.glob(folder + '/pip-*.whl')][:1];"
+    "runpy.run_module('pip', run_name='__main__')"
+)
 _LOCK_COMMANDS = {
     "uv.lock": ("uv", "sync", "--inexact", "--no-install-workspace"),
     "poetry.lock": ("poetry", "install", "--no-root", "--no-interaction"),
 }
-
-
-def lacking(needs: Needs, installed_for: Needs, interpreter: Interpreter) -> list[str]:
-    """Arguments for pip: what `needs` adds to the manifests that the environment was made for, and is not in it."""
-    unmet = [
-        (line, file) for line, file in needs.requirements - installed_for.requirements if _unmet(line, interpreter)
-    ]
-    moved = dict(sorted(needs.pins - installed_for.pins))
-    pins = [
-        f"{name}=={version}"
-        for name, version in moved.items()
-        if (present := interpreter.version_of(name)) and (name, present) not in needs.pins
-    ]
-    files = {f"--{'constraint' if 'constraints' in file else 'requirement'}={file}" for _, file in unmet if file}
-    return sorted({*files, *(line for line, file in unmet if not file and not line.startswith("-")), *pins})
-
-
-def _unmet(line: str, interpreter: Interpreter) -> bool:
-    from packaging.requirements import InvalidRequirement, Requirement
-
-    try:
-        requirement = Requirement(line)
-    except InvalidRequirement:  # a path, an address or an option, which only pip can judge
-        return not re.fullmatch(r"(-r|-c)\s*\S+|(-e\s*)?\.(\[.*\])?", line)
-    major, minor, patch = interpreter.version
-    platform = {"python_version": f"{major}.{minor}", "python_full_version": f"{major}.{minor}.{patch}", "extra": ""}
-    if requirement.marker and not requirement.marker.evaluate(platform):
-        return False
-    present = interpreter.version_of(requirement.name)
-    if present is None or requirement.url or requirement.extras:
-        return True
-    return not requirement.specifier.contains(present, prereleases=True)
 
 
 def lock_command(tree: Tree) -> tuple[str, ...] | None:
@@ -70,6 +51,10 @@ def make_layer(site: Site, under: Interpreter) -> None:
     site.env |= {"VIRTUAL_ENV": str(layer), "UV_PROJECT_ENVIRONMENT": str(layer)}
 
 
+def pip_for(python: str, under: Interpreter) -> list[str]:
+    return [python, "-I", *(("-m", "pip") if under.version_of("pip") else ("-c", _BUNDLED_PIP))]
+
+
 def provide_pip(site: Site, under: Interpreter) -> None:
     folder = site.folder / ".venv/bin"
     if not under.version_of("pip"):
@@ -79,65 +64,75 @@ def provide_pip(site: Site, under: Interpreter) -> None:
         (folder / name).chmod(0o755)
 
 
-def install(site: Site, under: Interpreter, arguments: list[str], *, is_the_projects: bool) -> None:
+def install(
+    site: Site, under: Interpreter, needs: Needs, fit: "Fit", lines: list[Line], *, is_the_projects: bool
+) -> None:
     make_layer(site, under)
     if command := lock_command(site.tree):
-        _must(site, *command)
+        more = _for_uv(needs, lines, fit.as_locked() if is_the_projects else []) if command[0] == "uv" else ()
+        _must(site, *command, *more, shown=" ".join(command))
         # An extra or a group that the package manager leaves out by default may still be wanted.
-        arguments = [argument for argument in arguments if not _is_in(site.folder / ".venv", argument)]
-    if arguments:
-        provide_pip(site, under)
-        _must(site, "pip", "install", "--quiet", "--disable-pip-version-check", "--no-input", *arguments)
+        lines = [line for line in lines if not _is_in(site.folder / ".venv", line.text)]
+    if lines:
+        pip = [*pip_for(str(site.folder / ".venv/bin/python"), under), "install", "--quiet", *PIP_OPTIONS]
+        _must(
+            site,
+            *pip,
+            *_for_pip(site, needs, fit, lines),
+            shown=" ".join(["pip install", *(line.text for line in lines)]),
+        )
+        # pip passes over a wheel whose version it has already.
+        if wheels := [f"./{line.archive}" for line in lines if line.archive.endswith(".whl")]:
+            _must(site, *pip, "--ignore-installed", "--no-deps", *wheels, shown="pip install")
     # A lock that brings its own pytest needs nothing from a Python that just happens to be on PATH.
     if command and not is_the_projects and _is_in(site.folder / ".venv", "pytest"):
         for link in site.folder.glob(f".venv/lib/*/site-packages/{_LINK}"):
             link.unlink()
 
 
+def _for_uv(needs: Needs, lines: list[Line], present: list[str]) -> Iterator[str]:
+    yield from (f"--no-install-package={name}" for name in present)
+    pyproject = needs.projects[0].pyproject
+    known = {
+        "extra": table(pyproject, "project", "optional-dependencies"),
+        "group": table(pyproject, "dependency-groups"),
+    }
+    for kind, _, name in sorted({line.group.partition(":") for line in lines}):
+        if name in map(canonical, known.get(kind, ())):
+            yield f"--{kind}={name}"
+
+
+def _for_pip(site: Site, needs: Needs, fit: "Fit", lines: list[Line]) -> Iterator[str]:
+    yield from (word for option in needs.texts(OPTIONS) for word in option.split(maxsplit=1))
+    # pip checks hashes only for a whole file, and then takes nothing that has none.
+    if all(line.hashed_in for line in lines):
+        yield from sorted({f"--requirement={line.hashed_in}" for line in lines})
+        return
+    placed = {name_in(line.text) for line in lines if "@" in line.text}
+    (file := site.scratch / "constraints.txt").write_text(
+        "\n".join(each for each in fit.constraints() if name_in(each) not in placed)
+    )
+    yield f"--constraint={file}"
+    yield from sorted({line.text for line in lines})
+
+
 def stale_plugins(layer: Interpreter, under: Interpreter) -> Iterator[str]:
     """pytest plugins that a package announces in the person's environment, and lacks in the layer's version."""
-    from importlib.metadata import PathDistribution
-
     for name, record in under.records.items():
-        if (newer := layer.records.get(name, record)) != record:
-            old, new = (PathDistribution(each).entry_points.select(group="pytest11").names for each in (record, newer))
+        if layer.records.get(name, record) != record:
+            old, new = (each.distribution(name).entry_points.select(group="pytest11").names for each in (under, layer))
             yield from sorted(old - new)
 
 
 def _is_in(layer: Path, requirement: str) -> bool:
     present = {canonical(record.name.partition("-")[0]) for record in layer.glob("lib/*/site-packages/*.dist-info")}
-    return canonical(re.split(r"[^\w.-]", requirement)[0]) in present
+    return name_in(requirement) in present
 
 
-def _must(site: Site, *command: str) -> None:
+def _must(site: Site, *command: str, shown: str = "") -> None:
     outcome = site.run(command, timeout=INSTALL_SECONDS)
     if not outcome.ok:
         raise CannotRun(
-            f"The dependencies could not be installed: `{' '.join(command)}` said: {outcome.tail(600)}\n"
+            f"The dependencies could not be installed: `{shown or command[0]}` said: {outcome.tail(600)}\n"
             "Correct the manifest, or name a `setup` command under [environment]."
         )
-
-
-def undeclared_modules(before: Needs, after: Needs, tree: Tree, interpreter: Interpreter) -> Iterator[str]:
-    """The modules of dependencies that were dropped, and that nothing else installed asks for."""
-    if not (dropped := (before.names - after.names) & interpreter.records.keys()):
-        return
-    from importlib.metadata import PathDistribution
-
-    # A name may have moved to where only another tool reads it, such as tox.ini.
-    manifests = tree.read_many(path for path in tree.paths if is_manifest(path) or path in ("tox.ini", "hatch.toml"))
-    text = canonical(b"\n".join(manifests.values()).decode(errors="replace"))
-    dropped -= set(re.findall(r"[\w-]+", re.sub("#.*", "", text)))
-    wanted, queue = set(), [*after.names, "pytest", "pip", "setuptools"]
-    while queue:
-        if (name := queue.pop()) not in wanted and name in interpreter.records:
-            wanted.add(name)
-            required = PathDistribution(interpreter.records[name]).requires or []
-            asks_extras = any(re.match(rf"(?i){re.escape(name)}\[", line) for line, _ in after.requirements)
-            lines = (line for line in required if asks_extras or "extra" not in line.partition(";")[2])
-            queue += [canonical(re.split(r"[^\w.-]", line)[0]) for line in lines]
-    for name in sorted(dropped - wanted):
-        distribution = PathDistribution(interpreter.records[name])
-        if not distribution.entry_points.select(group="pytest11"):
-            files = [file.parts for file in distribution.files or () if file.name.endswith(".py")]
-            yield from {parts[0].removesuffix(".py") for parts in files if parts[1:] in ((), ("__init__.py",))}

@@ -1,10 +1,12 @@
 """Finds the Python that the person runs the project with."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -12,10 +14,13 @@ from gatewright.domain.policy import EnvironmentSettings
 from gatewright.gates import variables
 from gatewright.gates.cache import Cache, digest, stamp
 from gatewright.gates.project import CannotRun
-from gatewright.gates.toolchains.python.requirements import canonical
+from gatewright.gates.toolchains.python.manifests import canonical
 from gatewright.repo import process
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import walls
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 INSIDE = Path(__file__).with_name("inside")
 OLDEST = (3, 9)
@@ -46,7 +51,26 @@ class Interpreter(msgspec.Struct, frozen=True, dict=True):
 
     def version_of(self, name: str) -> str | None:
         record = self.records.get(canonical(name))
-        return [*record.stem.split("-"), "0"][1] if record else None
+        if not record:
+            return None
+        return record.stem.split("-")[1] if "-" in record.stem else self.distribution(name).version or "0"
+
+    def distribution(self, name: str) -> "Distribution":
+        from importlib.metadata import PathDistribution
+
+        return PathDistribution(self.records[canonical(name)])
+
+    def requires(self, name: str) -> list[str]:
+        return self.distribution(name).requires or []
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        """The installer's note on each distribution that came from a path or an address."""
+        notes = {name: record / "direct_url.json" for name, record in self.records.items()}
+        return {name: note.read_text(errors="replace") for name, note in notes.items() if note.is_file()}
+
+    def is_editable(self, name: str) -> bool:
+        return '"editable":true' in self.origins.get(name, "").replace(" ", "")
 
 
 def describe(executable: Path | str, cwd: Path, sandbox: walls.Sandbox | None = None) -> Interpreter:
@@ -79,17 +103,26 @@ def dedicated(repo: Repo) -> Path | None:
 
 
 def on_path(repo: Repo, needs_pytest: bool) -> Interpreter:
-    """The first Python on PATH, or the one behind `pytest` if only that one has it."""
+    """The first Python on PATH, or, if that lacks pytest, one that tox or nox made or the one behind `pytest`."""
     path = variables.minimal(EnvironmentSettings())["PATH"]
     folders = path.split(os.pathsep)
     found = (shutil.which(name, path=folder) for folder in folders for name in ("python3", "python"))
     if not (first := next(filter(None, found), None)):
         raise CannotRun("There is no Python on PATH. Install one, or give the project a .venv.")
     interpreter = describe(first, repo.project)
-    if needs_pytest and not interpreter.version_of("pytest") and (script := shutil.which("pytest", path=path)):
-        others = (describe(python, repo.project) for python in _behind(Path(script)))
+    if needs_pytest and not interpreter.version_of("pytest"):
+        script = shutil.which("pytest", path=path)
+        pythons = [*_of_task_runners(repo.project), *(_behind(Path(script)) if script else ())]
+        others = (describe(python, repo.project) for python in pythons)
         return next((other for other in others if other.version_of("pytest")), interpreter)
     return interpreter
+
+
+def _of_task_runners(project: Path) -> list[Path]:
+    """The plain test environments, not those for one of several sets of versions."""
+    found = (*project.glob(".tox/*/bin/python"), *project.glob(".nox/*/bin/python"))
+    plain = (python for python in found if re.fullmatch(r"(py|tests?-?)?[\d.-]*", python.parents[1].name))
+    return sorted((python for python in plain if python.exists()), reverse=True)
 
 
 def _behind(script: Path) -> Iterator[Path]:

@@ -2,24 +2,41 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from gatewright.gates import environment, variables
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.checkouts import top_of
 from gatewright.gates.project import CannotRun, Project, Site
+from gatewright.gates.toolchains import optional
 from gatewright.gates.toolchains.protocol import Role
-from gatewright.gates.toolchains.python import installs, interpreter
+from gatewright.gates.toolchains.python import (
+    distribution,
+    front,
+    generated,
+    installs,
+    interpreter,
+    native,
+    thin_venv,
+    undeclared,
+)
 from gatewright.gates.toolchains.python.agents_layer import lend_layer
-from gatewright.gates.toolchains.python.generated import bring_generated
+from gatewright.gates.toolchains.python.extensions import Extensions
 from gatewright.gates.toolchains.python.interpreter import INSIDE, Interpreter
 from gatewright.gates.toolchains.python.layout import Layout
-from gatewright.gates.toolchains.python.requirements import Needs, needs_of
+from gatewright.gates.toolchains.python.requirements import Line, Needs, needs_of
 from gatewright.gates.trees import Tree
 from gatewright.repo.sandbox import programs
 
-_PROGRAMS = ("mypy", "pyright", "ruff", "flake8")
+if TYPE_CHECKING:
+    from gatewright.gates.toolchains.python.fit import Fit, Lacking
+
+_PROGRAMS = ("mypy", "pyright", "ruff", "flake8", "ty", "basedpyright")
 
 
 class Surroundings:
@@ -27,6 +44,7 @@ class Surroundings:
         self._project, self._layout, self._needs_pytest = project, layout, needs_pytest
         self._needs: dict[str, Needs] = {}
         self._layers: dict[Path, Interpreter] = {}
+        self._prepared: dict[tuple[Path, str], Interpreter] = {}
 
     @cached_property
     def dedicated(self) -> Path | None:
@@ -42,7 +60,7 @@ class Surroundings:
 
     def needs(self, tree: Tree) -> Needs:
         if tree.id not in self._needs:
-            self._needs[tree.id] = needs_of(tree)
+            self._needs[tree.id] = needs_of(tree, self._layout.home)
         return self._needs[tree.id]
 
     def fingerprint(self) -> str:
@@ -56,8 +74,12 @@ class Surroundings:
         return shutil.which(name, path=self.own.bin) or shutil.which(name)
 
     def interpreter_for(self, site: Site) -> Interpreter:
+        """The one that has the tree's dependencies. Once the site is prepared, it has the tree's own metadata too."""
         self.show_own(site)
-        folder = site.installed or self._layer_for(site.tree)
+        return self._prepared.get((site.folder, site.tree.id)) or self._with_dependencies(site)
+
+    def _with_dependencies(self, site: Site) -> Interpreter:
+        folder = site.installed or self._layer_for(site)
         if not (python := folder and self._made_in(folder)):
             return self.own
         if python not in self._layers:
@@ -65,22 +87,28 @@ class Surroundings:
         return self._layers[python]
 
     def prepare(self, site: Site) -> None:
-        project, layout, chosen = self._project, self._layout, self.interpreter_for(site)
-        roots = layout.roots(site.tree, chosen.package_folders)
-        bring_generated(project, site, layout.files(site.tree, Role.SOURCE), roots, chosen.package_folders)
-        for each in dict.fromkeys([self.own, chosen]):
-            if Path(each.prefix, "pyvenv.cfg").exists() or self.dedicated:
-                variables.first_on_path(site.env, each.bin)
-                site.env["VIRTUAL_ENV"] = each.prefix
+        self.show_own(site)
+        project, layout, chosen = self._project, self._layout, self._with_dependencies(site)
+        roots = self._roots(site.tree, chosen)
+        described = self._described(site.tree)
+        self._bring_built(site, chosen, roots, [each.name for each in described])
+        environments = [
+            each
+            for each in dict.fromkeys([chosen, self.own])
+            if Path(each.prefix, "pyvenv.cfg").exists() or self.dedicated
+        ]
+        for each in reversed(environments):
+            variables.first_on_path(site.env, each.bin)
+            site.env["VIRTUAL_ENV"] = each.prefix
         tops = (
             top_of(folder, project.repo.prefix)
             for folder in (site.folder, project.repo.project, site.installed)
             if folder
         )
         lists = {
-            "CHECKOUTS": map(str, tops),
-            "ROOTS": (os.path.normpath(site.folder / root) for root in roots),
-            "PREFIXES": (chosen.prefix, self.own.prefix),
+            "CHECKOUTS": list(map(str, tops)),
+            "ROOTS": [os.path.normpath(site.folder / root) for root in roots],
+            "PREFIXES": [chosen.prefix, self.own.prefix],
             # The person's console scripts start their own interpreter, which must see the layer too.
             "LAYER": chosen.package_folders[:1]
             if chosen is not self.own and chosen.version == self.own.version
@@ -88,8 +116,18 @@ class Surroundings:
             "OWN": sorted(layout.top_level_names(project.base, roots)),
             "UNDECLARED": self._undeclared(site.tree, roots, chosen),
         }
-        site.env |= {f"GATEWRIGHT_PYTHON_{name}": os.pathsep.join(values) for name, values in lists.items()}
         site.env["GATEWRIGHT_PYTHON"] = chosen.executable
+        self._prepared[site.folder, site.tree.id] = chosen
+        if described or self._is_installed_from_the_checkout:
+            bins = [each.bin for each in environments]
+            folder = front.made(site, chosen, described, lists["ROOTS"], bins, self._described(project.base))
+            packages = str(thin_venv.packages_in(folder, chosen))
+            lists["PREFIXES"].insert(0, str(folder))
+            lists["LAYER"].insert(0, packages)
+            variables.first_on_path(site.env, folder / "bin")
+            site.env["GATEWRIGHT_PYTHON"] = str(folder / "bin/python")
+            self._prepared[site.folder, site.tree.id] = replace(chosen, path=(packages, *chosen.path))
+        site.env |= {f"GATEWRIGHT_PYTHON_{name}": os.pathsep.join(values) for name, values in lists.items()}
         site.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(INSIDE), site.env.get("PYTHONPATH")]))
         if site.is_an_agents:
             lend_layer(site, chosen)
@@ -98,24 +136,74 @@ class Surroundings:
         """A project that is managed by uv or Poetry, and has no environment yet, gets one."""
         return not self.dedicated and installs.lock_command(tree) is not None
 
+    @cached_property
+    def built_sources(self) -> set[str]:
+        return native.built_sources(self._project.base) | native.built_sources(self._project.candidate)
+
+    def will_install(self, tree: Tree) -> bool:
+        lacking = self._fit(tree)[1]
+        return bool(lacking.firm or lacking.wished) or self.is_built_from_lock(tree)
+
     def show_own(self, site: Site) -> None:
         """The person's interpreter need not be on PATH, and its packages may lie anywhere."""
         needed = [*programs.needed_by([self.own.executable], {}), *filter(os.path.isabs, self.own.path)]
         site.sandbox = site.sandbox and site.sandbox.reading(needed)
 
-    def _layer_for(self, tree: Tree) -> Path | None:
-        needs = self.needs(tree)
-        arguments = installs.lacking(needs, self.needs(self._project.head), self.own)
-        if not arguments and not self.is_built_from_lock(tree):
+    def _fit(self, tree: Tree) -> tuple["Fit", "Lacking"]:
+        from gatewright.gates.toolchains.python.fit import Fit
+
+        base, candidate = self.needs(self._project.base), self.needs(self._project.candidate)
+        fit = Fit(tree, self.needs(tree), base, candidate, self.own)
+        return fit, fit.lacking(is_the_projects=self.dedicated is not None, needs_pytest=self._needs_pytest)
+
+    def _layer_for(self, site: Site) -> Path | None:
+        project, needs = self._project, self.needs(site.tree)
+        is_from_lock = self.is_built_from_lock(site.tree)
+        if not (needs.requirements or needs.pins or is_from_lock):
             return None
+        fit, lacking = self._fit(site.tree)
 
-        def build(site: Site) -> None:
-            self._project.progress("installing dependencies into an environment of Gatewright's own")
-            self.show_own(site)
-            installs.install(site, self.own, arguments, is_the_projects=self.dedicated is not None)
+        def recipe(lines: list[Line]) -> tuple[str, Callable[[Site], None]]:
+            def build(fresh: Site) -> None:
+                project.progress("installing dependencies into an environment of Gatewright's own")
+                self.show_own(fresh)
+                installs.install(fresh, self.own, needs, fit, lines, is_the_projects=self.dedicated is not None)
 
-        key = digest(self.own, sorted(self.own.records), arguments, sorted(needs.requirements), sorted(needs.pins))
-        return environment.built(self._project, tree, key, build)
+            installed = sorted(map(str, self.own.records.values()))
+            return digest(self.own, installed, lines, sorted(needs.requirements), sorted(needs.pins)), build
+
+        if lacking.wished:
+            names = (line.text for line in lacking.wished)
+            if folder := optional.built(project, site, *recipe([*lacking.firm, *lacking.wished]), names):
+                return folder
+        return environment.built(project, site.tree, *recipe(lacking.firm)) if lacking.firm or is_from_lock else None
+
+    def _roots(self, tree: Tree, chosen: Interpreter) -> list[str]:
+        """With those of the packages that the project depends on by path."""
+        roots = self._layout.roots(tree, chosen.package_folders)
+        others = (each.folder for each in self.needs(tree).projects[1:])
+        return [*roots, *(each for each in others if not any(Path(root).is_relative_to(each) for root in roots))]
+
+    def _described(self, tree: Tree) -> list[distribution.Distribution]:
+        return [found for each in self.needs(tree).projects if (found := distribution.declared_by(each))]
+
+    @cached_property
+    def _is_installed_from_the_checkout(self) -> bool:
+        entries = (Path(entry) for entry in self.own.path if not entry.startswith(self.own.prefix))
+        return any(entry.is_relative_to(self._project.repo.top) for entry in entries)
+
+    def _bring_built(self, site: Site, chosen: Interpreter, roots: list[str], described: list[str]) -> None:
+        sources = self._layout.files(site.tree, Role.SOURCE)
+        files = generated.lying_around(self._project, site, sources, roots, chosen.package_folders)
+        generated.bring_generated(self._project, site, files, described)
+        projects = self.needs(site.tree).projects
+        for own in projects:
+            generated.write_version_files(site, own, roots, chosen)
+            inner = [
+                each.folder for each in projects if each is not own and Path(each.folder).is_relative_to(own.folder)
+            ]
+            its = {path: file for path, file in files.items() if not any(path.startswith(f"{each}/") for each in inner)}
+            Extensions(self._project, site, own, chosen, roots, self.show_own).bring(its)
 
     def _made_in(self, folder: Path) -> Path | None:
         """A `setup` command may have made an environment of its own beside the layer that it was given."""
@@ -123,5 +211,6 @@ class Surroundings:
         return other if other.exists() else interpreter.virtual_environment(folder)
 
     def _undeclared(self, tree: Tree, roots: list[str], chosen: Interpreter) -> list[str]:
-        modules = set(installs.undeclared_modules(self.needs(self._project.base), self.needs(tree), tree, chosen))
+        base, sources = self._project.base, self._layout.files(tree, Role.SOURCE)
+        modules = set(undeclared.modules(base, self.needs(base), tree, self.needs(tree), sources, chosen))
         return sorted(modules - self._layout.top_level_names(tree, roots)) if modules else []
