@@ -116,3 +116,14 @@ def test_other_checkers_run_where_the_project_has_them(tmp_path, check, uses, se
     write(tmp_path, {file: text, **dict.fromkeys(settings)})
     with case_in(tmp_path) as case:
         assert [finding.place for finding in check(case).findings if finding.blocks] == [f"{file}:2"]
+
+
+def test_a_reference_that_the_projects_own_tsc_never_builds_does_not_stop_it(tmp_path):
+    base = {
+        "package.json": package(uses=["typescript"], scripts={"build": "tsc && vite build"}),
+        "tsconfig.json": tsconfig({"strict": True}, include=["src"], references=[{"path": "tsconfig.node.json"}]),
+        "tsconfig.node.json": tsconfig({"composite": True, "noEmit": False, "types": ["absent"]}, files=["vite.ts"]),
+        "vite.ts": "",
+        "src/b.ts": "",
+    }
+    assert judged(tmp_path, check_types, base, {"src/a.ts": UNTYPED}) == ("FAIL", [("tsc/TS7006", "src/a.ts:1")])

@@ -41,11 +41,12 @@ def test_a_change_cannot_silence_the_linter_unseen(judge):
     assert finding.severity == "warning" and "Suppressed" in finding.message
 
 
-def test_an_absent_linter_skips_unless_it_is_configured(judge, only_git_on_path):
+def test_an_absent_linter_skips_unless_the_project_configures_and_runs_it(judge, only_git_on_path):
     result = judge({}, {"a.sh": RISKY})
     assert (result.status, result.summary) == ("SKIP", "shellcheck is not installed, so a.sh was not checked")
+    assert judge({".shellcheckrc": ""}, {"a.sh": RISKY}).status == "SKIP"
     with pytest.raises(CannotRun, match="shellcheck, which is not installed"):
-        judge({".shellcheckrc": ""}, {"a.sh": RISKY})
+        judge({".shellcheckrc": "", "Makefile": "lint:\n\tshellcheck *.sh\n"}, {"a.sh": RISKY})
 
 
 def test_other_files_are_not_taken_for_infrastructure(judge):

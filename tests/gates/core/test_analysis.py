@@ -33,6 +33,11 @@ def test_the_change_does_not_set_its_own_lint_rules(tmp_path, loosened):
     assert "settings of ruff" in report.notes[0]
 
 
+def test_a_new_file_with_only_paths_in_it_does_not_displace_the_rules(tmp_path):
+    repo = make_repo(tmp_path, {"pyproject.toml": RUFF.replace('"F"', '"T20"')})
+    assert rules_of(judged(repo, {"ruff.toml": 'src = ["a"]', "calc.py": "print()\n"}, LINT), "lint") == ["ruff/T201"]
+
+
 def test_a_linter_that_the_change_brings_does_not_blame_it_for_old_code(tmp_path):
     repo = make_repo(tmp_path, {"calc.py": "import os\n" + CALC})
     report = judged(repo, {"pyproject.toml": RUFF, "calc.py": "import os\n" + CALC + DOUBLE}, LINT)

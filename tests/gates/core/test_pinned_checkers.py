@@ -86,7 +86,7 @@ WORKFLOW = """jobs:
     steps:
     - run: pip install flake8==6.0.0
     - run: |
-        flake8 . --select=E9 --cache ${{ runner.temp }}
+        flake8 . --select=E9 --jobs ${{ runner.temp }}
         flake8 . --exit-zero --max-complexity=10
 """
 FROZEN = """repos:

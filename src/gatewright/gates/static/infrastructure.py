@@ -21,6 +21,7 @@ from gatewright.gates.trees import Tree
 _LEVELS = ("error", "warning", "info", "style")
 # Advice to pin each system package, which few projects follow. It blocks only where hadolint is configured.
 _PINNING = frozenset({"DL3008", "DL3013", "DL3016", "DL3018", "DL3028", "DL3033", "DL3037", "DL3041"})
+_OWN_RUNNER = "runner-label"  # actionlint knows a project's own runners only from its settings
 _SHEBANG = re.compile(rb"#!.*[/ ](ba|da|k)?sh\b")
 
 
@@ -106,9 +107,9 @@ def check(case: Case) -> GateResult:
         if all(file.deleted for file in files):
             continue
         settings = programs.matching(case.base, linter.settings)
-        program = (
-            programs.require(case, linter.name, settings[0]) if settings else programs.locate(case.repo, linter.name)
-        )
+        program = programs.locate(case.repo, linter.name)
+        if not program and settings and _is_run_by_project(case.base, linter.name):
+            programs.require(case, linter.name, settings[0])
         if program:
             findings += scan_change(case, files, partial(_scan, case, linter, program), linter.suppression)
             used.append(linter.name)
@@ -118,6 +119,14 @@ def check(case: Case) -> GateResult:
         return skipped("infrastructure", "; ".join(absent) or "no Dockerfile, workflow or shell script changed")
     findings += [Finding(rule="no-linter", severity="warning", message=f"{reason}.") for reason in absent]
     return conclude("infrastructure", findings, tool=", ".join(used))
+
+
+def _is_run_by_project(tree: Tree, name: str) -> bool:
+    """Otherwise its settings are an editor's."""
+    from gatewright.gates.toolchains.python.checkers import hooks, tasks
+
+    texts = [hooks.settings_text(tree)[0], *map(tree.text, [*tasks.files(tree), "package.json"])]
+    return any(re.search(rf"(?m)^[^#\n]*{name}", text) for text in texts)
 
 
 def _concerns(linter: _Linter, file: ChangedFile) -> bool:
@@ -144,7 +153,7 @@ def _scan(case: Case, linter: _Linter, program: str, tree: Tree, files: Mapping[
 def _blocks(comment: _Comment, settings: Sequence[str]) -> bool:
     """A project that configures a linter is held to all of it. Elsewhere, remarks on style only warn."""
     if not settings:
-        return comment.level in ("error", "warning") and comment.code not in _PINNING
+        return comment.level in ("error", "warning") and comment.code not in (*_PINNING, _OWN_RUNNER)
     chosen = re.search(r"^failure-threshold:\W*(\w+)", settings[0], re.MULTILINE)
     lowest = chosen[1] if chosen else "style"
     return lowest in _LEVELS and comment.level in _LEVELS[: _LEVELS.index(lowest) + 1]

@@ -17,7 +17,9 @@ _LAUNCHER = re.compile(
 )
 _UNKNOWN = re.compile(r"[$`]|\{(?![\w.,]*,[\w.,]*\})")
 # Their value may be a folder or a module, and is not what is checked.
-_TAKES_A_PATH = re.compile(r"-[pmc]|--([\w-]*(exclude|ignore|config|path|dir|report)[\w-]*|package|module|project)")
+_TAKES_A_PATH = re.compile(
+    r"-[pmc]|--([\w-]*(exclude|ignore|config|path|dir|report|file|pattern)|package|module|project)"
+)
 _FLAG = re.compile(r"--(no-.*|force-exclude|ignore-missing-imports|warn-.*|strict|check|fix|quiet|cache|write)")
 
 

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from gatewright.gates.toolchains.calls import covers, options_and_targets, value
 from gatewright.gates.toolchains.protocol import Purpose, Role
 from gatewright.gates.toolchains.python.bytecode import date_by_content
 from gatewright.gates.toolchains.python.checkers import hooks
+from gatewright.gates.toolchains.python.checkers.pins import numbers
 from gatewright.gates.toolchains.python.checkers.plan import Plan
 from gatewright.gates.toolchains.python.checkers.programs import Program, provide
 from gatewright.gates.toolchains.python.checkers.tools import KINDS, VARIABLES, WARNING, Kind
@@ -125,6 +125,8 @@ class Checker:
         return table(part, self.name) or part
 
     def _said(self, site: Site, use: Use, wanted: Mapping[str, str], paths: Sequence[str]) -> list[Finding]:
+        if self.name == "ruff" and () < _pinned(wanted["ruff"]) < (0, 6):  # these leave notebooks alone
+            paths = [path for path in paths if not path.endswith(".ipynb")]
         options, named = options_and_targets(use.call, (self.rules.tree, site.tree))
         if (targets := self._targets(site.tree, use, options, named, paths)) is None:
             return []
@@ -201,7 +203,7 @@ class Checker:
 
 
 def _pinned(line: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", line.partition(";")[0].partition("==")[2])))
+    return numbers(line.partition(";")[0].partition("==")[2])
 
 
 def _matches(target: str, tree: Tree) -> list[str]:

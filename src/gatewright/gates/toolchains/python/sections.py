@@ -75,11 +75,11 @@ class Tool:
     def is_configured(self, tree: Tree) -> bool:
         return next(self.parts(tree), None) is not None
 
-    def swapped(self, path: str, content: bytes | None, other: bytes | None) -> bytes | None:
+    def swapped(self, path: str, content: bytes | None, other: bytes | None, *, may_add: bool = False) -> bytes | None:
         """`content` with this tool's part as `other` has it, apart from the `resolving` keys."""
         name, wanted = posixpath.basename(path), self.part(path, other)
         own, original = self.part(path, content), wanted
-        if self.resolving and own and (wanted or "/" not in path):
+        if self.resolving and own and (wanted or (may_add and "/" not in path)):
             wanted = self._resolving_as(own, wanted or {}) or wanted
         if name in self.own_files:
             return other if wanted == original else content if wanted == own else _written(name, wanted or {})
@@ -107,7 +107,8 @@ class Tool:
         """`tree` with all of this tool's settings, in every folder, as `source` has them."""
         paths = [path for path in {*source.paths, *tree.paths} if self.is_read_from(path)]
         differing = [path for path in paths if source.entries.get(path) != tree.entries.get(path)]
-        files = {path: self.swapped(path, tree.read(path), source.read(path)) for path in differing}
+        may_add = not self.is_configured(source)  # or a new file would take the place of the one with the rules
+        files = {path: self.swapped(path, tree.read(path), source.read(path), may_add=may_add) for path in differing}
         return tree.with_files({path: content for path, content in files.items() if content != tree.read(path)})
 
     def _owns(self, key: str, file: str) -> bool:

@@ -11,6 +11,7 @@ from gatewright.domain.report import Finding
 from gatewright.gates.cache import digest
 from gatewright.gates.project import Project, Site
 from gatewright.gates.toolchains.analysing import Stopped, ended_by_itself, no_report
+from gatewright.gates.toolchains.calls import calls
 from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.toolchains.javascript.checkers import tsconfig
 from gatewright.gates.toolchains.javascript.checkers.programs import is_declared, is_installed, run_in
@@ -22,6 +23,7 @@ _SVELTE_ERROR = re.compile(r'^\d+ ERROR (".*?") (\d+):\d+ (".*")$', re.MULTILINE
 # An unknown option or value, which tsc passes over, a file that it cannot write, or a project with no files yet.
 _HARMLESS = ("TS5023", "TS5024", "TS5025", "TS5033", "TS6046", "TS18002", "TS18003")
 _MAY_BE_SYNTAX = re.compile(r"TS(1\d{3,4}|8\d{3}|2657|2809)")
+_NOT_BUILT = "TS6305"
 _HIGHEST_STATUS = 2
 
 
@@ -35,7 +37,12 @@ class Tsc:
     @property
     def identity(self) -> str:
         base = self.project.base
-        return digest([(base.entries[path], self._program(base, path)) for path in tsconfig.projects(base)])
+        return digest(
+            [
+                (base.entries[path], self._program(base, path), self._is_never_built(path))
+                for path in tsconfig.projects(base)
+            ]
+        )
 
     def applies(self) -> bool:
         """A tsconfig.json that only an editor reads does not make tsc the project's."""
@@ -94,8 +101,18 @@ class Tsc:
         are_apart = all(tsconfig.options(each).get("noEmit") and not each.get("references") for each in inner)
         if own.get("files") == [] and not own.get("include") and parts and are_apart:
             return [each for part in parts for each in self._compiled(site, part, builds=False)]
+        if parts and own.get("files") != [] and self._is_never_built(config):
+            found = self._compiled(site, config, builds=False)
+            if not any(each.rule == _NOT_BUILT for each in found):
+                return found
         # Referenced projects are checked only by building them, which the checkout can bear.
         return self._compiled(site, config, builds=bool(parts))
+
+    def _is_never_built(self, config: str) -> bool:
+        """Whether the package's scripts start tsc, and never with `--build`."""
+        scripts = "\n".join(manifest.scripts(manifest.read(self.project.base, posixpath.dirname(config))).values())
+        started = [call.arguments for call in calls(scripts, "tsc")]
+        return bool(started) and not any({"-b", "--build"} & {*arguments} for arguments in started)
 
     def _compiled(self, site: Site, config: str, *, builds: bool) -> list[Finding]:
         state = ["--tsBuildInfoFile", f"{site.scratch}/tsbuildinfo", "--incremental"]
@@ -125,6 +142,8 @@ class Tsc:
         uses_vue = any(self._program(tree, config) == "vue-tsc" for tree in (self.project.base, site.tree))
         program, (folder, name) = "vue-tsc" if uses_vue else "tsc", posixpath.split(config)
         outcome = run_in(site, folder, [program, *mode, name, "--pretty", "false"])
+        # The two trees may have their packages in two places.
+        said = re.sub(r"(?<![^\s'\"])[^\s'\"]*/node_modules/", "node_modules/", outcome.stdout)
         findings = [
             Finding(
                 rule=code,
@@ -133,7 +152,7 @@ class Tsc:
                 line=int(line or 0) or None,
                 detail=more.strip().replace(f"{site.folder}/", ""),
             )
-            for file, line, code, text, more in _DIAGNOSTIC.findall(outcome.stdout)
+            for file, line, code, text, more in _DIAGNOSTIC.findall(said)
         ]
         if not ended_by_itself(outcome, _HIGHEST_STATUS) or not (outcome.ok or findings) or "    at " in outcome.stderr:
             raise no_report(program, outcome, site)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
 
 from gatewright.gates.toolchains.python.checkers.use import Use
 from gatewright.gates.toolchains.python.requirements import canonical, lines_of, needs_of
@@ -22,8 +23,18 @@ def name_of(line: str) -> str:
 
 def by_name(lines: Iterable[str]) -> dict[str, str]:
     """Of two lines for one package, the one that says more about its version."""
-    ranked = sorted(lines, key=lambda line: ("==" in line, bool(re.search("[<>~]", line))))
+    ranked = sorted(lines, key=lambda line: ("==" in line or ",<=" in line, bool(re.search("[<>~]", line))))
     return {name: line for line in ranked if (name := name_of(line))}
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))
+
+
+def _as_locked(name: str, versions: list[str]) -> str:
+    """A lock may hold a version for each Python, of which pip takes the highest that fits."""
+    lowest, highest = min(versions, key=numbers), max(versions, key=numbers)
+    return f"{name}=={lowest}" if lowest == highest else f"{name}>={lowest},<={highest}"
 
 
 class Pins:
@@ -31,7 +42,8 @@ class Pins:
         """`home` is the tree as seen from the folder of the Python code, which may have manifests of its own."""
         self._tree, self._home = tree, home
         needs = [needs_of(each) for each in dict.fromkeys([tree, home])]
-        self._locked = {name: f"{name}=={version}" for each in needs for name, version in sorted(each.pins)}
+        pins = groupby(sorted({pin for each in needs for pin in each.pins}), key=lambda pin: pin[0])
+        self._locked = {name: _as_locked(name, [version for _, version in group]) for name, group in pins}
         lines = by_name(sorted(line for each in needs for line, _ in each.requirements))
         # What the manifests and requirements files name, at the version of the lock.
         self.declared = {name: self._locked.get(name, line) for name, line in lines.items()}

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,6 +74,15 @@ def _version_of(program: str, site: Site) -> str | None:
 
 
 def _fits(line: str, python: Interpreter, name: str) -> bool:
+    from packaging.markers import Marker
+
+    version = {
+        "python_version": "{}.{}".format(*python.version),
+        "python_full_version": "{}.{}.{}".format(*python.version),
+    }
+    with suppress(ValueError):
+        if ";" in line and not Marker(line.partition(";")[2]).evaluate(version):
+            return True
     return _allows(line, python.version_of(name))
 
 
