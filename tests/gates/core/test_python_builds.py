@@ -56,6 +56,7 @@ def test_a_committed_change_to_c_is_tested_with_its_own_build(tmp_path):
     need("cc")
     repo, steps = make_repo(tmp_path, COMPILED), []
     subprocess.run([sys.executable, "setup.py", "-q", "build_ext", "--inplace"], cwd=repo, check=True)
+    next(repo.glob("calc/*.so")).touch()  # setuptools rounds its time down, to before the sources were written
     assert (judged(repo, {"data.json": ""}, steps=steps).verdict, builds(steps)) == ("PASS", 0)
     commit(repo, {"c/size.h": "#define SIZE 5\n"})
     assert (rules_of(judged(repo, {}, base="HEAD~", steps=steps)), builds(steps)) == (["broken-test"], 2)
