@@ -18,12 +18,15 @@ export default async function* report(events) {
   const stderr = {};
   const titles = [];
   const started = [];
+  const late = [];
   for await (const { type, data } of events) {
     if (type === 'test:stdout' && data.message.includes('gatewright: a test file starts')) {
       started.push(resolve(data.file));
     } else if (type === 'test:stderr') {
       const file = resolve(data.file);
       stderr[file] = ((stderr[file] ?? '') + data.message).slice(-4000);
+    } else if (type === 'test:diagnostic' && data.message.includes('generated asynchronous activity')) {
+      late.push(data.message);
     } else if (type === 'test:start') {
       titles.splice(data.nesting, Infinity, data.name);
     } else if (type === 'test:pass' || type === 'test:fail') {
@@ -43,6 +46,6 @@ export default async function* report(events) {
       });
     }
   }
-  writeFileSync(process.env.GATEWRIGHT_REPORT, JSON.stringify({ tests, started, stderr }));
+  writeFileSync(process.env.GATEWRIGHT_REPORT, JSON.stringify({ tests, started, stderr, late }));
   if (forced) exit();
 }

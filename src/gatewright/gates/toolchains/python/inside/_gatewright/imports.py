@@ -38,7 +38,8 @@ def moved(path: str) -> str | None:
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
         if name in _UNDECLARED:
-            raise ModuleNotFoundError(f"No module named {name!r}: it is no longer a dependency", name=name)
+            cause = "it is no longer a dependency, or never was. Declare it"
+            raise ModuleNotFoundError(f"No module named {name!r}: {cause}", name=name)
         if name in _RUNNER:
             outside = [entry for entry in sys.path if not (os.path.abspath(entry) + os.sep).startswith(CHECKOUT)]
             return PathFinder.find_spec(name, [*_listed("LAYER"), *outside])
