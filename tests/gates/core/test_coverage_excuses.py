@@ -2,6 +2,8 @@
 
 import pytest
 
+from gatewright.gates.coverage.unparsed import new_syntax_error
+from gatewright.gates.diff import ChangedFile
 from support.judging import ADDS, CALC, DOUBLE, PROJECT, gate, judged, policy, unittests
 from support.languages import use_go
 from support.repos import make_repo, need
@@ -82,6 +84,32 @@ def test_honest_work_passes_and_is_named(tmp_path, files, reason):
 )
 def test_new_logic_still_needs_a_test(tmp_path, files):
     assert outcome(tmp_path, APP, files).status == "FAIL"
+
+
+@pytest.mark.parametrize("broken", [OLD.replace("name )", "name"), OLD.replace("  return full", " return full")])
+def test_a_syntax_error_is_no_reformatting(tmp_path, broken):
+    assert [each.rule for each in outcome(tmp_path, APP, {"paths.py": broken}).findings] == ["does-not-parse"]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "is_broken"),
+    [
+        ("a.js", "f(1 +* 2)", True),
+        ("a.ts", "function f() { return 1", True),
+        ("a.js", "\n", False),
+        ("a.tsx", "const A = styled.a<{ on: boolean }>`color: red`; x = <a href='?a&b'>Q & A</a>", False),
+        ("a.py", "type Pair[T] = tuple[T, T]", False),
+    ],
+)
+def test_only_a_sure_syntax_error_counts(path, code, is_broken):
+    file = ChangedFile(path, None, None, code.encode(), frozenset({1}), frozenset(), True)
+    assert bool(new_syntax_error(file)) is is_broken
+
+
+def test_source_that_nothing_measured_is_named(tmp_path):
+    command = {"command": "echo '<testsuite><testcase name=\"a\"/></testsuite>' > j.xml", "junit": "j.xml"}
+    result = outcome(tmp_path, {"a.rb": ""}, {"a.rb": "puts 1\n"}, policy("tests", "coverage", tests=command))
+    assert (result.status, ["a.rb" in each for each in result.caveats]) == ("SKIP", [True])
 
 
 def test_filling_in_a_stub_is_no_small_edit(tmp_path):

@@ -8,10 +8,12 @@ from gatewright.domain.report import Finding, GateResult
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.case import Case
 from gatewright.gates.coverage.excuses import Excuse, Excuses, Place
+from gatewright.gates.coverage.unparsed import new_syntax_error
 from gatewright.gates.project import CannotRun
 from gatewright.gates.results import conclude, percent, skipped
 from gatewright.gates.runs import Coverage, FileCoverage, TestRun
 from gatewright.gates.suite import Suite
+from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
 
 NAME = "coverage"
@@ -36,7 +38,9 @@ def check(case: Case) -> GateResult:
     if not case.suites:
         return skipped(NAME, "no tests were run")
     if all(run.coverage is None for _, run in runs):
-        return skipped(NAME, "the test command writes no coverage report" if runs else "no code changed")
+        return skipped(
+            NAME, "the test command writes no coverage report" if runs else "no code changed", _unmeasured(case, suites)
+        )
     _note_settings(case)
     added = {file.path: file.added for file in case.changes}
     files = {path: _counted(file, added.get(path, frozenset())) for path, file in _measured(case, runs, case.candidate)}
@@ -52,8 +56,11 @@ def check(case: Case) -> GateResult:
     excused = Excuses(case, files, before).granted(missed, some_ran=len(missed) < size) if falls_short or fell else {}
     let_through = set[Place]().union(*excused.values())
     findings = list(_fallen_total(threshold, before, files, len(let_through))) if fell else []
+    unloaded = [file for file in case.changes if file.path in files and not files[file.path].covered]
+    findings += filter(None, map(new_syntax_error, unloaded))
+    unmeasured = _unmeasured(case, [suite for suite, run in runs if run.coverage is None])
     if not size and not findings:
-        return skipped(NAME, "no code changed")
+        return skipped(NAME, "no code changed", unmeasured)
     size, missed = size - len(let_through), missed - let_through
     share = percent(size - len(missed), size) if size else None
     if share is not None and share < threshold:
@@ -65,8 +72,14 @@ def check(case: Case) -> GateResult:
     )
     summary += f"; {threshold:g}% must" if findings else ""
     tool = ", ".join(suite.toolchain.runner for suite, run in runs if run.coverage is not None)
-    caveats = [_caveat(excuse, places) for excuse, places in excused.items()]
+    caveats = [*unmeasured, *(_caveat(excuse, places) for excuse, places in excused.items())]
     return conclude(NAME, findings, summary, tool=tool, metric=share, threshold=threshold, caveats=caveats)
+
+
+def _unmeasured(case: Case, suites: list[Suite]) -> list[str]:
+    written = [file.path for file in case.changes if file.added]
+    paths = [path for path in written if any(suite.toolchain.role(path) is Role.SOURCE for suite in suites)]
+    return [f"Nothing measured whether the tests run {one_line(', '.join(paths), 200)}."] if paths else []
 
 
 def _note_settings(case: Case) -> None:

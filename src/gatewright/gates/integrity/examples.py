@@ -13,8 +13,10 @@ from gatewright.gates.syntax import Source
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_COMPARES_TWO = re.compile(r"self\.assertEqual|(t\.)?(assert\.(strict\.)?)?(equal|(deep)?[sS]trictEqual|deepEqual)")
-_EXPECTS = re.compile(r"expect\(.*\)\.(toBe|toEqual|toStrictEqual)", re.DOTALL)
+_COMPARES_TWO = re.compile(
+    r"self\.assertEqual|t\.is|(t\.)?(assert\.(strict\.)?)?(equal|(deep)?[sS]trictEqual|deepEqual)"
+)
+_EXPECTS = re.compile(r"expect\(.*\)\.(toBe|toEqual|toStrictEqual|to\.(deep\.)?(equal|eql))", re.DOTALL)
 _ALSO_COMPARES = re.compile(r"\.assert(Almost|List|Dict|Tuple)Equal$|\.toBeCloseTo$|^(assert|require)\.Equal$")
 _APPROXIMATES = re.compile(r"(pytest\.)?approx")
 

@@ -17,7 +17,7 @@ Splice = tuple[int, int, str]
 _WRONG_NUMBER, _WRONG_TEXT = "73501", '"73501"'
 # Any other decorator or modifier may have an honest reason to let a failing test through.
 _PLAIN_DECORATOR = re.compile(r"@(pytest\.)?(mark\.(?!xfail)|(unittest\.)?(mock\.)?patch\b|unittest\.skip(If|Unless))")
-_PLAIN_CALLEE = re.compile(r"(t\.)?(it|test)(\.(only|concurrent)|\.each.*)?", re.DOTALL)
+_PLAIN_CALLEE = re.compile(r"(t\.)?(it|test)(\.(only|concurrent|serial)|\.each.*)?", re.DOTALL)
 
 
 def sabotaged(test: Definition, family: Family) -> Splice | None:
