@@ -55,6 +55,7 @@ FITTING = {
     "only the test extra": (extras('test = ["pytest"]\ngpu = ["cupy", "tiny"]\ndev = ["tox", "pytest"]'), None),
     "a bump in an unused extra": (extras('gpu = ["cupy>1"]'), extras('gpu = ["cupy>2", "more"]')),
     "extras that exclude each other": (extras('one = ["tiny<2"]\ntwo = ["tiny>=2"]'), None),
+    "an extra for earlier versions": (extras('one = ["tiny<1"]\ntwo = ["tiny>=1"]'), None),
     "another platform": ({"a": ""}, project("""'pywin32; sys_platform == "win32"', 'old; python_version < "3.9"'""")),
     "a lock with more": (project('"tiny"') | lock(tiny=1, colorama=1), lock(tiny="1.0", colorama=2)),
     "oldest versions": ({"requirements.txt": "tiny", "requirements-min.txt": "tiny==0.5"}, None),
@@ -104,6 +105,10 @@ def test_a_bump_is_seen_whether_or_not_it_is_part_of_the_change(tmp_path, name):
     files, line = BUMPED[name]
     assert lacking(tmp_path / "new", {"README": ""}, files) == ([line], [])
     assert lacking(tmp_path / "old", files) in (([line], []), ([], [line]))
+
+
+def test_a_bump_in_an_extra_that_the_person_has_installed_counts(tmp_path):
+    assert lacking(tmp_path, extras('s3 = ["tiny"]'), extras('s3 = ["tiny>1"]')) == (["tiny>1"], [])
 
 
 @pytest.mark.parametrize("name", FOR_TESTS)

@@ -4,7 +4,6 @@ import io
 import os
 import posixpath
 import re
-import tarfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -242,6 +241,8 @@ def _flattened(overrides: Manifest, *, is_outermost: bool = True) -> Iterator[tu
 
 def _holds(place: Path, tarball: bytes) -> bool:
     """Whether a package is installed from this archive. Installers rewrite line ends and hidden files."""
+    import tarfile
+
     try:
         with tarfile.open(fileobj=io.BytesIO(tarball)) as archive:
             for member in archive:

@@ -62,7 +62,8 @@ def link(project: Project, site: Site) -> None:
     mark = digest(str(source), dependencies(site.tree), is_copied)
     for folder in manifest.packages(whole):
         modules = Path(folder, "node_modules")
-        if not (source / modules).is_dir() or _is_in_place(top / modules, mark):
+        is_there = (top / folder).is_dir() and (top / folder).resolve().is_relative_to(top.resolve())
+        if not (is_there and (source / modules).is_dir()) or _is_in_place(top / modules, mark):
             continue
         remove(top / modules)
         entries = {str(entry.relative_to(source / modules)): entry for entry in _entries(source / modules)}
@@ -182,7 +183,7 @@ def _is_in_place(target: Path, mark: str) -> bool:
         return False
     if (target / _MARK).is_file():
         return (target / _MARK).read_bytes() == mark.encode()
-    return any(not entry.is_symlink() for entry in target.glob("[!.@]*"))
+    return any(not entry.is_symlink() for pattern in ("[!.@]*", ".pnpm", ".bun") for entry in target.glob(pattern))
 
 
 def _store(project: Project, target: Path) -> Path:

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,6 +104,8 @@ class Extensions:
         return dict(_made_in(environment.built(self.project, tree, self._key(self._build_of(tree)), self._build), tree))
 
     def _build(self, fresh: Site) -> None:
+        import zipfile
+
         from gatewright.gates.toolchains.python import backend
 
         self.project.progress("building the compiled extensions")

@@ -52,7 +52,8 @@ def applies(text: str, interpreter: Interpreter, extra: str = "") -> bool:
 def state_of(text: str, interpreter: Interpreter, depth: int = 3) -> State:
     """Of a requirement that applies."""
     name, place = name_in(text), re.sub(r"^[\w.-]+(\[.*\])?\s*@\s*|\s*;.*", "", text)
-    present = interpreter.version_of(name)
+    # psycopg2 and OpenCV are also published under a second name.
+    present = next(filter(None, (interpreter.version_of(name + end) for end in ("", "-binary", "-headless"))), None)
     if not name or "@" in text:
         return "met" if _is_from(place, interpreter) else "wrong" if present else "missing"
     try:
@@ -63,7 +64,11 @@ def state_of(text: str, interpreter: Interpreter, depth: int = 3) -> State:
         return "missing"
     if not _allows(str(requirement.specifier), present):
         return "wrong"
-    more = (line for line in interpreter.requires(name) if "extra" in line) if requirement.extras and depth else ()
+    more = (
+        (line for line in interpreter.requires(name) if "extra" in line)
+        if requirement.extras and depth and name in interpreter.records
+        else ()
+    )
     wanted = (line for line in more if any(applies(line, interpreter, extra) for extra in requirement.extras))
     return next((state for line in wanted if (state := state_of(line, interpreter, depth - 1)) != "met"), "met")
 
@@ -151,6 +156,8 @@ class Fit:
         kept = {name_in(each.text) for each in old} & {name_in(each.text) for each in self._groups[line.group]}
         is_installed = [bool(self._interpreter.version_of(each)) for each in kept if each]
         is_in_use = all(is_installed) or (bool(_DEVELOPMENT.search(line.group)) and any(is_installed))
+        if self._is_touched(line) and state == "wrong" and self._is_met_as_another_tree_has_it(line):
+            return True
         if _VARIANT.search(line.group) or not is_in_use or self._is_met_otherwise(line):
             return None
         if self._is_touched(line) and state == "wrong":
@@ -162,11 +169,17 @@ class Fit:
         # After a pull, most of a group is there and its latest member is not.
         return False if state == "wrong" or sum(is_installed) > 0.75 * len(is_installed) else None
 
+    def _is_met_as_another_tree_has_it(self, line: Line) -> bool:
+        lines = (each for each in (*self._base.asked, *self._candidate.asked) if each.group == line.group)
+        same = (each for each in lines if name_in(each.text) == name_in(line.text) and not each.archive)
+        return any(self._state(each) == "met" for each in same if applies(each.text, self._interpreter))
+
     def _is_met_otherwise(self, line: Line) -> bool:
         """Groups may exclude each other."""
         name = name_in(line.text)
         others = (each for group, lines in self._groups.items() if group not in (MAIN, line.group) for each in lines)
-        rivals = (each for each in others if name and name_in(each.text) == name and re.search("[<=]=|<", each.text))
+        bound = "[<>=]" if re.search("==|<", line.text) else "==|<"
+        rivals = (each for each in others if name and name_in(each.text) == name and re.search(bound, each.text))
         return any(self._state(each) == "met" for each in rivals)
 
     def _is_new(self, line: Line) -> bool:

@@ -74,7 +74,7 @@ class Surroundings:
         return shutil.which(name, path=self.own.bin) or shutil.which(name)
 
     def interpreter_for(self, site: Site) -> Interpreter:
-        """The one that has the tree's dependencies. Once the site is prepared, it has the tree's own metadata too."""
+        """The one that has the tree's dependencies."""
         self.show_own(site)
         return self._prepared.get((site.folder, site.tree.id)) or self._with_dependencies(site)
 
@@ -126,7 +126,9 @@ class Surroundings:
             lists["LAYER"].insert(0, packages)
             variables.first_on_path(site.env, folder / "bin")
             site.env["GATEWRIGHT_PYTHON"] = str(folder / "bin/python")
-            self._prepared[site.folder, site.tree.id] = replace(chosen, path=(packages, *chosen.path))
+            if gone := list(installs.stale_plugins(replace(chosen, path=(packages, *chosen.path)), chosen)):
+                options = [site.env.get("PYTEST_ADDOPTS", ""), *(f"-pno:{name}" for name in gone)]
+                site.env["PYTEST_ADDOPTS"] = " ".join(options)
         site.env |= {f"GATEWRIGHT_PYTHON_{name}": os.pathsep.join(values) for name, values in lists.items()}
         site.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(INSIDE), site.env.get("PYTHONPATH")]))
         if site.is_an_agents:
