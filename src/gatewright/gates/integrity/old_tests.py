@@ -55,7 +55,7 @@ def _broken(judges: Judges, tree: Tree, expected: list[TestCase]) -> dict[TestCa
         raise CannotRun(f"The base's tests could not be run on the changed source. {run.problem.text}")
     results = counterparts(base_run, run, lambda path: judges.suite.toolchain.role(path) is Role.TEST)
     failures = {
-        test: results.get(test.id) or doctests.successor(test, run.tests) or _load_failure(run, test)
+        test: doctests.successor(test, run.tests) or results.get(test.id) or _load_failure(run, test)
         for test in expected
     }
     return {test: failure for test, failure in failures.items() if failure and failure.result is Result.FAILED}
