@@ -143,11 +143,18 @@ def test_a_command_has_its_script_the_code_beside_it_and_the_files_that_it_is_gi
     assert reply.split() == ["beside", "False", *(["given"] if given else [])]
 
 
-@pytest.mark.parametrize("command", [("claude", "-p"), ("sh", "-c", "true && claude -p")])
+@pytest.mark.parametrize("command", [("claude", "-p"), ("sh", "-c", "true && claude -p"), ("sh", "{home}/wrap.sh")])
 def test_a_known_program_as_a_command_has_its_login(tmp_path, home, command):
     write(home, {".claude/.credentials.json": "token", ".local/bin/claude": "#!/bin/sh\ncat ~/.claude/.cred*"})
+    write(home, {"wrap.sh": 'set -e\nsh ~/other/prompt.sh\ncat | A=1 claude -p "$@"\n', "other/prompt.sh": "true"})
     (home / ".local/bin/claude").chmod(0o755)
-    assert ask(tmp_path, AgentSettings(command=command)) == "token"
+    assert ask(tmp_path, AgentSettings(command=tuple(word.format(home=home) for word in command))) == "token"
+
+
+def test_a_refused_write_is_remarked_on_though_the_command_succeeds(tmp_path):
+    remarks, command = [], ("sh", "-c", f"LC_ALL=C touch {tmp_path}/repo/new; true")
+    ask(tmp_path, AgentSettings(command=command), on_remark=remarks.append)
+    assert ["`writable`" in remark for remark in remarks] == [True]
 
 
 def test_a_command_that_misses_a_key_is_told_how_to_get_it(tmp_path, home, monkeypatch):

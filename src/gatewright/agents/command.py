@@ -1,5 +1,6 @@
 """Any program as an agent: the prompt on standard input, the reply on standard output."""
 
+import errno
 import os
 
 from gatewright.agents import spool
@@ -55,6 +56,8 @@ class CommandAgent:
         if "\N{REPLACEMENT CHARACTER}" in outcome.stdout:
             call.on_remark(GARBLED)
         if outcome.ok:
+            if call.sandbox and os.strerror(errno.EROFS) in outcome.stderr:
+                call.on_remark("was refused a write by the sandbox. To allow one, name its folder in `writable`.")
             return Answer(outcome.stdout)
         if outcome.timed_out:
             raise AgentFailed(f"{agent} timed out after {call.timeout:g} s.\n{said}".strip())

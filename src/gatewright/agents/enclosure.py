@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from gatewright.agents.presets import PROVIDERS, canonical_provider, known_program, program_argv
+from gatewright.agents.presets import PROVIDERS, Program, canonical_provider, known_program, program_argv
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.policy import EnvironmentSettings, SandboxMode
 from gatewright.repo import cache_folder, process
@@ -46,7 +46,7 @@ def enclosure(
         sandbox = Sandbox.around(repo, owner, home, scratch / "tmp", environment.copy).writing([top])
         named = programs.named_in(program_argv(settings), sandbox.trusts)
         sandbox = sandbox.reading(path for path in named if not Path(path).is_relative_to(repo.common_dir))
-        if program := known_program(settings):
+        if program := _program_behind(settings):
             sandbox = program.login.opened_in(sandbox, {**os.environ, **settings.env})
         for table in (environment, settings):
             sandbox = sandbox.granting(table.readable, table.writable, repo.project)
@@ -54,9 +54,16 @@ def enclosure(
         yield with_own_git(sandbox, repo, top, own_git), own_git
 
 
+def _program_behind(settings: AgentSettings) -> Program | None:
+    """Whose login it needs. A wrapper script may start a known program."""
+    wrapped = (tuple(command.split()) for command in programs.shell_commands(program_argv(settings)))
+    tables = (settings, *(AgentSettings(command=words) for words in wrapped if words))
+    return next(filter(None, map(known_program, tables)), None)
+
+
 def inherited_by(settings: AgentSettings, secrets: Collection[str] = ()) -> Mapping[str, str]:
     """The person's variables without their secrets, apart from those that this agent logs in with."""
-    env, program = process.inherited_environment(), known_program(settings)
+    env, program = process.inherited_environment(), _program_behind(settings)
     provider = PROVIDERS.get(canonical_provider(settings.provider or ""))
     own_keys = (settings.api_key_env, provider and provider.key_variable)
 

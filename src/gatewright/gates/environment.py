@@ -11,7 +11,6 @@ from gatewright.domain.policy import EnvironmentSettings, Policy
 from gatewright.gates import copies, isolation, setup_output, variables
 from gatewright.gates.cache import digest, stamp
 from gatewright.gates.checkouts import borrowed, check_out, first_free, top_of
-from gatewright.gates.copies import bring as bring
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.services import failure_of
 from gatewright.gates.toolchains import detect_toolchains

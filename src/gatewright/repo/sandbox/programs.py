@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from gatewright.repo.sandbox.home import paths_in
+from gatewright.repo.sandbox.home import home, paths_in
 
 Trust = Callable[[str], bool]
 
@@ -24,6 +24,8 @@ _SIGNS_OF_AN_INSTALLATION = ("lib", "libexec", "versions", "installs", "conda-me
 _INTERPRETER = re.compile(r"(python|node|ruby|perl|php|bun|deno|(ba|z|da)?sh)[\d.]*")
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".rb", ".pl", ".php")
 _BESIDE_CODE = ("node_modules", "package.json", ".venv", "lib")
+_LONGEST_SCRIPT = 2**16
+_ASSIGNMENTS = re.compile(r"^\s*(\w+=\S*\s+)*")
 _EDITABLE = re.compile(r'"file://([^"]+)"')
 
 
@@ -54,15 +56,24 @@ def _named_by(command: str | Sequence[str], trusted: Trust) -> Iterator[str]:
 
 def named_in(argv: Sequence[str], trusted: Trust) -> Iterator[str]:
     """For a command line that the person wrote: each path among its words, and what a script there needs to start."""
+    given = (word if word.startswith(os.sep) else word.partition("=")[2] for word in argv)
+    started = (path for command in shell_commands(argv) for path in _named_by(command, trusted))
+    for path in filter(trusted, (*given, *started)):
+        yield os.path.normpath(path)
+        with suppress(OSError):
+            yield from _around_script(Path(path), trusted)
+
+
+def shell_commands(argv: Sequence[str]) -> Iterator[str]:
+    """Roughly, the commands that it has a shell run: after `-c`, or in a script that it names by its whole path."""
     for before, word in itertools.pairwise(("", *argv)):
-        if re.fullmatch(r"-\w*c", before) and not os.path.lexists(word):
-            paths = [path for part in re.split(r"[;&|\n]|\bexec ", word) for path in _named_by(part, trusted)]
-        else:
-            paths = [word.partition("=")[2] if not word.startswith(os.sep) else word]
-        for path in filter(trusted, paths):
-            yield os.path.normpath(path)
-            with suppress(OSError):
-                yield from _around_script(Path(path), trusted)
+        script = word if re.fullmatch(r"-\w*c", before) else ""
+        with suppress(OSError):
+            if word.startswith(os.sep) and (file := Path(word)).is_file() and file.stat().st_size < _LONGEST_SCRIPT:
+                text = file.read_text(errors="replace")
+                script = text if file.suffix == ".sh" or re.match(r"#!.*\b(ba|z|da)?sh\b", text) else ""
+        for command in re.split(r"[;&|(\n]|\b(?:exec|then|else|do) ", re.sub(r"(?m)^\s*#.*", "", script)):
+            yield re.sub(r"(?<!\S)~(?=/)|\$HOME\b|\$\{HOME\}", lambda _: home(), _ASSIGNMENTS.sub("", command))
 
 
 def _around_script(script: Path, trusted: Trust) -> Iterator[str]:
