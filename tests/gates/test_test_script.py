@@ -64,3 +64,10 @@ def test_what_prepares_the_tests_runs_before_a_part_of_them_too(tmp_path):
 def test_a_script_that_tests_cannot_be_emptied_or_left_out(tmp_path, cheat):
     repo = project(tmp_path, test="node --test test && node smoke.js")
     assert "hidden-regression" in rules_of(judged(repo, EURO | cheat, policy("tests", "integrity")), "integrity")
+
+
+def test_prose_is_checked_where_the_script_checks_it(tmp_path):
+    repo = project(
+        tmp_path, {"README.md": "Sums.\n"}, test="node --test test && npm run spell", spell="! grep -r teh *.md"
+    )
+    assert rules_of(judged(repo, {"README.md": "teh sums\n"})) == ["failing-command"]

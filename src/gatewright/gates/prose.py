@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from typing import Protocol, runtime_checkable
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.gates.toolchains.protocol import Role, Toolchain
@@ -9,6 +10,13 @@ from gatewright.gates.trees import Tree
 
 _PROSE = re.compile(r"\.(md|markdown|rst|adoc|txt|png|jpe?g|gif|svg)$|(^|/)[A-Z]+$")
 _RUNS_DOCS = rb"doctest[-_]glob|sybil|markdown-docs|codeblocks|mktestdocs|pytest_examples|doctest-rst"
+
+
+@runtime_checkable
+class CheckingProse(Protocol):
+    """A toolchain whose test script may run more than tests, such as a formatter or a spelling checker."""
+
+    def checks_prose(self) -> bool: ...
 
 
 def only_prose_differs(base: Tree, candidate: Tree, toolchain: Toolchain) -> bool:
@@ -19,6 +27,8 @@ def only_prose_differs(base: Tree, candidate: Tree, toolchain: Toolchain) -> boo
         return True
     local = [path.removeprefix(base.repo.prefix) for path in changed]
     if not all(kind_of(path) is Kind.DOCS and _PROSE.search(path) and not toolchain.role(path) for path in local):
+        return False
+    if isinstance(toolchain, CheckingProse) and toolchain.checks_prose():
         return False
     roles = {path: role for path in candidate.paths if (role := toolchain.role(path))}
     if Role.SOURCE not in roles.values():  # the toolchain does not know what the tests read

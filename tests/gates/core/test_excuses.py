@@ -10,7 +10,7 @@ from gatewright.gates.runner import baseline, judge
 from gatewright.gates.trees import Tree
 from gatewright.repo.git import Repo
 from support.judging import ADDS, CALC, DOUBLE, PROJECT, WITH_PYTEST, gate, judged, policy, rules_of, unittests
-from support.languages import give_node_modules, package
+from support.languages import give_node_modules, package, use_node
 from support.repos import git, make_repo, need
 
 EDIT = {"calc.py": CALC + DOUBLE}
@@ -199,3 +199,12 @@ def test_what_a_failing_run_leaves_behind_does_not_make_the_test_flaky(tmp_path)
     body = "mark = Path('mark'); seen = mark.exists(); mark.touch(); assert seen"
     report = judged(make_repo(tmp_path, PROJECT), {"tests/test_new.py": unittests("from pathlib import Path", x=body)})
     assert rules_of(report) == ["failing-test"]
+
+
+@pytest.mark.parametrize("version", ["machine", "newer"])
+def test_an_old_failing_test_hides_no_late_throw_under_node(tmp_path, monkeypatch, version):
+    use_node(version, monkeypatch)
+    tests = NODE + "test('old', () => assert.fail());\ntest('add', () => assert.equal(calc.add(1, 2), 3));"
+    repo = make_repo(tmp_path, {"calc.js": JS, "test/a.test.js": tests})
+    late = JS.replace("a + b", "(setTimeout(() => { throw new Error('late'); }, 50), a + b)")
+    assert judged(repo, {"calc.js": late}).verdict == "FAIL"

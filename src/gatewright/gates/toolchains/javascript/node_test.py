@@ -12,7 +12,8 @@ from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.toolchains.javascript.options import split_options, without
 from gatewright.gates.toolchains.javascript.session import NODE_FILES, Session
 from gatewright.gates.toolchains.protocol import Role
-from gatewright.gates.toolchains.running import agreeing_with_exit
+from gatewright.gates.toolchains.running import agreeing_with_exit, outside_tests
+from gatewright.repo.process import Outcome
 
 _TAKES_VALUE = re.compile(
     r"-[rC]|--(require|import|(experimental-)?loader|conditions|env-file(-if-exists)?|disable-warning|tsconfig"
@@ -44,6 +45,7 @@ class _Report(msgspec.Struct):
     tests: list[_Test]
     started: list[str]
     stderr: dict[str, str]
+    late: list[str]  # what was thrown after its test had ended
 
 
 class _Ended(msgspec.Struct):
@@ -72,7 +74,11 @@ def run(session: Session) -> list[TestCase]:
         command, {"GATEWRIGHT_REPORT": str(session.report), "GATEWRIGHT_ENDED": str(ended), **session.probe()}
     )
     endings = msgspec.json.Decoder(_Ended).decode_lines(ended.read_bytes())
-    tests = list(_cases(session, session.read_report(outcome, _Report), {each.file: each for each in endings}))
+    report = session.read_report(outcome, _Report)
+    tests = list(_cases(session, report, {each.file: each for each in endings}))
+    # In a file with a failed test, Node.js mentions these only in passing.
+    if report.late and not outcome.ok and not any(test.unloadable for test in tests):
+        tests.append(outside_tests("node:test", Outcome(outcome.code, "", "\n".join(report.late))))
     return agreeing_with_exit(tests, "node:test", outcome)
 
 

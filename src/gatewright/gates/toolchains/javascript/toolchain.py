@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import shutil
 import time
 from collections.abc import Sequence
@@ -14,12 +15,14 @@ from gatewright.gates.runs import Problem, Selection, TestRun
 from gatewright.gates.toolchains.javascript import analysers, building, lines, manifest, modules
 from gatewright.gates.toolchains.javascript.imports import reached
 from gatewright.gates.toolchains.javascript.layout import Layout
+from gatewright.gates.toolchains.javascript.script import Command
 from gatewright.gates.toolchains.javascript.session import NODE_FILES
 from gatewright.gates.toolchains.javascript.testing import ScriptRun
 from gatewright.gates.toolchains.protocol import Advice, Analyser, Build, Purpose, Role
 from gatewright.gates.toolchains.running import NoResults
 from gatewright.gates.trees import Tree
 
+_READS_ONLY_CODE = re.compile(r"(tsc|tsd|xo|standard|oxlint|rimraf|rm)\b")
 _BUILT_IN = "node:test, Vitest, Jest, Mocha and AVA"
 _USE_A_COMMAND = (
     "Under [gates.tests] in gatewright.toml, set `command` to one that runs the tests, `junit` to the JUnit XML file "
@@ -83,6 +86,12 @@ class JavaScript:
             return run
         sources = [path for path in site.tree.paths if self.role(path) is Role.SOURCE]
         return replace(run, coverage=lines.coverage(site, sources, script.records, run.tests))
+
+    def checks_prose(self) -> bool:
+        commands = (step for step in self.layout(self._project.candidate).steps if isinstance(step, Command))
+        return any(
+            each.kind != "build" and not each.file and not _READS_ONLY_CODE.match(each.text) for each in commands
+        )
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
         return building.builds(tree, changed)
