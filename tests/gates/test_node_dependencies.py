@@ -162,3 +162,14 @@ def test_a_tool_that_writes_beside_its_code_gets_a_copy_that_the_next_run_does_n
         runs = case.suites[0].base_run(), case.suites[0].candidate_run()
     assert [results(run) for run in runs] == [{"a.test.js::value": "passed"}] * 2
     assert not (tmp_path / "node_modules/prisma/index.js").read_text()
+
+
+def test_a_prisma_client_of_another_schema_is_generated_anew(tmp_path):
+    client, program = "node_modules/.prisma/client/schema.prisma", "node_modules/.bin/prisma"
+    test = expecting(f"require('fs').readFileSync('{client}', 'utf8')", "model A {}")
+    make_repo(tmp_path, {**IGNORED, **wanting({"prisma": "*"}), "schema.prisma": "model A {}", "a.test.js": test})
+    generate = f"#!/bin/sh\ncp schema.prisma {client}\n"
+    write(tmp_path, {"node_modules/prisma/index.js": "", client: "model A {}", program: generate})
+    (tmp_path / program).chmod(0o755)
+    assert rules_of(judged(tmp_path, {"schema.prisma": "model B {}"})) == ["broken-test"]
+    assert (tmp_path / client).read_text() == "model A {}"

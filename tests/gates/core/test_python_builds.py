@@ -1,5 +1,6 @@
 """What an install of the tree itself would give its tests: extensions, metadata, scripts and version files."""
 
+import re
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 from gatewright.gates.toolchains.python.native import built_sources
 from gatewright.gates.trees import Tree
 from gatewright.repo.git import Repo
-from support.judging import ADDS, BROKEN_CALC, CALC, gate, judged, rules_of, unittests
+from support.judging import ADDS, BROKEN_CALC, CALC, gate, judged, policy, rules_of, unittests
 from support.python_environments import IGNORED, make_venv
 from support.repos import commit, git, make_repo, need, write
 
@@ -78,6 +79,16 @@ def test_another_back_end_builds_a_wheel_in_an_environment_without_pip(tmp_path)
     del files["setup.py"]
     make_venv(repo := make_repo(tmp_path, files))
     assert rules_of(judged(repo, {"c/size.h": "#define SIZE 5\n"})) == ["broken-test"]
+
+
+def test_a_wheel_that_loses_a_file_fails_the_build_and_a_new_version_builds_nothing(tmp_path):
+    settings = '[build-system]\nrequires = []\nbuild-backend = "own"\nbackend-path = ["."]\n'
+    settings += '[project]\nreadme = "A.md"\n'
+    backend = re.sub("subprocess.run.*", "open('so', 'w').write(open('A.md').read())", BACKEND)
+    repo, steps = make_repo(tmp_path, {**PACKAGE, "pyproject.toml": settings, "own.py": backend, "A.md": ""}), []
+    bumped = judged(repo, {"pyproject.toml": settings + 'version = "2"\n'}, policy("build"), steps=steps)
+    assert (gate(bumped, "build").status, steps) == ("SKIP", [])
+    assert rules_of(judged(repo, {"A.md": None}, policy("build")), "build") == ["broken-build"]
 
 
 def test_only_sources_that_the_build_names_count_as_built(tmp_path):

@@ -12,7 +12,7 @@ from gatewright.gates.cache import digest, stamp
 from gatewright.gates.checkouts import top_of
 from gatewright.gates.project import Project, Site
 from gatewright.gates.toolchains import optional
-from gatewright.gates.toolchains.javascript import copies, installing, locks, manifest
+from gatewright.gates.toolchains.javascript import copies, installing, locks, manifest, prisma
 from gatewright.gates.toolchains.javascript.fit import Fit, Misfit
 from gatewright.gates.toolchains.javascript.imports import CODE
 from gatewright.gates.trees import Tree
@@ -85,6 +85,8 @@ def link(project: Project, site: Site) -> None:
             (top / modules / name).parent.mkdir(exist_ok=True)
             (top / modules / name).symlink_to(place)
         (top / modules / _MARK).write_text(mark)
+        if is_copied:
+            prisma.renew_client(project, site, top / modules)
 
 
 def _whole(tree: Tree) -> Tree:

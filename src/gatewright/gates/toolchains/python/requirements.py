@@ -10,8 +10,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from gatewright.gates.toolchains.python import task_runners
-from gatewright.gates.toolchains.python.manifests import MAIN, Manifests, name_in
-from gatewright.gates.toolchains.python.manifests import canonical as canonical
+from gatewright.gates.toolchains.python.manifests import MAIN, Manifests, canonical, name_in
 from gatewright.gates.toolchains.python.sections import table, words
 from gatewright.gates.trees import Tree
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from gatewright.gates.cache import digest
 from gatewright.gates.project import CannotRun, Project, Site
 from gatewright.gates.runs import Coverage, Problem, Selection, TestRun
-from gatewright.gates.toolchains.protocol import Advice, Purpose, Role
-from gatewright.gates.toolchains.python import analysers, exclusions, installs
+from gatewright.gates.toolchains.protocol import Advice, Build, Purpose, Role
+from gatewright.gates.toolchains.python import analysers, building, exclusions, installs
 from gatewright.gates.toolchains.python.layout import Layout, is_native_source
 from gatewright.gates.toolchains.python.sections import COVERAGE, PYTEST
 from gatewright.gates.toolchains.python.surroundings import Surroundings
@@ -46,12 +46,18 @@ class Python:
     def role(self, path: str) -> Role | None:
         return self._layout.role(path)
 
+    def claims(self, path: str) -> bool:
+        return path in self._surroundings.built_sources
+
+    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
+        return building.builds(self._project, self._surroundings, tree, changed)
+
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return PYTEST.swapped(path, content, settings_from) if PYTEST.is_read_from(path) else content
 
     def dependencies(self, tree: Tree) -> str:
         needs = self._surroundings.needs(tree)
-        compiled = [entry for path, entry in tree.entries.items() if is_native_source(path) or path == "Pipfile.lock"]
+        compiled = [entry for path, entry in tree.entries.items() if is_native_source(path)]
         return digest(sorted(needs.requirements), sorted(needs.pins), compiled)
 
     def fingerprint(self) -> str:
@@ -119,7 +125,7 @@ class Python:
         own, project = self._surroundings.own, self._project
         origin = "the project's environment" if self._surroundings.dedicated else "on PATH"
         yield Advice("ok", "python", f"Python {'.'.join(map(str, own.version))}, {origin}: {own.executable}")
-        will_install = project.policy.environment.setup or self._surroundings.is_built_from_lock(project.candidate)
+        will_install = project.policy.environment.setup or self._surroundings.will_install(project.candidate)
         if will_install:
             yield Advice("ok", "dependencies", "They are installed at the first run, into Gatewright's cache.")
         if not self._layout.files(project.candidate, Role.TEST):

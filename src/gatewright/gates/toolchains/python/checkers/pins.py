@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import groupby
 
 from gatewright.gates.toolchains.python.checkers.use import Use
-from gatewright.gates.toolchains.python.requirements import canonical, lines_of, needs_of
+from gatewright.gates.toolchains.python.manifests import canonical
+from gatewright.gates.toolchains.python.requirements import lines_of, needs_of
 from gatewright.gates.toolchains.python.sections import parsed, table, words
 from gatewright.gates.trees import Tree
 
