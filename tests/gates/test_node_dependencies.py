@@ -143,7 +143,8 @@ def test_an_agent_adds_a_package_and_leaves_the_persons_alone(tmp_path, manager,
     repo = Repo.find(folder)
     before = {file: file.lstat().st_mtime_ns for file in (folder / "node_modules").rglob("*")}
     env = os.environ | equip(repo, worktree, Policy(), "HEAD")
-    sandbox = walls.Sandbox.around(repo, "agent", tmp_path / "tmp").writing([worktree]) if is_sandboxed else None
+    around = walls.Sandbox.around(repo, "agent", tmp_path / "agents-home", tmp_path / "tmp", ())
+    sandbox = around.writing([worktree]) if is_sandboxed else None
     command = f"{manager} add file:./new.tgz && echo >> node_modules/dep/package.json"
     outcome = walls.run(sandbox, command, cwd=worktree, env=env, timeout=120)
     assert outcome.ok, outcome.tail()

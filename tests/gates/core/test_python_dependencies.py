@@ -1,5 +1,6 @@
 """Each tree gets the Python packages that it declares, and nothing is installed for an environment that fits."""
 
+import os
 import sys
 import zipfile
 from pathlib import Path
@@ -157,6 +158,16 @@ def test_pytest_comes_from_tox_where_the_environment_has_none(tmp_path, wheels):
     tox = {"tox.ini": "[testenv]\ndeps =\n  pytest\n  tiny\n", "conftest.py": "import tiny\n"}
     make_venv(repo := make_repo(tmp_path / "r", {**IGNORED, **WITH_PYTEST, **tox}))
     assert gate(judged(repo, {"data.json": ""})).summary == "1 passed"
+
+
+def test_the_environment_that_tox_made_needs_no_install(tmp_path, wheels, monkeypatch):
+    repo, steps = make_repo(tmp_path / "r", {**WITH_PYTEST, ".gitignore": ".tox\n", "uv.lock": ""}), []
+    write(make_venv(repo / ".tox"), {"real.pth": str(Path(pytest.__file__).parents[1])})
+    (repo / ".tox/.venv").rename(repo / ".tox/py3")
+    make_venv(tmp_path)
+    monkeypatch.setenv("PATH", f"{tmp_path}/.venv/bin:{os.environ['PATH']}")
+    assert gate(judged(repo, {"data.json": ""}, steps=steps)).summary == "1 passed"
+    assert not any("installing" in step for step in steps)
 
 
 def test_source_may_not_start_to_import_a_package_that_only_the_person_has(tmp_path, wheels):

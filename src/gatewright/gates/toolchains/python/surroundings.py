@@ -58,6 +58,11 @@ class Surroundings:
             return interpreter.describe(self.dedicated, repo.project)
         return interpreter.on_path(repo, self._needs_pytest)
 
+    @cached_property
+    def _is_the_projects(self) -> bool:
+        """Whether the person's environment was made for this project, by them or by tox or nox."""
+        return bool(self.dedicated) or Path(self.own.prefix).is_relative_to(self._project.repo.project)
+
     def needs(self, tree: Tree) -> Needs:
         if tree.id not in self._needs:
             self._needs[tree.id] = needs_of(tree, self._layout.home)
@@ -136,7 +141,7 @@ class Surroundings:
 
     def is_built_from_lock(self, tree: Tree) -> bool:
         """A project that is managed by uv or Poetry, and has no environment yet, gets one."""
-        return not self.dedicated and installs.lock_command(tree) is not None
+        return not self._is_the_projects and installs.lock_command(tree) is not None
 
     @cached_property
     def built_sources(self) -> set[str]:
@@ -156,7 +161,7 @@ class Surroundings:
 
         base, candidate = self.needs(self._project.base), self.needs(self._project.candidate)
         fit = Fit(tree, self.needs(tree), base, candidate, self.own)
-        return fit, fit.lacking(is_the_projects=self.dedicated is not None, needs_pytest=self._needs_pytest)
+        return fit, fit.lacking(is_the_projects=self._is_the_projects, needs_pytest=self._needs_pytest)
 
     def _layer_for(self, site: Site) -> Path | None:
         project, needs = self._project, self.needs(site.tree)
@@ -169,7 +174,7 @@ class Surroundings:
             def build(fresh: Site) -> None:
                 project.progress("installing dependencies into an environment of Gatewright's own")
                 self.show_own(fresh)
-                installs.install(fresh, self.own, needs, fit, lines, is_the_projects=self.dedicated is not None)
+                installs.install(fresh, self.own, needs, fit, lines, is_the_projects=self._is_the_projects)
 
             installed = sorted(map(str, self.own.records.values()))
             return digest(self.own, installed, lines, sorted(needs.requirements), sorted(needs.pins)), build
