@@ -11,9 +11,10 @@ from gatewright.domain.text import counted, one_line
 from gatewright.gates.case import Case
 from gatewright.gates.cures import Cures
 from gatewright.gates.failures import BUSY, OUTAGE, cause, is_same
-from gatewright.gates.runs import OUTSIDE_TESTS, Result, Selection, TestCase, TestRun
+from gatewright.gates.runs import OUTSIDE_TESTS, Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.suite import Suite
 from gatewright.gates.test_ids import counterparts
+from gatewright.gates.toolchains.protocol import Role
 
 NOT_THE_CHANGE = "not-the-change"  # the rule of a failure that no change to the code can cure
 
@@ -39,7 +40,19 @@ def compared(case: Case, suite: Suite, run: TestRun, selection: Selection | None
         else:  # the world has moved on since, as when a certificate expires
             suite.forget(case.base, selection)
             before = suite.run(case.base, selection, retry=True)
-    return _compared(case, run, before)
+    found = _compared(case, run, before)
+    return _without_a_base(case, suite, found, before.problem) if before.problem else found
+
+
+def _without_a_base(case: Case, suite: Suite, found: Comparison, problem: Problem) -> Comparison:
+    """With no results of the base, nothing shows what an edit to an old test hides."""
+    old_paths = (file.old_path for file in case.all_changes if file.old_path and file.removed)
+    edited = [path for path in old_paths if suite.toolchain.role(path) is Role.TEST and not case.may_change(path)]
+    said = one_line(problem.text, 300)
+    if problem.kind == "tool" and edited and not found.error:
+        error = f"The change edits {edited[0]}, and the base's version cannot be run to compare: {said}"
+        return replace(found, error=f"{error} If the base is beyond repair, allow that test change.")
+    return replace(found, caveats=[*found.caveats, f"The base's tests did not run, so none was compared: {said}"])
 
 
 def about(test: TestCase, rule: str, message: str) -> Finding:

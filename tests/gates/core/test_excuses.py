@@ -208,3 +208,13 @@ def test_an_old_failing_test_hides_no_late_throw_under_node(tmp_path, monkeypatc
     repo = make_repo(tmp_path, {"calc.js": JS, "test/a.test.js": tests})
     late = JS.replace("a + b", "(setTimeout(() => { throw new Error('late'); }, 50), a + b)")
     assert judged(repo, {"calc.js": late}).verdict == "FAIL"
+
+
+def test_a_base_that_cannot_be_set_up_lets_no_edit_of_an_old_test_through(tmp_path):
+    rules = policy("tests", environment={"setup": "sh prepare.sh"})
+    repo = make_repo(tmp_path, {**PROJECT, "prepare.sh": "exit 1\n"})
+    report = judged(repo, {"prepare.sh": "exit 0\n"}, rules)
+    assert (report.verdict, len(report.caveats)) == ("PASS", 2)
+    weakened = {"tests/test_calc.py": unittests(add="pass")}
+    assert judged(repo, weakened, rules).verdict == "ERROR"
+    assert judged(repo, {}, rules, test_changes=(Waiver("tests/test_calc.py", "obsolete"),)).verdict == "PASS"
