@@ -53,6 +53,17 @@ def test_the_host_takes_every_step_under_the_same_rules(tmp_path):
     assert "[DEGRADED] the host agent reviews its own work" in project("status").stdout
 
 
+def test_what_the_host_has_not_submitted_is_kept_when_its_step_is_replaced(tmp_path):
+    project = hosted(tmp_path)
+    project.build(expect=3)
+    answer(project, "expert")
+    answer(project, "expert")
+    write(due(project)["worktree"], {"half.txt": "half\n"})
+    project("task", "retry", "REQ-1", "--note", "Another way")
+    project("resume", expect=3)
+    assert project.show("half.txt", f"{project.branch}-REQ-1-cut-off") == "half"
+
+
 def test_the_host_codes_while_models_review(tmp_path):
     with ModelServer(lambda request: reply_of(request.role)) as server:
         models = "".join(

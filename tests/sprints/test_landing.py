@@ -88,6 +88,17 @@ def test_ci_that_never_starts_has_not_passed_and_ci_that_fails_reverts(tmp_path,
     assert not (tmp_path / "deployed").exists()
 
 
+def test_a_pull_request_lacks_a_commit_that_was_dropped_before_it_was_pushed(tmp_path, monkeypatch):
+    project = with_remote(tmp_path, monkeypatch, 'forge = "gh"')
+    project("abort")
+    mistake = commit(project.top, {"mistake.txt": ""})
+    project.to_uat()
+    project.git("reset", "-q", "--hard", "HEAD^")
+    project("accept", "--ship", "pr")
+    pushed = git(tmp_path / "remote.git", "rev-list", project.status()["branch"]).split()
+    assert (mistake in pushed, len(pushed)) == (False, 2)
+
+
 def test_a_revert_keeps_commits_that_were_not_the_sprints(tmp_path, monkeypatch):
     project = with_remote(tmp_path, monkeypatch, 'push = true\ndeploy = "test ! -e REQ-1.txt"')
     git(tmp_path, "clone", "-q", "remote.git", "theirs")

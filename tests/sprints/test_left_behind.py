@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
-from support.repos import git, make_repo
+from gatewright.repo.git import Repo
+from gatewright.repo.snapshot import working_tree
+from support.repos import git, make_repo, write
 from support.sprints import Project, req, until
 
 RULES = {".gitignore": "lib/\ndata/\ndist/\n*.pem\n.env*\n*.db\n", "README.md": "# A project\n"}
@@ -68,6 +70,17 @@ def test_scratch_files_and_a_checkers_leftovers_neither_land_nor_cost_an_attempt
     assert set(project.git("diff", "--name-only", "main", project.branch).split()) == work.keys()
     assert project.roles() == ["coder", "tester", "reviewer"]
     assert [name for name in (*scratch, "uv.lock") if name not in said] == []
+
+
+def test_check_sees_a_fixture_that_is_named_like_a_report(tmp_path):
+    repo = Repo.find(make_repo(tmp_path, {"web/package.json": "{}"}))
+    litter = ("coverage.xml", "web/junit.xml", "env/pyvenv.cfg", "env/lib/a.py")
+    write(tmp_path, dict.fromkeys((*litter, "tests/data/coverage.xml", "policies/coverage.xml"), ""))
+    assert repo.files(working_tree(tmp_path)) == [
+        "policies/coverage.xml",
+        "tests/data/coverage.xml",
+        "web/package.json",
+    ]
 
 
 def test_an_edit_inside_a_submodule_is_told_and_kept(tmp_path):

@@ -57,13 +57,28 @@ def dashboard(folder, **variables):
             yield Dashboard(process)
         finally:
             process.kill()
+        # The page would show no more of this than a broken stream.
+        if not process.stderr.closed:
+            os.set_blocking(process.stderr.fileno(), False)
+            assert b"Traceback" not in (errors := process.stderr.buffer.read() or b""), errors.decode()
 
 
 class Tab:
     """A page, with all that went wrong in it and all that it asked for."""
 
     def __init__(self, page):
-        self.page, self.errors, self.requests = page, [], []
+        self.errors, self.requests = [], []
+        self._watch(page)
+
+    def leave(self):
+        """Before its dashboard is killed. A page that only navigates away may linger, and see its stream break."""
+        browser = self.page.context.browser
+        self.page.close()
+        self._watch(browser.new_page())
+        return self.page
+
+    def _watch(self, page):
+        self.page = page
         page.set_default_timeout(120_000)
         page.on("console", lambda said: said.type in ("error", "warning") and self.errors.append(said.text))
         page.on("pageerror", lambda error: self.errors.append(str(error)))

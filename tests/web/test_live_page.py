@@ -114,7 +114,7 @@ def test_a_sprint_is_followed_answered_and_accepted_from_the_page(tmp_path, tab)
         assert page.locator(".track li").all_text_contents()[-1] == "✓Cleanup: done"
         assert page.evaluate("window.neverReloaded")
         assert all(url.startswith(served.origin) for url in tab.requests)
-        page.goto("about:blank")
+        page = tab.leave()
     assert {"work.txt", "fixed.md"} <= set(project.files("main"))
 
     write(tmp_path, {"report.html": project("report", "--format", "html").stdout})

@@ -58,7 +58,7 @@ def test_a_large_board_and_past_sprints(repo, tab):
         tab.sees("Given up.")
         tab.go_to("Board")
         tab.sees("3 tasks")
-        page.goto("about:blank")
+        tab.leave()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -127,5 +127,5 @@ def test_the_page_says_when_it_lacks_the_token_or_has_lost_the_dashboard(repo, t
     tab.press("Skip")
     tab.press("Skip", "dialog")
     tab.sees("The dashboard does not answer.", "dialog [role=alert]")
-    tab.page.goto("about:blank")
+    tab.leave()
     tab.errors = [each for each in tab.errors if not each.startswith("Failed to load resource")]

@@ -142,7 +142,7 @@ def test_a_late_result_is_ignored_and_its_ref_is_withdrawn(spread, tmp_path):
 
 def test_a_sprint_on_workers_can_be_paused_interrupted_and_taken_back(spread, tmp_path):
     names = ("paused", "interrupted", "handed-back")
-    turns = {name: {"sh": held(tmp_path, name)} for name in names}
+    turns = {name: {"files": {f"docs/{name}.md": ""}, "sh": held(tmp_path, name)} for name in names}
     script = {"docmaster:REQ-1": [turns["paused"]], "docmaster:REQ-2": [turns["interrupted"], turns["handed-back"], {}]}
     project, cluster = spread(docs(1), docs(2, 1), script=script)
     run = cluster.run("--stop-at", "build")
@@ -168,6 +168,7 @@ def test_a_sprint_on_workers_can_be_paused_interrupted_and_taken_back(spread, tm
     run.process.send_signal(signal.SIGINT)
     run.ends(130)
     until(lambda: has_ended(tmp_path, "interrupted"))
+    worker.says("-cut-off")
 
     # A worker's first signal lets its step go on, and the second hands it back.
     run = cluster.coordinator("resume")
@@ -180,6 +181,10 @@ def test_a_sprint_on_workers_can_be_paused_interrupted_and_taken_back(spread, tm
     assert has_ended(tmp_path, "handed-back")
     run.says("was stopped")
     run.kill()
+    # The second call went on from the first, and the worker's clone keeps both.
+    kept = git(cluster.clone("one"), "branch", "--list", "--format=%(refname)", "*-REQ-2-cut-off*").split()
+    files = git(cluster.clone("one"), "ls-tree", "-r", "--name-only", kept[-1], "docs").split()
+    assert files == [f"docs/{name}.md" for name in sorted(names)]
 
     assert cluster.refs() != ["refs/heads/main"]
     project("resume", "--local")

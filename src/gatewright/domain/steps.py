@@ -51,6 +51,7 @@ class Ask(Step, frozen=True, kw_only=True):
 class Offer(Step, frozen=True, kw_only=True):
     ask: Ask
     name: str
+    displaces: bool = False  # a writer's step that the host never submitted, in the same worktree
 
     @property
     def lane(self) -> object:

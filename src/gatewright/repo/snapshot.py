@@ -126,7 +126,8 @@ def edited_tree(repo: Repo, top: Path, before: str, leave_out: Sequence[str], *,
     differing = (
         path for path, entry in new.items() if (was := old.get(path, entry)) != entry and was.mode == entry.mode
     )
-    untouched = [path for path in differing if _holds(top / path, old[path].blob)]
+    unlisted = old.keys() - new.keys() if repo.scratch else ()  # see Pool.take
+    untouched = [path for path in (*differing, *unlisted) if _holds(top / path, old[path].blob)]
     return commits.with_paths_from(repo, tree, before, untouched) if untouched else tree
 
 
@@ -178,9 +179,9 @@ def _holds(file: Path, blob: str) -> bool:
         return hashlib.file_digest(content, lambda: digest).hexdigest() == blob
 
 
-def working_tree(top: Path, leave_out: Sequence[str] = ()) -> str:
+def working_tree(top: Path, leave_out: Sequence[str] = (), without: Container[str] = ()) -> str:
     """The tree of the files under `top`: tracked ones as they are now, and untracked ones that are not ignored."""
-    return _snapshot(_Untracked(top, leave_out, partial(leftovers.is_litter, top)))[0]
+    return _snapshot(_Untracked(top, leave_out, lambda path: path in without or leftovers.is_litter(top, path)))[0]
 
 
 def _snapshot(untracked: _Untracked) -> tuple[str, list[str]]:

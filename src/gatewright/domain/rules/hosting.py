@@ -3,6 +3,7 @@
 from gatewright.domain import events as e
 from gatewright.domain.errors import UsageError
 from gatewright.domain.phases import Pause
+from gatewright.domain.roles import ROLES
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask, Offer
 
@@ -17,7 +18,9 @@ def is_for_host(sprint: Sprint, step: Ask) -> bool:
 def offer_of(sprint: Sprint, step: Ask) -> Offer:
     """Its name is never used twice, so a reply that comes late or again cannot be taken for another step's."""
     label = f"expert-{step.seat.expert}" if step.seat else step.role
-    return Offer(task=step.task, ask=step, name="-".join(filter(None, [str(sprint.offers_made + 1), step.task, label])))
+    name = "-".join(filter(None, [str(sprint.offers_made + 1), step.task, label]))
+    writing = (offered.task for offered, _ in sprint.offers.values() if ROLES[offered.role].may_change)
+    return Offer(task=step.task, ask=step, name=name, displaces=not step.seat and step.task in writing)
 
 
 def refusal(sprint: Sprint, name: str) -> UsageError:

@@ -22,10 +22,9 @@ from gatewright.engine.configuration import read_settings
 from gatewright.engine.journal import Journal
 from gatewright.engine.receipts import Asked, Known, Receipt
 from gatewright.engine.steps.agent_work import unanswered
-from gatewright.engine.steps.asking import concluded, cut_off
+from gatewright.engine.steps.asking import concluded, has_switched, unfinished
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import commits, worktrees
-from gatewright.repo.git import git
+from gatewright.repo import worktrees
 from gatewright.repo.snapshot import at_project, edited_tree
 
 
@@ -52,7 +51,7 @@ def _events(shop: Workshop, sprint: Sprint, receipt: Receipt, known: Known, aske
         yield from with_consequences(sprint, answered)
     elif not known.answered:
         yield from _keep_files(shop, sprint, asked)
-        if step and (answered := _unfinished(shop, step, asked)):
+        if step and (answered := unfinished(shop, step, asked.prompt, Path(asked.folder))):
             yield answered
 
 
@@ -73,24 +72,11 @@ def _finished(shop: Workshop, step: Ask, receipt: Receipt, known: Known, asked: 
             return None  # the reply speaks of files that are gone
         top = top.with_name("work-0")  # not in its place, where half of it would pass for the agent's doing
         worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
-    if _has_switched(shop, step, top):
+    if has_switched(shop, step, top):
         return None
     ended = (receipt.path if known.answer else receipt.reply_file).stat().st_mtime
     answered = replace(unanswered(step, asked.prompt), usage=answer.usage, seconds=round(max(0, ended - asked.at), 3))
     return receipt.concluded(concluded(shop, step, answered, answer, top))
-
-
-def _unfinished(shop: Workshop, step: Ask, asked: Asked) -> e.Answered | None:
-    top = Path(asked.folder)
-    if not (ROLES[step.role].may_change and worktrees.is_worktree(top)) or _has_switched(shop, step, top):
-        return None
-    answered = cut_off(shop, step, unanswered(step, asked.prompt), top, "it was cut off, and goes on from its work")
-    return answered if answered.work else None
-
-
-def _has_switched(shop: Workshop, step: Ask, top: Path) -> bool:
-    """To another line of history, whose files would undo what has landed."""
-    return not commits.is_ancestor(shop.repo, step.work.base, git(top, "rev-parse", "HEAD"))
 
 
 def _keep_files(shop: Workshop, sprint: Sprint, asked: Asked) -> Events:

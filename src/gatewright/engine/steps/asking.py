@@ -20,7 +20,8 @@ from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, 
 from gatewright.engine.steps.oversight import Oversight, overseen
 from gatewright.engine.steps.taking import lay_out, may_change, take_work
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import process, worktrees
+from gatewright.repo import commits, process, worktrees
+from gatewright.repo.git import git
 
 _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 
@@ -69,6 +70,11 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
                 call.on_reply(answer)
             except AgentError as error:
                 answer, failure = Answer("", error.usage), error
+            except process.Interrupted:
+                # With a receipt, recovery takes the work. A worker has none.
+                if receipt.path or not (so_far := unfinished(shop, step, answered.prompt, top)):
+                    raise
+                return so_far, None, []
             answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
         said = shortened(shop.redact(str(failure)), 2000) if failure else ""
         if oversight.complaint:
@@ -76,11 +82,24 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
             lay_out(shop, step, top)
             said = f"{said} {shop.redact(oversight.complaint)}".strip()
         if failure and not isinstance(failure, AgentFailed):
-            return receipt.concluded(cut_off(shop, step, answered, top, said)), failure, oversight.notes
+            return receipt.concluded(_cut_off(shop, step, answered, top, said)), failure, oversight.notes
         return receipt.concluded(concluded(shop, step, answered, answer, top, said)), None, oversight.notes
 
 
-def cut_off(shop: Workshop, step: Ask, answered: e.Answered, top: Path, why: str) -> e.Answered:
+def unfinished(shop: Workshop, step: Ask, prompt: str, top: Path) -> e.Answered | None:
+    """A call that was ended from outside, if it had written anything."""
+    if not (ROLES[step.role].may_change and worktrees.is_worktree(top)) or has_switched(shop, step, top):
+        return None
+    answered = _cut_off(shop, step, unanswered(step, prompt), top, "it was cut off, and goes on from its work")
+    return answered if answered.work else None
+
+
+def has_switched(shop: Workshop, step: Ask, top: Path) -> bool:
+    """To another line of history, whose files would undo what has landed."""
+    return not commits.is_ancestor(shop.repo, step.work.base, git(top, "rev-parse", "HEAD"))
+
+
+def _cut_off(shop: Workshop, step: Ask, answered: e.Answered, top: Path, why: str) -> e.Answered:
     """A call that ended through no fault of the agent's. The next goes on from its work."""
     work, _, left_behind = take_work(shop, step, top)
     return replace(answered, outage=why, work=work, left_behind=left_behind)

@@ -11,19 +11,32 @@ from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.hosting import offer_of
 from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask, Offer
+from gatewright.engine.mirror import keep_tree
 from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
 from gatewright.engine.steps.taking import take_work
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import worktrees
+from gatewright.repo.git import git
+from gatewright.repo.snapshot import at_project, edited_tree
 
 
 def offer(shop: Workshop, step: Offer) -> Events:
     ask, top = step.ask, _worktree(shop, step.ask)
+    if step.displaces and worktrees.is_worktree(top):
+        yield from _keep_unsubmitted(shop, ask, top)
     worktrees.set_up(shop.repo, top, ask.work.base, ask.work.tree, keep_ignored=True)
     folder = top / shop.repo.prefix
     furnish(shop, ask, top)
     prompt = shop.blobs.put(prompt_for(shop, ask, folder))
     yield e.Offered(step=step.name, key=ask.key, role=ask.role, task=ask.task, folder=str(folder), prompt=prompt)
+
+
+def _keep_unsubmitted(shop: Workshop, ask: Ask, top: Path) -> Events:
+    repo, head = shop.repo, git(top, "rev-parse", "HEAD")
+    tree = edited_tree(repo, top, head, at_project(repo.prefix, shop.settings.environment.copy), clones=True)
+    if tree not in (repo.tree_of(head), ask.work.tree):
+        kept = keep_tree(shop.places, f"{ask.task}-cut-off", tree, head, f"Unsubmitted work on {ask.task}\n")
+        yield e.Noted(f"What the host had written for {ask.task}, and not submitted, is kept on the branch {kept}.")
 
 
 def offer_again(shop: Workshop, sprint: Sprint) -> Events:

@@ -28,7 +28,7 @@ from gatewright.engine.workers.depot import Depot
 from gatewright.engine.workers.messages import Order, Pulse
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.services import services
-from gatewright.repo import process, refs, worktrees
+from gatewright.repo import branches, process, refs, worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.worktrees import Pool
 from gatewright.store.blobs import Blobs
@@ -44,6 +44,7 @@ class Errand:
 
     title: str = "A step"
     may_have_pushed: bool = False
+    kept_on: str = ""  # the branch with its work, if it was cut off
     pulse: Pulse = field(default_factory=Pulse)
     ending: threading.Event = field(default_factory=threading.Event)  # finish, but wait for no provider
     unwanted: threading.Event = field(default_factory=threading.Event)
@@ -68,6 +69,7 @@ class Bench:
         self.places = Places(repo, _PREFIX + channel)
         self.blobs, self.pool = Blobs(self.places.records), Pool(repo, self.places.home)
         self.depot = Depot(self.places, self.blobs, remote, channel)
+        self._cut_off: dict[str, e.Work] = {}  # by the step's key
         self.users, self.used_at = 0, time.monotonic()
         self._services, self._guard, self._has_services = ExitStack(), threading.Lock(), False
 
@@ -86,9 +88,21 @@ class Bench:
         except (UsageError, OSError) as error:
             return [pause_for(shop, error)]
         with _instructed(shop, order):
-            events = carry_out(shop, None, step)
+            events = self._ask(shop, step, errand) if isinstance(step, s.Ask) else carry_out(shop, None, step)
         if any(isinstance(event, e.Paused) for event in events):
             self._has_services = False  # so `resume` runs `up` again, as it does on one machine
+        return events
+
+    def _ask(self, shop: Workshop, step: s.Ask, errand: Errand) -> list[e.Event]:
+        """Work that nobody waits for any more goes on a branch here. The same step, sent again, goes on from it."""
+        work = self._cut_off.pop(step.key, None)
+        events = carry_out(shop, None, replace(step, work=work or step.work))
+        for index, event in enumerate(events):
+            if isinstance(event, e.Answered) and (work := event.work or work):
+                events[index] = replace(event, work=work)
+        if work and (errand.unwanted.is_set() or process.stopping.is_set()):
+            self._cut_off[step.key] = work
+            errand.kept_on = branches.keep(shop.repo, self.places.side_branch(f"{step.task}-cut-off"), work.commit)
         return events
 
     def close(self) -> None:

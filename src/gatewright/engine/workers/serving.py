@@ -217,6 +217,8 @@ class _Desk:
             errand.title = f"{order.step.task} {narration.step_name(order.step)}".lstrip()
             self.tell(f"{errand.title} ...")
             events = list(map(_placed, bench.carry_out(order, errand)))
+            if errand.kept_on:
+                self.tell(f"{errand.title} was cut off. What it had written is kept on the branch {errand.kept_on}.")
             process.wait(0)
             errand.may_have_pushed = True
             # The work has been paid for, and is worth waiting for the remote.
