@@ -6,6 +6,7 @@ from gatewright.repo.git import Repo
 from gatewright.repo.scratch import UNTRACKED_LIMIT
 from support.judging import PROJECT, unittests
 from support.repos import gatewright, git, make_repo, write
+from support.sprints import Project, opinion
 
 OTHERS = dict.fromkeys(each.name for each in GATES if each.name != "tests")
 BASE = {**PROJECT, "gatewright.toml": "".join(f"[gates.{name}]\nenabled = false\n" for name in OTHERS)}
@@ -34,3 +35,14 @@ def test_a_huge_untracked_file_is_named_and_left_out_until_it_is_added(tmp_path)
     assert not list(Repo.find(repo).work_dir.rglob("*.bin"))
     git(repo, "add", "data")
     assert check(Repo.find(repo), Request()).verdict == "PASS"
+
+
+def test_a_review_shows_the_experts_new_files_and_stores_none(tmp_path):
+    project = Project(tmp_path, script={"expert": [opinion("APPROVED")]}, files={".gitignore": "*.out\n"})
+    write(project.top, {"kept.out": "staged, though ignored\n"})
+    project.git("add", "-f", "kept.out")
+    before = stored(project.top)
+    write(project.top, {"notes.txt": "for my eyes\n", "run.log": "so far\n"})
+    project("review")
+    assert "for my eyes" in project.calls("expert")[0]["prompt"]
+    assert stored(project.top) == before

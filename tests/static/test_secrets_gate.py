@@ -36,6 +36,7 @@ LEAKS = {
     "deploy.yml": (f"model: sk-ant-api03-{drawn(60)}", drawn(60)),
     "id_rsa": (f"{HEADER}\n{drawn(64)}\n", drawn(64)),
     "tests/test_a.py": (f"TOKEN = 'ghs_{drawn(37)[:36]}'", drawn(37)[:36]),
+    "yarn.lock": (f'resolved "https://ghp_{drawn(38)[:36]}@github.com/a/b.git"', drawn(38)[:36]),
     "bundle.min.js": ("a=1;" * 50_000 + f"k='sk_live_{drawn(24)}'", drawn(24)),
 }
 

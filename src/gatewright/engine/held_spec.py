@@ -25,14 +25,18 @@ def held_to(repo: Repo, path: Path, change: Change, notes: list[str]) -> Change:
         paths, read = whole.files(revision), partial(whole.read, revision, limit=SIZE_LIMIT)
         return read_spec_in(read, paths, inside) if inside and holds_spec(paths, inside) else None
 
-    before = after = None
-    with suppress(UsageError):  # its tasks may be yet to come
-        before = spec_in(change.base)
-    if before is None:
-        after = spec_in(change.candidate)
-        return replace(change, requirements=(after or read_spec(path)).whole, spec_file=after.files[0] if after else "")
+    after = None
     with suppress(UsageError):
         after = spec_in(change.candidate)
+    try:
+        before = spec_in(change.base)
+    except UsageError:
+        if not after or after.files[0] in whole.files(change.base):
+            raise
+        before = None  # the base has the spec's folder, and the change brings its tasks
+    if before is None:
+        after = after or spec_in(change.candidate)
+        return replace(change, requirements=(after or read_spec(path)).whole, spec_file=after.files[0] if after else "")
     if after and _is_another(before, after) and _builds(repo, change, {*before.files, *after.files}):
         superseded = before.whole if before.requirements else ()
         return replace(change, requirements=after.whole, superseded=superseded, spec_file=after.files[0])

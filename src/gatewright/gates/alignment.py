@@ -44,7 +44,7 @@ def check(case: Case) -> GateResult:
     threshold, proven = case.policy.gates.alignment.threshold, len(testable) - len(gaps)
     case.figures["alignment_pct"] = share = percent(proven, len(testable))
     named = {finding.subject for finding in dodged if not case.change.superseded}
-    gap = partial(_gap, blocks=share < threshold, spec=case.change.spec_file)
+    gap = partial(_gap, blocks=share < threshold, spec="" if case.change.task_type else case.change.spec_file)
     findings = dodged + [gap(*each) for each in gaps if each[1].id not in named]
     summary = f"{proven} of {counted(len(testable), 'criterion', 'criteria')} proven by a tagged test"
     return conclude(NAME, findings, summary, metric=share, threshold=threshold)

@@ -1,6 +1,7 @@
 """Which spec a tag was written for. Ids such as `US1-AC1` start again in each, so the id alone does not say."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -53,9 +54,10 @@ class Owners:
 
     def _decide(self, mark: Mark, criterion: Criterion) -> bool:
         change, history, name = self._case.change, self._history, criterion.id
-        if mark.spec and change.spec_file:
-            return bool(re.search(rf"(^|/){re.escape(mark.spec.removeprefix('./'))}($|[/.])", change.spec_file))
         old = history.earlier(mark, name, change.base, change.candidate)
+        # An agent cannot hand an old test to its own task.
+        if (named := old.spec if old and change.task_type else mark.spec) and change.spec_file:
+            return bool(re.search(rf"(^|/){re.escape(named.removeprefix('./'))}($|[/.])", change.spec_file))
         start = self._case.repo.resolve(change.base) if old else change.head
         if not (start and (then := old or history.earlier(mark, name, start, change.candidate))):
             return not old or self.in_base(criterion)
@@ -105,19 +107,21 @@ class Owners:
         specs = [*ours, *others]
         topics = [_topic(spec, name) for spec in specs]
         own = [len(_words_of(mark) & topic.difference(*(t for t in topics if t is not topic))) for topic in topics]
-        ranks = [
-            (
-                self._is_ticked(commit, spec),
-                words >= _TELLING and words == sum(own),
-                not _is_done(self._before(commit, spec), name),
-                self._tags_at_arrival(commit, spec, name),
-                words,
-                _is_done(spec, name),
-            )
-            for spec, words in zip(specs, own, strict=True)
+        signs: list[Callable[[int], int]] = [
+            lambda at: self._is_ticked(commit, specs[at]),
+            lambda at: own[at] >= _TELLING and own[at] == sum(own),
+            lambda at: not _is_done(self._before(commit, specs[at]), name),
+            lambda at: self._tags_at_arrival(commit, specs[at], name),
+            lambda at: own[at],
+            lambda at: _is_done(specs[at], name),
         ]
-        best, rival = max(ranks[: len(ours)]), max(ranks[len(ours) :])
-        return (best > rival) - (best < rival)
+        left = list(range(len(specs)))
+        for sign in signs:
+            scores = [sign(at) for at in left]
+            left = [at for at, score in zip(left, scores, strict=True) if score == max(scores)]
+            if len(sides := {at < len(ours) for at in left}) == 1:
+                return 1 if True in sides else -1
+        return 0
 
     def _before(self, commit: Commit, spec: Spec) -> Spec | None:
         was = self._specs.one(commit.parents[0], spec.files[0]) if commit.parents else None

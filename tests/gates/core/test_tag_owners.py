@@ -166,3 +166,10 @@ def test_a_test_is_known_again_by_its_code(tmp_path, before, after, is_old):
     history = History(Repo.find(tmp_path))
     [mark] = history.marks("HEAD", "tests/new", "1.1")
     assert bool(history.earlier(mark, "1.1", "HEAD^", "HEAD")) == is_old
+
+
+def test_a_change_may_bring_the_tasks_of_a_spec_that_the_base_began(tmp_path):
+    files = speckit(*SECOND, False)
+    repo = make_repo(tmp_path, BASE | {"specs/twice/spec.md": files["specs/twice/spec.md"]})
+    write(repo, files | second_test(speckit))
+    assert check(Repo.find(repo), Request(spec=repo / "specs/twice")).alignment_pct == 100

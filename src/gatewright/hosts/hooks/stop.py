@@ -10,6 +10,7 @@ from gatewright.domain.text import printable
 from gatewright.engine.check import Request, check
 from gatewright.engine.formats.agent import findings_for_agent
 from gatewright.hosts.hooks.calls import DENY, Call, read_call
+from gatewright.repo.folders import persons_dir
 from gatewright.repo.git import call_git
 from gatewright.repo.projects import project_around
 
@@ -32,7 +33,7 @@ def _judge(call: Call) -> tuple[int, str]:
     if call_git(call.cwd, "rev-parse", "--show-toplevel", check=False).returncode:
         return Exit.OK, ""
     repo = project_around(call.cwd)
-    if repo.top.is_relative_to(repo.work_dir):
+    if any(map(repo.top.is_relative_to, (repo.work_dir, persons_dir(repo)))):
         return Exit.OK, ""  # the sprint gates its own worktrees
     tally = repo.state_dir / "stops" / hashlib.sha256(call.session.encode(errors="replace")).hexdigest()
     used = int(tally.read_text()) if tally.exists() else 0

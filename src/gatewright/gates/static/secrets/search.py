@@ -71,7 +71,7 @@ class Secret(NamedTuple):
 def secrets_in(path: str, lines: Sequence[str], numbers: Set[int]) -> Iterator[Secret]:
     """At most one secret in each of the lines with these numbers."""
     illustrates = kind_of(path) in (Kind.TESTS, Kind.DOCS) or bool(_ILLUSTRATION.search(path))
-    searches = (_in_address,) if _HASHES.search(path) else (_issued, _in_address, _named)
+    searches = (_issued_in_address, _in_address) if _HASHES.search(path) else (_issued, _in_address, _named)
     # A key that replaces another leaves its header as it was.
     headers = {number - 1 for number in numbers if number > 1 and "PRIVATE KEY" in lines[number - 2]}
     for number in sorted(numbers | headers):
@@ -105,6 +105,12 @@ def _issued(path: str, text: str, line: int, illustrates: bool) -> Iterator[Secr
                 yield Secret(kind, key, line, blocks=True, is_issued=True)
     if not illustrates:
         yield from (Secret("a signed web token", match[0], line, blocks=True) for match in _JWT.finditer(text))
+
+
+def _issued_in_address(path: str, text: str, line: int, illustrates: bool) -> Iterator[Secret]:
+    """Among hashes, a key is known only where an address has its user."""
+    for user in re.findall(r"://([^\s/@\"']+)@", text):
+        yield from _issued(path, user, line, illustrates)
 
 
 def _private_key(path: str, lines: Sequence[str], number: int) -> Secret | None:
