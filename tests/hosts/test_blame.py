@@ -11,14 +11,14 @@ from support.judging import CALC, DOUBLE, PROJECT, unittests
 from support.repos import commit, git, write
 
 
-def blamed(folder, **request):
-    report = check(Repo.find(folder), Request(quick=True, **request))
-    return sorted(finding.file for gate in report.gates for finding in gate.findings if finding.blocks)
+def blamed(folder, quick=True, **request):
+    report = check(Repo.find(folder), Request(quick=quick, **request))
+    return sorted(finding.file or "" for gate in report.gates for finding in gate.findings if finding.blocks)
 
 
-def blamed_at_a_push(folder):
+def blamed_at_a_push(folder, quick=True):
     [(_, tip, settled)] = pushed(Repo.find(folder), "refs/heads/topic HEAD refs/heads/topic 0")
-    return blamed(folder, commit=tip, settled=settled)
+    return blamed(folder, quick, commit=tip, settled=settled)
 
 
 def stops_at_a_conflict(folder, *args):
@@ -91,6 +91,22 @@ def test_tests_that_only_the_merge_breaks_still_fail(project, settings):
     git(project, "push", "-q", "origin", "main", "topic")
     git(project, "merge", "-q", "--no-edit", "main")
     assert blamed_at_a_push(project) == ["tests/test_more.py"]
+
+
+def test_untested_code_that_the_remote_has_counts_against_no_later_push(project, settings):
+    for name in ("tests", "coverage"):
+        settings = settings.replace(f"[gates.{name}]\nenabled = false\n", "")
+    commit(project, {**PROJECT, "gatewright.toml": settings})
+    untested = "def f(a):\n" + "".join(f"    a = a * {n} + 1\n" for n in range(12)) + "    return a\n"
+    for branch in ("topic", "main"):
+        git(project, "switch", "-qC", branch, "main")
+        commit(project, {f"of_{branch}.py": untested})
+    git(project, "push", "-q", "origin", "main", "topic")
+    git(project, "switch", "-q", "topic")
+    git(project, "merge", "-q", "--no-edit", "main")
+    assert blamed_at_a_push(project, quick=False) == []
+    commit(project, {"own.py": untested.replace("*", "-")})
+    assert set(blamed_at_a_push(project, quick=False)) - {""} == {"own.py"}
 
 
 @pytest.mark.parametrize(("remote", "default"), [("upstream", "main"), ("acme", "master")])

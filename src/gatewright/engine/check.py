@@ -77,9 +77,7 @@ def _check(repo: Repo, request: Request, progress: Progress) -> Report:
     if repo.tree_of(base) == candidate and not change.commits:
         notes.append("Nothing differs from the base. To judge commits that are already made, name a base with --base.")
     ask = partial(judge, repo, use_cache=request.use_cache, progress=progress, start_services=True)
-    report = ask(change, policy)
-    if theirs := inherited.waivers(repo, report, span.arrivals, policy, ask):
-        report = ask(replace(change, waivers=(*theirs, *waivers)), policy)
+    report = inherited.judged_as_own(repo, change, policy, span, ask)
     found = {finding.id for gate in report.gates for finding in gate.findings}
     notes += [f"--waive {target} matches no finding so far." for target in request.waivers if target not in found]
     return _with_caveats(replace(report, notes=(*report.notes, *notes)), unseen)
