@@ -3,7 +3,7 @@
 from gatewright.engine.check import Request, check
 from gatewright.gates.table import GATES
 from gatewright.repo.git import Repo
-from gatewright.repo.scratch import UNTRACKED_LIMIT
+from gatewright.repo.scratch import UNTRACKED_LIMIT, persons_tree, scratch_objects
 from support.judging import PROJECT, unittests
 from support.repos import gatewright, git, make_repo, write
 from support.sprints import Project, opinion
@@ -35,6 +35,15 @@ def test_a_huge_untracked_file_is_named_and_left_out_until_it_is_added(tmp_path)
     assert not list(Repo.find(repo).work_dir.rglob("*.bin"))
     git(repo, "add", "data")
     assert check(Repo.find(repo), Request()).verdict == "PASS"
+
+
+def test_a_data_set_of_many_files_is_cut_short_and_source_is_not(tmp_path, monkeypatch):
+    monkeypatch.setattr("gatewright.repo.scratch._ALL_UNTRACKED_LIMIT", 250_000)
+    repo = Repo.find(make_repo(tmp_path, {}))
+    write(tmp_path, {"z.py": "z = 1\n", **{f"data/{n}.bin": bytes(100_000 + n) for n in range(4)}})
+    with scratch_objects(repo):
+        tree, huge = persons_tree(repo)
+        assert (repo.files(tree), huge) == (["data/0.bin", "data/1.bin", "z.py"], ["data/2.bin", "data/3.bin"])
 
 
 def test_a_review_shows_the_experts_new_files_and_stores_none(tmp_path):

@@ -8,9 +8,12 @@ from pathlib import Path
 
 from gatewright.domain.text import counted
 from gatewright.repo.git import Repo, diverted, split_nul
-from gatewright.repo.snapshot import LEFTOVERS, at_project, working_tree
+from gatewright.repo.leftovers import is_litter
+from gatewright.repo.snapshot import LEFTOVERS, working_tree
 
 UNTRACKED_LIMIT = 10 * 2**20
+_ALL_UNTRACKED_LIMIT = 100 * 2**20
+_ALWAYS_JUDGED = 64 * 2**10
 
 
 @contextmanager
@@ -32,15 +35,19 @@ def scratch_objects(repo: Repo) -> Iterator[None]:
 def persons_tree(repo: Repo, leave_out: Sequence[str] = ()) -> tuple[str, list[str]]:
     """The working tree without its huge untracked files, and their paths. Call it under `scratch_objects`."""
     excluded = [f"--exclude={pattern}" for pattern in (*LEFTOVERS, *leave_out)]
-    huge = []
+    sizes = {}
     for path in split_nul(repo.git("ls-files", "-z", "--others", "--exclude-standard", *excluded)):
         with suppress(FileNotFoundError):
-            if (repo.top / path).lstat().st_size > UNTRACKED_LIMIT:
-                huge.append(path)
-    return working_tree(repo.top, [*leave_out, *(each for path in huge for each in at_project(path, [""]))]), huge
+            sizes[path] = (repo.top / path).lstat().st_size
+    huge, total = [], 0
+    for path in sorted(sizes, key=sizes.__getitem__):
+        total += sizes[path]
+        if sizes[path] > (UNTRACKED_LIMIT if total <= _ALL_UNTRACKED_LIMIT else _ALWAYS_JUDGED):
+            huge.append(path)
+    return working_tree(repo.top, leave_out, set(huge)), sorted(path for path in huge if not is_litter(repo.top, path))
 
 
 def left_out(huge: Sequence[str]) -> str:
     names = ", ".join(huge[:5]) + ", …" * (len(huge) > 5)
-    what = f"{counted(len(huge), 'untracked file')} over {UNTRACKED_LIMIT // 2**20} MiB"
+    what = counted(len(huge), "large untracked file")
     return f"Left out: {what} ({names}). `git add` what belongs to the change, and have git ignore the rest."
