@@ -149,3 +149,12 @@ def test_agents_gates_and_providers_each_have_their_limit():
 def test_agents_go_on_while_the_queue_is_judged_but_it_stays_short(jobs, queued):
     simulation = Simulation(map(docs, "ABCDEF"), jobs=jobs)
     assert "".join(until_only_gates_are_due(simulation)) == queued
+
+
+def test_a_failure_of_the_whole_branch_is_judged_again_after_a_pause():
+    simulation = Simulation([Requirement("R", "Do it")]).run()
+    sprint = simulation.sprint
+    simulation.record([e.Judged("", report(sprint.head.tree, Status.FAIL))])
+    sprint.options = e.Options()
+    simulation.run()
+    assert (sprint.is_reviewed, list(sprint.tasks)) == (True, ["R"])

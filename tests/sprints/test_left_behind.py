@@ -9,17 +9,18 @@ from gatewright.repo.snapshot import working_tree
 from support.repos import git, make_repo, write
 from support.sprints import Project, req, until
 
-RULES = {".gitignore": "lib/\ndata/\ndist/\n*.pem\n.env*\n*.db\n", "README.md": "# A project\n"}
+RULES = {".gitignore": "build/*\nlib/\ndata/\ndist/\n*.pem\n.env*\n*.db\n", "README.md": "# A project\n"}
 NO_WORK = {"dist/app.js": "built", "dev.db": "rows", ".env.production": "KEY=hunter2", "data/server.pem": "hunter2"}
 
 
 def test_a_coder_hears_of_its_ignored_files_and_can_let_them_land(tmp_path):
-    first = {"files": {"page.txt": "", "web/lib/menu.txt": "menu\n", **NO_WORK}}
-    second = {"files": {".gitignore": RULES[".gitignore"] + "!web/lib/\n"}}
+    work = {"web/lib/menu.txt": "menu\n", "build/release.yml": ""}
+    first = {"files": {"page.txt": "See build/release.yml\n", "build/lib/a.py": "", **work, **NO_WORK}}
+    second = {"files": {".gitignore": RULES[".gitignore"] + "!web/lib/\n!build/release.yml\n"}}
     project = Project(tmp_path, req(1, tier=0), script={"coder": [first, second, {"files": {}}]}, files=RULES)
     project.build()
     calls = project.calls("coder")
-    assert [name for name in ("web/lib/menu.txt", *NO_WORK) if name in calls[1]["prompt"]] == ["web/lib/menu.txt"]
+    assert [name for name in first["files"] if f"\n{name}\n" in calls[1]["prompt"]] == list(work)
     assert {call["attempt"] for call in calls} == {1}
     assert project.show("web/lib/menu.txt") == "menu"
     assert project.git("branch", "--list", "*ignored*") == ""
@@ -75,12 +76,9 @@ def test_scratch_files_and_a_checkers_leftovers_neither_land_nor_cost_an_attempt
 def test_check_sees_a_fixture_that_is_named_like_a_report(tmp_path):
     repo = Repo.find(make_repo(tmp_path, {"web/package.json": "{}"}))
     litter = ("coverage.xml", "web/junit.xml", "env/pyvenv.cfg", "env/lib/a.py")
-    write(tmp_path, dict.fromkeys((*litter, "tests/data/coverage.xml", "policies/coverage.xml"), ""))
-    assert repo.files(working_tree(tmp_path)) == [
-        "policies/coverage.xml",
-        "tests/data/coverage.xml",
-        "web/package.json",
-    ]
+    work = ["c/CMakeCache.txt", "c/CMakeLists.txt", "policies/coverage.xml", "report.xml", "tests/data/coverage.xml"]
+    write(tmp_path, dict.fromkeys((*litter, *work), "") | {"web/out.xml": "<testsuites/>"})
+    assert repo.files(working_tree(tmp_path)) == [*work, "web/package.json"]
 
 
 def test_an_edit_inside_a_submodule_is_told_and_kept(tmp_path):

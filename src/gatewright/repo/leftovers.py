@@ -13,18 +13,22 @@ _FIXTURE = re.compile(
     r"(^|/)(test[-_]?data|_*fixtures?_*|__snapshots__|goldens?)/"
     r"|(^|/)(tests?|spec|e2e|__tests__)/(.*/)?(data|resources|samples|examples|cases|assets|files|expected|inputs?)/"
 )
-_LITTER = re.compile(
-    r"(^|/)(\.DS_Store|Thumbs\.db|nohup\.out|\.[^/]+\.sw[a-p]|\.#[^/]+|#[^/]+#|\.coverage(\.[^/]+)?|\.eslintcache"
-    r"|\.aider\.(chat|input|llm)\.history[^/]*|\.claude/settings\.local\.json|[^/]+\.tsbuildinfo)$"
-    r"|(^|/)(\.idea|htmlcov|\.nyc_output|\.aider\.tags\.cache[^/]*)/"
+_DISPOSABLE = re.compile(
+    r"(^|/)(\.DS_Store|Thumbs\.db|\.coverage(\.[^/]+)?|\.eslintcache|[^/]+\.tsbuildinfo)$"
+    r"|(^|/)(htmlcov|\.nyc_output|\.aider\.tags\.cache[^/]*)/"
+)
+_SESSIONS = re.compile(
+    r"(^|/)(nohup\.out|\.[^/]+\.sw[a-p]|\.#[^/]+|#[^/]+#|\.aider\.(chat|input|llm)\.history[^/]*"
+    r"|\.claude/settings\.local\.json)$|(^|/)\.idea/"
 )
 # These have one meaning only in the folder in which a tool is run.
 _REPORT = re.compile(
     r"(?i)((test[-_])?reports?/|coverage/)?"
-    r"(([\w.-]+[-_.])?(junit|cobertura|clover)[\w.-]*\.xml|((?-i:TEST)-[\w.-]+|report|results?)\.xml|lcov\.info"
+    r"(([\w.-]+[-_.])?(junit|cobertura|clover)[\w.-]*\.xml|(?-i:TEST)-[\w.-]+\.xml|lcov\.info"
     r"|(py)?test[-_]?(results?|report|output)\.(xml|json|html|txt)|coverage(-final)?\.(xml|json|out|lcov)|cover\.out)"
     r"|(playwright-report|test-results|coverage/lcov-report)/.+"
 )
+_ANY_XML = re.compile(r"(reports?/)?[^/]+\.xml")
 _LOG = re.compile(r"[^/]+\.(log|tmp|pid|prof|cpuprofile)")
 _BACKUP = re.compile(r"(.+?)(~|\.(bak|orig|rej)\d*)")
 _MAYBE_BACKUP = re.compile(r"(.+?)(-e|\.(old|backup|save|tmp))")
@@ -52,9 +56,18 @@ def is_fixture(path: str) -> bool:
     return bool(_FIXTURE.search(path))
 
 
+def is_disposable(top: Path, path: str) -> bool:
+    """A test run's report, or the like, which nobody would miss."""
+    if is_fixture(path):
+        return False
+    if path.endswith(".xml") and _fits_at_a_root(_ANY_XML, top, path) and b"<testsuite" in _beginning(top / path):
+        return True
+    return bool(_DISPOSABLE.search(path)) or _fits_at_a_root(_REPORT, top, path)
+
+
 def is_litter(top: Path, path: str) -> bool:
-    """A test run's report, or an editor's own file."""
-    return not is_fixture(path) and (bool(_LITTER.search(path)) or _fits_at_a_root(_REPORT, top, path))
+    """That, or what an editor or a shell keeps for itself."""
+    return is_disposable(top, path) or (bool(_SESSIONS.search(path)) and not is_fixture(path))
 
 
 def is_scratch(top: Path, path: str, old: Container[str]) -> bool:
@@ -77,7 +90,8 @@ def is_local_dotenv(path: str) -> bool:
 
 def is_cache(top: Path, folder: str) -> bool:
     """A cache or an environment, under whichever name."""
-    return bool(folder) and any(os.path.lexists(f"{top}/{folder}/{mark}") for mark in _TOOL_MARKS)
+    is_marked = any(os.path.lexists(f"{top}/{folder}/{mark}") for mark in _TOOL_MARKS)
+    return is_marked and not _has_manifest(top / folder)  # a build may be made among the sources
 
 
 def is_tools_folder(top: Path, folder: str) -> bool:
@@ -101,16 +115,22 @@ def seems_generated(top: Path, path: str, tracked: Container[str]) -> bool:
     if built := _FROM_SOURCE.fullmatch(path):
         stems = (built[1], re.sub(r"(^|/)(lib|esm?|cjs|types)/", r"\1src/", built[1], count=1))
         return any(f"{stem}.{kind}" in tracked for stem in stems for kind in ("ts", "tsx", "mts", "scss", "less"))
-    if not (top / path).is_file():
-        return False
-    with (top / path).open("rb") as file:
-        return file.read(4) in _PROGRAMS
+    return _beginning(top / path).startswith(_PROGRAMS)
+
+
+def _beginning(path: Path) -> bytes:
+    if path.is_symlink() or not path.is_file():
+        return b""
+    with path.open("rb") as file:
+        return file.read(200)
+
+
+def _has_manifest(folder: Path) -> bool:
+    return any(_MANIFEST.fullmatch(each.name) for each in folder.glob("*"))
 
 
 def _fits_at_a_root(pattern: re.Pattern[str], top: Path, path: str) -> bool:
     """Whether the path fits as seen from the top, or from a folder with a manifest."""
     whole = PurePosixPath(path)
     roots = (root for root in whole.parents if pattern.fullmatch(str(whole.relative_to(root))))
-    return any(
-        not root.name or any(_MANIFEST.fullmatch(each.name) for each in (top / root).glob("*")) for root in roots
-    )
+    return any(not root.name or _has_manifest(top / root) for root in roots)

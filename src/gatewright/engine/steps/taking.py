@@ -20,6 +20,7 @@ from gatewright.repo.snapshot import at_project, edited_tree, is_no_work, tree_o
 _FILES_NAMED = 10
 _MOST_FILES_KEPT, _MOST_BYTES_KEPT = 2000, 100 * 2**20
 _OUTPUT_SUFFIXES = frozenset({"", ".txt", ".out", ".xml", ".json", ".html", ".csv", ".diff", ".patch", ".png", ".md"})
+_SOURCE_SUFFIXES = frozenset({".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".go", ".yml", ".yaml", ".mk"})
 
 
 class Taken(NamedTuple):
@@ -89,8 +90,9 @@ def _strays(shop: Workshop, step: Ask, top: Path, tree: str) -> tuple[e.LeftOut 
     earlier = step.work.left_out
     inherited = _files(shop, earlier.commit) if earlier else {}
     own = (path for path in new if path in inherited or _may_change(shop, step, path))
-    files = (path for path in own if path not in dropped and (top / path).is_file())
-    work = sorted(path for path in files if not leftovers.seems_generated(top, path, tracked))
+    files = {path for path in own if path not in dropped and (top / path).is_file()}
+    generated = {path for path in files if leftovers.seems_generated(top, path, tracked)}
+    work = sorted(files - generated | _relied_on(shop, step, tree, generated))
     if not work:
         return None, list(dropped)
     kept = [path for path in _smallest(top, work) if not _holds_a_secret(shop, top / path)]
@@ -100,6 +102,19 @@ def _strays(shop: Workshop, step: Ask, top: Path, tree: str) -> tuple[e.LeftOut 
     else:
         shop.hold(commit := commits.commit(shop.repo, alone, [], f"Ignored files of {step.task}\n", draft=True))
     return e.LeftOut(commit, _first(shop, work)), [*dropped, *set(work).difference(kept)]
+
+
+def _relied_on(shop: Workshop, step: Ask, tree: str, paths: Iterable[str]) -> set[str]:
+    """A source file under `build/` is work after all if the change's new lines name it."""
+    if not (sources := [path for path in paths if PurePosixPath(path).suffix in _SOURCE_SUFFIXES]):
+        return set()
+    added = "\n".join(line for line in commits.diff(shop.repo, step.work.base, tree).splitlines() if line[:1] == "+")
+    stems = {path: PurePosixPath(shop.in_project(path)).with_suffix("") for path in sources}
+    return {path for path, stem in stems.items() if stem.parts[0] == "build" and _is_named_in(added, stem)}
+
+
+def _is_named_in(text: str, stem: PurePosixPath) -> bool:
+    return str(stem) in text or ".".join(stem.parts) in text
 
 
 def _is_copied(shop: Workshop, path: str) -> bool:

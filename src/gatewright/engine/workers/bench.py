@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.roles import ROLES
 from gatewright.domain.settings import SETTINGS_FILE, Settings
 from gatewright.engine.configuration import check_agent_named, read_settings
+from gatewright.engine.mirror import keep_tree
 from gatewright.engine.places import Places
 from gatewright.engine.recovery import git_locks, own_refs
 from gatewright.engine.recovery.worktrees import forget_broken
@@ -29,7 +30,8 @@ from gatewright.engine.workers.messages import Order, Pulse
 from gatewright.engine.workshop import Workshop
 from gatewright.gates.services import services
 from gatewright.repo import branches, process, refs, worktrees
-from gatewright.repo.git import Repo
+from gatewright.repo.git import Repo, git
+from gatewright.repo.snapshot import edited_tree
 from gatewright.repo.worktrees import Pool
 from gatewright.store.blobs import Blobs
 
@@ -142,14 +144,27 @@ class Benches:
                     self._open.pop(channel).close()
 
 
-def clear_up_after(repo: Repo, mark: str) -> None:
+def clear_up_after(repo: Repo, mark: str, tell: Callable[[str], None]) -> None:
     """A worker that was killed leaves its agents running, and may leave git halfway through a write."""
     process.end_marked(mark)
     own_refs.forget_empty(repo)
     forget_broken(repo)
     git_locks.clear(repo, git_locks.on_own_refs(repo))
     for left in Places(repo, _PREFIX).home.parent.glob(f"{_PREFIX}*"):
-        _clear(Places(repo, left.name))
+        for kept in _keep_cut_off(places := Places(repo, left.name)):
+            tell(f"What an agent had written when this worker was killed is kept on the branch {kept}.")
+        _clear(places)
+
+
+def _keep_cut_off(places: Places) -> Iterator[str]:
+    """Work that a step finished, or was given, is held by a ref, and the coordinator has it."""
+    repo = places.repo
+    known = repo.git("for-each-ref", "--format=%(tree)", places.refs).split()
+    for top in filter(worktrees.is_worktree, places.home.glob("work-*")):
+        with suppress(UsageError):  # it is half made
+            head = git(top, "rev-parse", "HEAD")
+            if (tree := edited_tree(repo, top, head, (), clones=True)) not in (*known, repo.tree_of(head)):
+                yield keep_tree(places, "cut-off", tree, head, "Unverified work, cut off midway\n")
 
 
 def _with_own_agents(repo: Repo, settings: Settings, name: str) -> Settings:

@@ -47,7 +47,7 @@ def serve(repo: Repo, address: str, kinds: Sequence[Kind], jobs: int, tell: Call
         raise UsageError("a worker is running in this clone.", "give it more --jobs, or make another clone.")
     with lock.held(process.RUN_MARK) as left_by:
         if left_by:
-            clear_up_after(repo, left_by)
+            clear_up_after(repo, left_by, tell)
         benches = Benches(repo, settings.workers.remote)
         try:
             with ThreadPoolExecutor(jobs * len(kinds)) as threads:
