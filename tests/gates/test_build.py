@@ -63,3 +63,21 @@ def test_a_go_program_must_link(tmp_path, monkeypatch):
     }
     report = judged(make_repo(tmp_path, files), {"cmd/main.go": "package main\n\nfunc start() {}\n"}, RULES)
     assert rules_of(report, "build") == ["broken-build"]
+
+
+def test_a_workspace_builds_what_depends_on_the_change_after_what_that_needs(tmp_path):
+    files = manifest(None, workspaces=["packages/*"]) | {"packages/site/yarn.lock": "", "packages/lib/a.css": "ok"}
+    packages = {
+        "lib": ("cp a.css out.txt", {}),
+        "app": ("grep ok ../lib/out.txt", {"lib": "*"}),
+        "theme": (None, {}),
+        "site": ("false", {"theme": "*"}),
+    }
+    for name, (script, needs) in packages.items():
+        own = manifest(script, name=name, version="1.0.0", dependencies=needs)
+        files[f"packages/{name}/package.json"] = own["package.json"]
+    repo, steps = make_repo(tmp_path, files), []
+    assert judged(repo, {"packages/lib/a.css": "ok too"}, RULES, steps=steps).caveats == ()
+    assert [step for step in steps if "installing" in step] == ["installing dependencies with npm"]
+    [finding] = gate(judged(repo, {"packages/lib/a.css": "no"}, RULES), "build").findings
+    assert finding.file == "packages/app/package.json"

@@ -127,3 +127,11 @@ def test_a_reference_that_the_projects_own_tsc_never_builds_does_not_stop_it(tmp
         "src/b.ts": "",
     }
     assert judged(tmp_path, check_types, base, {"src/a.ts": UNTYPED}) == ("FAIL", [("tsc/TS7006", "src/a.ts:1")])
+
+
+def test_a_broken_tsconfig_stops_only_a_change_to_its_own_package(tmp_path):
+    base = {"site/package.json": "{}", "site/tsconfig.json": '{"extends": "absent/tsconfig.json"}', "site/a.ts": ""}
+    base |= {"lib/package.json": "{}", "lib/tsconfig.json": tsconfig({"strict": True}), "lib/b.ts": ""}
+    assert judged(tmp_path / "a", check_types, base, {"lib/a.ts": UNTYPED}) == ("FAIL", [("tsc/TS7006", "lib/a.ts:1")])
+    with pytest.raises(CannotRun):
+        judged(tmp_path / "b", check_types, base, {"site/a.ts": UNTYPED})

@@ -96,9 +96,9 @@ def test_a_committed_file_past_its_limit(top, name):
         check(Repo.find(top), Request(spec=top / "tasks.md"))
 
 
-def test_a_linter_that_is_configured_and_not_installed(tmp_path):
-    project = Project(tmp_path, files={".flake8": "[flake8]\n", "till.py": "A = 1\n"})
+def test_a_linter_that_the_project_runs_and_that_cannot_be_had(tmp_path):
+    project = Project(tmp_path, files={"Makefile": "lint:\n\tflake8 .\n", "till.py": "A = 1\n"})
     path = [folder for folder in os.get_exec_path() if not Path(folder, "flake8").exists()]
-    said = project.build(expect=2, env={"PATH": os.pathsep.join(path)})
-    assert "`pip install flake8`" in said.stdout + said.stderr and "under [gates.lint]" in said.stdout + said.stderr
+    said = project.build(expect=2, env={"PATH": os.pathsep.join(path), "PIP_NO_INDEX": "1"})
+    assert "flake8" in said.stdout + said.stderr
     assert not project.calls()

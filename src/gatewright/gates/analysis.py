@@ -12,7 +12,7 @@ from gatewright.gates.novelty import new_findings
 from gatewright.gates.project import CannotRun, NewToolMissing
 from gatewright.gates.results import conclude, skipped
 from gatewright.gates.suite import Suite
-from gatewright.gates.toolchains.analysing import Planned, Stopped
+from gatewright.gates.toolchains.analysing import PART_FAILED, Planned, Stopped
 from gatewright.gates.toolchains.protocol import Analyser, Purpose
 from gatewright.gates.trees import Tree
 from gatewright.repo.redaction import scrubbed
@@ -34,7 +34,7 @@ def _check(case: Case, purpose: Purpose, noun: str) -> GateResult:
     configured = [(suite, analyser) for suite in case.suites for analyser in suite.toolchain.analysers(purpose)]
     if not configured:
         return skipped(purpose, f"the project configures no {noun}")
-    findings, tools, caveats = [], [], []
+    findings, tools, caveats = [], [], list[str]()
     for suite, analyser in configured:
         tree = analyser.settled(case.candidate)
         if tree.id != case.candidate.id:
@@ -45,7 +45,7 @@ def _check(case: Case, purpose: Purpose, noun: str) -> GateResult:
             if isinstance(analyser, Planned) and analyser.absence:
                 raise _LeftOut(analyser.absence)
             case.progress(f"running {analyser.name}")
-            findings += _worded(analyser, _new(case, suite, analyser, tree))
+            findings += _worded(analyser, _new(case, suite, analyser, tree, caveats))
             tools.append(analyser.name)
         except _LeftOut as reason:
             caveats.append(f"{analyser.name} did not run: {reason}")
@@ -58,7 +58,7 @@ def _check(case: Case, purpose: Purpose, noun: str) -> GateResult:
     return conclude(purpose, findings, tool=", ".join(tools), metric=len(findings), threshold=0, caveats=caveats)
 
 
-def _new(case: Case, suite: Suite, analyser: Analyser, tree: Tree) -> list[Finding]:
+def _new(case: Case, suite: Suite, analyser: Analyser, tree: Tree, caveats: list[str]) -> list[Finding]:
     files = [file for file in case.changes if analyser.reads(file.path)]
     changed = {file.path for file in files if not file.deleted}
 
@@ -81,6 +81,11 @@ def _new(case: Case, suite: Suite, analyser: Analyser, tree: Tree) -> list[Findi
         return []
     # The change may be what makes the tool work, and then it answers only for its own files.
     before = on_base()
+    for part in (each for each in now if each.rule == PART_FAILED):
+        if before is not None and not any(each.subject == part.subject for each in before):
+            raise CannotRun(part.message)
+        caveats.append(f"One run of {analyser.name} works on neither tree: {one_line(part.message, 300)}")
+    now = [each for each in now if each.rule != PART_FAILED]
     new = [each for each in now if each.file in changed] if before is None else new_findings(case, now, before)
     # Nobody holds the project to a tool that no command runs and that the base fails.
     return new if before == [] or _is_enforced(analyser) else [replace(each, severity="warning") for each in new]
@@ -114,5 +119,6 @@ def _said(case: Case, suite: Suite, analyser: Analyser, tree: Tree, paths: Seque
     if (findings := case.cache.get(key, list[Finding])) is None:
         with suite.lab(tree) as lab:
             findings = [scrubbed(each, case.project.secrets) for each in analyser.run(lab.site, paths)]
-        case.cache.put(key, findings)
+        if not any(each.rule == PART_FAILED for each in findings):
+            case.cache.put(key, findings)
     return findings

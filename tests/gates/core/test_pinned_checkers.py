@@ -1,7 +1,9 @@
 """A checker that the project gets through pre-commit, a task runner or a lock. The index is a folder of wheels."""
 
 import json
+import os
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -181,3 +183,18 @@ def test_where_imports_are_found_comes_from_the_change_and_strictness_from_the_b
 def test_a_syntax_error_on_the_base_does_not_let_mypy_pass_unchecked(tmp_path):
     repo = make_repo(tmp_path, {"mypy.ini": "[mypy]\n", "calc.py": "def (:\n"})
     assert judged(repo, {"calc.py": "def (:\n\n", "new.py": "a: int = ''\n"}, TYPES).verdict == "FAIL"
+
+
+def test_one_command_that_works_on_neither_tree_leaves_the_others_to_judge(tmp_path):
+    commands = "lint:\n\truff check --no-such-option .\n\truff check .\n"
+    repo = make_repo(tmp_path, {"Makefile": commands, "calc.py": CALC})
+    report = judged(repo, {"calc.py": CALC + DOUBLE}, LINT)
+    assert (gate(report, "lint").status, len(report.caveats)) == ("PASS", 1)
+    assert rules_of(judged(repo, {"calc.py": "import os\n"}, LINT), "lint") == ["ruff/F401"]
+
+
+def test_settings_alone_bring_the_tool_where_nothing_else_checks(tmp_path, index, monkeypatch):
+    repo = make_repo(tmp_path / "r", {"ruff.toml": "", "calc.py": CALC})
+    monkeypatch.setenv("PATH", os.pathsep.join(each for each in os.get_exec_path() if not Path(each, "ruff").exists()))
+    publish_ruff(index, "0.1.1")
+    assert rules_of(judged(repo, {"calc.py": "# 0.1.1\n"}, LINT), "lint") == ["ruff/V"]

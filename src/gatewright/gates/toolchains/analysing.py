@@ -1,6 +1,6 @@
 """What the type checkers and linters of all languages share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding
@@ -8,6 +8,7 @@ from gatewright.gates.project import CannotRun, Site
 from gatewright.repo.process import NOT_FOUND, Outcome
 
 SECONDS = 900
+PART_FAILED = "part-failed"
 
 
 @runtime_checkable
@@ -36,6 +37,29 @@ class Stopped(CannotRun):
         self.findings = findings
 
 
+def in_parts(
+    parts: Mapping[str, Callable[[], list[Finding]]], may_fail: Callable[[str, CannotRun], bool]
+) -> list[Finding]:
+    """A tool's several runs. While another works, one that does not leaves a mark, for the base's to excuse."""
+    findings, failed = list[Finding](), list[CannotRun]()
+    for name, run in parts.items():
+        try:
+            known = set(findings)
+            findings += [each for each in run() if each not in known]
+        except CannotRun as error:
+            if not may_fail(name, error):
+                raise
+            failed.append(error)
+            findings.append(Finding(rule=PART_FAILED, message=str(error), subject=name))
+    if failed and len(failed) == len(parts):
+        raise failed[0]
+    return findings
+
+
+class NoReport(CannotRun):
+    """The tool started, and gave up."""
+
+
 def ended_by_itself(outcome: Outcome, highest: int = 1) -> bool:
     """With a status that means "clean" or "found something", and a whole report."""
     return 0 <= outcome.code <= highest and not outcome.timed_out and not outcome.truncated
@@ -46,4 +70,4 @@ def no_report(tool: str, outcome: Outcome, site: Site) -> CannotRun:
         return CannotRun(f"{tool} is not installed. Add it to the project's dependencies, and install them.")
     how = f"was stopped after {SECONDS} s" if outcome.timed_out else f"exited with {outcome.code}"
     said = outcome.tail(800).replace(f"{site.folder}/", "")
-    return CannotRun(f"{tool} {how} and left no whole report. Run it yourself, and mend this: {said}")
+    return NoReport(f"{tool} {how} and left no whole report. Run it yourself, and mend this: {said}")

@@ -16,13 +16,14 @@ def detect(project: Project) -> Toolchain | None:
 
 def found_in(project: Project) -> Toolchain | None:
     with_code = [tree for tree in (project.base, project.candidate) if any(map(CODE.search, tree.paths))]
-    if not with_code:
+    # A site of pages and styles alone may still have a build.
+    if not with_code and not ("package.json" in project.base and _changes_a_build(project, project.base)):
         return None
     from gatewright.gates.toolchains.javascript import manifest
     from gatewright.gates.toolchains.javascript.toolchain import JavaScript
 
     toolchain = JavaScript(project)
-    for tree in with_code:
+    for tree in with_code or [project.base]:
         layout = toolchain.layout(tree)
         is_package = manifest.NAME in tree and not any(name in tree for name in _OTHER_MANIFESTS)
         if is_package or layout.launches or layout.runs_its_own or (layout.other_runner and _changes_code(project)):

@@ -6,7 +6,7 @@ from functools import partial
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.gates.project import Site
-from gatewright.gates.toolchains.javascript import manifest
+from gatewright.gates.toolchains.javascript import manifest, workspaces
 from gatewright.gates.toolchains.protocol import Build
 from gatewright.gates.toolchains.running import run_runner
 from gatewright.gates.trees import Tree
@@ -18,26 +18,23 @@ _ENV = {"NO_COLOR": "1", "NEXT_TELEMETRY_DISABLED": "1", "ASTRO_TELEMETRY_DISABL
 
 
 def builds(tree: Tree, changed: Sequence[str]) -> list[Build]:
-    """The top's script, which answers for a workspace's packages; and that of every other package that is touched."""
+    """A workspace's script answers for its packages. Otherwise each is built that is touched, or needs one that is."""
     scripts = {folder: manifest.scripts(manifest.read(tree, folder)) for folder in manifest.packages(tree)}
-    paths = [path for path in changed if _may_be_built(path)]
-    is_workspace = "pnpm-workspace.yaml" in tree or bool(manifest.read(tree).get("workspaces"))
-    folders = [folder for folder, own in scripts.items() if "build" in own]
-    if is_workspace:  # its packages import one another
-        folders = [""] if "" in folders else folders
-    else:
-        folders = [folder for folder in folders if any(path.startswith(f"{folder}/".lstrip("/")) for path in paths)]
-    return [
-        Build(
-            posixpath.join(folder, manifest.NAME),
-            "npm run build" + f" in {folder}" * bool(folder),
-            partial(_run, tree, folder),
-            " && ".join(
-                scripts[folder][name] for name in ("prebuild", "build", "postbuild") if name in scripts[folder]
-            ),
-        )
-        for folder in (folders if paths else ())
-    ]
+    if not any("build" in own for own in scripts.values()) or not (paths := list(filter(_may_be_built, changed))):
+        return []
+    is_workspace = workspaces.is_workspace(tree, "")
+    touched = {folder for folder in scripts if any(path.startswith(f"{folder}/".lstrip("/")) for path in paths)}
+    if is_workspace and any("/" not in path for path in paths):  # the lock, or settings that they share
+        touched = set(scripts)
+    found = []
+    for folder in [""] if is_workspace and "build" in scripts.get("", ()) else scripts:
+        needed = workspaces.needed_by(tree, folder, scripts if folder else ())
+        if "build" in scripts[folder] and touched.intersection(needed):
+            steps = (scripts[folder].get(name) for name in ("prebuild", "build", "postbuild"))
+            run = partial(_run, tree, [each for each in needed if "build" in scripts[each]])
+            name = f"npm run build in {folder}" if folder else "npm run build"
+            found.append(Build(posixpath.join(folder, manifest.NAME), name, run, " && ".join(filter(None, steps))))
+    return found
 
 
 def _may_be_built(path: str) -> bool:
@@ -46,8 +43,11 @@ def _may_be_built(path: str) -> bool:
     return kind not in (Kind.RULES, Kind.INFRASTRUCTURE) and not (kind is Kind.DOCS and "/" not in path)
 
 
-def _run(tree: Tree, folder: str, site: Site, timeout: float) -> Outcome:
-    """With the scripts of `tree`, whichever tree the site holds."""
-    path = posixpath.join(folder, manifest.NAME)
-    with site.replaced(path, manifest.with_keys(site.tree.read(path), tree.read(path), ("scripts",)) or b""):
-        return run_runner(site, _COMMAND, timeout, _ENV, folder)
+def _run(tree: Tree, folders: list[str], site: Site, timeout: float) -> Outcome:
+    """In order, up to the first that fails. With the scripts of `tree`, whichever tree the site holds."""
+    for folder in folders:
+        path = posixpath.join(folder, manifest.NAME)
+        with site.replaced(path, manifest.with_keys(site.tree.read(path), tree.read(path), ("scripts",)) or b""):
+            if not (outcome := run_runner(site, _COMMAND, timeout, _ENV, folder)).ok:
+                break
+    return outcome

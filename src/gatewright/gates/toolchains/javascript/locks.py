@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from gatewright.gates.toolchains.javascript import manifest
+from gatewright.gates.toolchains.javascript import manifest, workspaces
 from gatewright.gates.trees import Tree
 
 # What each manager leaves in node_modules to say what it has installed.
@@ -43,13 +43,13 @@ def manager_of(whole: Tree, folder: str) -> str:
 
 def roots(whole: Tree, folders: list[str]) -> Iterator[str]:
     """Where to install. A workspace's members are installed with it."""
-    workspaces = list[str]()
+    around = list[str]()
     for folder in folders:
-        own = manifest.read(whole, folder)
-        is_workspace = own.get("workspaces") or posixpath.join(folder, "pnpm-workspace.yaml") in whole
-        is_member = not _locks_in(whole, folder) and any(Path(folder).is_relative_to(each) for each in workspaces)
-        workspaces += [folder] * bool(is_workspace)
-        if not is_member and (is_workspace or manifest.declared(own)):
+        above = [each for each in around if Path(folder).is_relative_to(each)]
+        # The managers ignore a member's own lock.
+        is_member = any(not _locks_in(whole, folder) or workspaces.lists(whole, each, folder) for each in above)
+        around += [folder] * (is_workspace := workspaces.is_workspace(whole, folder))
+        if not is_member and (is_workspace or manifest.declared(manifest.read(whole, folder))):
             yield folder
 
 

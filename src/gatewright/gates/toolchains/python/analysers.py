@@ -4,14 +4,14 @@ import os
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from gatewright.domain.report import Finding
 from gatewright.gates.cache import digest
 from gatewright.gates.project import CannotRun, NewToolMissing, Project, Site
-from gatewright.gates.toolchains.analysing import SECONDS, Stopped, ended_by_itself, no_report
+from gatewright.gates.toolchains.analysing import SECONDS, NoReport, Stopped, ended_by_itself, in_parts, no_report
 from gatewright.gates.toolchains.calls import covers, options_and_targets, value_of, without
 from gatewright.gates.toolchains.protocol import Purpose, Role
 from gatewright.gates.toolchains.python.bytecode import date_by_content
@@ -49,7 +49,9 @@ class Checker:
 
     @property
     def is_enforced(self) -> bool:
-        return not self.rules.passes_over(self.kind)
+        """Not where it has only settings, and Gatewright has to fetch it."""
+        is_there = self.requirement or self.surroundings.program(self.name)
+        return bool(is_there) and not self.rules.passes_over(self.kind)
 
     @property
     def identity(self) -> str:
@@ -68,11 +70,10 @@ class Checker:
     def absence(self) -> str:
         if self.requirement:
             return ""
-        if not self.is_enforced:
+        is_an_editors = "pyright" in self.name and not self.is_enforced
+        if is_an_editors or self.rules.passes_over(self.kind):
             return "the project has settings for it, but neither installs nor runs it"
-        return (
-            "" if self.surroundings.program(self.name) else "the project has settings for it, but does not install it"
-        )
+        return ""
 
     def reads(self, path: str) -> bool:
         if path.endswith(_PYTHON_FILES) or (self.kind.purpose == "types" and is_manifest(path)):
@@ -92,16 +93,19 @@ class Checker:
     def run(self, site: Site, paths: Sequence[str]) -> list[Finding]:
         if not any(hooks.language_tag(site.tree, path) for path in site.tree.paths):
             return []
-        findings: list[Finding] = []
-        for use, wanted in self._runs:
-            said = self._said(site, use, wanted, paths)
-            # A change that raises the version may rely on what the tool has learnt.
-            if said and self._upgrade and site.tree.id != self.project.base.id:
-                still = {each.place for each in self._said(site, use, wanted | {self.name: self._upgrade}, paths)}
-                said = [each for each in said if each.place in still]
-            known = set(findings)
-            findings += [each for each in said if each not in known]
-        return findings
+        parts = {
+            f"{number}: {' '.join(use.call.arguments)}": partial(self._found, site, use, wanted, paths)
+            for number, (use, wanted) in enumerate(self._runs, 1)
+        }
+        return in_parts(parts, lambda _, error: isinstance(error, NoReport))
+
+    def _found(self, site: Site, use: Use, wanted: dict[str, str], paths: Sequence[str]) -> list[Finding]:
+        said = self._said(site, use, wanted, paths)
+        # A change that raises the version may rely on what the tool has learnt.
+        if said and self._upgrade and site.tree.id != self.project.base.id:
+            still = {each.place for each in self._said(site, use, wanted | {self.name: self._upgrade}, paths)}
+            return [each for each in said if each.place in still]
+        return said
 
     @cached_property
     def _runs(self) -> list[tuple[Use, dict[str, str]]]:

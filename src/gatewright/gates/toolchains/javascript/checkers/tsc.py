@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from gatewright.domain.report import Finding
 from gatewright.gates.cache import digest
-from gatewright.gates.project import Project, Site
-from gatewright.gates.toolchains.analysing import Stopped, ended_by_itself, no_report
+from gatewright.gates.project import CannotRun, Project, Site
+from gatewright.gates.toolchains.analysing import Stopped, ended_by_itself, in_parts, no_report
 from gatewright.gates.toolchains.calls import calls
 from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.toolchains.javascript.checkers import tsconfig
@@ -61,7 +62,11 @@ class Tsc:
         return tree.taking((path for path in candidate.paths if re.search(r"tsconfig[^/]*\.json$", path)), candidate)
 
     def run(self, site: Site, paths: Sequence[str]) -> list[Finding]:
-        findings = [each for config in tsconfig.entries(site.tree) for each in self._checked(site, config)]
+        def is_untouched(config: str, _: CannotRun) -> bool:
+            return not any(path.startswith(config.removesuffix(posixpath.basename(config))) for path in paths)
+
+        parts = {config: partial(self._checked, site, config) for config in tsconfig.entries(site.tree)}
+        findings = in_parts(parts, is_untouched)
         return [*findings, *self._in_hidden_files(site, findings)]
 
     def _in_hidden_files(self, site: Site, known: list[Finding]) -> list[Finding]:
