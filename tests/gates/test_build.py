@@ -81,3 +81,11 @@ def test_a_workspace_builds_what_depends_on_the_change_after_what_that_needs(tmp
     assert [step for step in steps if "installing" in step] == ["installing dependencies with npm"]
     [finding] = gate(judged(repo, {"packages/lib/a.css": "no"}, RULES), "build").findings
     assert finding.file == "packages/app/package.json"
+
+
+@pytest.mark.parametrize(("name", "head"), [("b.go", "//go:build paid && !old\n\n"), ("b_windows.go", "")])
+def test_a_go_file_that_the_tests_leave_out_must_compile(tmp_path, monkeypatch, name, head):
+    use_go(monkeypatch)
+    repo = make_repo(tmp_path, {"go.mod": "module a\n\ngo 1.20\n", "a.go": "package a\n\nconst A = 1\n"})
+    assert judged(repo, {name: head + "package a\n\nconst B = A\n"}, RULES).verdict == "PASS"
+    assert judged(repo, {name: head + "package a\n\nconst B = C\n"}, RULES).verdict == "FAIL"

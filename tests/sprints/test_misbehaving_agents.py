@@ -58,6 +58,7 @@ def test_what_an_agent_does_outside_its_worktree_is_named_and_nothing_else_lands
 
     who = "`default` (docmaster of REQ-1)"
     assert "it switched to the branch old, which lacks the commit that it was given" in done.stderr
+    assert project.git("show", f"{project.branch}-REQ-1-switched:docs/stale.md") == "stale"
     assert f"{who} switched to the branch {project.branch}" in done.stderr
     assert f"{who} left processes running, which were ended: sleep." in done.stderr
     assert "Something other than Gatewright moved" in done.stderr

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import IO
 
 from gatewright.gates.trees import Tree
 from gatewright.repo import submodules
@@ -25,13 +26,18 @@ def first_free(folder: Path, names: Iterable[object]) -> Iterator[str]:
     while True:
         for name in names:
             with (folder / f"{name}.lock").open("w") as lock:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    continue
-                yield str(name)
-                return
+                if locks(lock, fcntl.LOCK_EX):
+                    yield str(name)
+                    return
         wait(0.05)
+
+
+def locks(file: IO[str], kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from functools import cached_property
 from gatewright.gates import variables
 from gatewright.gates.failures import BUSY, OUTAGE, cause
 from gatewright.gates.project import Project
-from gatewright.gates.runs import TestCase
+from gatewright.gates.runs import Result, TestCase
 from gatewright.repo.git import git, split_nul
 from gatewright.repo.redaction import is_provider_key
 
@@ -54,7 +54,9 @@ class Cures:
             return "Install what is missing, or name a `setup` command under [environment]."
         if _UNSET.search(said) and _VARIABLE.search(said):
             return "Set the variable, and name it in `pass_env` under [environment]."
-        return "If your own run differs, name the file, variable or service that it has under [environment]."
+        if test.result is Result.SKIPPED:
+            return ""
+        return "Mend it on the base. If it passes in your own run, name what that has under [environment]."
 
     def _unset_in(self, said: str) -> Iterator[str]:
         given = variables.minimal(self._project.policy.environment)

@@ -1,5 +1,6 @@
 """Holds a run against the base's. Only a failure that the base has too, for the same reason, is excused."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -17,6 +18,7 @@ from gatewright.gates.test_ids import counterparts
 from gatewright.gates.toolchains.protocol import Role
 
 NOT_THE_CHANGE = "not-the-change"  # the rule of a failure that no change to the code can cure
+_SKIP_REASON = re.compile(r"""(['"])Skipped: (.*)\1\)$""")
 
 
 class Comparison(Struct, frozen=True):
@@ -36,7 +38,7 @@ def compared(case: Case, suite: Suite, run: TestRun, selection: Selection | None
     if broken and suite.is_remembered(case.base, selection) and (too := _fail_now(case, suite, broken)):
         if outside := [test for test in too if BUSY.search(test.message) or OUTAGE.search(test.message)]:
             if len(too) == len(broken):
-                return _unjudged(outside, Cures(case.project).likely(outside[0]) + " --no-cache excuses it instead.")
+                return _unjudged(outside, Cures(case.project).likely(outside[0]))
         else:  # the world has moved on since, as when a certificate expires
             suite.forget(case.base, selection)
             before = suite.run(case.base, selection, retry=True)
@@ -64,12 +66,12 @@ def _compared(case: Case, run: TestRun, before: TestRun) -> Comparison:
     same = [test for test, old in pairs if old and _is_same(case, test, old)]
     findings = [_new_failure(case, run, test, old) for test, old in pairs if test not in same]
     cures = Cures(case.project)
-    stuck = {test: cure for test in same if (cure := cures.withheld(test))}
+    skips = _pairs(case, run, run.having(Result.SKIPPED), before)
+    skipped = [test for test, old in skips if old and old.result is Result.SKIPPED]
+    stuck = {test: cure for test in (*same, *skipped) if (cure := cures.withheld(test))}
     stuck |= {test: cures.likely(test) for test in same if BUSY.search("\n".join(cause(test.message)))}
     if stuck and not any(finding.blocks for finding in findings):
         return _unjudged(list(stuck), next(iter(stuck.values())))
-    skips = _pairs(case, run, run.having(Result.SKIPPED), before)
-    skipped = [test for test, old in skips if old and old.result is Result.SKIPPED]
     groups = {
         ("test", "failed"): [test for test in same if test not in run.commands],
         ("command", "of the test script failed"): [test for test in same if test in run.commands],
@@ -130,7 +132,7 @@ def _new_failure(case: Case, run: TestRun, test: TestCase, old: TestCase | None)
         message = f"{test.id} failed on the base, and now fails for another reason. There it was: {_gist(old)}"
         return replace(about(test, "another-failure", message), waived=case.may_change(test.id))
     if test.unloadable:
-        return about(test, "unloadable-test", f"{test.id} cannot be loaded. Mend what it imports.")
+        return about(test, "unloadable-test", f"{test.id} cannot be loaded. Mend what it, or its source, needs.")
     if old and old.result is Result.PASSED:
         return about(test, "broken-test", f"{test.id} passed on the base, and now fails. Mend the code.")
     return about(test, "failing-test", f"{test.id} fails. Make it pass.")
@@ -149,11 +151,12 @@ def _caveat(noun: str, verb: str, tests: list[TestCase], cures: Cures) -> str:
     if verb == "skipped":
         verb = "were skipped" if len(tests) > 1 else "was skipped"
     name = f"`{typical.name}`" if noun == "command" else typical.id
-    cure = cures.withheld(typical) or cures.likely(typical)
-    return f"{lead} {verb} on both trees: {name}{f' ({gist})' if gist else ''}{' and more' * (len(tests) > 1)}. {cure}"
+    more = " and more" if tests[1:] else ""
+    return f"{lead} {verb} on both trees: {name}{f' ({gist})' if gist else ''}{more}. {cures.likely(typical)}".strip()
 
 
 def _gist(test: TestCase) -> str:
-    lines = cause(test.message) or [""]
-    telling = next((line for line in lines if "Error" in line or "Skipped: " in line), lines[0])
-    return one_line(telling.rpartition("Skipped: ")[2].removesuffix("')") if "Skipped: " in telling else telling, 120)
+    lines = [line for line in cause(test.message) if not line.startswith("# ")] or [""]
+    if reason := _SKIP_REASON.search(lines[0]):
+        return one_line(reason[2], 120)
+    return one_line(next((line for line in lines if "Error" in line), lines[0]), 120)

@@ -15,7 +15,10 @@ _INCIDENTAL = re.compile(
     r"|\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z-]*|\b\d\d:\d\d:\d\d[\d.]*|\b\d+(\.\d+)? ?(ms|s|seconds)\b"
 )
 _FRAME = re.compile(r"\s+at \S|\s*❯ |\s*>?\s*\d*\s+\|( |$)|\s*File \"|Traceback \(|During handling|The above exception")  # noqa: RUF001
-_PYTEST_EXTRA = re.compile(r"E\s+(\+\s+(where|and) |File \"|\^+$)")
+_PYTEST_EXTRA = re.compile(r"E\s+(File \"|\^+$)")
+# Of pytest's notes, only the call counts. Nor does it matter what else a container holds.
+_NOTE = re.compile(r"^\+\s+(?:where|and) .*? = ([^\[{<]*).*")
+_CONTAINER = re.compile(r"(?<= in )[\[{(].*")
 _VALUE = re.compile(r"\w*\d\w*|'[^']*'|\"[^\"]*\"")
 _COMPLAINT = re.compile(r"error|warn|fail|exception|unhandled|reject|not ok|panic|unused|[✖✗✘]|\.\w+[:(]\d+", re.I)
 _GOOD_NEWS = re.compile(r"\s*([✓✔√]|ok\b|PASS)|.*\b\d+ pass(ed|ing)\b")
@@ -71,7 +74,7 @@ def may_pass_later(test: TestCase) -> bool:
 
 
 def _steady(message: str, varies: bool) -> list[str]:
-    lines = [_INCIDENTAL.sub("", line) for line in cause(message)]
+    lines = [_CONTAINER.sub("", _NOTE.sub(r"\1", _INCIDENTAL.sub("", line))) for line in cause(message)]
     return [_VALUE.sub("", line) for line in lines[:1]] if varies else lines
 
 

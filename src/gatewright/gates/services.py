@@ -7,11 +7,10 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from typing import IO
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.policy import Command, EnvironmentSettings
-from gatewright.gates.checkouts import first_free
+from gatewright.gates.checkouts import first_free, locks
 from gatewright.gates.project import CannotRun, Site
 from gatewright.gates.variables import without_provider_keys
 from gatewright.repo import process
@@ -77,17 +76,9 @@ def _admitted(repo: Repo, alone: bool) -> Iterator[None]:
     with ExitStack() as inside:
         with first_free(folder, ["door"]):
             running = inside.enter_context((folder / "running.lock").open("w"))
-            while not _locks(running, fcntl.LOCK_EX if alone else fcntl.LOCK_SH):
+            while not locks(running, fcntl.LOCK_EX if alone else fcntl.LOCK_SH):
                 process.wait(0.05)
         yield
-
-
-def _locks(file: IO[str], kind: int) -> bool:
-    try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 @contextmanager

@@ -43,9 +43,11 @@ def check(case: Case) -> GateResult:
     result, (files, caveats) = _of_the_runners(case), unowned.not_run(case)
     result = replace(result, findings=(*result.findings, *files), caveats=(*result.caveats, *caveats))
     waived = {waiver.target for waiver in case.change.waivers}
-    paths = [str(finding.file) for finding in files if finding.id not in waived]
-    if paths and result.status in (Status.PASS, Status.SKIP):
-        return replace(result, status=Status.ERROR, summary=unowned.why(paths))
+    open_ones = [finding for finding in files if finding.id not in waived]
+    if broken := [finding for finding in open_ones if finding.rule != unowned.RULE]:
+        return replace(result, status=Status.FAIL, summary=f"{broken[0].file} does not parse")
+    if open_ones and result.status in (Status.PASS, Status.SKIP):
+        return replace(result, status=Status.ERROR, summary=unowned.why([str(each.file) for each in open_ones]))
     return result
 
 

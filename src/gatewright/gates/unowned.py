@@ -10,6 +10,7 @@ from gatewright.domain.report import Finding
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.case import Case, path_matcher
 from gatewright.gates.trees import Tree
+from gatewright.gates.unparsed import new_syntax_error
 
 RULE = "not-run"
 _HOW_TO_RUN = (
@@ -23,7 +24,8 @@ _AUXILIARY = re.compile(
     re.IGNORECASE,
 )
 _BESIDE_THE_PRODUCT = re.compile(
-    r"^(docs?|documentation|website|scripts?|tools|hack|ci|contrib|extras?|misc|playground|Formula)/"
+    r"^(docs?|documentation|website|playground|Formula)/"
+    r"|^(scripts?|tools|hack|ci|contrib|extras?|misc)/.*\.(py|[cm]?[jt]s|rb|pl|lua|tcl|el|R)$"
     r"|(^|/)(\.[^/]+|examples?|samples?|demos?|bench(marks?)?|vendor(ed)?|third[_-]?party|dist|templates?)/"
     r"|(^|/)(\.[^/]*|[\w.-]*\.conf(ig)?\.\w+|[gG](ulp|runt)file\.\w+|noxfile\.py|dangerfile\.\w+)$|\.(min\.js|d\.[cm]?ts)$"
 )
@@ -46,15 +48,17 @@ def not_run(case: Case) -> tuple[list[Finding], list[str]]:
         for path in sorted(unowned)
     ]
     named = [
-        file.path
+        file
         for file in changed
         if file.new
         and file.path not in unowned
         and not (_is_claimed(case, file.path) or _is_test_data(case, file.path))
         if SOURCE_CODE.search(file.path) or _AUXILIARY.search(file.path) or file.new.startswith(b"#!")
     ]
-    caveat = f"{counted(len(named), 'changed file')} that no test runner owns: {one_line(', '.join(named), 300)}"
-    return findings, [caveat] if named else []
+    # A new file there may be a template, but one that parsed must still parse.
+    findings += filter(None, (new_syntax_error(file) for file in named if file.old and not case.is_excluded(file.path)))
+    paths = one_line(", ".join(file.path for file in named), 300)
+    return findings, [f"{counted(len(named), 'changed file')} that no test runner owns: {paths}"] if named else []
 
 
 def why(paths: list[str]) -> str:

@@ -5,6 +5,8 @@ import re
 from collections.abc import Container
 from pathlib import Path, PurePosixPath
 
+from gatewright.repo.git import call_git
+
 _MANIFEST = re.compile(
     r"pyproject\.toml|setup\.(py|cfg)|package\.json|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|Gemfile"
     r"|composer\.json|mix\.exs|pubspec\.yaml|CMakeLists\.txt|gatewright\.toml|.*\.[cf]sproj"
@@ -30,6 +32,9 @@ _REPORT = re.compile(
 )
 _ANY_XML = re.compile(r"(reports?/)?[^/]+\.xml")
 _LOG = re.compile(r"[^/]+\.(log|tmp|pid|prof|cpuprofile)")
+_THROWAWAY = re.compile(
+    r"((debug|tmp|try)[-_][\w-]+|(scratch|repro|reproduce)([-_][\w-]+)?)\.\w+|[^/]+\.(patch|diff)|tmp/[^.].*"
+)
 _BACKUP = re.compile(r"(.+?)(~|\.(bak|orig|rej)\d*)")
 _MAYBE_BACKUP = re.compile(r"(.+?)(-e|\.(old|backup|save|tmp))")
 _LOCK_FILE = re.compile(r"(\.lockb?|\.lockfile|[-.]lock\.(json|yaml|hcl)|shrinkwrap\.json|(^|/)go(\.work)?\.sum)$")
@@ -71,12 +76,23 @@ def is_litter(top: Path, path: str) -> bool:
 
 
 def is_scratch(top: Path, path: str, old: Container[str]) -> bool:
-    """Litter, a log or a backup. `old` are the files that there were before."""
+    """Litter, a log, a backup, or a throwaway that nothing refers to. `old` are the files that there were before."""
     if (backup := _BACKUP.fullmatch(path)) and (not is_fixture(path) or backup[1] in old):
         return True
     if (backup := _MAYBE_BACKUP.fullmatch(path)) and backup[1] in old:
         return True
+    if _fits_at_a_root(_THROWAWAY, top, path) and not is_fixture(path) and not _is_mentioned(top, path):
+        return True
     return is_litter(top, path) or (not is_fixture(path) and _fits_at_a_root(_LOG, top, path))
+
+
+def _is_mentioned(top: Path, path: str) -> bool:
+    name, elsewhere = PurePosixPath(path), f":(exclude,literal){path}"
+    word = name.stem if name.suffix in (".py", ".js", ".mjs", ".cjs", ".ts") else name.name
+    return (
+        name.suffix == ".go"
+        or not call_git(top, "grep", "-qFw", "--untracked", "-e", word, "--", elsewhere, check=False).returncode
+    )
 
 
 def is_lock_file(path: str) -> bool:

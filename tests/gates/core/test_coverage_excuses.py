@@ -2,8 +2,8 @@
 
 import pytest
 
-from gatewright.gates.coverage.unparsed import new_syntax_error
 from gatewright.gates.diff import ChangedFile
+from gatewright.gates.unparsed import new_syntax_error
 from support.judging import ADDS, CALC, DOUBLE, PROJECT, gate, judged, policy, unittests
 from support.languages import use_go
 from support.repos import make_repo, need

@@ -125,3 +125,11 @@ def test_each_line_knows_its_tests_and_a_replaced_file_is_never_stale(tmp_path):
         for operator, result in (("-", "failed"), ("+", "passed"), ("/", "failed")):
             with lab.site.replaced("calc.py", (CALC + DOUBLE.replace("*", operator)).encode()):
                 assert [test.result for test in lab.run(Selection(tests=covering)).tests] == [result]
+
+
+@pytest.mark.parametrize(("comment", "verdict"), [("", "FAIL"), ("  # pragma: no cover", "PASS")])
+def test_the_total_may_not_fall_below_the_projects_own_floor(tmp_path, comment, verdict):
+    repo = make_repo(tmp_path, {**PROJECT, ".coveragerc": "[report]\nfail_under = 100\n"})
+    steps = "".join(f"    a += {number} * 0\n" for number in range(6))
+    code = f"def add(a, b):\n{steps}    if b is None:{comment}\n        return a\n    return a + b\n"
+    assert judged(repo, {"calc.py": code}, policy("tests", "coverage")).verdict == verdict

@@ -218,3 +218,24 @@ def test_a_base_that_cannot_be_set_up_lets_no_edit_of_an_old_test_through(tmp_pa
     weakened = {"tests/test_calc.py": unittests(add="pass")}
     assert judged(repo, weakened, rules).verdict == "ERROR"
     assert judged(repo, {}, rules, test_changes=(Waiver("tests/test_calc.py", "obsolete"),)).verdict == "PASS"
+
+
+def test_the_call_that_fails_counts_and_the_rest_of_a_container_does_not(tmp_path):
+    code = "RATES = {'de': 19}\n\n\ndef rate(code):\n    return RATES.get(code)\n"
+    tests = (
+        "import rates\n\ndef test_all():\n    for code in ('de', 'xx'):\n"
+        "        assert rates.rate(code) is not None\n\n"
+        "def test_listed():\n    assert 'xx' in sorted(rates.RATES)\n"
+    )
+    repo = make_repo(tmp_path, WITH_PYTEST | {"rates.py": code, "tests/test_rates.py": tests})
+    assert rules_of(judged(repo, {"rates.py": code.replace("19}", "19, 'fr': 20}")})) == ["already-failing"]
+    assert "another-failure" in rules_of(judged(repo, {"rates.py": code.replace("'de'", "'DE'")}))
+
+
+def test_a_skip_for_want_of_an_ignored_module_is_an_error_too(tmp_path):
+    files = {
+        "tests/test_b.py": "import pytest\npytest.importorskip('local')\n",
+        ".gitignore": "local.py",
+        "local.py": "",
+    }
+    assert judged(make_repo(tmp_path, WITH_PYTEST | files), EDIT).verdict == "ERROR"

@@ -69,3 +69,9 @@ def test_so_may_javascript_source(tmp_path):
     product = dict.fromkeys(names, "") | {"index.js": "".join(f"require('./{name}');" for name in names)}
     tools = {"package.json": package("node --test && node smoke.js"), "smoke.js": "", "eslint.config.js": ""}
     assert sources(tmp_path, product | tools) == set(product)
+
+
+def test_among_the_tools_a_crate_must_run_and_a_script_must_parse(tmp_path):
+    repo = make_repo(tmp_path, PROJECT | {"pkg/__init__.py": "", "scripts/release.py": CALC})
+    assert judged(repo, {"scripts/release.py": "def add(:\n"}).verdict == "FAIL"
+    assert judged(repo, {"scripts/release.py": CALC, "tools/import/main.rs": "fn main("}).verdict == "ERROR"

@@ -16,12 +16,14 @@ from gatewright.domain.rules import Events
 from gatewright.domain.steps import Ask
 from gatewright.domain.text import one_line, shortened
 from gatewright.engine import live_output, receipts
+from gatewright.engine.mirror import keep_tree
 from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
 from gatewright.engine.steps.oversight import Oversight, overseen
 from gatewright.engine.steps.taking import lay_out, may_change, take_work
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits, process, worktrees
 from gatewright.repo.git import git
+from gatewright.repo.snapshot import at_project, edited_tree
 
 _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 
@@ -78,12 +80,23 @@ def _ask_once(shop: Workshop, step: Ask, prompt: str) -> tuple[e.Answered, Agent
             answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
         said = shortened(shop.redact(str(failure)), 2000) if failure else ""
         if oversight.complaint:
+            oversight.notes += _keep_switched(shop, step, top)
             worktrees.set_up(shop.repo, top, step.work.base, step.work.tree)
             lay_out(shop, step, top)
             said = f"{said} {shop.redact(oversight.complaint)}".strip()
         if failure and not isinstance(failure, AgentFailed):
             return receipt.concluded(_cut_off(shop, step, answered, top, said)), failure, oversight.notes
         return receipt.concluded(concluded(shop, step, answered, answer, top, said)), None, oversight.notes
+
+
+def _keep_switched(shop: Workshop, step: Ask, top: Path) -> list[str]:
+    """Files from another line of history cannot land, and may still be worth having."""
+    if not (ROLES[step.role].may_change and worktrees.is_worktree(top)):
+        return []
+    tree = edited_tree(shop.repo, top, step.work.tree, at_project(shop.repo.prefix, shop.settings.environment.copy))
+    message = f"Unverified work on {step.task}, made on another branch\n"
+    kept = keep_tree(shop.places, f"{step.task}-switched", tree, step.work.base, message)
+    return [f"What the {step.role} of {step.task} wrote on another branch is kept on the branch {kept}."]
 
 
 def unfinished(shop: Workshop, step: Ask, prompt: str, top: Path) -> e.Answered | None:

@@ -100,7 +100,7 @@ def _check_head(oversight: Oversight, top: Path, folder: Path) -> None:
     if not ask_git("merge-base", "--is-ancestor", base, "HEAD").ok:
         place = f"the branch {branch}" if branch else "another commit"
         oversight.complaint = (
-            f"it switched to {place}, which lacks the commit that it was given, so nothing that it changed was kept."
+            f"it switched to {place}, which lacks the commit that it was given, so none of its changes can be used."
         )
     elif branch and not oversight.sandbox:
         oversight.remark(f"switched to the branch {branch}. Its files were taken, and that branch stays as it left it.")

@@ -1,6 +1,6 @@
 """The coverage gate: the changed lines ran, and a total that was high enough stays so."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import groupby
 from typing import Protocol, runtime_checkable
 
@@ -8,13 +8,13 @@ from gatewright.domain.report import Finding, GateResult
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.case import Case
 from gatewright.gates.coverage.excuses import Excuse, Excuses, Place
-from gatewright.gates.coverage.unparsed import new_syntax_error
 from gatewright.gates.project import CannotRun
 from gatewright.gates.results import conclude, percent, skipped
 from gatewright.gates.runs import Coverage, FileCoverage, TestRun
 from gatewright.gates.suite import Suite
 from gatewright.gates.toolchains.protocol import Role
 from gatewright.gates.trees import Tree
+from gatewright.gates.unparsed import new_syntax_error
 
 NAME = "coverage"
 
@@ -24,6 +24,9 @@ class Narrowing(Protocol):
     """A toolchain whose projects say, in a coverage tool's settings, what is not measured."""
 
     def coverage_settings(self, tree: Tree) -> object: ...
+
+    def coverage_floor(self) -> float | None:
+        """The total below which the base's own test command fails."""
 
     def narrowed(self, coverage: Coverage, tree: Tree) -> Coverage:
         """By the base's settings, whichever tree was measured."""
@@ -58,9 +61,12 @@ def check(case: Case) -> GateResult:
     findings = list(_fallen_total(threshold, before, files, len(let_through))) if fell else []
     unloaded = [file for file in case.changes if file.path in files and not files[file.path].covered]
     findings += filter(None, map(new_syntax_error, unloaded))
-    unmeasured = _unmeasured(case, [suite for suite, run in runs if run.coverage is None])
+    unmeasured = _unmeasured(case, suites, files)
+    findings += (
+        [] if findings or not missed else _below_the_projects_own(case, runs, excused.get(Excuse.PLATFORM, set()))
+    )
     if not size and not findings:
-        return skipped(NAME, "no code changed", unmeasured)
+        return skipped(NAME, "no measured code changed", unmeasured)
     size, missed = size - len(let_through), missed - let_through
     share = percent(size - len(missed), size) if size else None
     if share is not None and share < threshold:
@@ -70,14 +76,14 @@ def check(case: Case) -> GateResult:
         if size
         else f"{total:g}% of all lines ran"
     )
-    summary += f"; {threshold:g}% must" if findings else ""
+    summary += f"; {threshold:g}% must" if fell or (share is not None and share < threshold) else ""
     tool = ", ".join(suite.toolchain.runner for suite, run in runs if run.coverage is not None)
     caveats = [*unmeasured, *(_caveat(excuse, places) for excuse, places in excused.items())]
     return conclude(NAME, findings, summary, tool=tool, metric=share, threshold=threshold, caveats=caveats)
 
 
-def _unmeasured(case: Case, suites: list[Suite]) -> list[str]:
-    written = [file.path for file in case.changes if file.added]
+def _unmeasured(case: Case, suites: list[Suite], measured: Container[str] = ()) -> list[str]:
+    written = [file.path for file in case.changes if file.added and file.path not in measured]
     paths = [path for path in written if any(suite.toolchain.role(path) is Role.SOURCE for suite in suites)]
     return [f"Nothing measured whether the tests run {one_line(', '.join(paths), 200)}."] if paths else []
 
@@ -128,6 +134,18 @@ def _fallen_total(threshold: float, before: Coverage, now: Coverage, excused: in
         fall = f"from {_total(before):g}% to {_total(now):g}%"
         message = f"Total coverage fell {fall}. Add tests until it is back at {threshold:g}%."
         yield Finding(rule="total-coverage", message=message, subject="total")
+
+
+def _below_the_projects_own(case: Case, runs: list[tuple[Suite, TestRun]], foreign: set[Place]) -> list[Finding]:
+    """Where the project's own command fails for its total. Every suppression counts, as it does for that command."""
+    findings: list[Finding] = []
+    for suite, run in runs:
+        if isinstance(suite.toolchain, Narrowing) and (floor := suite.toolchain.coverage_floor()):
+            before = _on_the_base(case, [suite])
+            now = {path: _counted(file, frozenset()) for path, file in _measured(case, [(suite, run)], case.candidate)}
+            if (_total(before) or 0) >= floor:
+                findings += _fallen_total(floor, before, now, len(foreign))
+    return findings
 
 
 def _by_file(places: Iterable[Place]) -> dict[str, list[int]]:

@@ -6,6 +6,7 @@ import re
 import shutil
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 from gatewright.domain.files import Kind, kind_of
@@ -14,7 +15,7 @@ from gatewright.gates.cache import digest, stamp
 from gatewright.gates.project import Site
 from gatewright.gates.reports.junit import with_unique_ids
 from gatewright.gates.runs import Coverage, Result, Selection, TestCase, TestRun
-from gatewright.gates.toolchains.go import events, profile
+from gatewright.gates.toolchains.go import constraints, events, profile
 from gatewright.gates.toolchains.go.packages import EXAMPLES, IGNORED, Package, modules, packages, run_go
 from gatewright.gates.toolchains.go.vet import Vet
 from gatewright.gates.toolchains.protocol import Advice, Analyser, Build, Purpose, Role
@@ -58,14 +59,20 @@ class Go:
         return {posixpath.dirname(path) for path, content in files.items() if b'import "C"' in content}
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
-        """`go test` links no program, so it misses one that has lost its `main`."""
+        """`go test` links no program, and compiles no file for another platform or tag."""
         if not any(self.role(path) in (Role.SOURCE, Role.MANIFEST) for path in changed):
             return []
-        arguments = ["build", "-buildvcs=false", "-o", os.devnull, "./..."]
-        return [
-            Build(posixpath.join(module, "go.mod"), "go build", partial(_build, module, arguments))
+        found = {
+            (file := posixpath.join(module, "go.mod")): Build(file, "go build", partial(_build, module, {}, ["./..."]))
             for module in modules(tree)
-        ]
+        }
+        for path in (path for path in changed if path in self._tree and self.role(path) is Role.SOURCE):
+            if settings := constraints.settings_for(path, self._tree.text(path)):
+                env, tags = settings[0], [f"-tags={','.join(settings[1])}"] if settings[1] else []
+                name = " ".join([*(f"{key}={value}" for key, value in env.items()), "go build", *tags])
+                folder = posixpath.dirname(path)
+                found.setdefault(f"{folder} {name}", Build(path, name, partial(_build, folder, env, [*tags, "."])))
+        return list(found.values())
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return content
@@ -111,8 +118,11 @@ class Go:
         return [Advice("ok", "tests", "go test runs the tests and measures their coverage.")]
 
 
-def _build(module: str, arguments: list[str], site: Site, timeout: float) -> Outcome:
-    return run_go(site, module, arguments, timeout)
+def _build(folder: str, env: dict[str, str], arguments: list[str], site: Site, timeout: float) -> Outcome:
+    there = replace(site, env=site.env | env)
+    if not (site.folder / folder).is_dir():  # the base has no such package yet, so nothing there is broken
+        return Outcome(0, "", "")
+    return run_go(there, folder, ["build", "-buildvcs=false", "-o", os.devnull, *arguments], timeout)
 
 
 def _passed_on() -> dict[str, str]:

@@ -12,6 +12,7 @@ from gatewright.gates.trees import Tree
 
 _PRAGMA = r"(?i:#\s*pragma[:\s]?\s*no\s*cover)"
 _MAIN_GUARD = re.compile(r"""if __name__ == ["']__main__["']:""")
+_FLOOR = re.compile(r"(?m)^[^#;\n]*(?:^fail_under *= *|--cov-fail-under[= ])(\d+(?:\.\d+)?)")
 _LONGEST_MAIN_BLOCK = 3
 
 
@@ -35,6 +36,12 @@ def narrowed(coverage: Coverage, tree: Tree, base: Tree) -> Coverage:
         entry = frozenset().union(*(lines for lines in guards if len(lines) <= _LONGEST_MAIN_BLOCK))
         result[path] = replace(file, executable=file.executable - entry, suppressed=blocks)
     return result
+
+
+def floor(base: Tree) -> float | None:
+    """coverage.py's `fail_under`, or pytest-cov's option."""
+    texts = (base.text(name) for name in ("pyproject.toml", "setup.cfg", "tox.ini", ".coveragerc", "pytest.ini"))
+    return max((float(found) for text in texts for found in _FLOOR.findall(text)), default=None)
 
 
 def _setting(base: Tree, key: str, separator: str = ",") -> list[str]:

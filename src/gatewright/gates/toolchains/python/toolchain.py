@@ -97,6 +97,9 @@ class Python:
     def coverage_settings(self, tree: Tree) -> object:
         return next(COVERAGE.parts(tree), None)
 
+    def coverage_floor(self) -> float | None:
+        return exclusions.floor(self._project.base)
+
     def narrowed(self, coverage: Coverage, tree: Tree) -> Coverage:
         return exclusions.narrowed(coverage, tree, self._project.base)
 
