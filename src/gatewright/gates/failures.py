@@ -17,7 +17,8 @@ _INCIDENTAL = re.compile(
 _FRAME = re.compile(r"\s+at \S|\s*❯ |\s*>?\s*\d*\s+\|( |$)|\s*File \"|Traceback \(|During handling|The above exception")  # noqa: RUF001
 _PYTEST_EXTRA = re.compile(r"E\s+(File \"|\^+$)")
 # Of pytest's notes, only the call counts. Nor does it matter what else a container holds.
-_NOTE = re.compile(r"^\+\s+(?:where|and) .*? = ([^\[{<]*).*")
+_NOTE = re.compile(r"^\+\s+(?:where|and) .*? = (.*)")
+_OBJECT = re.compile(r"<[^<>]*>|\[.*\]|\{.*\}")
 _CONTAINER = re.compile(r"(?<= in )[\[{(].*")
 _VALUE = re.compile(r"\w*\d\w*|'[^']*'|\"[^\"]*\"")
 _COMPLAINT = re.compile(r"error|warn|fail|exception|unhandled|reject|not ok|panic|unused|[✖✗✘]|\.\w+[:(]\d+", re.I)
@@ -74,8 +75,12 @@ def may_pass_later(test: TestCase) -> bool:
 
 
 def _steady(message: str, varies: bool) -> list[str]:
-    lines = [_CONTAINER.sub("", _NOTE.sub(r"\1", _INCIDENTAL.sub("", line))) for line in cause(message)]
+    lines = [_to_the_point(_INCIDENTAL.sub("", line)) for line in cause(message)]
     return [_VALUE.sub("", line) for line in lines[:1]] if varies else lines
+
+
+def _to_the_point(line: str) -> str:
+    return _OBJECT.sub("", note[1]) if (note := _NOTE.match(line)) else _CONTAINER.sub("", line)
 
 
 def _stop(test: TestCase) -> str | None:
