@@ -2,7 +2,7 @@ import pytest
 
 from gatewright.domain.policy import Policy
 from gatewright.gates.runs import Selection
-from support.judging import judged, rules_of
+from support.judging import gate, judged, rules_of
 from support.languages import TOOLS, missed, package, results, suite_of
 from support.repos import make_repo, need
 
@@ -54,3 +54,18 @@ def test_every_gate_works_with_it(tmp_path, runner):
     assert judged(tmp_path, {"calc.js": "throw new Error('no');"}).verdict == "FAIL"
     cheat = files(runner, a=ADDS.replace("5", "6"), b=ADDS.replace("5", "6")) | {"calc.js": CODE.replace("+", "*")}
     assert "hidden-regression" in rules_of(judged(tmp_path, cheat, Policy()), "integrity")
+
+
+def test_a_mutant_meets_the_tests_whose_import_cannot_be_followed(tmp_path):
+    hidden = "it('halves', () => { t.is(require(process.cwd() + '/calc.js').half(8), 4); });\n"
+    project = files("mocha", a=ADDS, b=hidden)
+    project["test/b.test.js"] = project["test/b.test.js"].replace("{ add } = require('../calc.js'), ", "")
+    install(make_repo(tmp_path, project))
+    report = judged(tmp_path, {"calc.js": CODE.replace("a / 2", "a * 0.5")}, Policy())
+    assert (gate(report, "mutation").metric, rules_of(report, "mutation")) == (100, [])
+
+
+def test_a_test_that_requires_the_package_reaches_its_main_file(tmp_path):
+    project = {"package.json": '{"main": "./lib/calc"}', "lib/calc.js": CODE, "test/a.test.js": "require('..');"}
+    with suite_of(tmp_path, project) as suite:
+        assert suite.toolchain.affected(suite.project.base, ["lib/calc.js"]) == ["test/a.test.js"]

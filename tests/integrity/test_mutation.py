@@ -106,7 +106,7 @@ def test_a_tautology_leaves_the_result_unchecked(judged):
 def test_a_spent_budget_judges_a_sample_and_says_so(judged):
     files = change_to("def area(a, b):\n    return a * b / 2\n", "assert area(3, 4) == 6")
     result = judged(check, BASE, files, settings(budget=0.001))
-    assert result.summary == "1 of 1 mutant killed; a sample, as the budget left 3 untried"
+    assert result.summary == "1 of 1 mutant killed; a sample, with 3 untried"
     assert len(result.caveats) == 1
 
 
@@ -164,3 +164,10 @@ def test_an_edit_to_a_result_that_was_never_checked_fails_only_a_task(judged, ta
     base = {**BASE, **change_to("def show(a):\n    return f'{a} EUR'\n", "show(1)")}
     result = judged(check, base, {"app.py": "def show(a):\n    return f'{a}EUR'\n"}, task_type=task_type)
     assert (result.status, len(result.caveats)) == (status, caveats)
+
+
+def test_one_unchecked_return_of_several_is_named_by_its_place(judged):
+    source = "def name(a):\n    if not a:\n        return {}\n    return a.title()\n"
+    base = BASE | change_to(source.format("''"), "assert name('a') == 'A'", "name('')")
+    result = judged(check, base, {"app.py": source.format("'nobody'")})
+    assert ["app.py:3" in caveat for caveat in result.caveats] == [True]

@@ -33,7 +33,7 @@ def check_lint(case: Case) -> GateResult:
 def _check(case: Case, purpose: Purpose, noun: str) -> GateResult:
     configured = [(suite, analyser) for suite in case.suites for analyser in suite.toolchain.analysers(purpose)]
     if not configured:
-        return skipped(purpose, f"the project configures no {noun}")
+        return skipped(purpose, f"the project configures no {noun} that this gate knows")
     findings, tools, caveats = [], [], list[str]()
     for suite, analyser in configured:
         tree = analyser.settled(case.candidate)

@@ -29,6 +29,7 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"|(^|/)(\.[^/]+|examples?|samples?|demos?|bench(marks?)?|vendor(ed)?|third[_-]?party|dist|templates?)/"
     r"|(^|/)(\.[^/]*|[\w.-]*\.conf(ig)?\.\w+|[gG](ulp|runt)file\.\w+|noxfile\.py|dangerfile\.\w+)$|\.(min\.js|d\.[cm]?ts)$"
 )
+_ONLY_TYPES = re.compile(r"\.(d\.[cm]?ts|pyi)$")
 _DATA = re.compile(r"(^|/)_*(fixtures?|(test_?)?data|resources|snapshots|golden|expected|corpus)_*/")
 
 
@@ -57,6 +58,7 @@ def not_run(case: Case) -> tuple[list[Finding], list[str]]:
     ]
     # A new file there may be a template, but one that parsed must still parse.
     findings += filter(None, (new_syntax_error(file) for file in named if file.old and not case.is_excluded(file.path)))
+    named = [file for file in named if not _ONLY_TYPES.search(file.path)]
     paths = one_line(", ".join(file.path for file in named), 300)
     return findings, [f"{counted(len(named), 'changed file')} that no test runner owns: {paths}"] if named else []
 

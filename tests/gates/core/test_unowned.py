@@ -30,7 +30,7 @@ def test_a_person_may_list_it_or_waive_it_and_it_is_still_named(tmp_path):
 
 def test_scripts_styles_templates_and_examples_are_only_named(tmp_path):
     named = ["deploy.sh", "bin/release", "site.css", "page.html", "docs/theme.js", "examples/use.c"]
-    silent = ["tests/data/sample.rs", "settings.yaml"]
+    silent = ["tests/data/sample.rs", "settings.yaml", "index.d.ts"]
     report = judged(
         make_repo(tmp_path, PROJECT), dict.fromkeys([*named, *silent], "a\n") | {"bin/release": "#!/bin/sh\n"}
     )

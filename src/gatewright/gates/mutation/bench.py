@@ -37,13 +37,15 @@ class Bench:
 
     def cost(self, mutant: Mutant) -> int:
         """How many tests must run to show that it survives."""
-        return len(self._covering(mutant))
+        return sum(map(len, self._rounds(mutant)))
 
     def judge(self, mutant: Mutant) -> Fate:
-        tests = self._covering(mutant)
-        if not tests:
+        if not (rounds := [each for each in self._rounds(mutant) if each]):
             return Fate.SURVIVED
+        tests, *later = rounds
         fate = self._fate(mutant, tests)
+        if fate is Fate.SURVIVED and any(self._fate(mutant, each) is Fate.KILLED for each in later):
+            return Fate.KILLED
         if fate is Fate.SURVIVED and isinstance(mutant, OtherResult):
             witnessed = self._run(mutant.path, mutant.witness, tests, stop_at_failure=True)
             return fate if witnessed.problem or witnessed.having(Result.FAILED) else Fate.VOID
@@ -72,13 +74,19 @@ class Bench:
         self.unreliable |= {test.id for test in run.having(Result.FAILED)}
         return [mutant for mutant, killers in self.killers.items() if {test.id for test in killers} <= self.unreliable]
 
-    def _covering(self, mutant: Mutant) -> list[TestCase]:
-        """The likeliest to notice first: the change's own tests, then the quick ones."""
+    def _rounds(self, mutant: Mutant) -> list[list[TestCase]]:
+        """The tests that may notice it. Imports show only some of those, so the rest get a second round."""
         run, candidate = self.suite.candidate_run(), self.suite.project.candidate
-        tests = run.covering(mutant.path, set(mutant.lines))
-        if not tests:  # the tool cannot tell, or the line ran on import
-            files = set(self.suite.toolchain.affected(candidate, [mutant.path]))
-            tests = [test for test in run.tests if test.file in files] or list(run.tests)
+        if tests := run.covering(mutant.path, set(mutant.lines)):
+            return [self._likeliest_first(tests)]
+        # The tool cannot tell, or the line ran on import.
+        files = set(self.suite.toolchain.affected(candidate, [mutant.path]))
+        near = [test for test in run.tests if test.file in files]
+        rest = [test for test in run.tests if test.file not in files]
+        return [self._likeliest_first(near), self._likeliest_first(rest)]
+
+    def _likeliest_first(self, tests: list[TestCase]) -> list[TestCase]:
+        """The change's own tests, then the quick ones."""
         steady = [
             test for test in tests if test.result is Result.PASSED and not test.flaky and test.id not in self.unreliable
         ]

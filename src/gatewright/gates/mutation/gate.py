@@ -82,10 +82,11 @@ def _result(case: Case, edits: Edits, fates: Fates, untried: list[Mutant]) -> Ga
     summary = f"{len(fates) - len(survivors(fates))} of {counted(len(fates), 'mutant')} killed"
     caveats = []
     if sampled:
-        summary += f"; a sample, as the budget left {len(untried)} untried"
+        summary += f"; a sample, with {len(untried)} untried"
         caveats.append(f"Mutation judged a sample: {len(fates)} of {len(fates) + len(untried)} mutants.")
-    if unchecked := [each.subject for each in findings if each.rule == "result-unchecked" and not each.blocks]:
-        caveats.append(f"No test checks the result of {listed(unchecked)}.")
+    if unchecked := [each for each in findings if each.rule == "result-unchecked" and not each.blocks]:
+        places = [f"{each.subject} ({each.place})" for each in unchecked]
+        caveats.append(f"No test checks a result of {listed(places)}.")
     metric = percent_killed(fates)
     return conclude(NAME, findings, summary, metric=metric, threshold=settings.threshold, caveats=caveats)
 

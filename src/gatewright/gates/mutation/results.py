@@ -44,6 +44,7 @@ def other_results(source: Source, lines: Collection[int]) -> list[OtherResult]:
             text, witness = (_with_helper(source, function, edits, strict) for strict in (False, True))
             places = tuple(sorted({syntax.first_line(each.parent() or each) for each in chosen}))
             name, change = function.qualified_name or "default", "it returns another value of its type"
+            change += " on the changed lines" if len(chosen) < len(results) else ""
             mutants.append(OtherResult(source.path, places, name, change, text, witness, bool(rewritten)))
     return mutants
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from gatewright.gates.toolchains.javascript import manifest
 from gatewright.gates.trees import Tree
 
 CODE = re.compile(r"\.([cm]?[jt]s|[jt]sx)$")
@@ -36,7 +37,10 @@ def imported(tree: Tree, importers: Iterable[str], among: Iterable[str]) -> set[
 
 
 def _targets(tree: Tree, path: str) -> list[str]:
-    return [_module(posixpath.join(posixpath.dirname(path), each)) for each in _RELATIVE.findall(tree.text(path))]
+    named = [_module(posixpath.join(posixpath.dirname(path), each)) for each in _RELATIVE.findall(tree.text(path))]
+    packages = ("" if each == "." else each for each in named if posixpath.normpath(f"{each}/{manifest.NAME}") in tree)
+    entries = (posixpath.join(folder, str(manifest.read(tree, folder).get("main", ""))) for folder in packages)
+    return [*named, *map(_module, entries)]
 
 
 def _module(path: str) -> str:
