@@ -12,7 +12,7 @@ from gatewright.gates.toolchains.javascript.fit import Fit
 from gatewright.gates.toolchains.javascript.ranges import allows
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import bubblewrap, walls
-from support.judging import judged, rules_of
+from support.judging import gate, judged, rules_of
 from support.languages import case_in, package, results, suite_of
 from support.node_packages import expecting, offline, tarball
 from support.repos import commit, git, make_repo, need, write
@@ -174,3 +174,10 @@ def test_a_prisma_client_of_another_schema_is_generated_anew(tmp_path):
     (tmp_path / program).chmod(0o755)
     assert rules_of(judged(tmp_path, {"schema.prisma": "model B {}"})) == ["broken-test"]
     assert (tmp_path / client).read_text() == "model A {}"
+
+
+def test_a_missing_runner_is_put_down_to_the_install_that_failed(tmp_path):
+    manifest = package("mocha", dependencies={"a": "^1", "not-published": "1.0.0"})
+    write(make_repo(tmp_path, {**IGNORED, "package.json": manifest, "a.test.js": "it('a', () => {});"}), INSTALLED)
+    result = gate(judged(tmp_path, {"a.js": ""}))
+    assert (result.status, "not-published" in result.summary) == ("ERROR", True)

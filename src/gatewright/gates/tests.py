@@ -151,7 +151,7 @@ def _unreported(run: TestRun, before: TestRun) -> _Verdict:
     kind, text = run.problem.kind, run.problem.text
     if before.problem or (not before.tests and kind in ("tool", "foreign")):
         said = " ".join(run.problem.detail.split("\n")[-6:])
-        return _Verdict(run, [], error=text + (f" It said: {said}" if said else ""))
+        return _Verdict(run, [], error=" ".join([*run.caveats, text]) + (f" It said: {said}" if said else ""))
     rule = "tests-hang" if kind == "timeout" else "no-test-report"
     lead = "The tests report on the base, and not on this change. " if before.tests else ""
     return _Verdict(run, [Finding(rule=rule, message=lead + text, subject=kind, detail=run.problem.detail)])

@@ -12,6 +12,7 @@ from gatewright.gates.toolchains.python.layout import Layout
 from gatewright.gates.toolchains.python.surroundings import Surroundings
 from support.judging import CALC, DOUBLE, gate, judged, policy, rules_of
 from support.languages import case_in
+from support.python_environments import make_venv
 from support.repos import make_repo
 
 LINT, TYPES = policy("lint"), policy("types")
@@ -34,13 +35,13 @@ def local(entry, **fields):
     return json.dumps({"repos": [{"repo": "local", "hooks": [{"entry": entry, "language": "system", **fields}]}]})
 
 
-def publish_ruff(folder, version):
-    info = f"ruff-{version}.dist-info"
-    with zipfile.ZipFile(folder / f"ruff-{version}-py3-none-any.whl", "w") as wheel:
+def publish_ruff(folder, version, name="ruff"):
+    info = f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         wheel.writestr("old_ruff.py", OLD_RUFF.replace("VERSION", version))
-        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: ruff\nVersion: {version}\n")
+        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
         wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        wheel.writestr(f"{info}/entry_points.txt", "[console_scripts]\nruff = old_ruff:main\n")
+        wheel.writestr(f"{info}/entry_points.txt", f"[console_scripts]\n{name} = old_ruff:main\n")
         wheel.writestr(f"{info}/RECORD", "")
 
 
@@ -198,3 +199,15 @@ def test_settings_alone_bring_the_tool_where_nothing_else_checks(tmp_path, index
     monkeypatch.setenv("PATH", os.pathsep.join(each for each in os.get_exec_path() if not Path(each, "ruff").exists()))
     publish_ruff(index, "0.1.1")
     assert rules_of(judged(repo, {"calc.py": "# 0.1.1\n"}, LINT), "lint") == ["ruff/V"]
+
+
+def test_a_checker_is_not_installed_again_for_each_version_of_the_project(tmp_path, index):
+    publish_ruff(index, "0.1.1", name="flake8")
+    files = {".gitignore": ".venv\n", "tox.ini": "[testenv:lint]\ndeps = flake8==0.1.1\ncommands = flake8\n"}
+    repo, steps = make_repo(tmp_path / "r", files | {"requirements-dev.txt": "", "calc.py": CALC}), []
+    (record := make_venv(repo) / "calc-1.dev1.dist-info").mkdir()
+    (record / "direct_url.json").write_text(json.dumps({"url": repo.as_uri(), "dir_info": {}}))
+    judged(repo, {"calc.py": DOUBLE}, LINT, steps=steps)
+    record.rename(record.with_name("calc-1.dev2.dist-info"))
+    judged(repo, {"calc.py": ""}, LINT, steps=steps)
+    assert sum("installing flake8" in step for step in steps) == 1

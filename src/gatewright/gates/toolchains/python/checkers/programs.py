@@ -47,7 +47,9 @@ def provide(
         surroundings.show_own(fresh)
         _install(fresh, python, tool, lines, stands_alone)
 
-    key = digest("checker", lines, python.version if stands_alone else (python, sorted(python.records.values())))
+    # Not the project itself, whose version may come from git and change with each commit.
+    others = sorted(record for name, record in python.records.items() if "file://" not in python.origins.get(name, ""))
+    key = digest("checker", lines, python.version if stands_alone else (python, others))
     folder = environment.built(project, site.tree, key, build) / ".venv/bin"
     return Program(str(folder / tool), str(folder / "python"))
 
