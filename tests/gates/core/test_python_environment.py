@@ -78,6 +78,17 @@ def test_a_generated_version_file_comes_along_and_no_other_ignored_file(tmp_path
     ]
 
 
+def test_the_static_manifest_and_compiled_translations_come_along(tmp_path):
+    tests = unittests(
+        "import json, pathlib",
+        static="assert set(json.load(open('out/staticfiles.json'))['paths']) == {'a.css', 'b.css'}",
+        words="assert pathlib.Path('locale/de.mo').exists()",
+    )
+    repo = make_repo(tmp_path, {".gitignore": "out/\n*.mo\n", "manage.py": "", "locale/de.po": "", "calc.py": CALC})
+    write(repo, {"out/staticfiles.json": '{"paths": {"a.css": "a.1.css"}}', "locale/de.mo": ""})
+    assert gate(judged(repo, {"test_pages.py": tests, "shop/static/b.css": ""})).summary == "2 passed"
+
+
 def test_an_extension_that_was_built_from_other_sources_is_not_used(tmp_path):
     repo = make_repo(tmp_path, {**packaged("src"), "src/calc/fast.c": "int a;", "src/calc/fast.so": ""})
     assert judged(repo, {"data.json": ""}).verdict == "PASS"

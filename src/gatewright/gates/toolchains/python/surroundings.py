@@ -26,6 +26,7 @@ from gatewright.gates.toolchains.python import (
     undeclared,
 )
 from gatewright.gates.toolchains.python.agents_layer import lend_layer
+from gatewright.gates.toolchains.python.assets import bring_assets
 from gatewright.gates.toolchains.python.extensions import Extensions
 from gatewright.gates.toolchains.python.interpreter import INSIDE, Interpreter
 from gatewright.gates.toolchains.python.layout import Layout
@@ -203,6 +204,7 @@ class Surroundings:
         sources = self._layout.files(site.tree, Role.SOURCE)
         files = generated.lying_around(self._project, site, sources, roots, chosen.package_folders)
         generated.bring_generated(self._project, site, files, described)
+        bring_assets(self._project, site)
         projects = self.needs(site.tree).projects
         for own in projects:
             generated.write_version_files(site, own, roots, chosen)
