@@ -5,15 +5,19 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
+from gatewright.agents import spool
 from gatewright.agents.call import Call
+from gatewright.agents.enclosure import enclosure
 from gatewright.agents.registry import open_agent
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.gates.environment import equip
 from gatewright.repo.git import Repo
 from gatewright.repo.redaction import redacted, secrets_around
+from gatewright.repo.sandbox import walls
 from gatewright.repo.secret_files import is_secret_file
 from support.judging import gate, judged, policy
 from support.model_server import ModelServer, Reply, in_turn
@@ -145,3 +149,25 @@ def test_a_commands_output_is_redacted_before_it_reaches_the_disk(tmp_path):
     secrets, file = frozenset(["quartz-lantern-8812"]), tmp_path / "reply"
     call = Call(prompt="", folder=tmp_path, role="coder", reply_file=file, secrets=secrets)
     assert open_agent("mine", AgentSettings(command=command)).ask(call).reply == file.read_text() == "a [redacted] b q"
+    assert spool.whole_reply(file) == "a [redacted] b q"
+
+
+def test_an_agent_sees_only_the_environments_that_are_finished(top, tmp_path, sandbox_works):
+    repo, agents = Repo.find(top), tmp_path / "agents"
+    repo.git("worktree", "add", "--detach", str(agents))
+    home, rules = repo.work_dir / "environments", policy(environment={"copy": COPY, "setup": "echo built >config/made"})
+    write(home, {"of-the-last-release/done": "files", "of-the-last-release/files/.env": DOTENV})
+    failing = policy(environment={"copy": COPY, "setup": "cp .env made; false"})
+    with enclosure(repo, agents, "mine", AgentSettings(command=("sh",)), rules.environment) as (sandbox, _):
+        equip(repo, agents, failing, "HEAD")
+        equip(repo, agents, rules, "HEAD")
+        meanwhile = f"touch started; until test -e go; do sleep 0.05; done; grep -rh -e quartz -e built {home}"
+
+        def build_another():
+            until((agents / "started").exists)
+            write(home, {"under-way/files/.env": DOTENV})
+            (agents / "go").touch()
+
+        threading.Thread(target=build_another).start()
+        said = walls.run(sandbox, meanwhile, cwd=agents, env=os.environ, timeout=60).stdout
+    assert said == "built\n"

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from gatewright.agents.presets import PROVIDERS, Program, canonical_provider, known_program, program_argv
 from gatewright.domain.agent_settings import AgentSettings
 from gatewright.domain.policy import EnvironmentSettings, SandboxMode
@@ -44,6 +46,7 @@ def enclosure(
     home.touch()  # it lasts, as long as it is used
     with cache_folder.scratch(repo) as scratch:
         sandbox = Sandbox.around(repo, owner, home, scratch / "tmp", environment.copy).writing([top])
+        sandbox = replace(sandbox, is_an_agents=True)
         named = programs.named_in(program_argv(settings), sandbox.trusts)
         sandbox = sandbox.reading(path for path in named if not Path(path).is_relative_to(repo.common_dir))
         if program := _program_behind(settings):

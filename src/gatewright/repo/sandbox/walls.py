@@ -32,17 +32,20 @@ _NOT_STARTED = re.compile(r"bwrap: (?:execvp .*: )?(.*)")
 class Sandbox(Struct, frozen=True, kw_only=True):
     owner: str  # sandboxes of one owner share their caches
     cache_folder: Path  # Gatewright's
+    environments: Path  # in there
     home: Path  # stands in for the person's
     temporary: Path  # stands in for /tmp
     rules: tuple[Rule, ...] = ()
     network: bool = True
     has_git_logins: bool = False
+    is_an_agents: bool = False
 
     @classmethod
     def around(cls, repo: Repo, owner: str, home: Path, temporary: Path, copied: Iterable[str]) -> "Sandbox":
         """`home` and `temporary` must lie in no folder that it may write. `copied` is the setting `copy`."""
         rules = (*_of_repository(repo), *(Rule(Access.HIDDEN, str(file)) for file in _private_files(repo, copied)))
-        return cls(owner=owner, cache_folder=repo.work_dir.parent, home=home, temporary=temporary, rules=rules)
+        cache, built = repo.work_dir.parent, repo.work_dir / "environments"
+        return cls(owner=owner, cache_folder=cache, environments=built, home=home, temporary=temporary, rules=rules)
 
     def reading(self, paths: Paths) -> "Sandbox":
         return self.with_rules(Access.READABLE, paths)
@@ -67,7 +70,8 @@ class Sandbox(Struct, frozen=True, kw_only=True):
         """The command line and the environment that start `command` in this sandbox."""
         env, own_caches, their_caches = caches.redirected(env, self.owner, self._is_writable)
         readable = [*_SHARED, *_services(), *their_caches, *home.tools(), *home.registry_settings(with_logins=False)]
-        whole = self.reading([*readable, *programs.needed_by(command, env, self.trusts)]).writing(own_caches)
+        built = filter(_is_finished, self.environments.glob("*/")) if self.is_an_agents else [self.environments]
+        whole = self.reading([*readable, *built, *programs.needed_by(command, env, self.trusts)]).writing(own_caches)
         fresh_home.unlink_caches_around(self.home, (rule.path for rule in whole.rules if os.path.exists(rule.path)))  # noqa: PTH110
         options = [*mounts.options([*whole.rules, *self._stand_ins()]), *([] if self.network else ["--unshare-net"])]
         argv = [bubblewrap.program() or "bwrap", *bubblewrap.base_options(), *options, "--chdir", str(cwd), "--"]
@@ -132,7 +136,7 @@ def _of_repository(repo: Repo) -> Iterator[Rule]:
     objects, folders = repo.common_dir / "objects", {repo.top, repo.project}
     borrowed = objects / "info/alternates"
     readable = [
-        *(repo.top, *repo.object_folders, repo.common_dir / "lfs/objects", repo.work_dir / "environments"),
+        *(repo.top, *repo.object_folders, repo.common_dir / "lfs/objects"),
         *(os.path.normpath(objects / os.fsdecode(line)) for line in _lines(borrowed)),
         *(path for folder in folders for path in programs.linked_packages(folder / "node_modules")),
     ]
@@ -140,6 +144,15 @@ def _of_repository(repo: Repo) -> Iterator[Rule]:
     hidden = [*ours, *(folder / SETTINGS_FILE for folder in folders)]
     yield from (Rule(Access.READABLE, str(path)) for path in readable)
     yield from (Rule(Access.HIDDEN, str(path)) for path in hidden)
+
+
+def _is_finished(environment: Path) -> bool:
+    """One that is being built has the real `copy` files, and one whose `setup` failed has what that made of them.
+
+    An earlier release left them there for good. Its `done` names a checkout, and it noted no `sources`.
+    """
+    done = environment / "done"
+    return done.exists() and ((environment / "sources").exists() or not done.stat().st_size)
 
 
 def _private_files(repo: Repo, copied: Iterable[str]) -> list[Path]:
