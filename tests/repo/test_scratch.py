@@ -1,11 +1,15 @@
 """Looking at the person's folder leaves nothing in their object store."""
 
+import os
+
+import pytest
+
 from gatewright.engine.check import Request, check
 from gatewright.gates.table import GATES
 from gatewright.repo.git import Repo
 from gatewright.repo.scratch import UNTRACKED_LIMIT, persons_tree, scratch_objects
 from support.judging import PROJECT, unittests
-from support.repos import gatewright, git, make_repo, write
+from support.repos import gatewright, git, make_repo, need, write
 from support.sprints import Project, opinion
 
 OTHERS = dict.fromkeys(each.name for each in GATES if each.name != "tests")
@@ -55,3 +59,30 @@ def test_a_review_shows_the_experts_new_files_and_stores_none(tmp_path):
     project("review")
     assert "for my eyes" in project.calls("expert")[0]["prompt"]
     assert stored(project.top) == before
+
+
+def test_a_review_shows_the_experts_no_secret_file_that_git_fails_to_ignore(tmp_path):
+    reads = opinion("APPROVED") | {"sh": f"cat .env api/tls.key local.ini notes.txt >>{tmp_path}/seen; true"}
+    project = Project(tmp_path, script={"expert": [reads]}, settings='[environment]\ncopy = ["local.ini"]')
+    write(project.top, {".env": "PIN=4411\n", "api/tls.key": "4411", "local.ini": "pin=4411", "notes.txt": "mine\n"})
+    assert "api/tls.key" in project("review").stderr
+    assert set((tmp_path / "seen").read_text().split()) == {"mine"}
+    assert "4411" not in project.calls("expert")[0]["prompt"]
+
+
+@pytest.mark.parametrize("storage", ["lfs", "elsewhere"])
+def test_git_lfs_stores_no_untracked_file_and_the_gates_get_old_and_new_ones(tmp_path, storage):
+    need("git-lfs")
+    reads = '[gates.custom.reads]\ncommand = "grep -x old old.bin && grep -x new new.bin"\n'
+    repo = make_repo(tmp_path, {"gatewright.toml": reads})
+    git(repo, "lfs", "install", "--local")
+    git(repo, "config", "lfs.storage", storage)
+    write(repo, {".gitattributes": "*.bin filter=lfs -text\n", "old.bin": "old\n"})
+    git(repo, "add", "-A")
+    git(repo, "commit", "-m", "Add a large file")
+    write(repo, {"new.bin": "new\n"})
+    os.utime(repo / "old.bin", (1, 1))
+    git(repo, "update-index", "--refresh")  # or git would read it again, as too new to trust its time
+    for _ in range(2):
+        assert check(Repo.find(repo), Request(use_cache=False)).verdict == "PASS"
+    assert [file.read_text() for file in repo.glob(".git/*/objects/*/*/*")] == ["old\n"]

@@ -12,15 +12,15 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.material import Piece, pieces_of_diff
 from gatewright.domain.rules.panels import expert_steps
 from gatewright.domain.steps import Ask
-from gatewright.domain.text import decoded
+from gatewright.domain.text import decoded, one_line
 from gatewright.engine.configuration import load_settings, read_settings
 from gatewright.engine.hosted_review import HostTurn, Sitting
 from gatewright.engine.places import Places
 from gatewright.engine.steps.asking import ask
 from gatewright.engine.steps.convening import open_review
 from gatewright.engine.workshop import Workshop
-from gatewright.repo import commits, forks, process, worktrees
-from gatewright.repo.git import Repo
+from gatewright.repo import commits, forks, process, secret_files, worktrees
+from gatewright.repo.git import Repo, split_nul
 from gatewright.repo.scratch import left_out, persons_tree
 from gatewright.store.blobs import Blobs
 
@@ -56,7 +56,13 @@ def review_changes(repo: Repo, base_ref: str, progress: Progress, reply: HostTur
 
 
 def _tree(repo: Repo, progress: Progress) -> str:
-    tree, huge = persons_tree(repo)
+    """Experts read its files, and their providers get what they read."""
+    untracked = split_nul(repo.git("ls-files", "-z", "--others", "--exclude-standard"))
+    copied = secret_files.copied(repo.project, read_settings(repo).environment.copy)
+    private = [path for path in untracked if secret_files.is_secret_file(path) or repo.top / path in copied]
+    tree, huge = persons_tree(repo, without=private)
+    if private:
+        progress(f"Left out, as it may hold secrets: {one_line(', '.join(private), 300)}. `git add` what does not.")
     if huge:
         progress(left_out(huge))
     return tree

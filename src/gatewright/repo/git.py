@@ -26,6 +26,7 @@ OLDEST_GIT = (2, 39)
 NEWER_GIT = "install git 2.39 or later."
 # The repositories whose new objects go to a scratch folder for now. See `scratch.py`.
 diverted: "dict[Repo, Path]" = {}
+SCRATCH_LFS = "lfs"  # where that folder has one of this name, it is the store of Git LFS
 
 
 class GitError(UsageError):
@@ -54,22 +55,25 @@ def git_environment(more: Mapping[str, str] | None = None) -> dict[str, str]:
     }
 
 
-def _scratch_for(cwd: Path, git_dir: str | None) -> dict[str, str]:
+def _scratch_for(cwd: Path, git_dir: str | None) -> Path | None:
     """A submodule is another repository, and keeps its own objects."""
     for repo, folder in diverted.items():
         if git_dir == str(repo.common_dir) if git_dir else cwd == repo.top or cwd.is_relative_to(repo.work_dir):
-            return {"GIT_OBJECT_DIRECTORY": str(folder)}
-    return {}
+            return folder
+    return None
 
 
 def call_git(
     cwd: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, check: bool = True
 ) -> "subprocess.CompletedProcess[bytes]":
-    env = {**(env or {}), **_scratch_for(cwd, env.get("GIT_DIR") if env else None)}
+    env, words = dict(env or {}), args
+    if scratch := _scratch_for(cwd, env.get("GIT_DIR")):
+        env["GIT_OBJECT_DIRECTORY"] = str(scratch)
+        words = ("-c", f"lfs.storage={scratch / SCRATCH_LFS}", *args) if (scratch / SCRATCH_LFS).exists() else args
     try:
         # In its own session, Ctrl-C does not stop git halfway through a write.
         done = subprocess.run(
-            git_command(cwd, *args), input=stdin, env=git_environment(env), capture_output=True, start_new_session=True
+            git_command(cwd, *words), input=stdin, env=git_environment(env), capture_output=True, start_new_session=True
         )
     except FileNotFoundError:
         raise UsageError("git is not on PATH.", NEWER_GIT) from None

@@ -2,12 +2,13 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gatewright.domain.text import counted
-from gatewright.repo.git import Repo, diverted, split_nul
+from gatewright.repo.folders import remove
+from gatewright.repo.git import SCRATCH_LFS, Repo, call_git, diverted, split_nul
 from gatewright.repo.leftovers import is_litter
 from gatewright.repo.snapshot import LEFTOVERS, working_tree
 
@@ -32,7 +33,7 @@ def scratch_objects(repo: Repo) -> Iterator[None]:
             del diverted[repo]
 
 
-def persons_tree(repo: Repo, leave_out: Sequence[str] = ()) -> tuple[str, list[str]]:
+def persons_tree(repo: Repo, leave_out: Sequence[str] = (), without: Collection[str] = ()) -> tuple[str, list[str]]:
     """The working tree without its huge untracked files, and their paths. Call it under `scratch_objects`."""
     excluded = [f"--exclude={pattern}" for pattern in (*LEFTOVERS, *leave_out)]
     sizes = {}
@@ -44,7 +45,27 @@ def persons_tree(repo: Repo, leave_out: Sequence[str] = ()) -> tuple[str, list[s
         total += sizes[path]
         if sizes[path] > (UNTRACKED_LIMIT if total <= _ALL_UNTRACKED_LIMIT else _ALWAYS_JUDGED):
             huge.append(path)
-    return working_tree(repo.top, leave_out, set(huge)), sorted(path for path in huge if not is_litter(repo.top, path))
+    with _lfs_aside(repo):
+        tree = working_tree(repo.top, leave_out, {*huge, *without})
+    return tree, sorted(path for path in huge if not is_litter(repo.top, path))
+
+
+@contextmanager
+def _lfs_aside(repo: Repo) -> Iterator[None]:
+    """Git LFS stores each file that git reads. If it has, its store stays aside, with links to the lasting one."""
+    assert repo.scratch
+    (aside := repo.scratch / SCRATCH_LFS).mkdir(exist_ok=True)
+    yield
+    if not any(aside.glob("objects/*/*/*")):
+        remove(aside)
+        return
+    chosen = call_git(repo.project, "config", "--get-all", "-z", "lfs.storage", check=False).stdout
+    named = (each for each in split_nul(os.fsdecode(chosen)) if each != str(aside))
+    lasting = repo.common_dir / ["lfs", *named][-1]
+    for file in lasting.glob("objects/*/*/*"):
+        (link := aside / file.relative_to(lasting)).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            link.symlink_to(file)
 
 
 def left_out(huge: Sequence[str]) -> str:
