@@ -12,6 +12,8 @@ from pathlib import Path
 from gatewright.agents import relay
 from gatewright.repo import process
 
+# With no secret to take out, a shell does what the relay does, and starts many times faster.
+_SCRIPT = '"$@" >>"$0" || exit; true >"$0.whole"; exit 0'
 _POLL_SECONDS = 0.05
 _MOST_SECRET_CHARS = 30_000  # the system limits the length of a variable
 
@@ -36,17 +38,19 @@ def run(
 ) -> process.Outcome:
     """As `process.run`, which also says why a program cannot be started. A flood ends the program."""
     start = partial(process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_leftovers=on_leftovers)
+    # By its whole path, the shell takes it for no command of its own.
     program = shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
     if not file or not program:
         return start(argv, on_output=on_output, give_up=lambda is_flooded: is_flooded)
     listed = "".join(f"{each}\n" for each in sorted(secrets, key=len) if "\0" not in each)
     listed = listed[:_MOST_SECRET_CHARS].rpartition("\n")[0]
+    writer = [sys.executable, "-I", "-S", relay.__file__] if listed else ["/bin/sh", "-c", _SCRIPT]
     follower = _Follower(file, on_output)
     follower.start()
     try:
         outcome = start(
-            [sys.executable, "-I", "-S", relay.__file__, str(file), str(program), *argv[1:]],
-            env={**env, relay.SECRETS: listed},
+            [*writer, str(file), str(program), *argv[1:]],
+            env={**env, relay.SECRETS: listed} if listed else env,
             give_up=lambda is_flooded: is_flooded or follower.flooded,
         )
     finally:
