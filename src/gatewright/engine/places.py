@@ -1,5 +1,6 @@
 """Where a sprint keeps its worktrees and its files, all outside the person's checkout."""
 
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -37,6 +38,14 @@ class Places(Struct, frozen=True):
     def worktree(self) -> Path:
         """The sprint's own, where the person tries the result. No agent works there."""
         return self.named("sprint")
+
+    def found_worktree(self) -> Path:
+        """After a move or an upgrade it is still in its old place, until a command that writes brings it here."""
+        if self.worktree.exists():
+            return self.worktree
+        links = (os.fsdecode(note.read_bytes()).strip() for note in self.repo.common_dir.glob("worktrees/*/gitdir"))
+        old = (Path(link).parent for link in links if link.endswith(f"/sprints/{self.sprint}/sprint/.git"))
+        return next(filter(Path.is_dir, old), self.worktree)
 
     @property
     def records(self) -> Path:

@@ -33,7 +33,7 @@ _REASON_LINES = 8
 
 
 def exports_folder(places: Places, sprint: Sprint) -> Path:
-    return places.records if sprint.cleaned else places.worktree / places.repo.prefix
+    return places.records if sprint.cleaned else places.found_worktree() / places.repo.prefix
 
 
 def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
