@@ -23,9 +23,9 @@ from gatewright.engine.journal import Journal
 from gatewright.engine.receipts import Asked, Known, Receipt
 from gatewright.engine.steps.agent_work import unanswered
 from gatewright.engine.steps.asking import concluded, has_switched, unfinished
+from gatewright.engine.steps.taking import agents_tree
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import worktrees
-from gatewright.repo.snapshot import at_project, edited_tree
 
 
 def take_up(journal: Journal, shop: Workshop, folders: list[Path]) -> None:
@@ -80,14 +80,12 @@ def _finished(shop: Workshop, step: Ask, receipt: Receipt, known: Known, asked: 
 
 
 def _keep_files(shop: Workshop, sprint: Sprint, asked: Asked) -> Events:
-    repo, top, who = shop.repo, Path(asked.folder), f"The {asked.role} of {asked.task}"
+    top, who = Path(asked.folder), f"The {asked.role} of {asked.task}"
     if not ROLES[asked.role].may_change:
         return
     if not worktrees.is_worktree(top):
         said = f"{who} was at work in {top}, which has been deleted. It starts again."
-    elif (
-        tree := edited_tree(repo, top, asked.work.tree, at_project(repo.prefix, shop.settings.environment.copy))
-    ) != asked.work.tree:
+    elif (tree := agents_tree(shop, top, asked.work.tree)) != asked.work.tree:
         message = f"Unverified work on {asked.task}, cut off midway\n"
         kept = mirror.keep_tree(shop.places, f"{asked.task}-cut-off", tree, asked.work.base, message)
         said = f"{who} was cut off. What it had written is kept on the branch {kept}."

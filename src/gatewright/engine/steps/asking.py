@@ -19,11 +19,10 @@ from gatewright.engine import live_output, receipts
 from gatewright.engine.mirror import keep_tree
 from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
 from gatewright.engine.steps.oversight import Oversight, overseen
-from gatewright.engine.steps.taking import lay_out, may_change, take_work
+from gatewright.engine.steps.taking import agents_tree, lay_out, may_change, take_work
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import commits, process, worktrees
 from gatewright.repo.git import git
-from gatewright.repo.snapshot import at_project, edited_tree
 
 _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 
@@ -93,7 +92,7 @@ def _keep_switched(shop: Workshop, step: Ask, top: Path) -> list[str]:
     """Files from another line of history cannot land, and may still be worth having."""
     if not (ROLES[step.role].may_change and worktrees.is_worktree(top)):
         return []
-    tree = edited_tree(shop.repo, top, step.work.tree, at_project(shop.repo.prefix, shop.settings.environment.copy))
+    tree = agents_tree(shop, top, step.work.tree)
     message = f"Unverified work on {step.task}, made on another branch\n"
     kept = keep_tree(shop.places, f"{step.task}-switched", tree, step.work.base, message)
     return [f"What the {step.role} of {step.task} wrote on another branch is kept on the branch {kept}."]

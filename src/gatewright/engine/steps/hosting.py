@@ -13,11 +13,10 @@ from gatewright.domain.sprint import Sprint
 from gatewright.domain.steps import Ask, Offer
 from gatewright.engine.mirror import keep_tree
 from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
-from gatewright.engine.steps.taking import take_work
+from gatewright.engine.steps.taking import agents_tree, take_work
 from gatewright.engine.workshop import Workshop
 from gatewright.repo import worktrees
 from gatewright.repo.git import git
-from gatewright.repo.snapshot import at_project, edited_tree
 
 
 def offer(shop: Workshop, step: Offer) -> Events:
@@ -33,7 +32,7 @@ def offer(shop: Workshop, step: Offer) -> Events:
 
 def _keep_unsubmitted(shop: Workshop, ask: Ask, top: Path) -> Events:
     repo, head = shop.repo, git(top, "rev-parse", "HEAD")
-    tree = edited_tree(repo, top, head, at_project(repo.prefix, shop.settings.environment.copy), clones=True)
+    tree = agents_tree(shop, top, head)
     if tree not in (repo.tree_of(head), ask.work.tree):
         kept = keep_tree(shop.places, f"{ask.task}-cut-off", tree, head, f"Unsubmitted work on {ask.task}\n")
         yield e.Noted(f"What the host had written for {ask.task}, and not submitted, is kept on the branch {kept}.")

@@ -44,12 +44,18 @@ def lay_out(shop: Workshop, step: Ask, top: Path) -> None:
         write_files(top, left_out.commit, own)
 
 
+def agents_tree(shop: Workshop, top: Path, before: str) -> str:
+    """All that an agent has made of a checkout of `before`, allowed or not."""
+    copied = at_project(shop.repo.prefix, shop.settings.environment.copy)
+    return edited_tree(shop.repo, top, before, copied, clones=True)
+
+
 def take_work(shop: Workshop, step: Ask, top: Path) -> Taken:
     """The work with every forbidden change undone, and the complaint about those that are no tool's doing."""
     if not worktrees.is_worktree(top):
         return Taken(complaint="it destroyed its worktree, so nothing that it changed was kept.")
     repo, before = shop.repo, step.work.tree
-    tree = edited_tree(repo, top, before, at_project(repo.prefix, shop.settings.environment.copy), clones=True)
+    tree = agents_tree(shop, top, before)
     old, changed = _files(shop, before), objects.changed_lines(repo, before, tree) if tree != before else {}
     staged = {path for path in changed if path not in old and (is_no_work(top, path, old) or _is_copied(shop, path))}
     forbidden = [path for path in changed if path not in staged and not _may_change(shop, step, path)]
