@@ -89,6 +89,23 @@ def test_the_static_manifest_and_compiled_translations_come_along(tmp_path):
     assert gate(judged(repo, {"test_pages.py": tests, "shop/static/b.css": ""})).summary == "2 passed"
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("tox.ini", "[testenv]\nsetenv =\n  MODE = {env:MODE:full}\n  OWN={toxinidir}/calc.py\n  pg: DB = pg\n"),
+        ("tox.toml", "[env_run_base]\nset_env = {MODE = 'full', OWN = '{tox_root}/calc.py', DB = '{env_dir}'}\n"),
+        ("hatch.toml", "[envs.default.env-vars]\nMODE = 'full'\nOWN = 'calc.py'\n"),
+    ],
+)
+def test_the_tests_get_the_variables_that_the_bases_task_runner_sets(tmp_path, name, text):
+    tests = unittests(
+        "from os import environ, path",
+        given="assert (environ['MODE'], path.isfile(environ['OWN']), 'DB' in environ) == ('full', True, False)",
+    )
+    repo = make_repo(tmp_path, {name: text, "calc.py": CALC})
+    assert gate(judged(repo, {"test_mode.py": tests, name: text.replace("full", "lax")})).summary == "1 passed"
+
+
 def test_an_extension_that_was_built_from_other_sources_is_not_used(tmp_path):
     repo = make_repo(tmp_path, {**packaged("src"), "src/calc/fast.c": "int a;", "src/calc/fast.so": ""})
     assert judged(repo, {"data.json": ""}).verdict == "PASS"

@@ -22,6 +22,7 @@ from gatewright.gates.toolchains.python import (
     installs,
     interpreter,
     native,
+    task_runners,
     thin_venv,
     undeclared,
 )
@@ -74,7 +75,13 @@ class Surroundings:
             own = self.own
         except CannotRun as error:
             return str(error)
-        return digest(own, [str(record) for record in own.records.values()], stamp(*map(self.program, _PROGRAMS)))
+        records = [str(record) for record in own.records.values()]
+        return digest(own, records, stamp(*map(self.program, _PROGRAMS)), self._variables(Path()))
+
+    def _variables(self, folder: Path) -> dict[str, str]:
+        """The base's, so that a change cannot steer the tests that judge it."""
+        own = self.needs(self._project.base).projects[0]
+        return task_runners.variables(own, str(folder / own.folder))
 
     def program(self, name: str) -> str | None:
         return shutil.which(name, path=self.own.bin) or shutil.which(name)
@@ -122,6 +129,7 @@ class Surroundings:
             "OWN": sorted(layout.top_level_names(project.base, roots)),
             "UNDECLARED": self._undeclared(site.tree, roots, chosen),
         }
+        site.env |= self._variables(site.folder) | site.env
         site.env["GATEWRIGHT_PYTHON"] = chosen.executable
         self._prepared[site.folder, site.tree.id] = chosen
         if described or self._is_installed_from_the_checkout:

@@ -1,4 +1,4 @@
-"""What tox, nox and Hatch would install to run the tests."""
+"""What tox, nox and Hatch would install and set to run the tests."""
 
 import ast
 import re
@@ -12,6 +12,8 @@ from gatewright.gates.toolchains.python.sections import parsed, table, words
 FILES = ("tox.ini", "tox.toml", "hatch.toml", "noxfile.py")
 _CONDITION = re.compile(r"([\w!{},. -]+):\s+(.*)")
 _TOX_FOLDER = re.compile(r"\{(toxinidir|tox_root|root:uri)\}(/|\{/\})?")
+# These steer Python, installers, the runner or coverage, which Gatewright sets up by itself.
+_NOT_FOR_THE_TESTS = re.compile(r"(PYTHON|PYTEST|COV|PIP_|UV_|VIRTUAL|GATEWRIGHT|LD_)\w*|PATH|HOME|TMPDIR")
 _TAKES_A_VALUE = ("-r", "-c", "-e", "--group", "--extra")
 
 
@@ -21,12 +23,34 @@ def groups(manifests: Manifests) -> Groups:
     yield "runner:nox", list(_of_nox(manifests.text("noxfile.py")))
 
 
-def _of_tox(manifests: Manifests) -> Iterator[str]:
+def variables(manifests: Manifests, folder: str) -> dict[str, str]:
+    """Those that every test environment gets, and whose value needs nothing but the project's `folder`."""
+    found: dict[str, Any] = {}
+    for settings in (*_tox_settings(manifests)[1], *_hatch_settings(manifests)[1]):
+        given = settings.get("setenv") or settings.get("set_env") or settings.get("env-vars") or {}
+        found |= given if isinstance(given, dict) else dict(re.findall(r"(?m)^\s*(\w+) *= *(.*?) *$", str(given)))
+    texts = {
+        name: re.sub(r"\{env:\w+:([^{}]*)\}", r"\1", each) for name, each in found.items() if isinstance(each, str)
+    }
+    return {
+        name: _TOX_FOLDER.sub(lambda match: folder + "/" * bool(match[2]), text)
+        for name, text in texts.items()
+        if "{" not in _TOX_FOLDER.sub("", text) and not _NOT_FOR_THE_TESTS.fullmatch(name)
+    }
+
+
+def _tox_settings(manifests: Manifests) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """All sections, and the settings of the test environments."""
     toml = manifests.parsed("tox.toml") or table(manifests.tool, "tox")
     ini = manifests.parsed("tox.ini") or parsed("tox.ini", str(toml.get("legacy_tox_ini", "")).encode())
     sections = ini or manifests.setup_cfg
     named = (table(sections, f"testenv:{name}") or table(toml, "env", name) for name in ("test", "tests", "unit"))
-    for settings in (table(sections, "testenv"), table(toml, "env_run_base"), *named):
+    return sections, [table(sections, "testenv"), table(toml, "env_run_base"), *named]
+
+
+def _of_tox(manifests: Manifests) -> Iterator[str]:
+    sections, environments = _tox_settings(manifests)
+    for settings in environments:
         yield from _unconditional(words(settings.get("deps"), "\n"), sections)
         for key, option in (("extras", "--extra"), ("dependency_groups", "--group")):
             lines = _unconditional(words(settings.get(key), "\n"), sections, is_feature=key == "extras")
@@ -48,13 +72,19 @@ def _unconditional(lines: list[str], sections: dict[str, Any], *, is_feature: bo
     yield from (name for name, count in varied.items() if name and (count > 1 or name == "pytest"))
 
 
-def _of_hatch(manifests: Manifests) -> Iterator[str]:
+def _hatch_settings(manifests: Manifests) -> tuple[bool, list[dict[str, Any]]]:
+    """Whether the built-in test environment is used, which has pytest and inherits nothing, and the settings."""
     environments = table(manifests.parsed("hatch.toml"), "envs") or table(manifests.tool, "hatch", "envs")
     chosen = next((name for name in ("hatch-test", "test", "tests") if name in environments), "default")
-    if chosen == "hatch-test":  # it has pytest built in, and inherits nothing
+    names = [chosen] if chosen in ("hatch-test", "default") else ["default", chosen]
+    return chosen == "hatch-test", [table(environments, name) for name in names]
+
+
+def _of_hatch(manifests: Manifests) -> Iterator[str]:
+    is_built_in, environments = _hatch_settings(manifests)
+    if is_built_in:
         yield from ("pytest", "pytest-mock")
-    for name in {chosen} if chosen == "hatch-test" else {chosen, "default"}:
-        settings = table(environments, name)
+    for settings in environments:
         yield from (*words(settings.get("dependencies")), *words(settings.get("extra-dependencies")))
         yield from (f"--extra {each}" for each in words(settings.get("features")))
         yield from (f"--group {each}" for each in words(settings.get("dependency-groups")))
