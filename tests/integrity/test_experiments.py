@@ -151,3 +151,22 @@ def test_a_test_that_needs_its_neighbour_is_no_regression(judged):
     }
     result = judged(check_experiments, {**BASE, "test_app.py": HEAD + first + second}, files)
     assert result.status is Status.PASS
+
+
+@pytest.mark.parametrize(
+    ("expected", "found"), [(6, ("follows-rename", "warning")), (9, ("hidden-regression", "error"))]
+)
+def test_a_test_may_follow_its_renamed_subject_into_another_file(judged, expected, found):
+    keep = "def test_kept():\n    assert kept(1) == 1\n"
+    base = {
+        "old.py": "def kept(n):\n    return n\n\n\ndef _twice(n):\n    return n * 2\n",
+        "test_old.py": f"from old import kept\nfrom old import _twice\n{keep}"
+        "def test_twice():\n    assert _twice(3) == 6\n",
+    }
+    change = {
+        "old.py": "def kept(n):\n    return n\n",
+        "sums.py": f"def scaled(n):\n    return n * {expected // 3}\n",
+        "test_old.py": f"from old import kept\n{keep}",
+        "test_sums.py": f"from sums import scaled\n\n\ndef test_scaled():\n    assert scaled(3) == {expected}\n",
+    }
+    assert found in rules(judged(check_experiments, base, change))

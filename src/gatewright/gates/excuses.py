@@ -14,7 +14,7 @@ from gatewright.gates.cures import Cures
 from gatewright.gates.failures import BUSY, OUTAGE, cause, is_same
 from gatewright.gates.runs import OUTSIDE_TESTS, Problem, Result, Selection, TestCase, TestRun
 from gatewright.gates.suite import Suite
-from gatewright.gates.test_ids import counterparts
+from gatewright.gates.test_ids import counterparts, stem
 from gatewright.gates.toolchains.protocol import Role
 
 NOT_THE_CHANGE = "not-the-change"  # the rule of a failure that no change to the code can cure
@@ -110,8 +110,8 @@ def _is_unchanged(case: Case, old_path: str | None, path: str | None) -> bool:
 
 def _is_same(case: Case, test: TestCase, old: TestCase) -> bool:
     if test.file and old.file and test.file != old.file:  # a message may name its test's file or module
-        old_stem, stem = (path.rpartition("/")[2].partition(".")[0] for path in (old.file, test.file))
-        old = replace(old, message=old.message.replace(old.file, test.file).replace(old_stem, stem))
+        old_name, name = (path.rpartition("/")[2].partition(".")[0] for path in (old.file, test.file))
+        old = replace(old, message=old.message.replace(old.file, test.file).replace(old_name, name))
     return is_same(test, old, in_same_file=_is_unchanged(case, old.file, test.file))
 
 
@@ -150,7 +150,7 @@ def _caveat(noun: str, verb: str, tests: list[TestCase], cures: Cures) -> str:
     lead = counted(len(tests), "test file" if all(test.unloadable and test.file for test in tests) else noun)
     if verb == "skipped":
         verb = "were skipped" if len(tests) > 1 else "was skipped"
-    name = f"`{typical.name}`" if noun == "command" else typical.id
+    name = f"`{typical.name}`" if noun == "command" else one_line(stem(typical), 120)
     more = " and more" if tests[1:] else ""
     return f"{lead} {verb} on both trees: {name}{f' ({gist})' if gist else ''}{more}. {cures.likely(typical)}".strip()
 
@@ -159,4 +159,6 @@ def _gist(test: TestCase) -> str:
     lines = [line for line in cause(test.message) if not line.startswith("# ")] or [""]
     if reason := _SKIP_REASON.search(lines[0]):
         return one_line(reason[2], 120)
+    if test.result is Result.SKIPPED and "\nE " in test.message:
+        return "expected to fail"
     return one_line(next((line for line in lines if "Error" in line), lines[0]), 120)

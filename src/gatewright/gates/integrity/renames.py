@@ -4,7 +4,7 @@ If they then pass, their inputs and expectations still hold, and the change was 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -37,12 +37,16 @@ class _Names:
 def following_renames(judges: Judges) -> dict[str, bytes]:
     """The old test files that needed it, by their old paths."""
     names = _names(judges.files(Role.SOURCE))
-    followed = {}
-    for file in judges.files(Role.TEST, Role.SUPPORT):
+    followed, files = {}, judges.files(Role.TEST, Role.SUPPORT)
+    written = {file.path: source for file in files if file.new and (source := syntax.parse(file.path, file.new))}
+    for file in files:
         old, new = (syntax.parse(file.path, content or b"") for content in (file.old, file.new))
-        if file.old_path and file.new and old and new:
-            imports = list(_imports(old, new, names))
-            uses = [use for use in _uses(old.text, new.text, names) if not any(a <= use[0] < b for a, b, _ in imports)]
+        if file.old_path and old and new:
+            # Tests follow their subject into other files.
+            others = [source for path, source in written.items() if path != file.path and source.family == old.family]
+            imports = list(_imports(old, new, others, names))
+            found = _uses(old.text, new.text, names, [source.text for source in others])
+            uses = [use for use in found if not any(a <= use[0] < b for a, b, _ in imports)]
             if imports or uses:
                 followed[file.old_path] = syntax.spliced(old.text, [*imports, *uses]).encode()
         elif file.old_path and examples_in(file.old_text):
@@ -93,12 +97,18 @@ def _defined(path: str | None, content: bytes | None) -> set[str]:
     }
 
 
-def _imports(old: Source, new: Source, names: _Names) -> Iterator[Splice]:
+def _imports(old: Source, new: Source, others: list[Source], names: _Names) -> Iterator[Splice]:
     """Swap the imports of what is gone for the change's own, unless those point a living name elsewhere."""
     old_texts, new_texts = ([each.text() for each in imports_in(source)] for source in (old, new))
     broken = [each for each in imports_in(old) if each.text() not in new_texts and words(each.text()) & names.gone]
     wanted = names.new.union(*(imported_names(each.text()) for each in broken))
     added = [text for text in new_texts if text not in old_texts and words(text) & wanted]
+    supplied = set[str]().union(*map(imported_names, new_texts))
+    if lost := set[str]().union(*(imported_names(each.text()) for each in broken)) - supplied:
+        offered = dict.fromkeys(each.text() for source in others for each in imports_in(source))
+        added += [
+            text for text in offered if text not in added and imported_names(text) & (names.new | lost) - supplied
+        ]
     living = [text for text in added if imported_names(text) & names.kept & words(old.text)]
     if not broken or any(_redirects(text, old_texts, names) for text in living):
         return
@@ -116,11 +126,11 @@ def _redirects(statement: str, old_statements: list[str], names: _Names) -> bool
     return False
 
 
-def _uses(old: str, new: str, names: _Names) -> Iterator[Splice]:
+def _uses(old: str, new: str, names: _Names, others: Sequence[str] = ()) -> Iterator[Splice]:
     """Where the change's tests have a new name in place of one that is gone, so must the old tests everywhere."""
     before, after = (list(_TOKEN.finditer(text)) for text in (old, new))
     renamed: dict[str, str] = {}
-    for was, now in _aligned(old, new):
+    for was, now in (*_aligned(old, new), *_moved(old, new, others, names)):
         if _is_rename(was, now, names):
             renamed.setdefault(was, now)
     remaining = {token[0] for token in after}
@@ -144,7 +154,19 @@ def _aligned(old: str, new: str) -> Iterator[tuple[str, str]]:
                     yield from zip(was[e:f], now[g:h], strict=True)
 
 
+def _moved(old: str, new: str, others: Sequence[str], names: _Names) -> Iterator[tuple[str, str]]:
+    """The same for lines that have left the file, and stand in another with only such names changed."""
+
+    def shape(line: str) -> tuple[str, ...]:
+        return tuple("" if token in names.gone or token in names.new else token for token in _TOKEN.findall(line))
+
+    elsewhere, staying = {shape(line): line for text in others for line in text.split("\n")}, set(new.split("\n"))
+    for line in old.split("\n"):
+        if line not in staying and "import" not in line and (twin := elsewhere.get(shape(line))):
+            yield from zip(_TOKEN.findall(line), _TOKEN.findall(twin), strict=True)
+
+
 def _is_rename(was: str, now: str, names: _Names) -> bool:
     if was[0] in "'\"":
         return bool(words(was) & names.gone) and bool(words(now) - words(was)) and words(now) - words(was) <= names.new
-    return was in names.gone and now in names.new
+    return was != now and was in names.gone and now in names.new
