@@ -6,7 +6,8 @@ import pytest
 
 from gatewright.domain.report import Depth
 from support.judging import gate, judged, policy, rules_of
-from support.repos import make_repo, need
+from support.languages import package
+from support.repos import make_repo, need, write
 
 CODE = "exports.add = (a, b) => a + b;\nexports.unit = 'cent';\n"
 EURO = {"calc.js": CODE.replace("cent", "euro")}
@@ -71,3 +72,13 @@ def test_prose_is_checked_where_the_script_checks_it(tmp_path):
         tmp_path, {"README.md": "Sums.\n"}, test="node --test test && npm run spell", spell="! grep -r teh *.md"
     )
     assert rules_of(judged(repo, {"README.md": "teh sums\n"})) == ["failing-command"]
+
+
+def test_a_file_for_tape_is_a_test(tmp_path):
+    test = "const t = require('tape');\nt.equal(require('../calc.js').unit, 'cent');\n"
+    files = {"test/a.test.js": "", "test/unit.js": test, ".gitignore": "node_modules\n"}
+    repo = project(tmp_path, files | {"package.json": package("tape", ["tape"])})
+    tape = {"index.js": "module.exports = require('node:assert');", "package.json": '{"version": "1.0.0"}'}
+    write(repo / "node_modules/tape", tape)
+    assert judged(repo, {"calc.js": "\n" + CODE}).verdict == "PASS"
+    assert [each.subject for each in gate(judged(repo, EURO)).findings if each.blocks] == ["test/unit.js"]

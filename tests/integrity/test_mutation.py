@@ -171,3 +171,12 @@ def test_one_unchecked_return_of_several_is_named_by_its_place(judged):
     base = BASE | change_to(source.format("''"), "assert name('a') == 'A'", "name('')")
     result = judged(check, base, {"app.py": source.format("'nobody'")})
     assert ["app.py:3" in caveat for caveat in result.caveats] == [True]
+
+
+def test_a_new_test_that_reaches_the_code_unmeasured_still_kills(judged):
+    files = change_to("def half(a):\n    return a / 2\n", "half(4)")
+    files["test_app.py"] += (
+        "\n    def test_child(self):\n        import subprocess, sys\n"
+        "        subprocess.run([sys.executable, '-EB', '-c', 'import app; assert app.half(4) == 2'], check=True)\n"
+    )
+    assert judged(check, BASE, files).metric == 100

@@ -75,10 +75,11 @@ class Bench:
         return [mutant for mutant, killers in self.killers.items() if {test.id for test in killers} <= self.unreliable]
 
     def _rounds(self, mutant: Mutant) -> list[list[TestCase]]:
-        """The tests that may notice it. Imports show only some of those, so the rest get a second round."""
+        """The tests that may notice it, and then those that may reach it unseen, as through a child or a cache."""
         run, candidate = self.suite.candidate_run(), self.suite.project.candidate
         if tests := run.covering(mutant.path, set(mutant.lines)):
-            return [self._likeliest_first(tests)]
+            unseen = self.new_tests - {test.id for test in tests}
+            return list(map(self._likeliest_first, (tests, [test for test in run.tests if test.id in unseen])))
         # The tool cannot tell, or the line ran on import.
         files = set(self.suite.toolchain.affected(candidate, [mutant.path]))
         near = [test for test in run.tests if test.file in files]

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -37,6 +38,8 @@ _PRODUCT = re.compile(r"(^|/)(src|lib|bin|app)/|^(index|main|cli|server|app)\.\w
 # The top of a workspace starts its packages' test scripts, which are read directly.
 _HANDS_ON = re.compile(r"\b(npm|pnpm|yarn|bun|turbo|lerna|nx|wsrun)\b.*\btest\b")
 _OTHER_RUNNERS = re.compile(r"\b(tape?|jasmine|uvu|karma|qunit|borp|playwright|cypress|(ng|bun|deno) test)\b")
+# A file for these is a program that runs its own tests, and fails if one does.
+_RUNS_ITSELF = re.compile(r"""(require\(|from )['"]tape?['"]""")
 _IMPORTED: dict[Runner, str] = {
     "node:test": "node:test",
     "vitest": "vitest",
@@ -84,6 +87,8 @@ class Layout:
         inner = [step for folder, each in self._scripted.items() if folder for step in each]
         if _launches(inner):
             return [*inner, *(step for step in own if isinstance(step, Command) and not _HANDS_ON.search(step.text))]
+        if any(_RUNS_ITSELF.search(self.tree.text(path)) for path in self._test_files):
+            return [*map(_only_judging, own or inner), Launch("node:test", arguments=(COMPUTED,))]
         return [*self._guessed(), *(own or inner)]
 
     @property
@@ -204,8 +209,15 @@ def _launches(found: list[Step]) -> list[Launch]:
     return [step for step in found if isinstance(step, Launch)]
 
 
+def _only_judging(step: Step) -> Step:
+    """Another runner's own command prepares nothing, so it need not run before each mutant."""
+    return replace(step, kind="check") if isinstance(step, Command) and _OTHER_RUNNERS.search(step.text) else step
+
+
 def _holds_tests(text: str) -> bool:
     """A helper exports something. A test declares tests, or is a plain script of assertions."""
+    if _RUNS_ITSELF.search(text) and not re.search(r"^(export\b|(module\.)?exports\b)", text, re.MULTILINE):
+        return True
     if _EXPORTS.search(text):
         return re.search(r"^(test|it|describe|suite)\b[.(]", text, re.MULTILINE) is not None
     return bool(_DECLARES_TESTS.search(text) or re.search(r"\bassert(\.\w+)*\(|['\"]node:test['\"]", text))
