@@ -224,6 +224,27 @@ def test_django_tests_get_their_database_in_the_active_environment(tmp_path, mon
     assert (gate(report).summary, gate(report).findings) == ("2 passed", ())
 
 
+@pytest.mark.parametrize(
+    ("starter", "settings"),
+    [
+        ({"tox.ini": "[testenv]\ncommands = python -m django test --settings=tests.conf\n"}, "tests/conf.py"),
+        ({"runtests.py": "import os\nos.environ['DJANGO_SETTINGS_MODULE'] = 'tests.conf'\n"}, "tests/conf.py"),
+        ({}, "tests/settings.py"),
+    ],
+)
+def test_a_django_app_needs_no_manage_script(tmp_path, monkeypatch, starter, settings):
+    need(str(TOOLS / "python/environment/bin/django-admin"))
+    monkeypatch.setenv("VIRTUAL_ENV", str(TOOLS / "python/environment"))
+    text = (
+        "INSTALLED_APPS = ['django.contrib.auth', 'django.contrib.contenttypes']\n"
+        "DATABASES = {'default': {'ENGINE': 'django.db.backends.sqlite3'}}\n"
+    )
+    imports = "import django.test as unittest\nfrom django.contrib.auth.models import User"
+    repo = make_repo(tmp_path, {**starter, settings: text, "tests/__init__.py": "", "calc.py": CALC})
+    report = judged(repo, {"tests/test_users.py": unittests(imports, empty="assert User.objects.count() == 0")})
+    assert (gate(report).summary, gate(report).findings) == ("1 passed", ())
+
+
 def test_a_plugin_of_a_version_that_the_layer_replaces_is_not_loaded(tmp_path, wheels):
     repo = make_repo(tmp_path / "r", {**IGNORED, **WITH_PYTEST, "requirements.txt": "tiny\n"})
     packages = make_venv(repo)

@@ -28,6 +28,7 @@ from gatewright.gates.toolchains.python import (
 )
 from gatewright.gates.toolchains.python.agents_layer import lend_layer
 from gatewright.gates.toolchains.python.assets import bring_assets
+from gatewright.gates.toolchains.python.django_settings import django_settings
 from gatewright.gates.toolchains.python.extensions import Extensions
 from gatewright.gates.toolchains.python.interpreter import INSIDE, Interpreter
 from gatewright.gates.toolchains.python.layout import Layout
@@ -81,7 +82,9 @@ class Surroundings:
     def _variables(self, folder: Path) -> dict[str, str]:
         """The base's, so that a change cannot steer the tests that judge it."""
         own = self.needs(self._project.base).projects[0]
-        return task_runners.variables(own, str(folder / own.folder))
+        settings = None if self._needs_pytest else django_settings(own)
+        found = task_runners.variables(own, str(folder / own.folder))
+        return {"DJANGO_SETTINGS_MODULE": settings} | found if settings else found
 
     def program(self, name: str) -> str | None:
         return shutil.which(name, path=self.own.bin) or shutil.which(name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import os
 import sys
 import traceback
 import unittest
@@ -55,8 +56,16 @@ def _manage_script() -> Path | None:
 
 def _django_runner() -> Any:
     """Django's tests need its settings loaded, and its runner to make their databases."""
-    if not (script := _manage_script()):
+    if script := _manage_script():
+        _run_up_to_its_command(script)
+    elif not os.environ.get("DJANGO_SETTINGS_MODULE"):
         return None
+    importlib.import_module("django").setup()
+    settings = importlib.import_module("django.conf").settings
+    return importlib.import_module("django.test.utils").get_runner(settings)(interactive=False, verbosity=0)
+
+
+def _run_up_to_its_command(script: Path) -> None:
     import runpy
 
     management: Any = importlib.import_module("django.core.management")
@@ -65,9 +74,6 @@ def _django_runner() -> Any:
     sys.path.insert(0, str(script.parent))
     runpy.run_path(str(script), run_name="__main__")
     management.execute_from_command_line = execute
-    importlib.import_module("django").setup()
-    settings = importlib.import_module("django.conf").settings
-    return importlib.import_module("django.test.utils").get_runner(settings)(interactive=False, verbosity=0)
 
 
 def _load(path: str) -> list[unittest.TestCase]:
