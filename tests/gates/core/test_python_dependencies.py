@@ -160,6 +160,11 @@ def test_pytest_comes_from_tox_where_the_environment_has_none(tmp_path, wheels):
     assert gate(judged(repo, {"data.json": ""})).summary == "1 passed"
 
 
+def test_a_library_that_only_tox_names_is_installed_for_unittest_too(tmp_path, wheels):
+    make_venv(repo := make_repo(tmp_path / "r", {**USES_TINY, "tox.ini": "[testenv]\ndeps = tiny==1\n"}))
+    assert gate(judged(repo, {"data.json": ""})).status == "PASS"
+
+
 def test_the_environment_that_tox_made_needs_no_install(tmp_path, wheels, monkeypatch):
     repo, steps = make_repo(tmp_path / "r", {**WITH_PYTEST, ".gitignore": ".tox\n", "uv.lock": ""}), []
     write(make_venv(repo / ".tox"), {"real.pth": str(Path(pytest.__file__).parents[1])})

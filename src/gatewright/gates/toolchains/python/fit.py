@@ -31,6 +31,7 @@ _TESTS = re.compile(
 _DEVELOPMENT = re.compile(r"[:/_.-](dev|devel|develop|development|local)\b|:dev_")
 # One of several sets of versions that the project is tested with.
 _VARIANT = re.compile(r"[:/_.-](min|old|low|legacy|compat|latest|nightly|upstream)|\d")
+_TOOL = re.compile(r"cov|pytest|flake8|lint|mypy|^types-|^(ruff|black|isort|pip|setuptools|wheel|build|twine)$")
 _INSTALLERS = ("pip", "setuptools", "wheel", "uv")
 
 
@@ -106,7 +107,8 @@ class Fit:
         """`is_the_projects` says whether the person has made the environment for this project."""
         found = Lacking()
         has_runner = not needs_pytest or bool(self._interpreter.version_of("pytest"))
-        core = {MAIN, *self._for_tests(is_ready=is_the_projects and has_runner)}
+        is_ready = is_the_projects and has_runner and (needs_pytest or not self._lacks_a_runners_library())
+        core = {MAIN, *self._for_tests(is_ready=is_ready)}
         for group, lines in self._groups.items():
             for line in lines:
                 if (state := self._state(line)) == "met":
@@ -128,6 +130,11 @@ class Fit:
 
     def as_locked(self) -> list[str]:
         return [name for name in sorted(self._pins) if self._interpreter.version_of(name) and self._has_pin(name)]
+
+    def _lacks_a_runners_library(self) -> bool:
+        """Any environment has unittest, so that does not show that it was made for the tests."""
+        lines = (line for group, each in self._groups.items() if group.startswith("runner:") for line in each)
+        return any(not _TOOL.search(name_in(line.text)) and self._state(line) == "missing" for line in lines)
 
     def _for_tests(self, *, is_ready: bool) -> list[str]:
         """The groups that a contributor installs to run the tests."""
