@@ -1,7 +1,8 @@
 """A home folder that starts empty, so that no run helps or hurts the next. Links in it lead to caches that last."""
 
+import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,15 +40,16 @@ def link_caches(own: Path, lasting: Path) -> None:
     """For a sandbox, which may not write to the person's caches."""
     lasting.mkdir(parents=True, exist_ok=True)
     os.utime(lasting)
-    for name in _CACHES:
-        _link(_place(own, name), _lasting(lasting, name))
+    there = set(os.listdir(lasting))  # noqa: PTH208
+    for name, (_, suffix) in _places().items():
+        _link(f"{own}{suffix}", _lasting(lasting, name, there))
 
 
 def unlink_caches_around(own: Path, mounted: Iterable[str]) -> None:
     """Bubblewrap cannot mount behind a link. The sandbox has some of the person's files there, so the link goes."""
     paths = "".join(f"\0{path}/" for path in mounted)
-    for name in _CACHES:
-        link = _place(own, name) if f"\0{home.at_home(name)}/" in paths else None
+    for theirs, suffix in _places().values():
+        link = Path(f"{own}{suffix}") if f"\0{theirs}/" in paths else None
         if link and link.is_symlink() and link.parent.resolve().is_relative_to(own.parent.resolve()):
             link.unlink()
 
@@ -61,30 +63,38 @@ def without_sandbox(own: Path, temporary: Path, lasting: Path, granted: Iterable
     linked: tuple[str, ...] = ()
     for name, path in sorted(theirs.items()):  # a folder comes before what is in it
         if not name.startswith(linked) and ((is_there := os.path.exists(path)) or name in _CACHES):  # noqa: PTH110
-            _link(own / name, Path(path) if is_there else _lasting(lasting, name))
+            _link(f"{own}/{name}", path if is_there else _lasting(lasting, name))
             linked += (f"{name}/",)
     moved = {name: str(own / usual) for name, usual in home.XDG_FOLDERS.items() if name in os.environ}
     return {"HOME": str(own), "TMPDIR": str(temporary), **moved}
 
 
-def _place(own: Path, name: str) -> Path:
-    for variable, usual in home.XDG_FOLDERS.items():
-        if name.startswith(f"{usual}/") and home.at_home(name) != f"{home.home()}/{name}":
-            return stand_in(own, variable) / name.removeprefix(f"{usual}/")
-    return own / name
+def _places() -> dict[str, tuple[str, str]]:
+    """For each cache: where the person has it, and what follows the path of a sandbox's home to lead there."""
+    return _places_with(home.home(), *map(os.environ.get, home.XDG_FOLDERS))
 
 
-def _lasting(lasting: Path, name: str) -> Path:
-    folder = lasting / name.lstrip(".").replace("/", "-")
-    with suppress(FileExistsError):
-        folder.mkdir(parents=True)
-    return folder
+@functools.lru_cache(maxsize=1)  # this and the paths as strings, since it is asked before every command
+def _places_with(persons_home: str, *_xdg_folders: str | None) -> dict[str, tuple[str, str]]:
+    places = {name: (home.at_home(name), f"/{name}") for name in _CACHES}
+    for name, (theirs, _) in places.items():
+        for variable, usual in home.XDG_FOLDERS.items():
+            if name.startswith(f"{usual}/") and theirs != f"{persons_home}/{name}":
+                places[name] = theirs, f".{variable}{name.removeprefix(usual)}"  # in its `stand_in`
+    return places
 
 
-def _link(link: Path, target: Path) -> None:
+def _lasting(lasting: Path, name: str, there: Container[str] = ()) -> str:
+    if (folder := name.lstrip(".").replace("/", "-")) not in there:
+        with suppress(FileExistsError):
+            (lasting / folder).mkdir(parents=True)
+    return f"{lasting}/{folder}"
+
+
+def _link(link: str, target: str) -> None:
     with suppress(FileExistsError):
         try:
-            link.symlink_to(target)
+            os.symlink(target, link)  # noqa: PTH211
         except FileNotFoundError:
-            link.parent.mkdir(parents=True)
-            link.symlink_to(target)
+            Path(link).parent.mkdir(parents=True)
+            Path(link).symlink_to(target)
