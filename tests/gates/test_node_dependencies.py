@@ -181,3 +181,10 @@ def test_a_missing_runner_is_put_down_to_the_install_that_failed(tmp_path):
     write(make_repo(tmp_path, {**IGNORED, "package.json": manifest, "a.test.js": "it('a', () => {});"}), INSTALLED)
     result = gate(judged(tmp_path, {"a.js": ""}))
     assert (result.status, "not-published" in result.summary) == ("ERROR", True)
+
+
+def test_an_install_that_fails_is_tried_once_in_a_check(tmp_path):
+    files = {**IGNORED, **wanting({"not-published": "1.0.0"}), "a.test.js": expecting("1", 1), "tsconfig.json": "{}"}
+    steps = []
+    assert judged(make_repo(tmp_path, files), {"a.ts": ""}, Policy(), steps=steps).verdict == "ERROR"
+    assert sum("installing" in step for step in steps) == 1

@@ -63,6 +63,8 @@ def site(project: Project, tree: Tree, toolchains: Sequence[Toolchain]) -> Itera
 
 def built(project: Project, tree: Tree, key: str, build: Callable[[Site], None]) -> Path:
     """The project's folder in a lasting checkout, in which `build` has run once for this key."""
+    if key in project.failed_installs:
+        raise project.failed_installs[key]
     cache_folder.use(project.repo)
     home, name = project.repo.work_dir / "environments", digest(key, _LAYOUT)
     with first_free(home, [name]):
@@ -72,7 +74,11 @@ def built(project: Project, tree: Tree, key: str, build: Callable[[Site], None])
             with _furnished(project, tree, check_out(tree, home / name), home / name / "home") as (fresh, _):
                 fresh.env |= variables.for_installs()
                 fresh.sandbox = fresh.sandbox and isolation.for_installs(fresh.sandbox)
-                build(fresh)
+                try:
+                    build(fresh)
+                except CannotRun as error:
+                    project.failed_installs[key] = error
+                    raise
             setup_output.note_sources(tree, home / name)
             done.write_bytes(os.fsencode(fresh.folder))
         done.touch()

@@ -39,6 +39,8 @@ class Project:
     base: Tree
     candidate: Tree
     progress: Progress = silent
+    # By the environment's key. An install may take minutes to fail, and each gate would try it again.
+    failed_installs: dict[str, CannotRun] = field(default_factory=dict, compare=False)
 
     @cached_property
     def head(self) -> Tree:
