@@ -135,3 +135,12 @@ def test_a_broken_tsconfig_stops_only_a_change_to_its_own_package(tmp_path):
     assert judged(tmp_path / "a", check_types, base, {"lib/a.ts": UNTYPED}) == ("FAIL", [("tsc/TS7006", "lib/a.ts:1")])
     with pytest.raises(CannotRun):
         judged(tmp_path / "b", check_types, base, {"site/a.ts": UNTYPED})
+
+
+def test_settings_that_the_new_dependencies_cannot_read_give_way_to_the_changes(tmp_path):
+    base = {"eslint.config.mjs": "export { default } from 'dropped-preset';"}
+    change = {"eslint.config.mjs": "export default [{ rules: { eqeqeq: 'error' } }];", "a.js": "1 == 2;\n"}
+    with pytest.raises(CannotRun):
+        judged(tmp_path / "same", check_lint, base | {"package.json": package("eslint", ["eslint"])}, change)
+    change["package.json"] = package(uses=["eslint"])
+    assert judged(tmp_path / "other", check_lint, base, change) == ("FAIL", [("eslint/eqeqeq", "a.js:1")])

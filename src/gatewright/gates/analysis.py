@@ -70,7 +70,7 @@ def _new(case: Case, suite: Suite, analyser: Analyser, tree: Tree, caveats: list
             return None
 
     try:
-        now = _said(case, suite, analyser, tree, sorted(changed))
+        now = _of_the_change(case, suite, analyser, tree, sorted(changed), caveats)
     except CannotRun as error:
         if not _is_enforced(analyser) and on_base() is None:
             raise _LeftOut("no command of the project runs it, and it does not work on the base either") from None
@@ -89,6 +89,21 @@ def _new(case: Case, suite: Suite, analyser: Analyser, tree: Tree, caveats: list
     new = [each for each in now if each.file in changed] if before is None else new_findings(case, now, before)
     # Nobody holds the project to a tool that no command runs and that the base fails.
     return new if before == [] or _is_enforced(analyser) else [replace(each, severity="warning") for each in new]
+
+
+def _of_the_change(
+    case: Case, suite: Suite, analyser: Analyser, tree: Tree, paths: list[str], caveats: list[str]
+) -> list[Finding]:
+    """A new version of a tool may refuse the old settings, and then only the change's own can judge."""
+    try:
+        return _said(case, suite, analyser, tree, paths)
+    except CannotRun as error:
+        is_upgraded = suite.toolchain.dependencies(case.base) != suite.toolchain.dependencies(case.candidate)
+        if isinstance(error, Stopped | NewToolMissing) or tree.id == case.candidate.id or not is_upgraded:
+            raise
+    findings = _said(case, suite, analyser, case.candidate, paths)
+    caveats.append(f"{analyser.name} no longer works with the base's settings, so the change's own were used.")
+    return findings
 
 
 def _is_enforced(analyser: Analyser) -> bool:

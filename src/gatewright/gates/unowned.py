@@ -29,6 +29,7 @@ _BESIDE_THE_PRODUCT = re.compile(
     r"|(^|/)(\.[^/]+|examples?|samples?|demos?|bench(marks?)?|vendor(ed)?|third[_-]?party|dist|templates?)/"
     r"|(^|/)(\.[^/]*|[\w.-]*\.conf(ig)?\.\w+|[gG](ulp|runt)file\.\w+|noxfile\.py|dangerfile\.\w+)$|\.(min\.js|d\.[cm]?ts)$"
 )
+_FILES_OF = {"python": r"\.py$", **dict.fromkeys(["javascript", "typescript"], r"\.([cm]?[jt]s|[jt]sx)$")}
 _ONLY_TYPES = re.compile(r"\.(d\.[cm]?ts|pyi)$")
 _DATA = re.compile(r"(^|/)_*(fixtures?|(test_?)?data|resources|snapshots|golden|expected|corpus)_*/")
 
@@ -57,7 +58,8 @@ def not_run(case: Case) -> tuple[list[Finding], list[str]]:
         if SOURCE_CODE.search(file.path) or _AUXILIARY.search(file.path) or file.new.startswith(b"#!")
     ]
     # A new file there may be a template, but one that parsed must still parse.
-    findings += filter(None, (new_syntax_error(file) for file in named if file.old and not case.is_excluded(file.path)))
+    code = (f for f in named if f.old or (_is_set_aside(case, f.path) and not _BESIDE_THE_PRODUCT.search(f.path)))
+    findings += filter(None, (new_syntax_error(file) for file in code if not case.is_excluded(file.path)))
     named = [file for file in named if not _ONLY_TYPES.search(file.path)]
     paths = one_line(", ".join(file.path for file in named), 300)
     return findings, [f"{counted(len(named), 'changed file')} that no test runner owns: {paths}"] if named else []
@@ -77,7 +79,12 @@ def _unowned(case: Case, paths: Iterable[str]) -> list[str]:
     is_untested = path_matcher(case.policy.gates.tests.untested)
     code = (path for path in paths if SOURCE_CODE.search(path) and not _BESIDE_THE_PRODUCT.search(path))
     wanted = (path for path in code if not (case.is_excluded(path) or is_untested(path) or _is_claimed(case, path)))
-    return [path for path in wanted if not _is_test_data(case, path)]
+    return [path for path in wanted if not _is_test_data(case, path) and not _is_set_aside(case, path)]
+
+
+def _is_set_aside(case: Case, path: str) -> bool:
+    """A toolchain that reads this language gave it no role: it is a migration, a story or a tool's file."""
+    return any(re.search(_FILES_OF.get(suite.toolchain.language, "(?!)"), path) for suite in case.suites)
 
 
 def _has_a_role(case: Case, path: str) -> bool:

@@ -75,3 +75,20 @@ def test_among_the_tools_a_crate_must_run_and_a_script_must_parse(tmp_path):
     repo = make_repo(tmp_path, PROJECT | {"pkg/__init__.py": "", "scripts/release.py": CALC})
     assert judged(repo, {"scripts/release.py": "def add(:\n"}).verdict == "FAIL"
     assert judged(repo, {"scripts/release.py": CALC, "tools/import/main.rs": "fn main("}).verdict == "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("shop/migrations/0002_price.py", "class Migration: ...\n"),
+        ("migrations/versions/83_tokens.py", "def upgrade(): ...\n"),
+        ("fabfile.py", "import fabric\n"),
+        ("src/Button.stories.jsx", "export default {};\n"),
+    ],
+)
+def test_what_a_toolchain_sets_aside_is_only_named_and_must_parse(tmp_path, path, text):
+    node = {"package.json": package("node --test"), "a.test.js": "require('node:test')('a', () => {});"}
+    repo = make_repo(tmp_path, PROJECT if path.endswith(".py") else node)
+    report = judged(repo, {path: text})
+    assert (report.verdict, path in report.caveats[0]) == ("PASS", True)
+    assert judged(repo, {path: f"{text}(]\n"}).verdict == "FAIL"
