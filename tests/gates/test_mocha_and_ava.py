@@ -1,8 +1,11 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from gatewright.domain.policy import Policy
 from gatewright.gates.runs import Selection
-from support.judging import gate, judged, rules_of
+from support.judging import gate, judged, policy, rules_of
 from support.languages import TOOLS, missed, package, results, suite_of
 from support.repos import make_repo, need
 
@@ -69,3 +72,13 @@ def test_a_test_that_requires_the_package_reaches_its_main_file(tmp_path):
     project = {"package.json": '{"main": "./lib/calc"}', "lib/calc.js": CODE, "test/a.test.js": "require('..');"}
     with suite_of(tmp_path, project) as suite:
         assert suite.toolchain.affected(suite.project.base, ["lib/calc.js"]) == ["test/a.test.js"]
+
+
+def test_old_tests_get_their_turn_under_a_runner_that_replaces_theirs(tmp_path, monkeypatch):
+    """Each tree's `setup` provides only the runner that its manifest names."""
+    rules = policy("tests", "integrity", environment={"setup": "sh runner.sh", "readable": [str(TOOLS.resolve())]})
+    link = "mkdir -p node_modules/.bin && ln -s {} node_modules/.bin/"
+    old, new = ({"runner.sh": link.format(Path(need(runner)).resolve()) + runner} for runner in ("mocha", "jest"))
+    make_repo(tmp_path, files("mocha", a=ADDS) | old | {"package.json": package("mocha")})
+    monkeypatch.setenv("PATH", os.pathsep.join(each for each in os.get_exec_path() if "node_modules" not in each))
+    assert judged(tmp_path, new | {"package.json": package("jest")}, rules).verdict == "PASS"

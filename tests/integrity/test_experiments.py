@@ -170,3 +170,14 @@ def test_a_test_may_follow_its_renamed_subject_into_another_file(judged, expecte
         "test_sums.py": f"from sums import scaled\n\n\ndef test_scaled():\n    assert scaled(3) == {expected}\n",
     }
     assert found in rules(judged(check_experiments, base, change))
+
+
+def test_a_path_that_a_test_hands_to_a_loader_follows_its_file(judged):
+    test = (
+        "const proxyquire = require;\nconst half = proxyquire('./{}.js');\n"
+        "require('node:test')('halves', () => require('node:assert').equal(half(4), 2));\n"
+    )
+    code = "module.exports = (n) => n / 2;\n"
+    base = {"package.json": "{}", "plugin.js": code, "a.test.js": test.format("plugin")}
+    change = {"plugin.js": None, "index.js": code, "a.test.js": test.format("index")}
+    assert ("follows-rename", "warning") in rules(judged(check_experiments, base, change))

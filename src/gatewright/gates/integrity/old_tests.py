@@ -51,7 +51,8 @@ def _broken(judges: Judges, tree: Tree, expected: list[TestCase]) -> dict[TestCa
     base_run, doctests = judges.suite.base_run(), judges.doctests
     timeout = min(5 * base_run.seconds + 60, judges.case.policy.gates.tests.timeout)
     run = judges.suite.run(tree, Selection(timeout=timeout), retry=True)
-    if run.problem and run.problem.kind in ("tool", "foreign"):
+    # A change may replace the runner, and the old tests then get their turn under the new one.
+    if run.problem and run.problem.kind in ("tool", "foreign") and not judges.settings_changed:
         raise CannotRun(f"The base's tests could not be run on the changed source. {run.problem.text}")
     results = counterparts(base_run, run, lambda path: judges.suite.toolchain.role(path) is Role.TEST)
     failures = {

@@ -19,7 +19,9 @@ from gatewright.gates.toolchains.protocol import Role
 Splice = tuple[int, int, str]
 
 _TOKEN = re.compile(r"""[\w$]+|"[^"\n]*"|'[^'\n]*'|\S""")
-_NAMES_A_MEMBER = re.compile(r"patch|[mM]ock|spyOn|[sg]etattr|require\(|import\(|import_module")
+_NAMES_A_MEMBER = re.compile(
+    r"patch|[mM]ock|spyOn|[sg]etattr|quire(Actual|\.resolve)?\(|rewire\(|import(Actual|Fresh)?\(|import_module"
+)
 _EXAMPLE_IMPORT = re.compile(r">>> from (?P<module>[\w.]+) import (?P<names>.*)")
 _NAMED_KINDS = (
     *("class_definition", "class_declaration", "interface_declaration", "type_alias_declaration", "enum_declaration"),
