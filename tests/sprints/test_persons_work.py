@@ -56,13 +56,13 @@ def test_what_was_committed_or_staged_in_a_deleted_worktree_ships(tmp_path):
 @pytest.mark.parametrize("ending", ["accept", "abort"])
 def test_the_end_of_a_sprint_deletes_no_file_that_the_person_made(tmp_path, ending):
     project, worktree = at_uat(tmp_path, files={".gitignore": "private/\nnode_modules/\ndist/\n"})
-    own = {"private/notes.txt": "notes", ".env": "KEY=hunter2", "draft.md.bak": "draft"}
-    write(worktree, {**own, "node_modules/a/index.js": "", "dist/app.js": "", "README.md": "An edit.\n"})
+    own = {"dist/notes.txt": "mine", "private/notes.txt": "notes", ".env": "KEY=hunter2", "draft.md.bak": "draft"}
+    write(worktree, {**own, "node_modules/a/index.js": "", "README.md": "An edit.\n"})
     git(worktree, "clone", "-q", str(make_repo(tmp_path / "other", {"theirs.txt": "theirs"})), "reference")
     said = project(ending).stderr
     [kept] = Path(os.environ["XDG_STATE_HOME"]).glob("gatewright/*/kept/*/*")
     assert {name: (kept / name).read_text() for name in own} == own
-    assert {each.name for each in kept.iterdir()} == {"private", ".env", "draft.md.bak", "reference"}
+    assert {each.name for each in kept.iterdir()} == {"dist", "private", ".env", "draft.md.bak", "reference"}
     assert git(kept / "reference", "status", "--porcelain") == ""
     assert (str(kept.parent) in said, "private/notes.txt" in said, worktree.exists()) == (True, True, False)
     history = project.git("log", "--all", "-p")

@@ -36,9 +36,11 @@ def open_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:
         yield from hand_over(shop.places, sprint, top, work)
     (top / shop.repo.prefix).mkdir(parents=True, exist_ok=True)
     tracked = objects.entries(shop.repo, work.tree)
-    before = strays.found(top, tracked)
+    before = strays.found(top, tracked, of_a_person=True)
     equip(shop.repo, top / shop.repo.prefix, sprint.settings.policy, work.base, is_persons=True)
-    strays.note_given(top, strays.given(top) | dict(strays.found(top, tracked).items() - before.items()))
+    strays.note_given(
+        top, strays.given(top) | dict(strays.found(top, tracked, of_a_person=True).items() - before.items())
+    )
 
 
 def submit_task(shop: Workshop, sprint: Sprint, task: Task) -> Events:

@@ -19,7 +19,8 @@ from gatewright.repo import folders, leftovers, objects, strays, submodules
 def made_by_hand(places: Places, folder: Path, tree: str) -> list[str]:
     """`tree` is what git takes of the folder."""
     repo, given = places.repo, strays.given(folder)
-    changed = (path for path, at in strays.found(folder, objects.entries(repo, tree)).items() if given.get(path) != at)
+    found = strays.found(folder, objects.entries(repo, tree), of_a_person=True)
+    changed = (path for path, at in found.items() if given.get(path) != at)
     own = (path for path in changed if not (leftovers.is_disposable(folder, path) or _is_export(places, path)))
     new = [path for path in own if not _is_same(folder / path, repo.top / path)]
     return sorted([*new, *submodules.edited(repo, tree, folder)])

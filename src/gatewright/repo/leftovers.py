@@ -110,10 +110,10 @@ def is_cache(top: Path, folder: str) -> bool:
     return is_marked and not _has_manifest(top / folder)  # a build may be made among the sources
 
 
-def is_tools_folder(top: Path, folder: str) -> bool:
+def is_tools_folder(top: Path, folder: str, *, builds: bool = True) -> bool:
     """A cache, installed packages or a build, which a command makes again."""
     name = folder.rpartition("/")[2]
-    is_build = _OUTPUT_FOLDER.fullmatch(name) and _fits_at_a_root(_OUTPUT_FOLDER, top, folder)
+    is_build = builds and _OUTPUT_FOLDER.fullmatch(name) and _fits_at_a_root(_OUTPUT_FOLDER, top, folder)
     is_vendored = name == "vendor" and any((top / folder / each).exists() for each in ("modules.txt", "autoload.php"))
     return bool(_TOOL_FOLDER.fullmatch(name) or is_build or is_vendored) or is_cache(top, folder)
 

@@ -12,12 +12,15 @@ from gatewright.repo.snapshot import git_dir
 _GIVEN = "gatewright-given"
 
 
-def found(top: Path, tracked: Container[str]) -> dict[str, int]:
-    """Each with the time of its last change. The `.git` of a nested repository counts as one file."""
-    return dict(_walk(top, tracked))
+def found(top: Path, tracked: Container[str], *, of_a_person: bool = False) -> dict[str, int]:
+    """Each with the time of its last change. The `.git` of a nested repository counts as one file.
+
+    A person may have put something of their own into a folder such as `dist`.
+    """
+    return dict(_walk(top, tracked, of_a_person))
 
 
-def _walk(top: Path, tracked: Container[str]) -> Iterator[tuple[str, int]]:
+def _walk(top: Path, tracked: Container[str], of_a_person: bool) -> Iterator[tuple[str, int]]:
     waiting = [""]
     while waiting:
         inside = waiting.pop()
@@ -26,7 +29,7 @@ def _walk(top: Path, tracked: Container[str]) -> Iterator[tuple[str, int]]:
                 if (path := inside + entry.name) in tracked or path == ".git" or entry.is_symlink():
                     continue
                 if entry.is_dir() and entry.name != ".git":
-                    waiting += [] if leftovers.is_tools_folder(top, path) else [f"{path}/"]
+                    waiting += [] if leftovers.is_tools_folder(top, path, builds=not of_a_person) else [f"{path}/"]
                 elif (entry.is_file() or entry.is_dir()) and not leftovers.is_compiled(path):
                     yield path, entry.stat().st_mtime_ns
 
