@@ -181,3 +181,13 @@ def test_a_path_that_a_test_hands_to_a_loader_follows_its_file(judged):
     base = {"package.json": "{}", "plugin.js": code, "a.test.js": test.format("plugin")}
     change = {"plugin.js": None, "index.js": code, "a.test.js": test.format("index")}
     assert ("follows-rename", "warning") in rules(judged(check_experiments, base, change))
+
+
+def test_a_rename_that_spares_no_test_leaves_the_regression(judged):
+    code, test = (
+        "def {0}(n):\n    return n * {1}\n",
+        "from app import {0}\n\n\ndef test_it():\n    assert {0}(1) == {1}\n",
+    )
+    base = {"app.py": code.format("twice", 2), "test_app.py": test.format("twice", 2)}
+    change = {"app.py": code.format("scaled", 3), "test_app.py": test.format("scaled", 3)}
+    assert rules(judged(check_experiments, base, change)) == [("hidden-regression", "error")]

@@ -27,8 +27,8 @@ def hidden_regressions(judges: Judges) -> Iterator[Finding]:
     # The whole suite, however slow: any new line among the tests may reach any old test.
     case.progress("running the base's tests on the changed source")
     broken = _broken(judges, tree, _expected(judges))
-    if broken and (remaining := _after_adapting(judges, tree, broken)) != broken:
-        spared = [test for test in broken if test not in remaining]
+    remaining = _after_adapting(judges, tree, broken) if broken else {}
+    if spared := [test for test in broken if test not in remaining]:
         message = (
             f"{counted(len(spared), 'old test')} had to follow a rename or a move. With only the names changed they "
             "still pass. Check that nothing outside the project uses the old names."
@@ -36,8 +36,7 @@ def hidden_regressions(judges: Judges) -> Iterator[Finding]:
         yield Finding(
             rule="follows-rename", message=message, file=spared[0].file, severity="warning", subject="renames"
         )
-        broken = remaining
-    yield from _findings(judges, _without_bystanders(judges, broken))
+    yield from _findings(judges, _without_bystanders(judges, remaining))
 
 
 def _expected(judges: Judges) -> list[TestCase]:
