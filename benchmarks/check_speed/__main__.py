@@ -39,6 +39,7 @@ def measure(repo: Repo, plain: list[str], scratch: Path) -> dict[str, float]:
     folder, cache, settings = repo.project, repo.state_dir / "cache", scratch / "gatewright.toml"
     own = (repo.read("HEAD^", "gatewright.toml") or b"").decode()
     settings.write_text(f"{own}\n[gates.mutation]\nenabled = false\n")
+    timed_check(folder)  # installs the checkers that the project pins
     shutil.rmtree(cache, ignore_errors=True)
     timed_check(folder, "--commit", "HEAD^")
     shutil.copytree(cache, scratch / "base")

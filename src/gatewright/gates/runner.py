@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gatewright.domain.errors import UsageError
@@ -24,6 +25,11 @@ from gatewright.repo.redaction import scrubbed
 _Check = Callable[[Case], GateResult]
 
 
+class _Kept(Struct, frozen=True):
+    report: Report
+    trees_in_doubt: list[list[str]]  # for each suite
+
+
 def judge(
     repo: Repo,
     change: Change,
@@ -38,13 +44,13 @@ def judge(
         if change.task_type and not case.all_changes:
             return _report(case, [_empty_change()])
         key = _key(case)
-        if cached := case.cache.get(key, Report):
-            return replace(cached, base=change.base)
+        if (kept := case.cache.get(key, _Kept)) and _still_holds(case, kept):
+            return replace(kept.report, base=change.base)
         if any(file.path == SETTINGS_FILE for file in case.all_changes):
             case.notes.append(f"The change edits {SETTINGS_FILE}. That counts from the next change on.")
         report = _report(case, _run_stages(case, start_services))
         if _is_settled(case, report):
-            case.cache.put(key, report)
+            case.cache.put(key, _Kept(report, [suite.trees_in_doubt for suite in case.suites]))
         case.cache.forget_old()
         return report
 
@@ -56,6 +62,12 @@ def baseline(repo: Repo, base_commit: str, policy: Policy, progress: Progress = 
     with Case(repo, Change(base=base_commit, candidate=repo.tree_of(base_commit)), policy, progress=progress) as case:
         enabled = [name for name in CHECKS if getattr(policy.gates, name).enabled]
         return _report(case, [_guarded(case, name, CHECKS[name]) for name in enabled])
+
+
+def _still_holds(case: Case, kept: _Kept) -> bool:
+    """Asking for a kept run tries again what failed in it."""
+    pairs = zip(case.suites, kept.trees_in_doubt, strict=True)
+    return all(suite.known(tree) for suite, ids in pairs for tree in (case.candidate, case.base) if tree.id in ids)
 
 
 def _is_settled(case: Case, report: Report) -> bool:

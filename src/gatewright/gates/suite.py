@@ -100,9 +100,13 @@ class Suite:
 
     @property
     def had_trouble(self) -> bool:
-        """Whether the same trees might give another answer later."""
-        runs = (self._runs.get(self._key(tree, WHOLE)) for tree in (self.project.base, self.project.candidate))
-        return any(run.problem or run.caveats for run in self._runs.values()) or any(map(doubtful, filter(None, runs)))
+        return any(run.problem or run.caveats for run in self._runs.values())
+
+    @property
+    def trees_in_doubt(self) -> list[str]:
+        """Those whose whole run may have another result later."""
+        runs = {tree.id: self._runs.get(self._key(tree, WHOLE)) for tree in (self.project.base, self.project.candidate)}
+        return [tree for tree, run in runs.items() if run and doubtful(run)]
 
     def known(self, tree: Tree, selection: Selection = WHOLE) -> TestRun | None:
         """A run that has been made already. What failed in a cached one may have been an outage, and is tried again."""

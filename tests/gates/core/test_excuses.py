@@ -239,3 +239,9 @@ def test_a_skip_for_want_of_an_ignored_module_is_an_error_too(tmp_path):
         "local.py": "",
     }
     assert judged(make_repo(tmp_path, WITH_PYTEST | files), EDIT).verdict == "ERROR"
+
+
+def test_a_pass_with_an_old_failure_is_reused_while_that_failure_stays(tmp_path):
+    repo, rules = make_repo(tmp_path, with_test("assert False")), policy("tests", "mutation")
+    first, steps = judged(repo, {"calc.py": CALC.replace("a + b", "b + a")}, rules), []
+    assert (judged(repo, {}, rules, steps=steps), steps) == (first, [])
