@@ -149,7 +149,9 @@ def _furnished(
 ) -> Iterator[tuple[Site, Callable[[Path], None]]]:
     repo, policy = project.repo, project.policy
     with copies.lent(repo, folder, policy.environment) as on_loan, _enclosed(project, tree, folder, home) as furnished:
-        if not furnished.sandbox:
+        if furnished.sandbox:
+            isolation.link_caches(repo, furnished.sandbox)
+        else:
             scratch = furnished.scratch.parent
             furnished.env |= isolation.own_folders(repo, policy, scratch / "tmp", home or scratch / "home")
         yield furnished, on_loan

@@ -41,7 +41,6 @@ def sandbox_for(
     if not is_sandboxed(policy):
         return None
     settings, own_home = policy.environment, own_home or temporary.with_name("home")
-    fresh_home.link_caches(own_home, _caches(repo))
     sandbox = Sandbox.around(repo, "gates", own_home, temporary, settings.copy).writing([*writable, _caches(repo)])
     sandbox = replace(sandbox, network=policy.gates.network).showing_paths_in(variables.passed_on(settings).values())
     return sandbox.granting(settings.readable, settings.writable, repo.project)
@@ -60,6 +59,11 @@ def own_folders(repo: Repo, policy: Policy, temporary: Path, own_home: Path) -> 
 
 def _caches(repo: Repo) -> Path:
     return repo.work_dir / "downloads" / "gates"
+
+
+def link_caches(repo: Repo, sandbox: Sandbox) -> None:
+    """For a site in which tests, builds or installs run."""
+    fresh_home.link_caches(sandbox.home, _caches(repo))
 
 
 def for_installs(sandbox: Sandbox) -> Sandbox:
