@@ -88,11 +88,18 @@ class Tab:
         self.page.locator(within).filter(has_text=text).first.wait_for()
 
     def go_to(self, view):
+        self._wait_for_dialog()
         self.page.get_by_role("navigation").get_by_role("link", name=view).first.click()
         self.sees(view, "nav [aria-current]")
 
     def press(self, name, within="main"):
+        if within != "dialog":
+            self._wait_for_dialog()
         self.page.locator(within).get_by_role("button", name=name, exact=True).press("Enter")
+
+    def _wait_for_dialog(self):
+        """Behind one that waits for its answer the page is inert, and a key is lost."""
+        self.page.locator("dialog").wait_for(state="detached")
 
     def text(self):
         """With every prompt, reply, diff and finding opened."""

@@ -16,6 +16,10 @@ WRITTEN = {
     "Past sprints": ("request",),
     "REQ-1": ("title", "description", "criterion", "output", "reply", "file", "gate", "waiver"),
 }
+SLOW_ANSWERS = """() => {
+    const send = window.fetch, late = (answer) => new Promise((go) => setTimeout(go, 1500, answer));
+    window.fetch = (to, how) => (how?.method === "POST" ? send(to, how).then(late) : send(to, how));
+}"""
 
 
 def held(tmp_path, name):
@@ -90,6 +94,8 @@ def test_a_sprint_is_followed_answered_and_accepted_from_the_page(tmp_path, tab)
         assert page.title() == "Needs you · repo · Gatewright"
         assert page.evaluate("document.activeElement.textContent").startswith("Sprint"), "an update moved the focus"
 
+        # A slow answer keeps each dialog open for a while, as on a busy machine.
+        page.evaluate(SLOW_ANSWERS)
         tab.press("Waive")
         page.get_by_label("Why").fill(hostile("waiver"))
         tab.check_access("light", 375)
