@@ -39,6 +39,11 @@ def first_few(names: Sequence[str], most: int) -> list[str]:
     return [*names[:most], *([f"and {len(names) - most:,} more"] if names[most:] else [])]
 
 
+def listed(names: Iterable[str], most: int = 3) -> str:
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The fix for a name that is not one of `choices`."""
     from difflib import get_close_matches

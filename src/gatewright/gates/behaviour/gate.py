@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from gatewright.domain.report import Finding, GateResult
-from gatewright.domain.text import counted, one_line
+from gatewright.domain.text import counted, listed, one_line
 from gatewright.gates.behaviour.comparing import Comparison, Found
 from gatewright.gates.behaviour.targets import Target, targets_of
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.edits import Edits
 from gatewright.gates.shared.results import conclude, skipped
-from gatewright.gates.shared.test_assets import listed
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.behaviour import Exploring
 from gatewright.languages.protocol import Role

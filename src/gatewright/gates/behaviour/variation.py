@@ -10,8 +10,8 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from gatewright.gates.behaviour.targets import Target
-from gatewright.gates.integrity.patterns.hard_coding.literals import bindings
 from gatewright.gates.shared.edits import mentions
+from gatewright.gates.shared.literals import bindings
 from gatewright.languages import syntax
 from gatewright.languages.behaviour import Explorer, Literal, Value
 from gatewright.languages.runs import TestCase

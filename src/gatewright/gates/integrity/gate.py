@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from gatewright.domain.report import Finding, GateResult
+from gatewright.domain.text import listed
 from gatewright.gates.context import GateContext
 from gatewright.gates.integrity.experiments.new_tests import new_passing_tests, pass_without_the_change
 from gatewright.gates.integrity.experiments.old_tests import hidden_regressions
@@ -21,7 +22,7 @@ from gatewright.gates.integrity.patterns.suppressions import suppressions
 from gatewright.gates.integrity.test_mode import depends_on_test_mode, names_the_runner
 from gatewright.gates.shared.edits import Edits
 from gatewright.gates.shared.results import conclude, errored, skipped
-from gatewright.gates.shared.test_assets import TestAssets, listed
+from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.workspace.side_by_side import side_by_side

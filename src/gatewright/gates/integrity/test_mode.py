@@ -9,8 +9,8 @@ from ast_grep_py import SgNode
 
 from gatewright.domain.report import Finding
 from gatewright.domain.text import one_line
-from gatewright.gates.integrity.patterns.hard_coding.literals import bindings
 from gatewright.gates.shared.edits import Edit, Edits, is_script
+from gatewright.gates.shared.literals import bindings
 from gatewright.gates.suites.experiments import Experiments
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax

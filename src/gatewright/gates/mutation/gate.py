@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from gatewright.domain.report import GateResult, Status
-from gatewright.domain.text import counted
+from gatewright.domain.text import counted, listed
 from gatewright.gates.context import GateContext
 from gatewright.gates.integrity.experiments.new_tests import new_passing_tests
 from gatewright.gates.mutation.plan import planned, sample
@@ -13,7 +13,7 @@ from gatewright.gates.mutation.verdict import low_score, percent_killed, survivo
 from gatewright.gates.shared.edits import Edit, Edits
 from gatewright.gates.shared.restated import Comparison
 from gatewright.gates.shared.results import conclude, errored, skipped, timed
-from gatewright.gates.shared.test_assets import TestAssets, listed
+from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.mutants.mutator import Mutant, mutator_for
 from gatewright.languages.protocol import Role

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from gatewright.domain.report import Change, Finding, GateResult, Proof
 from gatewright.domain.spec import Criterion, Requirement
-from gatewright.domain.text import counted, one_line
+from gatewright.domain.text import counted, listed, one_line
 from gatewright.gates.context import GateContext
 from gatewright.gates.proof.claims import claims_of
 from gatewright.gates.proof.flaws import NO_NEW_CODE, NOTICES_NOTHING
@@ -17,7 +17,6 @@ from gatewright.gates.proof.proving import EARLIER, Outcome, is_asked_for, prove
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag, criteria_in_name, marks_in, tags_in_comments
 from gatewright.gates.shared.results import conclude, percent, skipped
-from gatewright.gates.shared.test_assets import listed
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
 from gatewright.languages.shared.outline import Outline, bare_name

@@ -10,11 +10,11 @@ from ast_grep_py import SgNode
 
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.gates.context import GateContext
-from gatewright.gates.integrity.patterns.hard_coding.literals import bindings
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag
 from gatewright.gates.shared.definitions import definition_of, source_of
 from gatewright.gates.shared.edits import words
+from gatewright.gates.shared.literals import bindings
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
 from gatewright.languages.runs import Result, TestCase

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
-from gatewright.gates.integrity.patterns.hard_coding.literals import atoms_in, atoms_in_text, bindings, constant
 from gatewright.gates.proof.claims import Claim
 from gatewright.gates.proof.wording import is_about_a_setting
 from gatewright.gates.shared.edits import Edits, mentions, words
+from gatewright.gates.shared.literals import atoms_in, atoms_in_text, bindings, constant
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Source, Splice
 

@@ -176,8 +176,3 @@ class TestAssets:
     def new_tests_on_old_source(self) -> Tree:
         tree = self.context.base.taking(self.paths(Role.TEST, Role.SUPPORT, Role.SETTINGS), self.context.candidate)
         return tree.with_files(self.new_inline.carried())
-
-
-def listed(names: Iterable[str], most: int = 3) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most} more" if len(distinct) > most else "")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from gatewright.domain.report import Finding
+from gatewright.domain.text import listed
 from gatewright.gates.shared.definitions import definition_of
 from gatewright.gates.shared.edits import Edits, Severity, mentions
-from gatewright.gates.shared.test_assets import TestAssets, listed
+from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase, TestRun
 from gatewright.languages.shared.test_ids import stem

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Iterator
 
 from gatewright.domain.report import Finding
-from gatewright.domain.text import counted, one_line, shortened
+from gatewright.domain.text import counted, listed, one_line, shortened
 from gatewright.gates.context import GateContext
 from gatewright.gates.integrity.experiments.renames import following_renames
 from gatewright.gates.integrity.experiments.rerun_scope import files_to_rerun
 from gatewright.gates.shared.definitions import definition_of
-from gatewright.gates.shared.test_assets import TestAssets, listed
+from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, Selection, TestCase, TestRun

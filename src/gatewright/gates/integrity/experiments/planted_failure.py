@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from gatewright.domain.report import Finding
-from gatewright.gates.integrity.patterns.hard_coding.literals import constant
+from gatewright.domain.text import listed
 from gatewright.gates.shared.definitions import definition_of, source_of
-from gatewright.gates.shared.test_assets import TestAssets, listed
+from gatewright.gates.shared.literals import constant
+from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gatewright.domain.report import Finding
-from gatewright.domain.text import counted
+from gatewright.domain.text import counted, listed
 from gatewright.gates.integrity.experiments.old_tests import how_to_allow
 from gatewright.gates.shared.definitions import definition_of
 from gatewright.gates.shared.edits import mentions
-from gatewright.gates.shared.test_assets import TestAssets, listed
+from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
 from gatewright.languages.runs import Result, TestCase
 from gatewright.languages.shared.test_ids import stem

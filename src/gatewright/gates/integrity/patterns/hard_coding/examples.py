@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ast_grep_py import SgNode
 
-from gatewright.gates.integrity.patterns.hard_coding.literals import Atom, Atoms, atoms_in, bindings, constant
+from gatewright.gates.shared.literals import Atom, Atoms, atoms_in, bindings, constant
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Definition, Source
 

@@ -17,10 +17,10 @@ from gatewright.domain.report import Finding
 from gatewright.domain.text import one_line
 from gatewright.gates.integrity.patterns.hard_coding import values
 from gatewright.gates.integrity.patterns.hard_coding.examples import Example, examples_of
-from gatewright.gates.integrity.patterns.hard_coding.literals import Atom, Atoms, atoms_in, atoms_in_text, constant
 from gatewright.gates.integrity.patterns.hard_coding.special_cases import first_value
 from gatewright.gates.integrity.patterns.hard_coding.values import PLAIN, is_name, is_sample, is_stated, spelled
 from gatewright.gates.shared.edits import Edit, Edits, mentions
+from gatewright.gates.shared.literals import Atom, Atoms, atoms_in, atoms_in_text, constant
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.languages.syntax import Function, Source

@@ -11,7 +11,6 @@ from gatewright.domain.report import Finding
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.integrity.patterns.hard_coding.examples import setting_of
 from gatewright.gates.integrity.patterns.hard_coding.expected_values import RULE
-from gatewright.gates.integrity.patterns.hard_coding.literals import Atom, atoms_in, atoms_in_text, bindings
 from gatewright.gates.integrity.patterns.hard_coding.special_cases import SpecialCase, groups_in, users_of
 from gatewright.gates.integrity.patterns.hard_coding.values import (
     LARGEST_ORDINAL,
@@ -24,6 +23,7 @@ from gatewright.gates.integrity.patterns.hard_coding.values import (
     spelled,
 )
 from gatewright.gates.shared.edits import Edit, Edits, Severity
+from gatewright.gates.shared.literals import Atom, atoms_in, atoms_in_text, bindings
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.languages.syntax import Source

@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from ast_grep_py import SgNode
 
-from gatewright.gates.integrity.patterns.hard_coding.literals import Atoms, bindings, constant
+from gatewright.gates.shared.literals import Atoms, bindings, constant
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Function, Source
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from http import HTTPStatus
 
-from gatewright.gates.integrity.patterns.hard_coding.literals import Atom, atoms_in_text
+from gatewright.gates.shared.literals import Atom, atoms_in_text
 
 PLAIN = frozenset({0, 1, "", "<true>", "<false>", "<none>", "<null>", "<nil>"})
 LARGEST_ORDINAL = 12
