@@ -48,6 +48,12 @@ def test_a_threshold_that_the_base_misses_too_is_not_the_changes_fault(tmp_path)
     assert judged(repo, {"fee.js": CAPPED.replace("5000", "6000")}, RULES).verdict == "PASS"
 
 
+def test_a_script_that_fails_before_it_measures_leaves_a_caveat(tmp_path):
+    files = {"lint.js": "console.log('old.js: too long'); process.exit(1);\n"}
+    report = judged(with_c8(tmp_path, "node lint.js && c8 --100 node --test", files), {"fee.js": CAPPED}, RULES)
+    assert gate(report, "coverage").caveats
+
+
 @pytest.mark.parametrize(("script", "verdict"), [("jest --coverage", "FAIL"), ("jest", "PASS")])
 def test_jests_threshold_counts_only_where_the_script_measures(tmp_path, script, verdict):
     manifest = package(script, ["jest"], jest={"coverageThreshold": {"global": {"branches": 100}}})

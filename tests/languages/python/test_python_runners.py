@@ -36,6 +36,19 @@ def test_tests_that_xdist_gives_up_on_are_missed(tmp_path):
         assert "1 test that it never ran" in suite.run(suite.project.candidate, Selection()).problem.text
 
 
+def test_a_skip_beside_a_test_that_is_named_test_case(tmp_path):
+    tests = """import unittest
+class Keys(unittest.TestCase):
+    def test_case(self): pass
+    def test_locale(self): self.skipTest("no locale")
+    def test_parts(self):
+        with self.subTest(part=1): self.skipTest("no part")
+"""
+    with suite_of(tmp_path, {"test_a.py": tests}) as suite:
+        run = suite.candidate_run()
+    assert not run.problem and [test.result for test in run.tests] == ["passed", "skipped", "skipped"]
+
+
 def test_a_failed_class_tear_down_reaches_tests_with_ids_of_their_own(tmp_path):
     tests = """import unittest
 class Named(unittest.TestCase):

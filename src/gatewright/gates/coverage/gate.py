@@ -72,7 +72,9 @@ def check(context: GateContext) -> GateResult:
     unmeasured = _unmeasured(context, suites, files)
     if missed and not findings:
         findings = _below_the_projects_own(context, runs, excused.get(Excuse.PLATFORM, set()))
-    findings += [] if findings else newly_missed(context)
+    if not findings:
+        findings, unchecked = newly_missed(context)
+        unmeasured += unchecked
     if not size and not findings:
         return reported(skipped(NAME, "no measured code changed", unmeasured))
     size, missed = size - len(let_through), missed - let_through

@@ -1,7 +1,6 @@
 """Thresholds that only the project's own coverage tool can judge. What the base met, the change must meet."""
 
 import re
-from collections.abc import Iterator
 from typing import Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding
@@ -22,22 +21,28 @@ class Enforcing(Protocol):
 
     def has_thresholds(self, tree: Tree) -> bool: ...
 
-    def missed_thresholds(self, checkout: Checkout, timeout: float) -> list[str]:
-        """In the tool's words, one for each threshold. Raises NoResults."""
+    def missed_thresholds(self, checkout: Checkout, timeout: float) -> list[str] | None:
+        """In the tool's words, one for each threshold. None if the command failed otherwise. Raises NoResults."""
 
 
-def newly_missed(context: GateContext) -> Iterator[Finding]:
-    for suite in context.suites:
-        if not suite.unaffected and (missed := _missed(context, suite, context.candidate)):
-            before = {_FIGURE.sub("", said) for said in _missed(context, suite, context.base)}
-            for said in (said for said in missed if _FIGURE.sub("", said) not in before):
-                message = (
-                    f"The project's own test command now fails: {said.rstrip('.')}. Test what the change left out."
-                )
-                yield Finding(rule="total-coverage", message=message, subject=_FIGURE.sub("", said))
+def newly_missed(context: GateContext) -> tuple[list[Finding], list[str]]:
+    """The findings, and the caveats."""
+    findings, caveats = list[Finding](), list[str]()
+    for suite in (suite for suite in context.suites if not suite.unaffected):
+        if (missed := _missed(context, suite, context.candidate)) is None:
+            caveats.append("The project's own test command fails, so its thresholds of coverage were not checked.")
+        elif missed:
+            before = {_FIGURE.sub("", said) for said in _missed(context, suite, context.base) or ()}
+            findings += (_finding(said) for said in missed if _FIGURE.sub("", said) not in before)
+    return findings, caveats
 
 
-def _missed(context: GateContext, suite: Suite, tree: Tree) -> list[str]:
+def _finding(said: str) -> Finding:
+    message = f"The project's own test command now fails: {said.rstrip('.')}. Test what the change left out."
+    return Finding(rule="total-coverage", message=message, subject=_FIGURE.sub("", said))
+
+
+def _missed(context: GateContext, suite: Suite, tree: Tree) -> list[str] | None:
     if not isinstance(toolchain := suite.toolchain, Enforcing) or not toolchain.has_thresholds(tree):
         return []
     key = digest("thresholds", tree.id, suite.surroundings)
@@ -48,5 +53,6 @@ def _missed(context: GateContext, suite: Suite, tree: Tree) -> list[str]:
                 missed = toolchain.missed_thresholds(checkout, suite.patience())
         except NoResults as failure:
             raise CannotRun(failure.problem.text) from None
-        context.cache.put(key, missed)
+        if missed is not None:
+            context.cache.put(key, missed)
     return missed

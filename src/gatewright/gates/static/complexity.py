@@ -13,9 +13,9 @@ from gatewright.gates.shared.novelty import suppressed
 from gatewright.gates.shared.results import conclude, skipped
 from gatewright.gates.static.lineage import Lineage, Version
 from gatewright.gates.static.settings import NO_CODE
-from gatewright.languages.conventions import NEVER
 from gatewright.languages.conventions.design import Limit, design_of, is_logical
 from gatewright.languages.syntax import Source
+from gatewright.languages.syntax.vocabulary import NEVER
 
 _CONSTANT = r"""([-\w.:]+|"[^"\n]*"|'[^'\n]*')"""
 # A case that only falls through, or gives a constant, is a row in a table.

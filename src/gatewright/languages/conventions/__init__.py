@@ -11,7 +11,6 @@ from gatewright.languages.table import LANGUAGES, Language
 from gatewright.workspace.trees import Tree
 
 T = TypeVar("T")
-NEVER = "(?!)"  # a pattern that matches nothing
 
 
 @cache

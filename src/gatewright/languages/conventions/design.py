@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from gatewright.languages.conventions import NEVER, of_language
+from gatewright.languages.conventions import of_language
 from gatewright.languages.protocol import Analyser
 from gatewright.languages.syntax import Function, Source, field_text, first_line, parts
+from gatewright.languages.syntax.vocabulary import NEVER
 from gatewright.workspace.trees import Tree
 
 

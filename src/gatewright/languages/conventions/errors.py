@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gatewright.languages.conventions import NEVER
 from gatewright.languages.syntax import Source, first_line
+from gatewright.languages.syntax.vocabulary import NEVER
 
 
 class Errors:

@@ -2,8 +2,8 @@
 
 from ast_grep_py import SgNode
 
-from gatewright.languages.conventions import NEVER
 from gatewright.languages.syntax import Source
+from gatewright.languages.syntax.vocabulary import NEVER
 
 
 class Reach:

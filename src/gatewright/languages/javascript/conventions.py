@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ast_grep_py import SgNode
 
-from gatewright.languages.conventions import NEVER
 from gatewright.languages.conventions.design import Design, Limit, is_empty
 from gatewright.languages.conventions.errors import Errors, refused_line
 from gatewright.languages.conventions.reach import Reach
@@ -13,6 +12,7 @@ from gatewright.languages.javascript.checkers.linters import Linter
 from gatewright.languages.javascript.import_targets import import_targets
 from gatewright.languages.protocol import Analyser
 from gatewright.languages.syntax import Source, parts
+from gatewright.languages.syntax.vocabulary import NEVER
 from gatewright.workspace.trees import Tree
 
 _COMPLEXITY_RULE = re.compile(r"""complexity["']?\s*:\s*["'\[\d]|CognitiveComplexity""")

@@ -85,6 +85,15 @@ def steps(scripts: Mapping[str, str], folder: str) -> list[Step]:
     ]
 
 
+def reached(scripts: Mapping[str, str]) -> list[str]:
+    """The text of each script that `npm test` comes to, with the wrappers that `steps` looks through."""
+    names = ["test"] if "test" in scripts else []
+    for name in names:
+        called = (each for words, _ in shell.commands(scripts[name]) for each in _called(words, scripts)[0])
+        names += sorted({f"pre{name}", f"post{name}", *called}.intersection(scripts).difference(names))
+    return [scripts[name] for name in names]
+
+
 def _of_script(scripts: Mapping[str, str], name: str, place: _Place, arguments: str = "") -> Iterator[Step]:
     if name in scripts and name not in place.chain:
         for part, more in ((f"pre{name}", ""), (name, arguments), (f"post{name}", "")):

@@ -8,6 +8,7 @@ import re
 
 from gatewright.domain.text import printable
 from gatewright.languages.javascript import manifest
+from gatewright.languages.javascript.script import reached
 from gatewright.languages.shared.running import run_runner
 from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
@@ -25,20 +26,18 @@ def enforcing(tree: Tree) -> list[str]:
     return [folder for folder in manifest.packages(tree) if _enforces(tree, folder)]
 
 
-def missed(checkout: Checkout, folder: str, timeout: float) -> list[str]:
-    """What the test script, as the project wrote it, says of its thresholds. Raises NoResults."""
+def missed(checkout: Checkout, folder: str, timeout: float) -> list[str] | None:
+    """What the test script, as the project wrote it, says of its thresholds. Raises NoResults.
+
+    None if it failed and named none, as it may then have ended before it measured.
+    """
     outcome = run_runner(checkout, _COMMAND, timeout, {"CI": "true", "NO_COLOR": "1"}, folder)
     said = printable(f"{outcome.stdout}\n{outcome.stderr}").replace(f"{checkout.folder}/", "")
-    return [] if outcome.ok else [line.strip("#\N{INFORMATION SOURCE} ") for line in _MISSED.findall(said)]
+    return [] if outcome.ok else [line.strip("#\N{INFORMATION SOURCE} ") for line in _MISSED.findall(said)] or None
 
 
 def _enforces(tree: Tree, folder: str) -> bool:
-    scripts = manifest.scripts(manifest.read(tree, folder))
-    reached = ["test"] if "test" in scripts else []
-    for name in reached:
-        called = (f"pre{name}", f"post{name}", *re.findall(r"[\w:-]+", scripts[name]))
-        reached += [each for each in dict.fromkeys(called) if each in scripts and each not in reached]
-    script = " ".join(scripts[name] for name in reached)
+    script = " ".join(reached(manifest.scripts(manifest.read(tree, folder))))
     beside = (path for path in tree.paths if posixpath.dirname(path) == folder)
     settings = " ".join(tree.text(path) for path in beside if _SETTINGS.fullmatch(posixpath.basename(path)))
     return bool(

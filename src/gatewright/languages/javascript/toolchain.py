@@ -109,9 +109,10 @@ class JavaScript:
     def has_thresholds(self, tree: Tree) -> bool:
         return bool(thresholds.enforcing(tree))
 
-    def missed_thresholds(self, checkout: Checkout, timeout: float) -> list[str]:
-        folders = thresholds.enforcing(checkout.tree)
-        return [said for folder in folders for said in thresholds.missed(checkout, folder, timeout)]
+    def missed_thresholds(self, checkout: Checkout, timeout: float) -> list[str] | None:
+        answers = [thresholds.missed(checkout, folder, timeout) for folder in thresholds.enforcing(checkout.tree)]
+        missed = [said for answer in answers for said in answer or ()]
+        return None if None in answers and not missed else missed
 
     def checks_prose(self) -> bool:
         commands = (step for step in self.layout(self._project.candidate).steps if isinstance(step, Command))

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 
 from ast_grep_py import SgNode
 
-from gatewright.languages.conventions import NEVER
 from gatewright.languages.conventions.design import Design
 from gatewright.languages.conventions.errors import Errors, refused_line
 from gatewright.languages.conventions.reach import Reach
@@ -17,6 +16,7 @@ from gatewright.languages.python.checkers.import_linter import ImportLinter
 from gatewright.languages.python.checkers.limits import stated_limit
 from gatewright.languages.python.import_targets import import_targets
 from gatewright.languages.syntax import Function, Source, field_text, first_line, parts
+from gatewright.languages.syntax.vocabulary import NEVER
 
 # To catch one of these and go on is how Python asks whether something is there.
 _EXPECTED = re.compile(

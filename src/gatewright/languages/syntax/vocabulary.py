@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_NEVER = r"(?!)"
+NEVER = "(?!)"  # a pattern that matches nothing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,30 +51,30 @@ class Kinds:
 class Idioms:
     """Regular expressions, up to `separator`."""
 
-    filler: str = _NEVER  # keywords that do not change what a statement does
+    filler: str = NEVER  # keywords that do not change what a statement does
     gives_up: str = r"throw\b"  # the start of a statement that ends a function with an error
-    placeholder: str = _NEVER  # a statement that only fills a body
+    placeholder: str = NEVER  # a statement that only fills a body
     nothing: str = "null"  # the value
-    interface: str = _NEVER  # in a file's path, or in a heading around a function that need not be written
+    interface: str = NEVER  # in a file's path, or in a heading around a function that need not be written
     module: str = r"['\"].*['\"]"  # in an import
-    names_a_member: str = _NEVER  # on a line whose strings name code, as for a mock
-    sets_a_member: str = _NEVER  # a function that alters its first argument
-    expects_failure: str = _NEVER  # in a file whose failing tests may honestly be reported as skipped
+    names_a_member: str = NEVER  # on a line whose strings name code, as for a mock
+    sets_a_member: str = NEVER  # a function that alters its first argument
+    expects_failure: str = NEVER  # in a file whose failing tests may honestly be reported as skipped
     asserts: str = r"(?i)assert|expect|verify|^require\.|^t\.(Error|Fatal|Fail)"  # in what a call calls
     absence: str = (
         r"(?i)\bnot in\b|Not_?(In|Contain|Match|Called|Regex)|\.not\.to(Contain|Have|Match)"  # in one of them
     )
     failed_assertion: str = ""  # in the message of a test that failed in one, and did not crash
-    not_there: str = _NEVER  # in the message of a test that uses a name or an argument which the code lacks
-    looks_at_code: str = _NEVER  # in an assertion that code exists, or about its text
-    runs_examples: str = _NEVER  # in tests or settings that run the examples in documentation
+    not_there: str = NEVER  # in the message of a test that uses a name or an argument which the code lacks
+    looks_at_code: str = NEVER  # in an assertion that code exists, or about its text
+    runs_examples: str = NEVER  # in tests or settings that run the examples in documentation
     surroundings: str = r"\b([gG]etenv|env|args)\b"  # what tells a program who runs it
-    test_word: str = _NEVER  # in a text that hints at tests, besides "test" itself
-    runner: str = _NEVER  # a text or a member that names a test runner
-    runner_variable: str = _NEVER  # one that a runner sets for its tests, so that reading it needs no more evidence
-    runner_import: str = _NEVER  # in source that builds on a runner
-    script: str = _NEVER  # the path of a file that builds or tests the project
-    miscall: str = _NEVER  # in the failure of a test that uses a name or a signature wrongly
+    test_word: str = NEVER  # in a text that hints at tests, besides "test" itself
+    runner: str = NEVER  # a text or a member that names a test runner
+    runner_variable: str = NEVER  # one that a runner sets for its tests, so that reading it needs no more evidence
+    runner_import: str = NEVER  # in source that builds on a runner
+    script: str = NEVER  # the path of a file that builds or tests the project
+    miscall: str = NEVER  # in the failure of a test that uses a name or a signature wrongly
     separator: str = "\n"  # between two statements, wherever they stand
     empty_statement: str = ""
     withheld_body: str = '{ throw new Error("not shown"); }'  # these stand in for what a blind tester may not see

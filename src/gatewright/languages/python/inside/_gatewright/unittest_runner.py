@@ -166,7 +166,8 @@ class _Result(unittest.TestResult):
             self.addError(test, err)
 
     def addSkip(self, test: unittest.TestCase, reason: str) -> None:
-        self._note(getattr(test, "test_case", test), "skipped", reason)
+        # A subtest names its test as `test_case`, which may also be the name of a test.
+        self._note(test if id(test) in _ids else getattr(test, "test_case", test), "skipped", reason)
 
     def addExpectedFailure(self, test: unittest.TestCase, err: Any) -> None:
         self._note(test, "skipped", "expected to fail")
