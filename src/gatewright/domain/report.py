@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gatewright.domain.pictures import Screenshots
 from gatewright.domain.spec import Requirement, TaskType
 
 EMPTY_CHANGE = "empty-change"
@@ -140,6 +141,7 @@ class GateResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     figures: dict[str, float] = {}  # by the name of the report's field
     proofs: tuple[Proof, ...] = ()
     behaviour: tuple[Difference, ...] = ()
+    screenshots: tuple[Screenshots, ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -155,6 +157,7 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     alignment_pct: float | None = None
     proofs: tuple[Proof, ...] = ()
     behaviour: tuple[Difference, ...] = ()
+    screenshots: tuple[Screenshots, ...] = ()
     notes: tuple[str, ...] = ()  # such as a settings file that the change edits
 
     @property

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gatewright.domain.pictures import one_by_one
 from gatewright.domain.report import EMPTY_CHANGE, Change, Depth, Finding, GateResult, Report, Status, Waiver
 from gatewright.domain.settings.gate_table import GATES, LAST_STAGE, Gate, Scope, Stage
 from gatewright.domain.settings.policy import Policy
@@ -18,6 +19,7 @@ from gatewright.gates.scopes import Check, in_scope
 from gatewright.gates.shared.results import conclude, skipped, timed
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.shared import programs
+from gatewright.repo import pictures
 from gatewright.repo.git import Repo
 from gatewright.workspace import isolation, services
 from gatewright.workspace.cache import digest
@@ -83,7 +85,7 @@ def _suites(context: GateContext) -> list[Suite]:
 def _still_holds(context: GateContext, kept: _Kept) -> bool:
     """Asking for a kept run tries again what failed in it."""
     pairs = zip(_suites(context), kept.trees_in_doubt, strict=True)
-    return all(
+    return pictures.renew(context.repo, (each.hash for each in one_by_one(kept.report.screenshots))) and all(
         suite.known(tree) for suite, ids in pairs for tree in (context.candidate, context.base) if tree.id in ids
     )
 
@@ -219,7 +221,7 @@ def _report(context: GateContext, gates: list[GateResult]) -> Report:
         base=context.change.base,
         tree=context.candidate.id,
         depth=context.change.depth,
-        gates=tuple(replace(gate, figures={}, proofs=(), behaviour=(), notes=()) for gate in gates),
+        gates=tuple(replace(gate, figures={}, proofs=(), behaviour=(), screenshots=(), notes=()) for gate in gates),
         language=", ".join(dict.fromkeys(suite.toolchain.language for suite in _suites(context))),
         tests_passed=None if passed is None else int(passed),
         tests_failed=None if failed is None else int(failed),
@@ -227,5 +229,6 @@ def _report(context: GateContext, gates: list[GateResult]) -> Report:
         alignment_pct=figures.get("alignment_pct"),
         proofs=tuple(proof for gate in gates for proof in gate.proofs),
         behaviour=tuple(each for gate in gates for each in gate.behaviour),
+        screenshots=tuple(each for gate in gates for each in gate.screenshots),
         notes=tuple(dict.fromkeys(_notes(context, gates))),
     )

@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from gatewright.domain.pictures import Picture
 from gatewright.domain.replies.rulings import Ruling, read_rulings
 from gatewright.domain.replies.sections import find_sections
 from gatewright.domain.replies.verdicts import Unreadable, read_verdict
@@ -23,6 +24,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     learnings: tuple[Learning, ...] = ()
     test_changes: tuple[Waiver, ...] = ()  # asked for, not yet allowed
     rulings: dict[str, Ruling] = {}  # on the blind tests that fail
+    pictures: tuple[Picture, ...] = ()  # the images that it names
 
     @property
     def text(self) -> str:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from gatewright.agents import prompting
 from gatewright.agents.keys import secret_values
+from gatewright.domain.pictures import one_by_one
 from gatewright.domain.report import Change, Report
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.sprint import events as e
 from gatewright.engine.sprint.budget_meter import Meter
 from gatewright.engine.sprint.places import Places
-from gatewright.repo import commits, objects, refs
+from gatewright.repo import commits, objects, pictures, refs
 from gatewright.repo.git import Repo
 from gatewright.repo.masking import redacted
 from gatewright.repo.redaction import scrubbed, secrets_around
@@ -61,6 +62,7 @@ class StepContext:
 
         policy, threads = self.settings.policy, self.settings.limits.gates
         report = judge(self.repo, change, policy, progress=lambda text: self.progress(task, text), threads=threads)
+        pictures.hold(self.repo, (each.hash for each in one_by_one(report.screenshots)))
         return self.without_secrets(report)
 
     def in_project(self, path: str) -> str:
