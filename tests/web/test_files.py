@@ -102,7 +102,8 @@ def with_hostile_texts(value, path, written):
 def test_the_sprint_widget(show, tab, tmp_path):
     text = show("sprint", STATUS, "dark")
     assert not missing(text, "Sprint 2030-01-02-1", "Running", "3 of 5 done", "41 passed", "2 failed", "3.50 USD")
-    assert not missing(text, "79.9%", "Below 80%", "/somewhere/specification.yaml", "Charge late fees.")
+    assert not missing(text, "79.9% of all lines", "/somewhere/specification.yaml", "Charge late fees.")
+    assert tab.page.locator(".tile.good, .tile.bad").count() == 0, "no gate has spoken, and a tile has a verdict"
     assert tab.page.locator(".learnings li").all_text_contents() == [f"decisionLesson {n}" for n in (7, 6, 5, 4, 3)]
     track = [each.partition(": ")[2] for each in tab.page.locator(".track li").all_text_contents()]
     assert track == 3 * ["done"] + ["active"] + 6 * ["to come"]
@@ -128,8 +129,9 @@ def test_the_sprint_widget(show, tab, tmp_path):
 def test_the_quality_widget(show, tab):
     text = show("quality", CHECK, "light")
     assert not missing(text, "The gates failed", "library", "01234567", "python", "2030", "33.3%", "1 of 3 passed")
-    assert not missing(text, "Coverage 91% ✓Meets 80%", "Alignment 50% !Below 80%", "a.py:3 It fails.", "Warnings 2")
-    assert not missing(text, "Tool pytest Metric 95% Threshold 80%", "[DEGRADED]", "Consensus 50%", "Below 95%")
+    assert not missing(text, "95% of changed lines Threshold 80% · 91% of all ✓The gate passed", "Alignment 50%")
+    assert not missing(text, "a.py:3 It fails.", "Warnings 2")
+    assert not missing(text, "Tool pytest Metric 95% Threshold 80%", "[DEGRADED]", "Consensus 50%", "Threshold 95%")
     looks = "(all) => all.map((each) => [each.textContent, getComputedStyle(each).color])"
     labels, colours = zip(*tab.page.locator(".gate .badge").evaluate_all(looks), strict=True)
     assert labels == ("✕FAIL", "!ERROR", "✓PASS", "–SKIP") and len(set(colours)) == 4  # noqa: RUF001

@@ -17,7 +17,7 @@ from gatewright.web.views import overview, past, proof, reviews, tasks, texts
 
 
 def _quality(indexed: SprintIndex) -> dict[str, Any]:
-    gates, _ = report.gate_report(indexed.sprint)
+    gates, _ = report.shown_report(indexed.sprint)
     judged_at = next((at for at, event in reversed(indexed.history) if getattr(event, "report", 0) is gates), None)
     return report.quality(indexed.places, indexed.sprint) | {"judged_at": judged_at}
 

@@ -9,7 +9,7 @@ from gatewright.domain.report import Report, Status, Waiver
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
-from gatewright.domain.sprint.board import SETTLED, State
+from gatewright.domain.sprint.board import SETTLED, STUCK, State
 from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.learnings import Learning, without_repeats
 from gatewright.domain.sprint.phases import Phase
@@ -106,6 +106,15 @@ class Sprint(Struct):
         return self.status not in ("running", "paused")
 
     @property
+    def outcome(self) -> str:
+        """The status, told apart where a sprint is complete and nothing has come of it."""
+        if self.status != "completed":
+            return self.status
+        if self.shipped:
+            return "discarded" if self.shipped.how == "discard" else self.status
+        return self.status if self.inspection else "abandoned"  # every task was skipped
+
+    @property
     def budget(self) -> Budget:
         return Budget.parse(self.options.budget or self.settings.sprint.budget)
 
@@ -148,6 +157,14 @@ class Sprint(Struct):
         newest_first = dict.fromkeys(landing.requirement.id for landing in reversed(self.landings))
         landed = (self.tasks[name] for name in reversed(newest_first) if name in self.tasks)
         return [task for task in landed if task.state is State.COMPLETED]
+
+    def stuck(self) -> list[Task]:
+        """Not those that only wait for one of these."""
+        return [task for task in self.tasks.values() if task.state in STUCK and not task.by_dependency]
+
+    def refused(self) -> Task | None:
+        """The first stuck task whose last gate run did not pass."""
+        return next((task for task in self.stuck() if task.report and task.report.verdict is not Status.PASS), None)
 
     def unfinished_dependencies(self, task: Task) -> list[Task]:
         needed = (self.tasks[name] for name in task.requirement.depends_on)

@@ -9,6 +9,7 @@ from gatewright.domain.report import Depth, Report
 from gatewright.domain.sprint.board import STUCK
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
+from gatewright.domain.text import one_line
 from gatewright.engine.check.formats import Origin, json, markdown
 from gatewright.engine.check.formats.markdown import bounded, escaped, row, table
 from gatewright.engine.sprint.places import Places
@@ -30,9 +31,16 @@ def gate_report(sprint: Sprint) -> tuple[Report | None, str]:
     return report, f"{owner}'s work" if owner else "earlier work"
 
 
+def shown_report(sprint: Sprint) -> tuple[Report | None, str]:
+    """A failure that holds the sprint up comes before the pass of what has landed."""
+    if task := sprint.refused():
+        return task.report, f"{task.id}'s work"
+    return gate_report(sprint)
+
+
 def quality(places: Places, sprint: Sprint) -> dict[str, Any]:
     """The JSON of `check`, with the latest review of the work as `delphi`."""
-    report, scope = gate_report(sprint)
+    report, scope = shown_report(sprint)
     tips = (sprint.head, sprint.start.base, *(landing.tip for landing in reversed(sprint.landings)))
     commit = next((tip.commit for tip in tips if report and tip.tree == report.tree), None)
     origin = Origin(places.repo.project.name, commit)
@@ -41,6 +49,8 @@ def quality(places: Places, sprint: Sprint) -> dict[str, Any]:
         fields["scope"] = scope
     else:  # no gate has run, which is no PASS
         del fields["overall"], fields["depth"]
+    if stuck := sprint.stuck():
+        fields["stuck"] = [{"task": task.id, "reason": one_line(short_reason(task), 400)} for task in stuck]
     if result := sprint.result_of(sprint.walkthrough_topic) or sprint.result_of(sprint.design_topic):
         fields["delphi"] = review.as_dict(result)
     return fields
@@ -73,7 +83,7 @@ def as_markdown(sprint: Sprint) -> str:
         "Learnings": [f"{each.category}: {each.summary}" for each in reversed(sprint.learnings())],
     }
     blocks = [
-        f"# Sprint {escaped(sprint.id)}: {sprint.status}{where}",
+        f"# Sprint {escaped(sprint.id)}: {sprint.outcome}{where}",
         escaped(sprint.start.request),
         escaped(sprint.pause.message if sprint.pause else sprint.ending),
         f"{len(sprint.completed())} of {len(sprint.tasks)} tasks completed. Spent: {status.spent(sprint)}.",

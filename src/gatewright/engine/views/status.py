@@ -9,6 +9,7 @@ from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import one_line
+from gatewright.engine.check.formats import json
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.views import review
 
@@ -20,10 +21,11 @@ OUTPUT_FILES = {
 }
 _METRICS = ("tests_passed", "tests_failed", "coverage_pct")
 NO_SPRINT: dict[str, object] = {
-    **dict.fromkeys(("id", "status", "branch")),
+    **dict.fromkeys(("id", "status", "outcome", "branch")),
     "phase": Phase.ISOLATE,
     "outputs": {},
     "metrics": dict.fromkeys(_METRICS),
+    "gates": {},
     "caveats": [],
     "req_progress": {"done": 0, "total": 0},
     "learnings": [],
@@ -38,15 +40,19 @@ def exports_folder(places: Places, sprint: Sprint) -> Path:
 
 def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
     planned = [task for task in sprint.tasks.values() if task.origin == "spec"]
+    report = refused.report if (refused := sprint.refused()) else sprint.latest_report
     return {
         "id": sprint.id,
         "phase": sprint.phase,
         "status": sprint.status,
+        "outcome": sprint.outcome,
         "branch": sprint.branch,
         "outputs": outputs(places, sprint),
-        "metrics": {name: getattr(sprint.latest_report, name, None) for name in _METRICS},
+        "metrics": {name: getattr(report, name, None) for name in _METRICS},
+        "gates": {gate.name: json.standing(gate) for gate in (report.gates if report else ())},
         "caveats": caveats(sprint),
         "req_progress": {"done": sum(task.state is State.COMPLETED for task in planned), "total": len(planned)},
+        "req_skipped": sum(task.state is State.SKIPPED for task in planned),
         "learnings": [{"category": each.category, "summary": each.summary} for each in sprint.learnings()],
         "tasks": [_task(task) for task in sprint.tasks.values()],
         "reason": sprint.pause.reason if sprint.pause else None,
@@ -103,7 +109,7 @@ def heading(sprint: Sprint) -> str:
     where = "" if sprint.is_over else f" in {sprint.phase.name}, on the branch {sprint.branch}"
     return (
         f"Execution Status: {execution_status(sprint)}\n"
-        f"  Sprint {sprint.id}: {sprint.status}{where}.\n"
+        f"  Sprint {sprint.id}: {sprint.outcome}{where}.\n"
         f"  Spent: {spent(sprint)}. Budget: {sprint.budget}."
     )
 

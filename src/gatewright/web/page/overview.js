@@ -11,6 +11,7 @@ const PAUSES = {
   interrupted: "The sprint was interrupted",
   host: "It is the host agent's turn",
 };
+const ENDINGS = { failed: "The sprint failed", discarded: "The work was discarded", abandoned: "Nothing was built" };
 const PAUSING = "It pauses when its current steps have ended.";
 const CRITERIA_RESULTS = {
   failed: "failed",
@@ -70,13 +71,7 @@ function stuckCallout(sprint) {
 
 function standingCallout(sprint) {
   const said = h("p.lines", prose(sprint.message));
-  if (isOver(sprint)) {
-    return callout(
-      toneOf(sprint.status),
-      sprint.status === "failed" ? "The sprint failed" : "The sprint is done",
-      said,
-    );
-  }
+  if (isOver(sprint)) return callout(toneOf(sprint.outcome), ENDINGS[sprint.outcome] ?? "The sprint is done", said);
   if (sprint.stuck_count) return stuckCallout(sprint);
   if (sprint.status === "running") {
     const doing = sprint.pausing ? PAUSING : `${PHASES[sprint.phase - FIRST_PHASE]} is under way.`;
@@ -86,9 +81,7 @@ function standingCallout(sprint) {
     const byHand = sprint.trust.criteria.manual;
     const body = h(
       "p",
-      sprint.trust.gates?.verdict === "PASS"
-        ? "The gates and the walkthrough have passed. "
-        : "The walkthrough has passed, but no gate applied. ",
+      `Gates: ${sprint.trust.gates?.summary} `,
       byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`,
     );
     return callout(

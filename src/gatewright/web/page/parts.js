@@ -4,14 +4,13 @@
 const TONES = {
   good: ["✓", "pass passed approved completed merged landed done okay"],
   bad: ["✕", "fail failed reject rejected stuck"],
-  warn: ["!", "error blocked request_changes degraded untested unproven gaps escalate"],
+  warn: ["!", "error blocked waived request_changes degraded untested unproven gaps escalate"],
   busy: ["●", "running working"],
   held: ["II", "paused"],
   hand: ["?", "manual"],
-  skip: ["–", "skip skipped"],
+  skip: ["–", "skip skipped discarded abandoned"],
   idle: ["○", ""],
 };
-const DEFAULT_THRESHOLD = 80;
 
 const isNumber = Number.isFinite;
 const listOf = (value) => (Array.isArray(value) ? value.filter((each) => each !== null) : []);
@@ -96,17 +95,40 @@ function tile(label, value, ...more) {
   return h("div.tile", h("h2", label), shown, more);
 }
 
-function against(share, threshold) {
-  const meets = share >= threshold;
-  return [
-    bar(share, meets ? "good" : "warn", threshold),
-    note(sign(meets ? "pass" : "error"), `${meets ? "Meets" : "Below"} ${percent(threshold)}`),
-  ];
+const GATE_STANDINGS = {
+  PASS: "The gate passed",
+  FAIL: "The gate failed",
+  ERROR: "The gate could not run",
+  SKIP: "The gate was skipped",
+  WAIVED: "Waived",
+};
+const standingOf = (gate) => (gate?.waived === true ? "WAIVED" : textOf(gate?.status));
+
+/** Only the gate says whether its figure is good enough. Without one, the tile has no colour. */
+function gateTile(label, gate, value, ...more) {
+  const standing = standingOf(gate);
+  const said = Object.hasOwn(GATE_STANDINGS, standing) && note(sign(standing), GATE_STANDINGS[standing]);
+  const element = tile(label, value, more, said);
+  element.classList.add(toneOf(standing));
+  return element;
 }
 
-function shareTile(label, share, threshold) {
-  if (!isNumber(share)) return tile(label, null);
-  return tile(label, percent(share), against(share, isNumber(threshold) ? threshold : DEFAULT_THRESHOLD));
+function shareTile(label, gate, share, of, aside) {
+  if (!isNumber(share)) return gateTile(label, gate, null);
+  const threshold = isNumber(gate?.metric) ? gate.threshold : null;
+  return gateTile(
+    label,
+    gate,
+    [percent(share), of && h("small", " ", of)],
+    bar(share, toneOf(standingOf(gate)), threshold),
+    note(joined([isNumber(threshold) && `Threshold ${percent(threshold)}`, aside])),
+  );
+}
+
+/** The gate judges the changed lines, so they lead where it measured any. */
+function coverageTile(gate, total) {
+  if (!isNumber(gate?.metric)) return shareTile("Coverage", gate, total, "of all lines");
+  return shareTile("Coverage", gate, gate.metric, "of changed lines", isNumber(total) && `${percent(total)} of all`);
 }
 
 /** A region that scrolls must be within reach of the keyboard. */

@@ -3,7 +3,14 @@
 const GATE_ORDER = ["bad", "warn", "idle", "good", "skip"];
 const IN_PERCENT = new Set(["coverage", "alignment", "duplicates", "mutation"]);
 const FINDINGS_SHOWN = 100;
-const VERDICTS = { good: "The gates passed", bad: "The gates failed", warn: "A gate could not run" };
+const STUCK_SHOWN = 5;
+const VERDICTS = new Map([
+  ["PASS", "The gates passed"],
+  ["FAIL", "The gates failed"],
+  ["ERROR", "A gate could not run"],
+  ["WAIVED", "The gates passed only by a waiver"],
+  ["SKIP", "No gate applied, so nothing was checked"],
+]);
 
 function findingItem(finding) {
   const place = joined([finding.file, finding.line].map(textOf), ":").join("");
@@ -22,7 +29,7 @@ function findingsOf(gate, label) {
   if (!findings.length) return null;
   return h(
     "details",
-    { open: toneOf(gate.status) === "bad" },
+    { open: ["FAIL", "WAIVED"].includes(standingOf(gate)) },
     h("summary", label && `${label}: `, counted(findings.length, "finding")),
     h("ul.findings", findings.slice(0, FINDINGS_SHOWN).map(findingItem)),
     findings.length > FINDINGS_SHOWN &&
@@ -33,11 +40,11 @@ function findingsOf(gate, label) {
 function gateCard(gate) {
   const measure = (value) => (isNumber(value) ? (IN_PERCENT.has(gate.name) ? percent : number)(value) : textOf(value));
   const warnings = Array.isArray(gate.warnings) ? gate.warnings.length : gate.warnings;
-  const tone = toneOf(gate.status);
+  const tone = toneOf(standingOf(gate));
   return h(
     "section.card.gate",
     { class: tone, "data-key": textOf(gate.name) },
-    h("div.title", h("h3", textOf(gate.name)), badge(gate.status ?? "unknown")),
+    h("div.title", h("h3", textOf(gate.name)), badge(standingOf(gate) || "unknown")),
     gate.summary && h("p", prose(gate.summary)),
     facts([
       ["Tool", textOf(gate.tool)],
@@ -74,21 +81,21 @@ function behaviourOf(quality) {
 
 function gatesOf(quality) {
   const gates = Object.entries(fieldsOf(quality.gates)).map(([name, gate]) => ({ name, ...fieldsOf(gate) }));
-  return gates.sort((a, b) => GATE_ORDER.indexOf(toneOf(a.status)) - GATE_ORDER.indexOf(toneOf(b.status)));
+  const rank = (gate) => GATE_ORDER.indexOf(toneOf(standingOf(gate)));
+  return gates.sort((a, b) => rank(a) - rank(b));
 }
 
-function qualityHeading(quality, overall) {
-  const isUnchecked = overall.gatesTotal === 0;
+function qualityHeading(quality, overall, verdict) {
+  const stuck = listOf(quality.stuck).map(fieldsOf);
+  // The gates may have passed all that they saw, while a task is stuck for another reason.
+  const isHeldUp = stuck.length > 0 && toneOf(verdict) !== "bad";
   const depth = { quick: "A quick check, which stopped before the whole suite", suite: "Stopped after the test suite" };
   return h(
     "div.heading",
     h(
       "div.title",
-      h(
-        "h1",
-        isUnchecked ? "No gate applied, so nothing was checked" : (VERDICTS[toneOf(overall.verdict)] ?? "No verdict"),
-      ),
-      overall.verdict && !isUnchecked && badge(overall.verdict),
+      h("h1", isHeldUp ? `${textOf(stuck[0].task)} is stuck` : (VERDICTS.get(verdict) ?? "No verdict")),
+      isHeldUp ? badge("stuck", "Stuck") : verdict && badge(verdict),
     ),
     facts([
       ["Project", textOf(quality.project)],
@@ -98,6 +105,10 @@ function qualityHeading(quality, overall) {
       ["Language", textOf(quality.language)],
       ["Time", (quality.judged_at ?? quality.generatedAt) && moment(quality.judged_at ?? quality.generatedAt)],
     ]),
+    stuck
+      .slice(0, STUCK_SHOWN)
+      .map((each) => h("p.notice.bad", h("strong", textOf(each.task)), " is stuck. ", prose(each.reason))),
+    stuck.length > STUCK_SHOWN && note(`${number(stuck.length - STUCK_SHOWN)} more are stuck.`),
     [
       ...listOf(overall.caveats),
       Object.hasOwn(depth, quality.depth) && `${depth[quality.depth]}.`,
@@ -117,33 +128,39 @@ function qualityView(quality) {
       "`gatewright check` runs the gates on a change, and so does every task of a sprint.",
     );
   }
-  const withTone = (...tones) => gates.filter((gate) => tones.includes(toneOf(gate.status)));
-  const tally = Object.entries({ bad: "failed", warn: "could not run", skip: "skipped" })
-    .filter(([tone]) => withTone(tone).length)
-    .map(([tone, verb]) => `${withTone(tone).length} ${verb}`);
+  const having = (...standings) => gates.filter((gate) => standings.includes(standingOf(gate)));
+  const tally = Object.entries({ FAIL: "failed", ERROR: "could not run", WAIVED: "only by a waiver", SKIP: "skipped" })
+    .filter(([standing]) => having(standing).length)
+    .map(([standing, said]) => `${having(standing).length} ${said}`);
   const group = (title, some) => some.length > 0 && [h("h2.group", title), h("div.gates", some.map(gateCard))];
   const { gatesPassed: passed, gatesTotal: total, score } = overall;
+  const verdict = total === 0 ? "SKIP" : standingOf({ ...overall, status: overall.verdict });
+  const letThrough = having("WAIVED", "PASS", "SKIP");
   return [
-    qualityHeading(quality, overall),
+    qualityHeading(quality, overall, verdict),
     h(
       "div.tiles",
       tile(
         "Score",
         isNumber(score) && percent(score),
-        isNumber(score) && [bar(score, toneOf(overall.verdict)), note("Of the gates that apply")],
+        isNumber(score) && [bar(score, toneOf(verdict)), note("Of the gates that apply")],
       ),
       tile(
         "Gates",
         isNumber(passed) && [number(passed), h("small", isNumber(total) && ` of ${number(total)}`, " passed")],
         note(joined(tally)),
       ),
-      shareTile("Coverage", overall.coverage_pct, quality.gates?.coverage?.threshold),
-      shareTile("Alignment", quality.testAlignment?.score, quality.gates?.alignment?.threshold),
+      coverageTile(quality.gates?.coverage, overall.coverage_pct),
+      shareTile("Alignment", quality.gates?.alignment, quality.testAlignment?.score),
     ),
     behaviourOf(quality),
-    group("Did not pass", withTone("bad", "warn", "idle", "busy", "held", "hand")),
-    group("Passed", withTone("good")),
-    group("Skipped, which proves nothing", withTone("skip")),
+    group(
+      "Did not pass",
+      gates.filter((gate) => !letThrough.includes(gate)),
+    ),
+    group("Waived", having("WAIVED")),
+    group("Passed", having("PASS")),
+    group("Skipped, which proves nothing", having("SKIP")),
     quality.delphi && reviewCard(quality.delphi),
   ];
 }

@@ -58,8 +58,9 @@ function issueItem(issue) {
   );
 }
 
-function consensusOf({ consensus, threshold, rounds }) {
+function consensusOf({ consensus, threshold, rounds, verdict }) {
   if (!isNumber(consensus)) return null;
+  const needed = isNumber(threshold) ? asPercent(threshold) : null;
   return h(
     "div.consensus",
     h(
@@ -67,7 +68,8 @@ function consensusOf({ consensus, threshold, rounds }) {
       h("strong", `Consensus ${percent(asPercent(consensus))}`),
       isNumber(rounds) && ` after ${counted(rounds, "round")}`,
     ),
-    isNumber(threshold) && against(asPercent(consensus), asPercent(threshold)),
+    bar(asPercent(consensus), toneOf(verdict), needed),
+    isNumber(needed) && note(`Threshold ${percent(needed)}`),
   );
 }
 

@@ -4,8 +4,12 @@ const PHASES = ["Isolate", "Think", "Plan", "Build", "Review", "UAT", "Feedback"
 const FIRST_PHASE = -1;
 const LEARNINGS_SHOWN = 5;
 const PHASE_SIGNS = { done: "done", active: "running", stopped: "failed", skipped: "skip", "to come": "" };
+const SHIPPING = ["Ship", "Land"];
+
+const outcomeOf = (sprint) => sprint.outcome ?? sprint.status;
 
 function phaseState(sprint, phase) {
+  if (sprint.outcome === "discarded" && SHIPPING.includes(PHASES[phase - FIRST_PHASE])) return "skipped";
   if (!isNumber(sprint.phase) || phase > sprint.phase) return "to come";
   if (phase < sprint.phase) return sprint.phases_entered?.includes(phase) === false ? "skipped" : "done";
   if (sprint.status === "failed") return "stopped";
@@ -35,18 +39,20 @@ function progressOf({ req_progress: progress, reqs }) {
 function requirementsTile(sprint) {
   const { done, total } = progressOf(sprint);
   if (!total) return h("div.tile", h("h2", "Requirements"), h("p.figure.unknown", "None yet"));
+  const skipped = isNumber(sprint.req_skipped) ? sprint.req_skipped : 0;
+  const left = total - done - skipped;
+  const rest = joined([left > 0 && `${number(left)} to go`, skipped > 0 && `${number(skipped)} skipped`]);
   return tile(
     "Requirements",
     [number(done), h("small", ` of ${number(total)} done`)],
-    bar((100 * done) / total, done === total ? "good" : "busy"),
-    note(done === total ? "None left" : `${number(total - done)} to go`),
+    bar((100 * done) / total, left ? "busy" : skipped ? "warn" : "good"),
+    note(rest.length ? rest : "None left"),
   );
 }
 
-function testsTile({ tests_passed: passed, tests_failed: failed }) {
-  const failures = isNumber(failed) && note(sign(failed ? "fail" : "pass"), `${number(failed)} failed`);
-  if (!isNumber(passed)) return tile("Tests", null, failures);
-  return tile("Tests", [number(passed), h("small", " passed")], failures);
+function testsTile(gate, { tests_passed: passed, tests_failed: failed }) {
+  const figure = isNumber(passed) && [number(passed), h("small", " passed")];
+  return gateTile("Tests", gate, figure, isNumber(failed) && note(`${number(failed)} failed`));
 }
 
 function spendTile({ tokens, cost_usd: cost, seconds }, budget) {
@@ -69,8 +75,8 @@ function sprintTiles(sprint) {
   return h(
     "div.tiles",
     requirementsTile(sprint),
-    testsTile(metrics),
-    shareTile("Coverage", metrics.coverage_pct, sprint.coverage_threshold),
+    testsTile(sprint.gates?.tests, metrics),
+    coverageTile(sprint.gates?.coverage, metrics.coverage_pct),
     sprint.spend && spendTile(sprint.spend, sprint.budget),
   );
 }
@@ -97,7 +103,7 @@ function sprintHeading(sprint) {
     h("h1", textOf(sprint.title ?? `Sprint ${textOf(sprint.id)}`)),
     h(
       "p.byline",
-      sprint.status && badge(sprint.status, sentence(words(sprint.status))),
+      sprint.status && badge(outcomeOf(sprint), sentence(words(outcomeOf(sprint)))),
       sprint.title && h("span", "Sprint ", sprint.id),
       sprint.branch && h("code", textOf(sprint.branch)),
       sprint.started && h("span", "Started ", moment(sprint.started)),

@@ -44,7 +44,6 @@ def overview(indexed: SprintIndex) -> dict[str, Any]:
         "tree": sprint.built_tree,
         "target": sprint.start.target,
         "phases_entered": sorted(indexed.phases),
-        "coverage_threshold": sprint.settings.gates.coverage.threshold,
         "pausing": (is_pausing := indexed.is_pausing),
         "actions": [] if is_pausing else _actions(sprint),
         "stuck": [tasks.with_answers(sprint, task) for task in stuck[:_LISTED]],
@@ -72,13 +71,13 @@ def _actions(sprint: Sprint) -> list[str]:
 
 def _trust(indexed: SprintIndex) -> dict[str, Any]:
     sprint = indexed.sprint
-    gates, scope = report.gate_report(sprint)
+    gates, scope = report.shown_report(sprint)
     results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
     refused = indexed.catches[::-1]
     latest = {(task, gate.name): gate for task, gate in indexed.catches}
     return {
         "gates": gates
-        and {"verdict": tasks.shown_verdict(gates), "summary": wording.conclusion(gates), "scope": scope},
+        and {"verdict": wording.shown_verdict(gates), "summary": wording.conclusion(gates), "scope": scope},
         "criteria": Counter(each["result"] for owner in proof.requirements(sprint) for each in owner["criteria"]),
         "reviews": [review.as_dict(result) for result in results if result],
         "exceptions": len(acceptance.exceptions(sprint)),

@@ -13,7 +13,7 @@ def summary(indexed: SprintIndex) -> dict[str, Any]:
     return {
         "id": sprint.id,
         "title": overview.title(sprint),
-        "status": sprint.status,
+        "status": sprint.outcome,
         "started": indexed.started_at,
         "done": len(sprint.completed()),
         "total": len(sprint.tasks),

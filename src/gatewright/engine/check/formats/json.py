@@ -26,6 +26,7 @@ def as_dict(report: Report, origin: Origin) -> dict[str, Any]:
         depth=report.depth.value,
         overall=_measured(
             verdict=report.verdict.value,
+            waived=wording.shown_verdict(report) == wording.WAIVED or None,
             score=round(100 * passed / total, 1) if total else None,
             gatesPassed=passed,
             gatesTotal=total,
@@ -43,14 +44,21 @@ def _measured(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-def _gate(gate: GateResult, report: Report) -> dict[str, Any]:
+def standing(gate: GateResult) -> dict[str, Any]:
+    """A gate without its findings."""
     return _measured(
         name=gate.name,
         status=gate.status.value,
+        waived=wording.is_waived(gate) or None,
         summary=gate.summary,
         tool=gate.tool,
         metric=gate.metric,
         threshold=gate.threshold,
+    )
+
+
+def _gate(gate: GateResult, report: Report) -> dict[str, Any]:
+    return standing(gate) | _measured(
         coverage=report.coverage_pct if gate.name in ("tests", "coverage") and gate.status != Status.SKIP else None,
         warnings=len(wording.warnings(gate)),
         findings=[_finding(finding) for finding in gate.findings],

@@ -3,6 +3,7 @@
 from gatewright.domain.report import Depth, Difference, Evidence, Finding, GateResult, Proof, Report, Status, Waiver
 from gatewright.domain.text import counted, first_few
 
+WAIVED = "WAIVED"
 _STOPPED_EARLY = {
     Depth.QUICK: "This quick check stopped before the whole test suite.",
     Depth.SUITE: "This check stopped after the test suite, before coverage and the gates that follow.",
@@ -65,6 +66,19 @@ def waived(report: Report) -> list[tuple[Finding, str]]:
     return [(each, excuse(each.waived)) for gate in report.gates for each in gate.findings if each.waived]
 
 
+def is_waived(gate: GateResult) -> bool:
+    """Whether it passes only because a person let a finding stand."""
+    waivers = (each.waived for each in gate.findings if each.severity == "error")
+    return gate.status is Status.PASS and any(waiver and waiver.by in ("person", "trailer") for waiver in waivers)
+
+
+def shown_verdict(report: Report) -> str:
+    """A run in which no gate applied, or one was waived, lets work through, but must not look like a pass."""
+    if not applied(report):
+        return Status.SKIP
+    return WAIVED if report.verdict is Status.PASS and any(map(is_waived, report.gates)) else report.verdict
+
+
 def excuse(waiver: Waiver) -> str:
     return ": ".join(filter(None, [_WAIVED_BY[waiver.by], waiver.reason]))
 
@@ -83,6 +97,8 @@ def conclusion(report: Report) -> str:
     """What follows the verdict: how many gates ended in each way, and whether the check stopped early."""
     total = len(applied(report))
     tally = [f"{len(gates_with(report, Status.PASS))} of {counted(total, 'gate')} passed"]
+    if by_waiver := sum(map(is_waived, report.gates)):
+        tally[0] += f" ({by_waiver} only by a waiver)"
     late = sum(gate.out_of_time for gate in gates_with(report, Status.SKIP))
     counts = {
         "failed": len(gates_with(report, Status.FAIL)),
