@@ -9,7 +9,8 @@ from itertools import takewhile
 from gatewright.domain.report import Status
 from gatewright.domain.rules import Events, Moves, task_results
 from gatewright.domain.sprint import events as e
-from gatewright.domain.sprint.evidence import commit_message, queued_change
+from gatewright.domain.sprint.evidence import queued_change
+from gatewright.domain.sprint.naming import task_message
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import Enqueue, Prove, Ticks
 from gatewright.domain.sprint.task import Task
@@ -44,7 +45,7 @@ def _enqueue(sprint: Sprint, task: Task) -> Enqueue:
         onto=sprint.end_of_queue,
         merges=task.merges,
         has_forked=not task.by_hand and _is_on_the_branch(sprint, task.work.base),
-        message=commit_message(sprint, task),
+        message=task_message(sprint, task),
         as_it_is=task.origin == "edit" and task.work.commit == task.own_commit,
         ticks=ticks_of(sprint, task),
     )

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gatewright.domain.convention import Convention
 from gatewright.domain.delphi.opinions import Opinion
 from gatewright.domain.delphi.panel import Panel
 from gatewright.domain.delphi.review import ReviewResult, Seat, Topic
@@ -79,6 +80,7 @@ class Started(Event, frozen=True, kw_only=True):
     tier: int | None = None
     learnings: tuple[Learning, ...] = ()  # of earlier sprints
     base_requirements: tuple[Requirement, ...] = ()
+    convention: Convention = Convention()
 
 
 class Resumed(Event, frozen=True):

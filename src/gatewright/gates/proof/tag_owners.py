@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gatewright.domain.likeness import is_same_criterion, is_same_feature, key_words
 from gatewright.domain.spec import Criterion, Spec
-from gatewright.domain.sprint.evidence import TASK_TRAILER, listed
+from gatewright.domain.sprint.naming import as_listed, criteria_listed
 from gatewright.gates.context import GateContext
 from gatewright.gates.proof.tag_history import Commit, History
 from gatewright.gates.proof.tags import Mark, Tag
@@ -62,8 +62,8 @@ class Owners:
         if not (start and (then := old or history.earlier(mark, name, start, change.candidate))):
             return not old or self.in_base(criterion)
         commit, first = history.origin(then, name, start)
-        if proven := _proven_by(commit, name):
-            return listed(criterion) in proven or self._is_reworded(commit, criterion)
+        if proven := criteria_listed(commit.message, name):
+            return as_listed(criterion) in proven or self._is_reworded(commit, criterion)
         if old:
             return self.in_base(criterion) and (not change.spec_file or self._old_is_for(commit, first, criterion))
         return self._new_is_for(commit, first, criterion)
@@ -71,7 +71,8 @@ class Owners:
     def _is_reworded(self, commit: Commit, criterion: Criterion) -> bool:
         """Whether the commit lists this criterion as its spec had it then."""
         texts = (_text(spec, criterion.id) or "" for spec in self._having(commit.id, criterion)[0])
-        return any(listed(Criterion(criterion.id, text)) in _proven_by(commit, criterion.id) for text in texts)
+        proven = criteria_listed(commit.message, criterion.id)
+        return any(as_listed(Criterion(criterion.id, text)) in proven for text in texts)
 
     def _old_is_for(self, commit: Commit, mark: Mark, criterion: Criterion) -> bool:
         ours, others = self._having(commit.id, criterion)
@@ -138,12 +139,6 @@ class Owners:
         parents = repo.git(*log, commit.id, "--", spec.files[0]).split()
         search = ("grep", "-hiE", "--no-color", "-e", rf"@covers.*[ ,:]{re.escape(name)}([^[:alnum:]]|$)", *parents[:1])
         return call_git(repo.top, *search, check=False).stdout.count(b"\n") if parents else 0
-
-
-def _proven_by(commit: Commit, name: str) -> list[str]:
-    """A sprint's commit lists its criteria, which is all that is left of a spec that was never committed."""
-    lines = [line.strip() for line in commit.message.splitlines()] if TASK_TRAILER in commit.message else []
-    return [line for line in lines if line.startswith(f"- {name}: ")]
 
 
 def _text(spec: Spec, name: str) -> str | None:
