@@ -19,6 +19,7 @@ class Criterion(Struct, frozen=True, omit_defaults=True):
     text: str
     manual: bool = False
     unchanged: bool = False  # it says that something stays as it is
+    provable: bool = False  # it is manual, unless a tagged test proves it
 
 
 class Requirement(Struct, frozen=True, omit_defaults=True):

@@ -31,6 +31,10 @@ def earlier_round(review: Review, seat: Seat) -> EarlierRound | None:
     return EarlierRound(shown(rounds[-1][seat.expert]), tuple(others), tuple(issues))
 
 
+def unsigned(review: Review, text: str) -> str:
+    return _names(review).sub("[an expert]", text)
+
+
 def _names(review: Review) -> re.Pattern[str]:
     """Experts sign their text too: "As expert A", "as the architecture reviewer", "I am deepseek-v4"."""
     experts = review.panel.experts

@@ -6,6 +6,7 @@ from typing import Any, Literal, cast, get_args
 
 from msgspec import Struct, field
 
+from gatewright.domain.replies.concerns import Response, read_responses
 from gatewright.domain.replies.reply import within_limit
 from gatewright.domain.replies.sections import as_text, json_objects, key_of, without_thinking
 from gatewright.domain.replies.verdicts import Unreadable
@@ -44,6 +45,7 @@ class Opinion(Struct, frozen=True, omit_defaults=True):
     strengths: tuple[str, ...] = ()
     suggestions: tuple[str, ...] = ()
     positions: dict[str, Position] = field(default_factory=dict)
+    responses: dict[str, Response] = field(default_factory=dict)  # to the concerns in the material, by id
 
 
 def read_opinion(text: str) -> Opinion:
@@ -68,6 +70,7 @@ def read_opinion(text: str) -> Opinion:
         tuple(map(_text, listed("strengths"))),
         tuple(map(_text, listed("suggestions"))),
         dict(_positions(listed("positions"))),
+        read_responses(shortened(as_text(listed("answers")), 20 * _TEXT_LIMIT)),
     )
 
 

@@ -31,6 +31,7 @@ def take_work(sprint: Sprint, task: Task, work: e.Work | None) -> None:
 @apply_to_tasks.register
 def _task_added(event: e.TaskAdded, sprint: Sprint) -> None:
     sprint.tasks[event.requirement.id] = Task(event.requirement, event.origin, event.merges, event.start)
+    sprint.added[event.requirement.id] = event
     if event.origin == "person":
         sprint.acceptance = None
 

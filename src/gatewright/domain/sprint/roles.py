@@ -21,7 +21,7 @@ class Next(Enum):
 
 
 class Sight(StrEnum):
-    """What may be shown beside the task. The author's own claims never are, so that a checker forms its own view."""
+    """What may be shown beside the task. The author's report never is, so that a checker forms its own view."""
 
     REPORTS = auto()  # of the roles that brief the author
     FEEDBACK = auto()  # why the last attempt failed
@@ -47,10 +47,15 @@ class Role(Struct, frozen=True):
     state: State = State.IN_TEST  # of a task that waits for it, unless it is the author
     briefs_author: bool = False
     phases_in: str = ""  # the section that may divide the work
+    notes_in: tuple[str, ...] = ()  # the sections in which every point is a concern
 
 
-_DONE = {"DONE": Next.ON, "ESCALATE": Next.ESCALATE, "BLOCKED": Next.BLOCK}
-_WORK = (Kind.CODE, Kind.TESTS, Kind.DOCS)
+def _coding(sections: tuple[str, ...], *kinds: Kind) -> Role:
+    verdicts = {"DONE": Next.ON, "ESCALATE": Next.ESCALATE, "BLOCKED": Next.BLOCK}
+    access = authoring(Kind.CODE, Kind.TESTS, Kind.DOCS, *kinds)
+    return Role(verdicts, ("Verdict", *sections, "Review"), access, notes_in=("Review",))
+
+
 # These are also called on outside any gateway.
 BRAINSTORMER, PLANNER, CODER, EXPERT = "brainstormer", "planner", "coder", "expert"
 
@@ -63,24 +68,30 @@ ROLES = {
         state=State.PLANNED,
         briefs_author=True,
         phases_in="Implementation Brief",
+        notes_in=("Risks",),
     ),
-    "scout": Role({}, ("Files", "Patterns", "Open Questions"), briefs_author=True),
+    "scout": Role({}, ("Files", "Patterns", "Open Questions"), briefs_author=True, notes_in=("Open Questions",)),
     "auditor": Role(
         {"PASS": Next.ON, "FAIL (HIGH)": Next.BACK, "FAIL (MEDIUM)": Next.BACK, "FAIL (LOW)": Next.ON},
         ("Verdict", "Gaps Found", "Missing Gates"),
         briefs_author=True,
+        notes_in=("Gaps Found", "Missing Gates"),
     ),
-    CODER: Role(_DONE, ("Verdict", "Files", "Verification", "Review"), authoring(*_WORK)),
-    "ui-coder": Role(_DONE, ("Verdict", "Files", "Visual Behavior", "Review"), authoring(*_WORK)),
-    "sec-coder": Role(_DONE, ("Verdict", "Security Analysis", "Attack Surface", "Review"), authoring(*_WORK)),
-    "ops-coder": Role(_DONE, ("Verdict", "Files", "Validation", "Review"), authoring(*_WORK, Kind.INFRASTRUCTURE)),
+    CODER: _coding(("Files", "Verification")),
+    "ui-coder": _coding(("Files", "Visual Behavior")),
+    "sec-coder": _coding(("Security Analysis", "Attack Surface")),
+    "ops-coder": _coding(("Files", "Validation"), Kind.INFRASTRUCTURE),
     "tester": Role(
         {"PASS": Next.ON, "FAIL": Next.BACK, "GAPS": Next.BACK},
         ("Verdict", "Test Files", "Coverage", "Findings"),
         Access((Kind.TESTS,)),
+        notes_in=("Findings",),
     ),
     "reviewer": Role(
-        {"OKAY": Next.ON, "REJECT": Next.BACK}, ("Verdict", "Findings", "Verification"), state=State.IN_REVIEW
+        {"OKAY": Next.ON, "REJECT": Next.BACK},
+        ("Verdict", "Findings", "Verification"),
+        state=State.IN_REVIEW,
+        notes_in=("Findings",),
     ),
     "docmaster": Role({"DONE": Next.ON, "REJECTED": Next.BLOCK}, ("Verdict", "Changed Paths"), authoring(Kind.DOCS)),
     EXPERT: Role({}, ()),  # it answers in JSON; see `delphi/opinions.py`

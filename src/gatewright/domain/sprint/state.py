@@ -11,6 +11,7 @@ from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import SETTLED, STUCK, State
 from gatewright.domain.sprint.budget import Budget
+from gatewright.domain.sprint.concerns import Concern
 from gatewright.domain.sprint.learnings import Learning, without_repeats
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.task import Effort, Task
@@ -74,6 +75,9 @@ class Sprint(Struct):
     offers_made: int = 0
 
     tasks: dict[str, Task] = field(default_factory=dict)
+    added: dict[str, e.TaskAdded] = field(default_factory=dict)  # how each task came about that no spec lists
+    concerns: dict[str, Concern] = field(default_factory=dict)
+    concerns_raised: int = 0
     chains: dict[str, int] = field(default_factory=dict)  # the longest line of tasks that each one starts
     queue: list[Place] = field(default_factory=list)
     landings: list[Landing] = field(default_factory=list)

@@ -1,0 +1,119 @@
+"""Reads what a role notes without blocking, and how it answers what others have noted."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+
+from msgspec import Struct
+
+from gatewright.domain.replies.all_clear import is_all_clear, sentences
+from gatewright.domain.text import one_line
+
+_MOST = 20
+_TEXT_LIMIT = 1000
+_BULLET = re.compile(r"([ \t]*)(?:[-*+\u2022]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
+_HEADING = re.compile(r"\s*(?:#+ .*|\*\*[^*.]*\*\*:?|(?:[-*_=] ?){3,})\s*$")
+_TABLE_RULE = re.compile(r"\s*\|[\s:|-]*-[\s:|-]*$")
+_FENCE = re.compile(r"\s*(```|~~~)")
+_ASSUMPTIONS = re.compile(r"(?i)\W*(?:\w+ ){0,2}assumptions?(?: \w+){0,3}[*_ ]*(?::[*_ ]*|$)")
+_ASSUMES = re.compile(r"(?i)\bassum(?:e|es|ed|ing|ption)\b")
+_CHECKED = r"(?:check(?:ed)?|test(?:ed)?|verif(?:y|ied)|confirm(?:ed)?|tr(?:y|ied)|run|look(?:ed)? at)\b"
+_ADMITS = re.compile(
+    rf"(?i)\b(?:(?:was|were|is|are|did|could|have|has|had)(?: not|n['\u2019]t| never)|cannot|unable to|not able to)"
+    rf" (?:yet |been |be |\w+ly )*{_CHECKED}|\b(?:not (?:checked|tested|verified)|untested|unverified)\b"
+)
+# Such as "- C2: FIXED. It now refuses None", also in bold, in a table, or as JSON.
+_RESPONSE = re.compile(
+    r"\b(C\d+(?:(?:, ?| and | & )C\d+){0,20})\b(?:\W|(?i:answer|verdict)){1,20}?(?i:(FIXED|FINE|STANDS))\b(.*)"
+)
+_NEXT_RESPONSE = re.compile(r'(?<=")(?=, "C\d+")')
+
+
+class Stance(StrEnum):
+    FIXED = "FIXED"
+    FINE = "FINE"  # it was looked into, and is no fault
+    STANDS = "STANDS"
+
+
+class Response(Struct, frozen=True):
+    stance: Stance
+    reason: str
+
+
+def read_responses(text: str) -> dict[str, Response]:
+    """By the concern's id. One with no reason settles nothing, and of two on one concern, STANDS counts."""
+    found: dict[str, Response] = {}
+    for ids, word, rest in _RESPONSE.findall(_NEXT_RESPONSE.sub("\n", text)):
+        stance, reason = Stance(word.upper()), one_line(re.sub(r'^[^\w`]+(reason\W+)?|["}|\s]+$', "", rest), 500)
+        # In "C1: fixed only for lists" or "C1: FIXED? No", the word is no answer.
+        is_meant = not rest.startswith("?") and (word.isupper() or not re.match(r" +\w", rest))
+        if stance is Stance.STANDS or (is_meant and reason):
+            for name in re.findall(r"C\d+", ids):
+                if name not in found or stance is Stance.STANDS:
+                    found[name] = Response(stance, reason)
+    return found
+
+
+def read_concerns(noted: Iterable[str], others: Iterable[str] = (), brief: str = "") -> tuple[str, ...]:
+    """Each point of the `noted` sections, what the `others` admit was not checked, and what a brief assumes."""
+    points = [point for section in noted for point in _points(section)]
+    said = (sentence for section in others for point in _points(section) for sentence in sentences(point))
+    points += [*filter(_ADMITS.search, said), *_assumptions(brief)]
+    kept = [each for each in dict.fromkeys(points) if not (is_all_clear(each) or _is_response(each))]
+    together = [" ".join(kept[_MOST - 1 :])] if kept[_MOST - 1 :] else []
+    return tuple(one_line(each, _TEXT_LIMIT) for each in (*kept[: _MOST - 1], *together))
+
+
+def _is_response(point: str) -> bool:
+    return bool(_RESPONSE.match(point.lstrip("*_`[")) and read_responses(point))
+
+
+def _points(section: str) -> Iterator[str]:
+    """A list's items, a table's rows and the paragraphs. What only leads into a list is none."""
+    blocks = [" ".join(lines).strip() for lines in _blocks(section.split("\n"))]
+    yield from (each for number, each in enumerate(blocks, 1) if number == len(blocks) or not _leads(each))
+
+
+def _leads(block: str) -> bool:
+    return block.rstrip("*_").endswith(":") and len(sentences(block)) == 1 and len(block) < 60
+
+
+def _blocks(lines: list[str]) -> Iterator[list[str]]:
+    block: list[str] = []
+    depth, is_fenced, is_closed = None, False, False
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        bullet, is_row = _BULLET.match(line), line.lstrip().startswith("|")
+        if _FENCE.match(line):
+            is_fenced = not is_fenced
+        elif is_fenced:
+            block.append(line.strip())
+        elif not line.strip() or _HEADING.match(line) or _TABLE_RULE.match(line) or _TABLE_RULE.match(following):
+            is_closed = True
+        elif (depth is not None and len(line) - len(line.lstrip()) > depth) or not (bullet or is_row or is_closed):
+            block.append(line.strip())
+        else:
+            yield from [block] if block else []
+            depth, is_closed = len(bullet[1]) if bullet else None, is_row
+            text = line[bullet.end() :] if bullet else line
+            block = [": ".join(filter(None, map(str.strip, text.split("|")))) if is_row else text.strip()]
+    yield from [block] if block else []
+
+
+def _assumptions(brief: str) -> Iterator[str]:
+    """What stands under a label that says so, and elsewhere each sentence that does."""
+    listed: list[str] = []
+    rest: list[str] = []
+    is_listing, depth = False, -1
+    for line in brief.split("\n"):
+        indent, bullet = len(line) - len(line.lstrip()), _BULLET.match(line)
+        if label := _ASSUMPTIONS.match(line):
+            line = line[label.end() :]
+            is_listing, depth = not line.strip(), indent if bullet else -1
+            listed += ["", line]
+            continue
+        is_label = _HEADING.match(line) or re.match(r"[*_]*\w[\w ]{0,30}[*_]*:", line)
+        is_listing = is_listing and not (is_label or (bullet and indent <= depth))
+        (listed if is_listing else rest).append(line)
+    elsewhere = (sentence for point in _points("\n".join(rest)) for sentence in sentences(point))
+    yield from (f"Assumed: {point}" for point in _points("\n".join(listed)) if not is_all_clear(point))
+    yield from filter(_ASSUMES.search, elsewhere)
