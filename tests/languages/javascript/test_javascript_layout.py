@@ -53,6 +53,10 @@ from support.repos import make_repo, write
             {"pretest": "npm run build", "build": "node make.js 'a b'", "test": "vitest"},
             [Command("node make.js 'a b'", kind="build"), Launch("vitest")],
         ),
+        (
+            {"test": 'pnpm run "/^test:.*/"', "test:types": "tsc --noEmit", "test:spec": "vitest run", "dev": "jest"},
+            [Command("tsc --noEmit", kind="check"), Launch("vitest", "", ("run",))],
+        ),
         ({"test": "echo node --test"}, []),
         ({"test": "npm test"}, []),
         ({"test": "node 'unclosed"}, []),

@@ -36,6 +36,12 @@ def test_tests_that_xdist_gives_up_on_are_missed(tmp_path):
         assert "1 test that it never ran" in suite.run(suite.project.candidate, Selection()).problem.text
 
 
+def test_a_skip_says_its_reason_and_no_more(tmp_path):
+    tests = "import pytest\ndef test_a(): pytest.skip()\ndef test_b(): pytest.skip('no screen')\n"
+    with suite_of(tmp_path, {"test_a.py": tests}) as suite:
+        assert [test.message for test in suite.candidate_run().tests] == ["", "no screen"]
+
+
 def test_a_skip_beside_a_test_that_is_named_test_case(tmp_path):
     tests = """import unittest
 class Keys(unittest.TestCase):

@@ -1,6 +1,5 @@
 """Holds a run against the base's. Only a failure that the base has too, for the same reason, is excused."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,7 +17,6 @@ from gatewright.languages.shared.failures import BUSY, OUTAGE, cause, is_same
 from gatewright.languages.shared.test_ids import counterparts, stem
 
 NOT_THE_CHANGE = "not-the-change"  # the rule of a failure that no change to the code can cure
-_SKIP_REASON = re.compile(r"""(['"])Skipped: (.*)\1\)$""")
 
 
 class Comparison(Struct, frozen=True):
@@ -163,8 +161,6 @@ def _caveat(noun: str, verb: str, tests: list[TestCase], cures: Cures) -> str:
 
 def _gist(test: TestCase) -> str:
     lines = [line for line in cause(test.message) if not line.startswith("# ")] or [""]
-    if reason := _SKIP_REASON.search(lines[0]):
-        return one_line(reason[2], 120)
     if test.result is Result.SKIPPED and "\nE " in test.message:
         return "expected to fail"
     return one_line(next((line for line in lines if "Error" in line), lines[0]), 120)

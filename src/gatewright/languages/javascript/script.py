@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from itertools import dropwhile, takewhile
@@ -157,9 +158,17 @@ def _called(words: list[str], scripts: Mapping[str, str]) -> tuple[list[str], li
     start = next((at for at, word in enumerate(words) if word in ("npm", "pnpm", "yarn", "--run")), len(words))
     rest = words[start + 1 :]
     name = next((word for word in rest if word not in ("run", "run-script") and not word.startswith("-")), "")
-    if name not in scripts or any(map(_ELSEWHERE.fullmatch, rest)):
+    if any(map(_ELSEWHERE.fullmatch, rest)) or not (named := _named(name, scripts)):
         return [], []
-    return [name], [word for word in rest[rest.index(name) + 1 :] if word not in ("--", "-s", "--silent")]
+    return named, [word for word in rest[rest.index(name) + 1 :] if word not in ("--", "-s", "--silent")]
+
+
+def _named(name: str, scripts: Mapping[str, str]) -> list[str]:
+    """pnpm also takes a regular expression between slashes."""
+    if pattern := re.fullmatch("/(.+)/", name):
+        with suppress(re.error):
+            return list(filter(re.compile(pattern[1]).search, scripts))
+    return [name] if name in scripts else []
 
 
 def _launch(words: list[str], folder: str) -> Launch | None:

@@ -105,10 +105,15 @@ def _note_collected(node_ids: Iterable[str]) -> None:
     journal.note("collected", count=len(set(map(_id, node_ids))))
 
 
+def _said(report: Any) -> str:
+    is_a_skip = isinstance(report.longrepr, (tuple, list))  # its file, line and reason
+    return journal.portable(re.sub("^Skipped(: |$)", "", report.longrepr[2]) if is_a_skip else report.longreprtext)
+
+
 def pytest_collectreport(report: Any) -> None:
     if not report.passed and not _is_worker and not _is_unwanted(report.nodeid.partition("::")[0]):
         result = "failed" if report.failed else "skipped"
-        journal.note("file", id=_id(report.nodeid), result=result, message=journal.portable(report.longreprtext))
+        journal.note("file", id=_id(report.nodeid), result=result, message=_said(report))
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -152,7 +157,7 @@ def pytest_runtest_logreport(report: Any) -> None:
             return
     test, (file, line, _) = _id(report.nodeid), report.location
     in_own_file = line is not None and test.startswith(_in_project(file) + "::")
-    message = journal.portable(report.longreprtext) if result and not report.passed else ""
+    message = _said(report) if result and not report.passed else ""
     journal.note(
         "result",
         id=test,
