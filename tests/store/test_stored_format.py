@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from store.write_unfinished import CODERS
 
 from gatewright.cli.main import COMMANDS
 from gatewright.cli.main import gatewright as commands
@@ -22,8 +23,10 @@ from gatewright.store.format import FORMAT_VERSION
 from gatewright.store.log import Log
 from support.repos import gatewright, git, make_repo, write
 from support.scripted_agent import reply_of
+from support.sprints import SHOP, Project
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.tar.xz"))
+UNFINISHED = sorted(Path(__file__).with_name("fixtures").glob("unfinished/*.tar.xz"))
 each_fixture = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
 
 
@@ -53,7 +56,7 @@ def test_every_kind_of_event_is_in_a_fixture(tmp_path):
     assert not set(EVENT_TYPES) - kinds, "have a sprint in write_fixture.py record it, and run that script"
 
 
-@each_fixture
+@pytest.mark.parametrize("fixture", FIXTURES + UNFINISHED, ids=lambda path: path.name)
 def test_a_fixture_names_no_path_of_the_machine_that_wrote_it(tmp_path, fixture):
     top = restored(fixture, tmp_path)
     texts = [zlib.decompress(blob.read_bytes()) for blob in top.glob(".git/gatewright/blobs/*")]
@@ -116,6 +119,32 @@ def test_the_sprint_that_an_old_log_left_under_way_goes_on_without_its_worktrees
         if role == "expert":
             done = gatewright(top, "submit", step["step"], stdin=reply_of(role))
             assert done.returncode == 3, done.stderr
+
+
+@pytest.mark.parametrize("fixture", UNFINISHED, ids=lambda path: path.name)
+def test_a_sprint_that_a_release_left_unfinished_goes_on_to_its_end(tmp_path, fixture):
+    project = Project(tmp_path, files=SHOP, script=CODERS)
+    shutil.rmtree(project.top)
+    write(restored(fixture, tmp_path), {"gatewright.toml": project.settings()})
+    before = project.status()
+    landed = {task["id"]: task["commit"] for task in before["tasks"] if task["state"] == "completed"}
+    if project.states()["REQ-2"] == "failed":
+        project("task", "retry", "REQ-2")
+    if before["reason"] != "acceptance":
+        project("resume", expect=3)
+    project("accept")
+
+    after = project.status()
+    assert (after["status"], {task["state"] for task in after["tasks"]}) == ("merged", {"completed"})
+    assert "REQ-1" in landed
+    assert landed.items() <= {task["id"]: task["commit"] for task in after["tasks"]}.items()
+    assert {"change.py", "tip.py", "docs/REQ-3.md"} <= set(project.files("main"))
+    assert "Money is in cents." in project.show("AGENTS.md", "main")
+    # Nothing that was paid for is asked for again.
+    due = {"killed_in_build": ["tester", "reviewer"], "stuck_in_build": ["coder", "tester", "reviewer"]}
+    left = fixture.name.removesuffix(".tar.xz").partition("-")[2]
+    assert project.roles() == ([*due[left], "docmaster"] if left in due else [])
+    assert len(project.calls("expert")) == (2 if left in due else 0)
 
 
 ARGUMENTS = {

@@ -125,20 +125,29 @@ def without_this_machine(state, home):
     return {"gatewright/log.sqlite": (state / "log.sqlite").read_bytes(), **files}
 
 
-def main(home):
+def new_project(home):
     write(home, {"gitconfig": "[user]\nname = Test\nemail = test@example.com\n"})
     os.environ.update(GIT_CONFIG_GLOBAL=str(home / "gitconfig"), XDG_CACHE_HOME=str(home / "cache"))
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     # The settings name programs of this machine, so git ignores them.
-    project = Project(home, files={**SHOP, ".gitignore": "__pycache__/\ngatewright.toml\n"})
+    return Project(home, files={**SHOP, ".gitignore": "__pycache__/\ngatewright.toml\n"})
+
+
+def main(home):
+    project = new_project(home)
     for sprint in (from_a_sentence, side_by_side, a_question, with_the_host):
         sprint(project)
+    save(project, f"{version('gatewright')}.tar.xz")
+
+
+def save(project, name):
+    home = project.home
     project.git("bundle", "create", "-q", home / "repository.bundle", "--branches", "--glob=refs/gatewright/*")
     files = without_this_machine(project.top / ".git/gatewright", home)
     files["repository.bundle"] = (home / "repository.bundle").read_bytes()
-    with tarfile.open(Path(__file__).with_name("fixtures") / f"{version('gatewright')}.tar.xz", "w:xz") as archive:
-        for name, content in sorted(files.items()):
-            entry = tarfile.TarInfo(name)
+    with tarfile.open(Path(__file__).with_name("fixtures") / name, "w:xz") as archive:
+        for path, content in sorted(files.items()):
+            entry = tarfile.TarInfo(path)
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
 
