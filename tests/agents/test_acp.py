@@ -198,6 +198,26 @@ def test_failures_are_told_apart(agent, steps, error):
     assert "key-of-the-agent" not in str(raised.value)
 
 
+def named(program):
+    return {"initialize": [[["result", {"agentInfo": {"name": program}}]]]}
+
+
+@pytest.mark.parametrize(
+    ("program", "total", "written"),
+    [("gemini-cli", 120, 35), ("opencode", 135, 35), ("@agentclientprotocol/codex-acp", 120, 20)],
+)
+def test_thinking_is_counted_once(agent, program, total, written):
+    usage = {"inputTokens": 100, "outputTokens": 20, "thoughtTokens": 15, "totalTokens": total}
+    spent = agent.ask([say(DONE), ["result", {"usage": usage}]], methods=named(program)).usage
+    assert (spent.input_tokens, spent.output_tokens) == (100, written)
+
+
+def test_codex_is_told_how_to_log_in_with_a_key(agent):
+    refusal = {"session/new": [[["error", {"code": -32000, "message": "Authentication required"}]]]}
+    with pytest.raises(NeedsPerson, match="DEFAULT_AUTH_REQUEST"):
+        agent.ask(methods={**named("@agentclientprotocol/codex-acp"), **refusal})
+
+
 def test_no_descendant_outlives_a_reply(agent):
     remarks = []
     agent.ask([["child"], say(DONE)], on_remark=remarks.append)

@@ -70,6 +70,7 @@ def test_tokens_are_estimated_where_the_server_counts_none(tmp_path):
         (Failure(403), NeedsPerson),
         (Failure(404, "No such model."), NeedsPerson),
         (Failure(429, "insufficient_quota"), NeedsPerson),
+        (Failure(429, "insufficient_quota. See /model-studio/error-code#token-limit"), ProviderDown),
         (Failure(400, "Your credit balance is too low."), NeedsPerson),
         (Failure(400, "API key not valid."), NeedsPerson),
         (Failure(400, "The prompt is too long."), AgentFailed),
@@ -97,6 +98,92 @@ def test_retry_after_is_passed_on(tmp_path, header, seconds):
     ):
         ask(server.url, tmp_path)
     assert raised.value.retry_after == seconds
+
+
+@pytest.mark.parametrize(
+    ("failure", "seconds"),
+    [
+        (Failure(429, headers={"x-ratelimit-remaining-tokens": "0", "x-ratelimit-reset-tokens": "6m0s"}), 360),
+        (Failure(429, headers={"x-ratelimit-remaining-requests": "9", "x-ratelimit-reset-requests": "9h"}), None),
+        (Failure(500, headers={"x-ratelimit-reset": "60"}), None),
+        (Failure(429, "Slow down. " * 100 + "Please retry in 30s."), 30),
+        (Failure(429, "Your quota will reset after 2h.", {"Retry-After": "1"}), 7200),
+    ],
+)
+def test_the_end_of_a_limit_is_also_read_from_other_headers_and_the_body(tmp_path, failure, seconds):
+    with ModelServer(in_turn(failure)) as server, pytest.raises(ProviderDown) as raised:
+        ask(server.url, tmp_path)
+    assert raised.value.retry_after == seconds
+
+
+ONLY_IN_RESPONSES = Failure(400, "Function tools with reasoning are not supported here. Use /v1/responses.")
+
+
+def completed(*items, **fields):
+    usage = {"input_tokens": 100, "output_tokens": 20, "input_tokens_details": {"cached_tokens": 50}}
+    response = {"status": "completed", "model": "answered", "output": items, "usage": usage, **fields}
+    return {"type": f"response.{response['status']}", "response": response}
+
+
+def test_a_model_that_calls_tools_only_through_the_responses_api_keeps_them(project):
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"}
+    reading = {"type": "function_call", "call_id": "c1", "name": "read_file", "arguments": '{"path": "README.md"}'}
+    bodies, remarks = [], []
+
+    def responses(body):
+        bodies.append(body)
+        yield {"type": "response.created", "response": {"status": "in_progress", "output": [], "error": None}}
+        if bodies[1:]:
+            yield from ({"type": "response.output_text.delta", "delta": half} for half in ("Do", "ne."))
+            yield completed({"type": "message", "content": [{"type": "output_text", "text": "Done."}]})
+        else:
+            yield completed(thought, reading)
+
+    with ModelServer(in_turn(ONLY_IN_RESPONSES), responses) as server:
+        answer = ask(server.url, project, role="scout", on_remark=remarks.append)
+    assert (answer.reply, answer.model, answer.usage.tokens, answer.usage.cached_tokens) == (
+        "Done.",
+        "answered",
+        240,
+        100,
+    )
+    assert (len(server.requests), remarks, bodies[0]["store"]) == (1, [], False)
+    assert "read_file" in [tool["name"] for tool in bodies[0]["tools"]]
+    result = {"type": "function_call_output", "call_id": "c1", "output": "# Calc\n"}
+    assert bodies[1]["input"] == [*bodies[0]["input"], thought, reading, result]
+
+
+@pytest.mark.parametrize(
+    ("event", "error"),
+    [
+        (completed(status="incomplete", incomplete_details={"reason": "max_output_tokens"}), AgentFailed),
+        (completed(status="failed", error={"code": "server_error"}), ProviderDown),
+        ({"type": "error", "code": "insufficient_quota"}, NeedsPerson),
+        ({"type": "response.output_text.delta", "delta": "## Verdict\nOKAY"}, ProviderDown),
+    ],
+)
+def test_a_response_that_is_not_whole_is_no_reply(project, event, error):
+    with ModelServer(in_turn(ONLY_IN_RESPONSES), lambda _: [event]) as server, pytest.raises(error):
+        ask(server.url, project, role="scout")
+
+
+@pytest.mark.parametrize("refusal", [ONLY_IN_RESPONSES, Failure(400, "This model does not support tools.")])
+def test_going_on_without_tools_is_announced(project, refusal):
+    remarks = []
+    with ModelServer(lambda request: refusal if request.tools else "Done.") as server:
+        assert ask(server.url, project, role="scout", on_remark=remarks.append).reply == "Done."
+    assert ["without tools" in remark for remark in remarks] == [True]
+
+
+def test_a_tool_call_that_the_provider_could_not_read_is_asked_for_again(project):
+    malformed = Reply(finish_reason="function_call_filter: MALFORMED_FUNCTION_CALL")
+    replies = iter([malformed, "Done.", *[malformed] * 3])
+    with ModelServer(lambda request: next(replies)) as server:
+        answer = ask(server.url, project, role="scout")
+        assert (answer.reply, answer.usage.tokens) == ("Done.", 240)
+        assert server.requests[1].messages == server.requests[0].messages
+        with pytest.raises(AgentFailed):
+            ask(server.url, project, role="scout")
 
 
 def test_a_server_that_hangs_up_is_an_outage(tmp_path):

@@ -13,7 +13,7 @@ def test_findings_go_back_a_bounded_number_of_times_in_each_session(tmp_path):
     assert stop(repo).returncode == 0
     write(repo, {"key.txt": "-----BEGIN RSA " + "PRIVATE KEY-----\n" + "MIIEowIBAAKCAQEA7bq98qLkT3Zx" * 3 + "\n"})
     stops = [stop(repo) for _ in range(ROUNDS + 1)]
-    assert [each.returncode for each in stops] == [2] * ROUNDS + [0]
+    assert [each.returncode for each in stops] == [2] * ROUNDS + [1]
     assert all("key.txt" in each.stderr for each in stops)
     assert stop(repo, "../another").returncode == 2
 

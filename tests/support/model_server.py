@@ -87,11 +87,14 @@ def in_turn(*replies):
 
 
 class ModelServer(ThreadingHTTPServer):
-    """`script` takes a Request, and returns text, a Reply or a Failure."""
+    """`script` takes a Request, and returns text, a Reply or a Failure.
 
-    def __init__(self, script):
+    `responses` takes the body of a request to the Responses API, and returns the events of its stream.
+    """
+
+    def __init__(self, script, responses=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.script = script
+        self.script, self.responses = script, responses
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.asides = [], []
 
@@ -110,6 +113,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path.endswith("/responses") and self.server.responses:
+            events = (f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in self.server.responses(body))
+            return self._send(200, "text/event-stream", "".join(events))
         if not self.path.endswith("/chat/completions"):
             return self._fail(Failure(404))
         request = Request(body, {name.lower(): value for name, value in self.headers.items()})

@@ -4,7 +4,9 @@ import re
 from http import HTTPStatus
 
 from gatewright.agents.call import AgentError, AgentFailed, NeedsPerson, ProviderDown
+from gatewright.agents.resets import reset_in_text
 
+_LAST_CHARACTERS = 2000
 # Several providers send these with 429 or 400. "Quota" alone also names limits that lift within a minute.
 _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credits?|funds)|exceeded_current_quota|credit balance|arrearage"
@@ -12,10 +14,13 @@ _NO_CREDIT = re.compile(
     r"|account_on_hold|verification_required|cloud_credential_error|oauth_org_not_allowed|add funds",
     re.IGNORECASE,
 )
+# DashScope words its limit for each minute as OpenAI words a lack of credit.
+_THROTTLE = "error-code#token-limit"
 # A plan's limit, which lifts by itself. Some of these banners also suggest /login.
 _USAGE_LIMIT = re.compile(
     r"usage[ _]?limit|you.ve (hit|reached) your"
-    r"|out of (extra )?usage|(hour|daily|weekly|session) limit reached",
+    r"|out of (extra )?usage|(hour|daily|weekly|session) limit reached"
+    r"|(limit|quota) will reset|exhausted your (daily )?(capacity|quota)",
     re.IGNORECASE,
 )
 _NO_LOGIN = re.compile(
@@ -45,6 +50,8 @@ def kind_of_failure(said: str, status: int | None = None) -> type[AgentError]:
     """`said` is an error's text, never a model's reply. An agent program passes on an HTTP status only inside it."""
     if status is None and (mentioned := _STATUS.search(said)):
         status = int(mentioned[1])
+    if _THROTTLE in said:
+        return ProviderDown
     if _NO_CREDIT.search(said):
         return NeedsPerson
     if _USAGE_LIMIT.search(said):
@@ -62,4 +69,8 @@ def kind_of_last_words(*streams: str) -> type[AgentError]:
     """Of a command that failed. Its output may be about anything, so only a provider's own phrases count."""
     lines = (stream.strip().rpartition("\n")[2][-1000:] for stream in streams)
     said = next((line for line in lines if _FROM_A_PROVIDER.search(line) or _USAGE_LIMIT.search(line)), None)
-    return kind_of_failure(said) if said else AgentFailed
+    if said:
+        return kind_of_failure(said)
+    # A stack trace may follow the message of a limit. One that names its end is no accident.
+    earlier = (line for stream in streams for line in stream[-_LAST_CHARACTERS:].splitlines())
+    return ProviderDown if any(_USAGE_LIMIT.search(line) and reset_in_text(line) for line in earlier) else AgentFailed

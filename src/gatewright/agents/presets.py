@@ -1,5 +1,6 @@
 """The agent programs and the model providers that are known by name."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,10 @@ from gatewright.domain.settings.agents import AgentSettings
 
 _USUAL_CONTEXT_TOKENS = 128_000
 _STARTERS = ("sh", "bash", "zsh", "env", "timeout", "nice", "npx", "bunx", "pnpx")
+CODEX_LOGIN = (
+    "run `codex login`. Or, to have Codex log in with the key in CODEX_API_KEY or OPENAI_API_KEY, give its table "
+    """`env = { DEFAULT_AUTH_REQUEST = '{"methodId":"api-key"}' }`."""
+)
 
 
 class Program(Struct, frozen=True):
@@ -57,7 +62,7 @@ PROGRAMS = {
     "codex": Program(
         ("codex-acp",),
         "@agentclientprotocol/codex-acp",
-        Login(".codex", "CODEX_HOME", (".agents",), r"(CODEX|OPENAI|AZURE_OPENAI)_\w+"),
+        Login(".codex", "CODEX_HOME", (".agents",), r"(CODEX|OPENAI|AZURE_OPENAI)_\w+|DEFAULT_AUTH_REQUEST"),
         "openai",
         also=("codex", "@openai/codex"),
     ),
@@ -174,6 +179,17 @@ def known_program(settings: AgentSettings) -> Program | None:
         words = tuple(re.sub(r"(--(?!yes)[\w-]+|-m) +\w\S*", "", " ".join(argv)).split())
     names = {re.sub(r"(?<=\w)@[\w.-]+$", "", word if word.startswith("@") else Path(word).name) for word in words}
     return next((known for known in PROGRAMS.values() if names & {known.argv[0], known.package, *known.also}), None)
+
+
+def is_codex_adapter(settings: AgentSettings) -> bool:
+    return not settings.command and known_program(settings) is PROGRAMS["codex"]
+
+
+def lacks_codex_login(settings: AgentSettings) -> bool:
+    """Codex takes no key from the environment unless it is told to. A login in the system's keyring cannot be seen."""
+    is_told = "DEFAULT_AUTH_REQUEST" in {**os.environ, **settings.env}
+    login = PROGRAMS["codex"].login.place(settings.env) / "auth.json"
+    return is_codex_adapter(settings) and not is_told and not login.exists()
 
 
 def context_chars(settings: AgentSettings) -> int:

@@ -30,6 +30,8 @@ from gatewright.agents.call import (
 from gatewright.agents.command import cannot_start, launch
 from gatewright.agents.failures import kind_of_failure
 from gatewright.agents.keys import secret_values
+from gatewright.agents.presets import CODEX_LOGIN, is_codex_adapter
+from gatewright.agents.resets import reset_in_text
 from gatewright.agents.sandbox import hint
 from gatewright.agents.spend import priced
 from gatewright.agents.waiting import run_until
@@ -40,6 +42,7 @@ from gatewright.repo.masking import redacted
 from gatewright.repo.sandbox import walls
 
 _AUTH_REQUIRED = RequestError.auth_required().code
+_QUOTA_EXCEEDED = -32003
 _GRACE_SECONDS = _BUDGET_SECONDS = 1
 _TAIL_BYTES = 2000
 # Some agents end the turn as usual, with their provider's error for a reply.
@@ -86,7 +89,7 @@ class AcpAgent:
         except ConnectionError:
             raise self._gone(wires[0], call) from None
         except RequestError as error:
-            raise self._reported(error, call) from None
+            raise self._reported(error, call, transcript.program) from None
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise AgentFailed(f"does not keep to the Agent Client Protocol: {error!r}") from None
         if wires[0].is_garbled:
@@ -150,9 +153,13 @@ class AcpAgent:
         fix = hint(self._settings, said) if call.sandbox else ""
         return kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}{fix}")
 
-    def _reported(self, error: RequestError, call: Call) -> AgentError:
+    def _reported(self, error: RequestError, call: Call, program: str) -> AgentError:
         said = f"{error} {json.dumps(error.data, ensure_ascii=False) if error.data else ''}"[:_TAIL_BYTES]
         status = error.code if error.code in range(400, 600) else None  # Gemini CLI and its kin pass HTTP's on
+        if error.code == _QUOTA_EXCEEDED and reset_in_text(said):
+            return ProviderDown(f"reported: {said.strip()}")
+        if error.code == _AUTH_REQUIRED and ("codex" in program or is_codex_adapter(self._settings)):
+            return NeedsPerson(f"reported: {said.strip()}\n  Fix: {CODEX_LOGIN}")
         kind = NeedsPerson if error.code == _AUTH_REQUIRED else kind_of_failure(said, status)
         fix = "\nStart that agent by hand, and check its login and its credit." if kind is NeedsPerson else ""
         if fix and call.sandbox:

@@ -23,10 +23,10 @@ async def converse(agent: Connection, transcript: Transcript, call: Call, model:
     greeted = await agent.send_request("initialize", greeting)
     if (version := greeted.get("protocolVersion")) != PROTOCOL_VERSION:  # the protocol asks a client to hang up then
         raise NeedsPerson(f"speaks version {version} of the Agent Client Protocol, and Gatewright {PROTOCOL_VERSION}.")
-    identity = greeted.get("agentInfo") or {}
+    transcript.program = (greeted.get("agentInfo") or {}).get("name") or ""
     session = await agent.send_request("session/new", {"cwd": str(call.folder.resolve()), "mcpServers": []})
     transcript.model = await _choose_model(agent, session, model) if model else _current_model(session)
-    if identity.get("name") == "qwen-code":  # it retries a rate limit without end, and without a word
+    if transcript.program == "qwen-code":  # it retries a rate limit without end, and without a word
         transcript.retrying = "Its model never answered."
     prompt = call.prompt.encode(errors="replace").decode()
     for _ in range(_MOST_TURNS):

@@ -12,6 +12,7 @@ from gatewright.domain.text import one_line
 
 _VERDICT = re.compile(r"^\W*(verdict|triage)\b(\W*$|\W*:)|\"verdict\"\s*:", re.IGNORECASE | re.MULTILINE)
 _SECTION = re.compile(r"^#{1,4} \w", re.MULTILINE)
+_THINKS_IN_OUTPUT = re.compile("codex|qwen")
 _FROM_THE_MODEL = ("agent_message_chunk", "agent_thought_chunk", "tool_call")
 
 
@@ -27,6 +28,7 @@ class Transcript:
         self.retrying: str | None = None  # the error after which the model has not been heard again
         self.refusals: list[str] = []
         self.model: str | None = None
+        self.program = ""  # as it names itself
 
     @property
     def usage(self) -> Usage:
@@ -63,14 +65,14 @@ class Transcript:
 
     def end_turn(self, response: Json) -> None:
         self._messages.append([])
-        self._counted += _tokens(response.get("usage") or {})
+        self._counted += _tokens(response.get("usage") or {}, self.program)
         # Claude Code, Codex and Gemini CLI say here which models stood behind a name such as "auto".
         if used := ((response.get("_meta") or {}).get("quota") or {}).get("model_usage"):
             self.model = max(used, key=_written)["model"]
 
     def _take(self, update: Json) -> None:
         meta = update.get("_meta") or {}
-        self._streamed += _tokens(meta.get("usage") or {})
+        self._streamed += _tokens(meta.get("usage") or {}, self.program)
         if error := (meta.get("opencode/retry") or meta.get("codex") or {}).get("error"):
             self.retrying = json.dumps(error, ensure_ascii=False)
             self._call.on_output(f"\nRetrying after {one_line(self.retrying)}\n")
@@ -121,9 +123,10 @@ def _written(model_usage: Json) -> int:
     return int(counts.get("outputTokens") or counts.get("output_tokens") or 0)
 
 
-def _tokens(counts: Json) -> Usage:
-    """Agents differ on whether cached tokens are part of the input, and agree on the total."""
+def _tokens(counts: Json, program: str) -> Usage:
+    """Agents differ on whether the input holds the cached tokens, and Gemini CLI's total lacks the thinking."""
     given, written = counts.get("inputTokens") or 0, counts.get("outputTokens") or 0
+    if not _THINKS_IN_OUTPUT.search(program):
+        written += counts.get("thoughtTokens") or 0
     total = max(counts.get("totalTokens") or 0, given + written)
-    written = min(written + (counts.get("thoughtTokens") or 0), total - given)
     return Usage(total - written, written, None, min(counts.get("cachedReadTokens") or 0, total - written))

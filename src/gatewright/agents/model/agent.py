@@ -9,13 +9,13 @@ from gatewright.agents.model.workspace import Workspace
 from gatewright.agents.spend import priced
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.sprint.roles import EXPERT
+from gatewright.domain.text import one_line
 from gatewright.repo.masking import redacted
 
 
 class ModelAgent:
     def __init__(self, name: str, settings: AgentSettings) -> None:
         self._name, self._settings = name, settings
-        self._calls_tools = settings.tools
 
     def ask(self, call: Call) -> Answer:
         chat = Chat(self._settings, call)
@@ -31,10 +31,10 @@ class ModelAgent:
         if call.role == EXPERT:
             return chat.say(call.prompt)
         workspace = Workspace(call, chat.deadline, chat.secrets)
-        if self._calls_tools:
+        if self._settings.tools:
             try:
                 return work_with_tools(chat, call, workspace)
-            except ToolsRefused:
-                self._calls_tools = False
+            except ToolsRefused as refusal:
+                call.on_remark(f"works without tools, and so runs no command: it {one_line(str(refusal), 300)}")
                 chat.messages.clear()
         return work_in_text(chat, call, workspace)

@@ -4,12 +4,8 @@ Not through OpenAI's client, which sends what it finds in OPENAI_* variables to 
 """
 
 import json
-import math
 import re
-import time
 from collections.abc import Callable
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 import httpx2
@@ -18,7 +14,9 @@ from gatewright.agents.call import AgentError, AgentFailed, NeedsPerson, Provide
 from gatewright.agents.endpoint import endpoint_of
 from gatewright.agents.failures import kind_of_failure
 from gatewright.agents.keys import read_key, secret_values
+from gatewright.agents.model import responses
 from gatewright.agents.model.completion import Json
+from gatewright.agents.resets import reset_in_headers, reset_in_text
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.text import one_line
 from gatewright.repo.masking import redacted
@@ -34,13 +32,28 @@ class ToolsRefused(AgentFailed):
     """The server offers this model without tools."""
 
 
+class _OnlyInResponses(ToolsRefused):
+    """It offers them through the Responses API."""
+
+
 class Api:
     def __init__(self, settings: AgentSettings) -> None:
         self._settings, self._endpoint = settings, endpoint_of(settings)
         self._url = self._endpoint.base_url
+        self._uses_responses = False
 
     async def request(self, body: Json, on_chunk: Callable[[Json], None]) -> bool:
         """Returns whether the server marked the end of its answer."""
+        if not (self._uses_responses and "tools" in body):
+            try:
+                return await self._post(
+                    "chat/completions", {**body, "stream_options": {"include_usage": True}}, on_chunk
+                )
+            except _OnlyInResponses:
+                self._uses_responses = True
+        return await self._post("responses", responses.as_request(body), on_chunk)
+
+    async def _post(self, path: str, body: Json, on_chunk: Callable[[Json], None]) -> bool:
         variable = self._endpoint.key_variable
         key = variable and read_key(self._settings, variable)
         url = httpx2.URL(self._url)
@@ -51,22 +64,24 @@ class Api:
                 ) as client,
                 client.stream(
                     "POST",
-                    url.copy_with(path=f"{url.path.rstrip('/')}/chat/completions"),
-                    json={**body, "stream": True, "stream_options": {"include_usage": True}},
+                    url.copy_with(path=f"{url.path.rstrip('/')}/{path}"),
+                    json={**body, "stream": True},
                 ) as response,
             ):
                 if not response.is_success:
                     await response.aread()
                     raise self._refusal(response, offered_tools="tools" in body)
-                return await self._read(response, on_chunk)
+                return await self._read(response, responses.as_chunk if path == "responses" else dict, on_chunk)
         except httpx2.HTTPError as error:
             raise ProviderDown(f"lost the connection to {self._url}: {error!r}") from None
         except (ValueError, TypeError, AttributeError, LookupError) as error:
             raise ProviderDown(f"got no chat completion from {self._url}: {error!r}") from None
 
-    async def _read(self, response: httpx2.Response, on_chunk: Callable[[Json], None]) -> bool:
+    async def _read(
+        self, response: httpx2.Response, as_chunk: Callable[[Json], Json], on_chunk: Callable[[Json], None]
+    ) -> bool:
         if "event-stream" not in response.headers.get("content-type", ""):
-            whole = json.loads(await response.aread())
+            whole = as_chunk(json.loads(await response.aread()))
             if not whole.get("choices"):
                 raise self._error_in_answer(response.text)
             on_chunk(whole)
@@ -76,7 +91,7 @@ class Api:
             if event.data.strip() == "[DONE]":
                 ended = True
             elif event.data.strip():
-                chunk = json.loads(event.data)
+                chunk = as_chunk(json.loads(event.data))
                 if chunk.get("error") or (chunk.get("base_resp") or {}).get("status_code"):  # the second is MiniMax's
                     raise self._error_in_answer(event.data)
                 on_chunk(chunk)
@@ -94,25 +109,21 @@ class Api:
         said = self._quoted(response.text)
         message = f"got HTTP {response.status_code} from {self._url}: {said}"
         if offered_tools and _NO_TOOLS.match(said):
-            return ToolsRefused(message)
+            return (_OnlyInResponses if "/responses" in said else ToolsRefused)(message)
+        if offered_tools and self._uses_responses and response.status_code == HTTPStatus.NOT_FOUND:
+            return ToolsRefused(message)  # a gateway passed on the advice, and has no such API
         if response.is_redirect or response.status_code == HTTPStatus.NOT_FOUND or _NO_MODEL.search(said):
             return NeedsPerson(f"{message}\nCheck `model` and `base_url`.")
         kind = kind_of_failure(said, response.status_code)
         if kind is ProviderDown:
-            return ProviderDown(message, retry_after=_seconds(response.headers.get("retry-after", "")))
+            seconds = reset_in_headers(
+                response.headers, is_limited=response.status_code == HTTPStatus.TOO_MANY_REQUESTS
+            )
+            ends = (each for each in (seconds, reset_in_text(response.text)) if each is not None)
+            return ProviderDown(message, retry_after=max(ends, default=None))
         if kind is NeedsPerson:
             variable = self._endpoint.key_variable
             message += (
                 f"\nCheck the key in {variable}, and the account's credit." if variable else "\nSet `api_key_env`."
             )
         return kind(message)
-
-
-def _seconds(retry_after: str) -> float | None:
-    """The header holds a number or a date."""
-    with suppress(ValueError):
-        is_date = ":" in retry_after
-        seconds = parsedate_to_datetime(retry_after).timestamp() - time.time() if is_date else float(retry_after)
-        if math.isfinite(seconds):
-            return max(seconds, 0)
-    return None

@@ -1,6 +1,7 @@
 """One conversation with a model, within a call's time."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 
@@ -23,6 +24,8 @@ _CHARS_PER_TOKEN = 4
 _BROKEN_OFF = ("error", "insufficient_system_resource", "network_error")
 _FILTERED = ("content_filter", "sensitive")
 _OUT_OF_ROOM = ("length", "model_context_window_exceeded")
+_MALFORMED_CALL = re.compile("malformed_function_call|unexpected_tool_call", re.IGNORECASE)  # Gemini's
+_ASKS = 3
 
 
 class Chat:
@@ -47,6 +50,14 @@ class Chat:
         return self.complete().text
 
     def complete(self, tools: Sequence[Json] = ()) -> Completion:
+        for _ in range(_ASKS):
+            completion = self._despite_outages(tools)
+            if not _MALFORMED_CALL.search(completion.finish_reason or ""):
+                self.messages.append(completion.for_history())
+                return completion
+        raise AgentFailed(f"wrote a tool call that its provider could not read, {_ASKS} times in a row.")
+
+    def _despite_outages(self, tools: Sequence[Json]) -> Completion:
         # An outage is the engine's to wait out, but that would throw away a conversation that is under way.
         for usual_delay in _RETRY_SECONDS if self._under_way else ():
             try:
@@ -83,7 +94,6 @@ class Chat:
         if completion.finish_reason in _OUT_OF_ROOM and not completion.tool_calls:
             raise AgentFailed("was stopped at the model's limit of output, so its reply is not whole.")
         self.model = completion.model or self.model
-        self.messages.append(completion.for_history())
         self._under_way = True
         return completion
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from gatewright.agents.presets import known_program
+from gatewright.agents.presets import CODEX_LOGIN, known_program, lacks_codex_login
 from gatewright.agents.registry import describe
 from gatewright.agents.sandbox import sandbox_mode
 from gatewright.domain.delphi.panel import ADVICE
@@ -61,7 +61,7 @@ def _repository(repo: Repo) -> Iterator[Advice]:
 def _settings(repo: Repo, settings: Settings) -> Iterator[Advice]:
     agents = [_tried(repo, f"agent {name}", partial(_agent, repo, settings, name)) for name in agents_in_use(settings)]
     yield from agents
-    if all(row.level == "ok" for row in agents):
+    if all(row.level != "problem" for row in agents):
         yield _tried(repo, "experts", partial(_experts, settings))
     yield from _missing_paths(repo, settings)
     if settings.land.wait_for_ci:
@@ -74,6 +74,8 @@ def _agent(repo: Repo, settings: Settings, name: str) -> Advice:
     agent, subject = settings.agents[name], f"agent {name}"
     if agent.host:
         return Advice("ok", subject, describe(agent))
+    if lacks_codex_login(agent):
+        return Advice("warning", subject, "No login of Codex's was found, and a key alone is not one.", CODEX_LOGIN)
     if sandbox_mode(agent) == "off" or bubblewrap.obstacle():
         return Advice("ok", subject, f"{describe(agent)}, with no sandbox")
     program = known_program(agent)

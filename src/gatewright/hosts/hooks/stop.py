@@ -43,8 +43,8 @@ def _judge(call: Call) -> tuple[int, str]:
     findings = findings_for_agent(report)
     if report.verdict is Status.ERROR:
         return Exit.FAILED, f"Gatewright could not check this work.\n\n{findings}"
-    if used >= ROUNDS:
-        return Exit.OK, f"`gatewright check --quick` still fails, after {ROUNDS} reminders.\n\n{findings}"
+    if used >= ROUNDS:  # a host shows the person what a hook says only if that fails
+        return Exit.FAILED, f"`gatewright check --quick` still fails, after {ROUNDS} reminders.\n\n{findings}"
     tally.parent.mkdir(parents=True, exist_ok=True)
     tally.write_text(str(used + 1))
     return DENY, (
