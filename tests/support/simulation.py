@@ -57,6 +57,8 @@ class Simulation:
         for _ in range(20_000):
             agenda = Agenda()
             self.record(agenda.draw_up(self.sprint))
+            if self.sprint.status != "running":
+                return self
             busy = {step.lane: step for step in agenda.steps} | busy
             if not busy:
                 self.record([agenda.pause])

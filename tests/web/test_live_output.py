@@ -34,7 +34,7 @@ def heard(context, since=0):
 
 
 def test_only_the_end_is_kept_and_only_while_the_agent_speaks(context):
-    with live_output.published(context, ask(task="REQ-1")) as say:
+    with live_output.published(context, ask(task="REQ-1")) as (say, _):
         for number in range(20_000):
             say(f"line {number}\n")
         assert heard(context)["coder"].endswith("line 19998\nline 19999\n")
@@ -46,11 +46,12 @@ def test_only_the_end_is_kept_and_only_while_the_agent_speaks(context):
 def test_neither_a_secret_in_pieces_nor_the_words_of_an_expert_reach_a_file(context):
     seat = Seat(Topic("design", "x"), 0, 1, "A")
     with (
-        live_output.published(context, ask(task="REQ-1")) as coder,
-        live_output.published(context, ask(seat=seat)) as expert,
+        live_output.published(context, ask(task="REQ-1")) as (coder, errors),
+        live_output.published(context, ask(seat=seat)) as (expert, _),
     ):
         for character in f"The key is {KEY} here.\n":
             coder(character)
+            errors("\n")
         expert("I would reject it.\n")
-        assert heard(context) == {"coder": context.redact(f"The key is {KEY} here.\n"), "expert A, round 1": ""}
-        assert KEY[:8] not in heard(context)["coder"]
+        said = {role: text.replace("\n", "") for role, text in heard(context).items()}
+        assert said == {"coder": "The key is [redacted] here.", "expert A, round 1": ""}

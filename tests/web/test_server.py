@@ -37,7 +37,7 @@ def test_it_answers_only_its_own_page_with_the_token(tmp_path):
         unreadable = [
             b"",
             b"\xff",
-            b'{"action": "abort", "sprint": "s"}',
+            b'{"action": "clean", "sprint": "s"}',
             b'{"action": "reject", "sprint": "s", "why": "\\u0000"}',
         ]
         assert [served.request("POST", "/action", content=body).status_code for body in unreadable] == [400] * 4
@@ -81,7 +81,7 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
             until((tmp_path / "env").exists)
             assert "pause it first" in served.act("skip", task="REQ-2").text
             assert served.act("pause").status_code == 200
-            assert served.data("sprint")["pausing"]
+            assert served.data("sprint")["standing"] == "pausing"
             family = psutil.Process(served.process.pid).children(recursive=True)
             assert served.token not in str([each.as_dict(["cmdline", "environ"]) for each in family[:1]])
             served.interrupt()
@@ -96,7 +96,7 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
         assert [step["verdict"] for step in again.data("task/REQ-1")["attempts"][1]["steps"]] == ["DONE"]
         assert again.act("skip", task="REQ-2").status_code == 200
         assert [(each["id"], each["lane"]) for each in again.data("board")["tasks"]] == [
-            ("REQ-1", "working"),
+            ("REQ-1", "paused"),
             ("REQ-2", "skipped"),
         ]
     kept = [path for folder in (tmp_path, Path(os.environ["XDG_CACHE_HOME"])) for path in folder.rglob("*")]

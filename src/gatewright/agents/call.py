@@ -25,6 +25,7 @@ class Call(Struct, frozen=True, kw_only=True):
     may_change: Callable[[str], bool] | None = None
     env: dict[str, str] = field(default_factory=dict)  # added to a child's environment: the project's own tools
     on_output: Callable[[str], None] = lambda text: None
+    on_errors: Callable[[str], None] = lambda text: None  # a program's standard error, where many show their progress
     on_remark: Callable[[str], None] = lambda text: None  # about conduct that the call survived; it follows a name
     sandbox: Sandbox | None = None
     on_reply: Callable[["Answer"], None] = lambda answer: None  # for a back end that takes a while to close

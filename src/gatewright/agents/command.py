@@ -48,6 +48,7 @@ class CommandAgent:
             stdin=call.prompt,
             timeout=call.timeout,
             on_output=call.on_output,
+            on_errors=call.on_errors,
             on_leftovers=None if call.sandbox else call.note_leftovers,
         )
         agent, said = f"The agent `{self._name}`", outcome.tail()

@@ -34,10 +34,13 @@ def run(
     stdin: str,
     timeout: float,
     on_output: Callable[[str], None],
+    on_errors: Callable[[str], None] | None = None,
     on_leftovers: Callable[[list[str]], None] | None = None,
 ) -> process.Outcome:
     """As `process.run`, which also says why a program cannot be started. A flood ends the program."""
-    start = partial(process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_leftovers=on_leftovers)
+    start = partial(
+        process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_errors=on_errors, on_leftovers=on_leftovers
+    )
     # By its whole path, the shell takes it for no command of its own.
     program = shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
     if not file or not program:

@@ -21,7 +21,7 @@ from gatewright.engine.loop import Loop
 from gatewright.engine.sprint.notifying import notify
 from gatewright.engine.sprint.session import Session
 from gatewright.engine.steps import carry_out
-from gatewright.engine.views import acceptance, narration, status
+from gatewright.engine.views import acceptance, hints, narration, status
 from gatewright.engine.workers.coordinating import driver_for
 from gatewright.repo import process
 from gatewright.specs.writer import to_yaml
@@ -93,10 +93,10 @@ def report(session: Session) -> int:
         tell(f"error: {sprint.ending}")
         return Exit.USAGE
     if sprint.pause and sprint.pause.reason is Pause.ERROR:
-        tell(f"error: {sprint.pause.message}")
+        tell("error: " + "\n".join(hints.lines(sprint)))
         return Exit.USAGE
     if sprint.pause and sprint.pause.reason is Pause.ACCEPTANCE:
-        say([*acceptance.lines(session.context.places, sprint), "", sprint.pause.message])
+        say([*acceptance.lines(session.context.places, sprint), "", *hints.lines(sprint)])
     elif sprint.pause == hosting.WAITING:
         say(hosting.WAITING.message)
     elif sprint.inspection is not None:

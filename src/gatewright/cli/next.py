@@ -12,6 +12,7 @@ from gatewright.domain.rules.hosting import WAITING
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
 from gatewright.engine.sprint.history import read_sprint
+from gatewright.engine.views import hints
 from gatewright.repo.git import Repo
 from gatewright.store.blobs import Blobs
 
@@ -73,4 +74,6 @@ def _was_cut_short(sprint: Sprint) -> bool:
 def _why_not(sprint: Sprint | None) -> str:
     if sprint is None:
         return "There is no sprint here yet. Start one with `gatewright run`."
-    return sprint.pause.message if sprint.pause else sprint.ending or "Gatewright is at work. Ask again shortly."
+    if sprint.status == "running":
+        return "Gatewright is at work. Ask again shortly."
+    return "\n".join(hints.lines(sprint))

@@ -29,6 +29,8 @@ from gatewright.engine.workers import coordinating
 @options.yes
 @click.option("--temporal", metavar="ADDRESS", help="From now on, send the steps to workers through this server.")
 @click.option("--local", is_flag=True, help="From now on, carry out the steps on this machine.")
+# The dashboard's: a person is there to confirm a plan, though not at a terminal.
+@click.option("--attended", is_flag=True, hidden=True)
 def resume(
     spec: Path | None,
     answer: str | None,
@@ -38,6 +40,7 @@ def resume(
     yes: bool,
     temporal: str | None,
     local: bool,
+    attended: bool,
 ) -> int:
     """Go on after a pause or a crash. The agents and the budget are those that are set now."""
     Budget.parse(budget)
@@ -54,7 +57,7 @@ def resume(
             jobs=jobs or before.jobs,
             budget=budget or before.budget,
             temporal=address,
-            confirm=has_person() and not yes and (before.confirm or spec is not None),
+            confirm=(attended or has_person()) and not yes and (before.confirm or spec is not None),
         )
         record(session, _resumption(session, spec, answer, chosen))
         return drive(session)
@@ -63,9 +66,7 @@ def resume(
 def _resumption(session: Session, spec: Path | None, answer: str | None, chosen: e.Options) -> Events:
     sprint = session.sprint
     if answer is not None:
-        if not sprint.questions:
-            raise UsageError("no question is open.", "leave out --answer.")
-        yield e.QuestionsAnswered(answer.encode(errors="replace").decode())
+        yield from person.reply(sprint, answer.encode(errors="replace").decode())
     yield from take_edits(session.context, sprint)
     if spec:
         read = read_open_spec(spec)

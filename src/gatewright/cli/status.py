@@ -6,9 +6,11 @@ from gatewright.cli import options
 from gatewright.cli.status_json import status_of
 from gatewright.cli.terminal import say, say_json
 from gatewright.domain.errors import Exit
+from gatewright.domain.rules.answers import Answer, open_answers
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.text import one_line
 from gatewright.engine.sprint.history import places_of, read_sprint
+from gatewright.engine.views import hints
 from gatewright.engine.views import status as view
 from gatewright.repo.git import Repo
 from gatewright.store.log import Log
@@ -32,11 +34,11 @@ def status(sprint_id: str | None, every: bool, as_json: bool) -> int:
         say(_NO_SPRINT)
         return Exit.OK
     places = places_of(repo, sprint)
-    if sprint.phase is Phase.UAT and sprint.pause:
+    if sprint.phase is Phase.UAT and Answer.ACCEPT in open_answers(sprint):
         from gatewright.engine.views import acceptance
 
         say([view.heading(sprint), "\nTask Board", *view.board(sprint)])
-        say([*acceptance.lines(places, sprint), "", sprint.pause.message])
+        say([*acceptance.lines(places, sprint), "", *hints.lines(sprint)])
     else:
         say(view.lines(places, sprint))
     return Exit.OK
@@ -50,7 +52,7 @@ def _history(repo: Repo, as_json: bool) -> int:
     for sprint in sprints:
         about = sprint.start.request or next((task.requirement.title for task in sprint.tasks.values()), "")
         done = f"{len(sprint.completed())}/{len(sprint.tasks)} tasks"
-        say(f"{sprint.id}  {sprint.status:9}  {done}  {view.spent(sprint)}  {one_line(about, 60)}")
+        say(f"{sprint.id}  {sprint.standing:11}  {done}  {view.spent(sprint)}  {one_line(about, 60)}")
     if not sprints:
         say(_NO_SPRINT)
     return Exit.OK

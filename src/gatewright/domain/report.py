@@ -31,6 +31,11 @@ class Waiver(Struct, frozen=True):
     target: str  # a finding's id, or for a test change a pattern of test ids
     reason: str
     by: Literal["person", "spec", "delphi", "trailer", "history"] = "person"
+    about: str = ""  # the finding's message
+
+    @property
+    def shown(self) -> str:
+        return self.about or self.target
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -163,10 +168,6 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def caveats(self) -> tuple[str, ...]:
         return tuple(caveat for gate in self.gates for caveat in gate.caveats)
-
-    @property
-    def waivable(self) -> list[str]:
-        return list(dict.fromkeys(each.id for gate in self.gates for each in gate.findings if each.waivable))
 
     @property
     def verdict(self) -> Status:

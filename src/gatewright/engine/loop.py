@@ -15,7 +15,7 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import steps as s
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import Sprint
-from gatewright.engine.sprint import branch_sync
+from gatewright.engine.sprint import branch_sync, inbox
 from gatewright.engine.sprint.journal import Journal
 from gatewright.engine.sprint.limits import Limits
 from gatewright.engine.steps import carry_out, pause_for
@@ -36,6 +36,7 @@ Driver = Callable[[StepContext, Sprint, s.Step], list[e.Event]]
 class Watcher(Protocol):
     def step_started(self, step: s.Step) -> None: ...
     def step_ended(self, step: s.Step) -> None: ...
+    def line(self, text: str) -> None: ...
 
 
 class Loop:
@@ -107,7 +108,11 @@ class Loop:
         self.busy[threads.submit(drive)] = step
 
     def _collect(self) -> None:
-        while not (done := wait(self.busy, _TICK_SECONDS, FIRST_COMPLETED).done):
+        """Wait until a step has ended, or the person has answered."""
+        done: set[Future[list[e.Event]]] = set()
+        tasks = {step.task for step in self.busy.values()}
+        while not (done or inbox.take(self.context.repo.state_dir, self.journal, tasks)):
+            done = wait(self.busy, _TICK_SECONDS, FIRST_COMPLETED).done
             self._listen()
         for future in done:
             self.watcher.step_ended(self.busy.pop(future))
@@ -125,9 +130,10 @@ class Loop:
         if asked == "stop":
             process.stopping.set()
         if process.stopping.is_set():
-            self.halt = e.Paused(Pause.INTERRUPTED, "Interrupted. `gatewright resume` goes on from here.")
-        elif asked == "pause":
-            self.halt = self.halt or e.Paused(Pause.REQUESTED, "Paused as you asked. `gatewright resume` goes on.")
+            self.halt = e.Paused(Pause.INTERRUPTED, "Interrupted.")
+        elif asked == "pause" and not self.halt:
+            self.halt = e.Paused(Pause.REQUESTED, "Paused as you asked.")
+            self.watcher.line("Pausing when the current steps have ended.")
 
     def _can_publish_meanwhile(self) -> bool:
         """Up to BUILD no step needs the branch. But a resume must not pay for a step if the branch cannot move."""

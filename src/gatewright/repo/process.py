@@ -191,6 +191,7 @@ def run(
     stdin: str = "",
     timeout: float,
     on_output: Callable[[str], None] | None = None,
+    on_errors: Callable[[str], None] | None = None,
     on_leftovers: Callable[[list[str]], None] | None = None,
     give_up: Callable[[bool], bool] = lambda is_flooded: False,
 ) -> Outcome:
@@ -216,7 +217,7 @@ def run(
             return Outcome.of_no_start(argv[0], error.strerror)
         with child:
             try:
-                streams, timed_out = _collect(child, started + timeout, on_output, on_exit, give_up)
+                streams, timed_out = _collect(child, started + timeout, (on_output, on_errors), on_exit, give_up)
             finally:
                 end_group(child)
     stdout, stderr = (stream[-OUTPUT_LIMIT:].decode(errors="replace") for stream in streams)
@@ -227,7 +228,7 @@ def run(
 def _collect(
     child: "subprocess.Popen[bytes]",
     deadline: float,
-    on_output: Callable[[str], None] | None,
+    listeners: tuple[Callable[[str], None] | None, ...],  # one for each stream
     on_exit: Callable[[], None],
     give_up: Callable[[bool], bool],
 ) -> tuple[tuple[bytearray, bytearray], bool]:
@@ -253,8 +254,8 @@ def _collect(
                 if not (chunk := os.read(key.fd, 2**16)):
                     selector.unregister(key.fileobj)
                 _keep(key.data, chunk)
-                if on_output and chunk and key.data is streams[0]:
-                    on_output(chunk.decode(errors="replace"))
+                if chunk and (listener := listeners[key.data is streams[1]]):
+                    listener(chunk.decode(errors="replace"))
         return streams, child.poll() is None
 
 

@@ -5,17 +5,20 @@ import sys
 import tempfile
 import threading
 import time
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from gatewright.domain.errors import Exit, UsageError
+from gatewright.domain.rules.answers import Answer, check
+from gatewright.domain.rules.person import find_subject
 from gatewright.domain.sprint.events import Shipping
+from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import printable
 from gatewright.engine.sprint.history import NoSprint
 from gatewright.store.lock import Lock
 from gatewright.web.archive import Archive
-from gatewright.web.sprint_index import SprintIndex
 
 Text = Annotated[str, Meta(max_length=10_000, pattern=r"^[^\x00]*$")]
 _POLL_SECONDS = 0.05
@@ -24,56 +27,112 @@ _one_at_a_time = threading.Lock()
 
 
 class Action(Struct, tag_field="action", tag=str.lower, forbid_unknown_fields=True):
+    """Its name is that of an `Answer`."""
+
+    # A person's text follows `=` or `--`, so it is never read as an option.
+    command: ClassVar[str]
     sprint: Text  # the one that the page showed
+
+    def arguments(self) -> list[str]:
+        return [word.format_map(asdict(self)) for word in self.command.split()]
 
 
 class Accept(Action):
-    tree: Text  # likewise
+    command = "accept --ship={ship}"
+    tree: Text  # that the page showed
     ship: Shipping
 
 
 class Reject(Action):
+    command = "reject -- {why}"
     why: Text
 
 
-class Retry(Action):
-    task: Text
-    note: Text = ""
+class Reply(Action):
+    command = "resume --attended --answer={text}"
+    text: Text
 
 
-class Skip(Action):
-    task: Text
-    anyway: bool = False
+class Confirm(Action):
+    command = "resume --yes"
+    digest: Text  # of the plan that the page showed
 
 
-class Waive(Action):
-    task: Text
-    finding: Text
-    reason: Text
+class Respec(Action):
+    command = "resume --attended --spec={path}"
+    path: Text
+
+
+class Budget(Action):
+    command = "resume --attended --budget={amount}"
+    amount: Text
 
 
 class Pause(Action):
-    pass
+    command = "pause"
 
 
 class Resume(Action):
-    pass
+    command = "resume --attended"
 
 
-AnyAction = Accept | Reject | Retry | Skip | Waive | Pause | Resume
+class Abort(Action):
+    command = "abort"
+
+
+class ForTask(Action):
+    task: Text
+
+
+class Retry(ForTask):
+    command = "task retry --note={note} -- {task}"
+    note: Text = ""
+
+
+class Skip(ForTask):
+    command = "task skip -- {task}"
+
+
+class Release(ForTask):
+    command = "task skip --anyway -- {task}"
+
+
+class Drop(ForTask):
+    command = "task skip --with-dependents -- {task}"
+
+
+class Rollback(ForTask):
+    command = "task rollback -- {task}"
+
+
+class Waive(ForTask):
+    command = "task waive --reason={reason} -- {task}"
+    findings: Annotated[list[Text], Meta(min_length=1)]
+    reason: Text
+
+    def arguments(self) -> list[str]:
+        return [*super().arguments(), *self.findings]
+
+
+AnyAction = (
+    Accept | Reject | Retry | Skip | Release | Drop | Rollback | Waive
+    | Reply | Confirm | Respec | Budget | Pause | Resume | Abort
+)  # fmt: skip
 
 
 def take(archive: Archive, action: AnyAction) -> None:
     """Return once the log holds the answer. The sprint goes on from there on its own."""
     with _one_at_a_time:
-        if not isinstance(action, Pause):
-            _wait_for_the_lock(archive)
-        sprint = _latest(archive).sprint
+        sprint = _at_rest_or_running(archive)
         if action.sprint != sprint.id:
             raise UsageError(f"sprint {sprint.id} has started since.", "look at that one first.")
         if isinstance(action, Accept) and action.tree != sprint.built_tree:
             raise UsageError("the work has changed since you looked at it.", "look at its proof again.")
-        _run(archive, _arguments(action))
+        if isinstance(action, Confirm) and action.digest != sprint.digest:
+            raise UsageError("the plan has changed since you looked at it.", "read it again.")
+        task = find_subject(sprint, action.task) if isinstance(action, ForTask) else None
+        check(sprint, Answer(type(action).__name__.lower()), task)
+        _run(archive, action.arguments())
 
 
 def _run(archive: Archive, arguments: list[str]) -> None:
@@ -96,36 +155,16 @@ def _run(archive: Archive, arguments: list[str]) -> None:
             raise UsageError(said or f"the command ended with status {status}.")
 
 
-def _latest(archive: Archive) -> SprintIndex:
+def _latest(archive: Archive) -> Sprint:
     if indexed := archive.indexed():
-        return indexed
+        return indexed.sprint
     raise NoSprint
 
 
-def _wait_for_the_lock(archive: Archive) -> None:
+def _at_rest_or_running(archive: Archive) -> Sprint:
     lock, deadline = Lock(archive.repo.state_dir), time.monotonic() + _SETTLING_SECONDS
-    while lock.is_held():
-        if _latest(archive).sprint.status == "running":
-            raise UsageError("the sprint is running.", "pause it first. It stops when its current steps have ended.")
+    while lock.is_held() and _latest(archive).status != "running":
         if time.monotonic() > deadline:
             raise UsageError("another command holds the sprint.", "answer it in its terminal, or end it there.")
         time.sleep(_POLL_SECONDS)
-
-
-def _arguments(action: AnyAction) -> list[str]:
-    """A person's text follows `=` or `--`, so it is never read as an option."""
-    match action:
-        case Accept():
-            return ["accept", f"--ship={action.ship}"]
-        case Reject():
-            return ["reject", "--", action.why]
-        case Retry():
-            return ["task", "retry", f"--note={action.note}", "--", action.task]
-        case Skip():
-            return ["task", "skip", *(["--anyway"] if action.anyway else []), "--", action.task]
-        case Waive():
-            return ["task", "waive", f"--reason={action.reason}", "--", action.task, action.finding]
-        case Pause():
-            return ["pause"]
-        case Resume():
-            return ["resume"]
+    return _latest(archive)

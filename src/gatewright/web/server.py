@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import socket
+import time
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
@@ -89,7 +90,7 @@ class Dashboard:
         while not self.server.should_exit:
             now = await run_in_threadpool(self._now)
             for name, value in now.items():
-                if sent.get(name) != value:
+                if name not in sent or sent[name] != value:
                     yield f"event: {name}\ndata: {json.dumps(value)}\n\n"
             sent = now
             await asyncio.sleep(_POLL_SECONDS)
@@ -97,13 +98,15 @@ class Dashboard:
     def _now(self) -> dict[str, object]:
         try:
             is_running = self.lock.is_held()
-            mark = [self.archive.log.newest(), is_running]
+            mark = [self.archive.log.newest(), is_running, self.lock.asked()]
             indexed = self.archive.indexed() if is_running else None
         except (UsageError, OSError) as error:
             return {"log": str(error)}
-        speaking = live_output.speaking(self.archive.repo.state_dir, indexed.resumed_at) if indexed else ()
+        if indexed is None or (sprint := indexed.sprint).status != "running":
+            return {"log": mark, "output": [], "clock": None}
+        speaking = live_output.speaking(self.archive.repo.state_dir, sprint.resumed_at)
         output = [msgspec.structs.asdict(speaker) | {"text": printable(said)} for speaker, said in speaking]
-        return {"log": mark, "output": output}
+        return {"log": mark, "output": output, "clock": {"now": int(time.time()), "spent": int(sprint.seconds)}}
 
 
 def _json(value: dict[str, Any], status: int = 200) -> Response:

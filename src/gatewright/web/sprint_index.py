@@ -21,7 +21,7 @@ class SprintIndex:
         self._folded = fold(history[:1])
         self.places = places_of(repo, self._folded)
         self.history = history[:1]
-        self.started_at = self.resumed_at = history[0][0]
+        self.started_at = history[0][0]
         self.by_task: dict[str, History] = defaultdict(list)
         self.catches: list[tuple[str, GateResult]] = []  # each gate that refused work, with the task
         self.files_with_secrets: set[str] = set()
@@ -34,10 +34,6 @@ class SprintIndex:
         self._seq, news = self._log.since(self._folded.id, self._seq)
         self._take(news, was_locked)
 
-    @property
-    def is_pausing(self) -> bool:
-        return self.sprint.status == "running" and bool(self._lock.asked())
-
     def _take(self, news: History, was_locked: bool) -> None:
         for entry in news:
             at, event = entry
@@ -46,7 +42,7 @@ class SprintIndex:
                 self.by_task[task].append(entry)
             self._index(at, event)
         self.history += news
-        self.sprint = as_of_now(self._folded, is_locked=was_locked or self._lock.is_held())
+        self.sprint = as_of_now(self._folded, self._lock, was_locked)
 
     def _index(self, at: float, event: e.Event) -> None:
         match event:
@@ -62,5 +58,3 @@ class SprintIndex:
                 self.reviews.append(self._folded.reviews[event.topic])
             case e.PhaseEntered():
                 self.phases.add(event.phase)
-            case e.Resumed():
-                self.resumed_at = at

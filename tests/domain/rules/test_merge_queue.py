@@ -89,7 +89,7 @@ def test_the_log_refuses_a_landing_out_of_turn(three):
 
 def test_after_a_rollback_the_rest_is_put_back_in_the_order_in_which_it_landed():
     simulation = Simulation([docs("A"), docs("D"), docs("B"), docs("C", "B")], jobs=3)
-    simulation.record(person.skip(simulation.sprint, simulation.sprint.tasks["D"], anyway=False))
+    simulation.record([e.TaskMoved("D", State.SKIPPED)])
     simulation.run().record(person.retry(simulation.sprint, simulation.sprint.tasks["D"], "", None))
     assert landed(simulation.run()) == list("ABCD")
     simulation.record(person.rollback(simulation.sprint, simulation.sprint.tasks["A"]))

@@ -111,7 +111,7 @@ def persons_answer(rng, sprint):
             person.retry(sprint, task, "", None),
             person.skip(sprint, task, anyway=False),
             person.rollback(sprint, task),
-            person.waive(sprint, task.id, None, "it is fine"),
+            person.waive(sprint, task.id, (), "it is fine"),
             person.change_spec(sprint, Spec("test", tuple(changed))),
         ]
     )

@@ -133,9 +133,9 @@ def test_a_secret_that_comes_in_pieces_is_not_shown(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "tok-7c1e-9d2b-4f9a")
     step_context, shown = context(tmp_path), []
     step_context.on_output = lambda task, text: shown.append(text)
-    with live_output.published(step_context, STEP) as hear:
+    with live_output.published(step_context, STEP) as ears:
         for piece in ("It is tok-7", "c1e-9d", "2b-4f9a now\n"):
-            hear(piece)
+            ears.output(piece)
     assert "".join(shown) == "It is [redacted] now\n"
 
 

@@ -14,6 +14,7 @@ from gatewright.domain.sprint.board import SETTLED, STUCK, State, way
 from gatewright.domain.sprint.briefing import for_task
 from gatewright.domain.sprint.evidence import task_change
 from gatewright.domain.sprint.gateways import GATES, LAND, Route, Stage, route
+from gatewright.domain.sprint.holdups import causes, needing_an_answer
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import Ask, Convene, Judge, KeepWork
@@ -46,13 +47,14 @@ def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
 
 def _keep_up(sprint: Sprint, task: Task) -> Events:
     """Block a task whose dependency cannot finish, free it when that changes, and show what is ready."""
-    if task.active or (task.state in STUCK and not task.by_dependency):
+    if task.active or task.is_stuck:
         return
     stopped = [each for each in sprint.unfinished_dependencies(task) if each.state in {*STUCK, State.SKIPPED}]
     if stopped and not task.by_dependency:
-        yield e.TaskMoved(
-            task.id, State.BLOCKED, f"It needs {stopped[0].id}, which did not finish.", by_dependency=True
-        )
+        cause = next(iter(causes(sprint, task)), stopped[0])
+        through = "" if cause in stopped else f" (through {stopped[0].id})"
+        reason = f"It needs {cause.id}{through}, which did not finish."
+        yield e.TaskMoved(task.id, State.BLOCKED, reason, by_dependency=True)
     elif not stopped and task.by_dependency:
         yield e.TaskMoved(task.id, State.PENDING)
     if task.state is State.PENDING:
@@ -146,10 +148,7 @@ def _decide_test_changes(sprint: Sprint, task: Task, work: e.Work) -> Moves:
 
 def _standstill(sprint: Sprint, tasks: list[Task]) -> e.Paused:
     if not (stuck := [task for task in tasks if task.state in STUCK]):
-        return e.Paused(Pause.REQUESTED, "`gatewright resume` goes on.")
-    first = next((task for task in stuck if not task.by_dependency), stuck[0]).id
-    return e.Paused(
-        Pause.STUCK,
-        f"{counted(len(stuck), 'task')} did not finish. `gatewright log {first}` tells what happened. Answer with "
-        f"`gatewright task retry|skip|waive|open {first}`, then run `gatewright resume`.",
-    )
+        return e.Paused(Pause.REQUESTED, "The sprint is paused.")
+    first = next(iter(needing_an_answer(sprint)), stuck[0]).id
+    said = f"{counted(len(stuck), 'task')} did not finish. `gatewright log {first}` tells what happened."
+    return e.Paused(Pause.STUCK, said)

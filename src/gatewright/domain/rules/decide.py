@@ -59,7 +59,7 @@ def _towards(sprint: Sprint, phase: Phase) -> e.Event:
         return e.PhaseEntered(phase)
     if sprint.phase == sprint.options.stop_at:
         done = f"The work is on the branch {sprint.branch}. " if sprint.landings else ""
-        return e.Paused(Pause.STOP_AT, f"Stopped after {sprint.phase.name}. {done}`gatewright resume` goes on.")
+        return e.Paused(Pause.STOP_AT, f"Stopped after {sprint.phase.name}. {done}".strip())
     return e.PhaseEntered(Phase(sprint.phase + 1))
 
 

@@ -17,8 +17,7 @@ def has_nothing_to_ship(sprint: Sprint) -> bool:
 
 
 def acceptance(sprint: Sprint) -> Moves:
-    message = 'It is your turn: `gatewright accept [--ship merge|pr|keep|discard]`, or `gatewright reject "why"`.'
-    yield e.Paused(Pause.ACCEPTANCE, message)
+    yield e.Paused(Pause.ACCEPTANCE, "It is your turn. Nothing ships until you accept.")
 
 
 def feedback(sprint: Sprint) -> Moves:
@@ -40,8 +39,7 @@ def ship(sprint: Sprint) -> Moves:
         yield e.Paused(
             Pause.REFUSED,
             f"Not shipped: {sprint.start.target} has moved. {sprint.clash.reason}\n"
-            '`gatewright reject "..."` has a coder mend the merge, `gatewright resume` tries again, and '
-            "`gatewright accept --ship keep` leaves the branch to you.",
+            "Reject it to have a coder mend the merge, or accept it again and keep the branch.",
         )
     else:
         yield Ship(how=how, head=sprint.head, change=branch_change(sprint, sprint.base, sprint.head.tree))

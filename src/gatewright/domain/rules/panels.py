@@ -18,8 +18,7 @@ def deliberate(sprint: Sprint, opening: Convene) -> Moves:
     elif review.result:
         return
     elif review.error:
-        message = f"The {review.topic.mode} review has no result: {review.error}. `gatewright resume` tries again."
-        yield e.Paused(Pause.ERROR, message)
+        yield e.Paused(Pause.ERROR, f"The {review.topic.mode} review has no result: {review.error}.")
     elif review.due():
         yield from expert_steps(review, opening.work, sprint.settings.role(EXPERT).timeout, opening.task)
     else:

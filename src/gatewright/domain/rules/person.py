@@ -5,17 +5,17 @@ from collections.abc import Collection
 from gatewright.domain.errors import UsageError
 from gatewright.domain.report import Waiver
 from gatewright.domain.rules import Events
+from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, check, ways_to_ship
 from gatewright.domain.rules.reviewing import next_id
 from gatewright.domain.spec import Criterion, Requirement, Spec
 from gatewright.domain.sprint import events as e
-from gatewright.domain.sprint.board import STUCK, State, with_dependents
+from gatewright.domain.sprint import holdups
+from gatewright.domain.sprint.board import State, with_dependents
 from gatewright.domain.sprint.gateways import BY_HAND, authors, outgrows, route
 from gatewright.domain.sprint.phases import Phase
-from gatewright.domain.sprint.state import DETACHED, Sprint
+from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import one_line, suggestion
-
-WHOLE_BRANCH = "review"
 
 
 def find_task(sprint: Sprint, name: str) -> Task:
@@ -26,39 +26,47 @@ def find_task(sprint: Sprint, name: str) -> Task:
     return found
 
 
+def find_subject(sprint: Sprint, name: str) -> Task | None:
+    """None for the whole branch."""
+    return None if name == WHOLE_BRANCH and name not in sprint.tasks else find_task(sprint, name)
+
+
 def retry(sprint: Sprint, task: Task, note: str, agent: str | None) -> Events:
-    _refuse_if_completed(sprint, task)
-    if task.by_dependency:
-        raise UsageError(f"{task.id} only waits. {task.reason}", "answer for that task, and this one goes on.")
-    if task.origin == "edit":
-        raise UsageError(f"{task.id} holds your own edits.", f"mend them with `gatewright task open {task.id}`.")
-    _refuse_if_built_upon(sprint, task)
+    check(sprint, Answer.RETRY, task)
     yield e.TaskReset(task.id, note, agent)
     yield from _free_dependents(sprint, task)
 
 
 def skip(sprint: Sprint, task: Task, anyway: bool) -> Events:
-    _refuse_if_completed(sprint, task)
-    if _has_landed(sprint, task):
-        problem = f"{task.id} is on the branch as it read before, and a skip would leave it there."
-        raise UsageError(problem, f"run `gatewright task rollback {task.id}` first.")
+    check(sprint, Answer.RELEASE if anyway else Answer.SKIP, task)
     if task.state is State.SKIPPED:
-        _refuse_if_built_upon(sprint, task)
         yield e.TaskMoved(task.id, State.PENDING)
     yield e.TaskMoved(task.id, State.SKIPPED, "Skipped by you.", anyway=anyway)
     if anyway:
         yield from _free_dependents(sprint, task)
 
 
-def waive(sprint: Sprint, name: str, finding: str | None, reason: str) -> Events:
-    if name == WHOLE_BRANCH and name not in sprint.tasks:
-        ids = sprint.branch_report.waivable if sprint.branch_report else []
-        yield e.Waived("", (Waiver(_blocking(ids, finding, "the whole branch"), reason),))
+def skip_with_dependents(sprint: Sprint, task: Task) -> Events:
+    check(sprint, Answer.DROP, task)
+    waiting = holdups.waiting_for(sprint, task)
+    yield from skip(sprint, task, anyway=False)
+    for each in waiting:
+        yield e.TaskMoved(each.id, State.SKIPPED, f"Skipped by you, together with {task.id}.")
+
+
+def waive(sprint: Sprint, name: str, ids: Collection[str], reason: str, *, every: bool = False) -> Events:
+    """The findings with these ids, or every one. A single one need not be named."""
+    task = find_subject(sprint, name)
+    check(sprint, Answer.WAIVE, task)
+    found = {each.id: each for each in holdups.waivable(sprint, task)}
+    if not found.keys() >= set(ids) or not (ids or every or len(found) == 1):
+        listed = "".join(f"\n    {each.id}  {each.message}" for each in found.values())
+        owner = task.id if task else "the whole branch"
+        raise UsageError(f"name the findings of {owner} that may stand.", f"give --all, or use one of:{listed}")
+    waivers = tuple(Waiver(each.id, reason, about=each.message) for each in found.values() if not ids or each.id in ids)
+    yield e.Waived(task.id if task else "", waivers)
+    if not (task and task.work):
         return
-    task = find_task(sprint, name)
-    if task.state not in STUCK or task.work is None:
-        raise UsageError(f"{task.id} is {task.state}, with no work that the gates refused.", "waive on a stuck task.")
-    yield e.Waived(task.id, (Waiver(_blocking(task.waivable, finding, task.id), reason),))
     if task.handed_in:
         yield from _hand_in(task, task.work, task.by_hand)
     else:  # its coder gave up on it, and must still finish
@@ -68,31 +76,25 @@ def waive(sprint: Sprint, name: str, finding: str | None, reason: str) -> Events
 
 
 def submit(sprint: Sprint, task: Task, work: e.Work) -> Events:
-    check_may_open(sprint, task)
+    check(sprint, Answer.OPEN, task)
     yield from _hand_in(task, work, by_hand=True)
     yield from _free_dependents(sprint, task)
 
 
-def check_may_open(sprint: Sprint, task: Task) -> None:
-    _refuse_if_completed(sprint, task)
-    _refuse_if_built_upon(sprint, task)
-    if not sprint.is_approved(sprint.design_topic):
-        raise UsageError("the design review has not approved this spec.", "run `gatewright resume` first.")
-    if waiting := sprint.unfinished_dependencies(task):
-        raise UsageError(f"{task.id} needs {waiting[0].id}, which is {waiting[0].state}.", "finish that task first.")
-
-
 def rollback(sprint: Sprint, task: Task) -> Events:
-    _refuse_if_shipped(sprint)
-    if not _has_landed(sprint, task):
-        raise UsageError(f"{task.id} has not landed.", f"start it afresh with `gatewright task retry {task.id}`.")
+    check(sprint, Answer.ROLLBACK, task)
     yield from _take_off_the_branch(sprint, with_dependents([task.id], (t.requirement for t in sprint.tasks.values())))
     yield e.PhaseEntered(min(sprint.phase, Phase.BUILD))
 
 
+def reply(sprint: Sprint, text: str) -> Events:
+    check(sprint, Answer.REPLY)
+    yield e.QuestionsAnswered(text)
+
+
 def change_spec(sprint: Sprint, spec: Spec, files: tuple[str, ...] = ()) -> Events:
     """Unchanged tasks stay. A changed one is done again on top of the branch, and a removed one leaves it."""
-    _refuse_if_shipped(sprint)
+    check(sprint, Answer.RESPEC)
     spec = spec.continuing(sprint.spec, [task.id for task in sprint.completed()]) if sprint.spec else spec
     new = {each.id: each for each in spec.requirements}
     old = {name: task for name, task in sprint.tasks.items() if task.origin == "spec"}
@@ -117,28 +119,20 @@ def take_edits(sprint: Sprint, work: e.Work, merges: str | None) -> Events:
 
 
 def check_may_accept(sprint: Sprint, how: e.Shipping | None) -> None:
-    may_choose_again = sprint.is_accepted and not sprint.shipped
-    if sprint.phase is not Phase.UAT and not may_choose_again:
-        raise UsageError(f"sprint {sprint.id} is in {sprint.phase.name}, and not at UAT.", "see `gatewright status`.")
-    if (how == "merge" and not sprint.start.target) or (how == "pr" and not _has_branch(sprint)):
+    check(sprint, Answer.ACCEPT)
+    if how and how not in ways_to_ship(sprint):
         raise UsageError("this sprint did not start from a local branch.", "use `--ship keep`, and merge it yourself.")
-
-
-def _has_branch(sprint: Sprint) -> bool:
-    return sprint.start.target not in (None, DETACHED)
 
 
 def accept(sprint: Sprint, how: e.Shipping | None) -> Events:
     """The acceptance is of the tree that the person has before them, their own edits included."""
     edit = sprint.pending_edit()
     tree = edit.work.tree if edit and edit.work else sprint.built_tree
-    yield e.Accepted(tree, how or ("merge" if _has_branch(sprint) else "keep"))
+    yield e.Accepted(tree, how or ways_to_ship(sprint)[0])
 
 
 def reject(sprint: Sprint, why: str) -> Events:
-    _refuse_if_shipped(sprint)
-    if sprint.phase < Phase.REVIEW:
-        raise UsageError(f"sprint {sprint.id} is in {sprint.phase.name}: there is nothing to reject yet.")
+    check(sprint, Answer.REJECT)
     name, clash = next_id(sprint, "FIX"), sprint.clash
     merging = (
         f"\n\n{sprint.start.target} has moved, and is merged into your folder. {clash.reason}\n{clash.to_redo}"
@@ -186,10 +180,6 @@ def _free_dependents(sprint: Sprint, task: Task) -> Events:
             yield e.TaskMoved(name, State.PENDING)
 
 
-def _has_landed(sprint: Sprint, task: Task) -> bool:
-    return any(landing.requirement.id == task.id for landing in sprint.landings)
-
-
 def _substance(requirement: Requirement) -> object:
     return requirement.description, requirement.criteria, requirement.type
 
@@ -198,27 +188,3 @@ def _tests_written_for(task: Task) -> tuple[Waiver, ...]:
     proofs = task.report.proofs if task.report and task.commit else ()
     tests = dict.fromkeys(test for proof in proofs for test in proof.tests)
     return tuple(Waiver(test, f"it proved {task.id} as that read before", by="spec") for test in tests)
-
-
-def _blocking(ids: list[str], finding: str | None, owner: str) -> str:
-    if not ids:
-        raise UsageError(f"{owner} has no finding that can be waived.", "see `gatewright status` for what blocks it.")
-    if finding in ids or (finding is None and len(ids) == 1):
-        return finding or ids[0]
-    raise UsageError(f"name one finding that blocks {owner}.", f"use one of: {', '.join(ids)}.")
-
-
-def _refuse_if_completed(sprint: Sprint, task: Task) -> None:
-    _refuse_if_shipped(sprint)
-    if task.state is State.COMPLETED:
-        raise UsageError(f"{task.id} is completed.", f"to undo it, run `gatewright task rollback {task.id}`.")
-
-
-def _refuse_if_built_upon(sprint: Sprint, task: Task) -> None:
-    if working := [each.id for each in sprint.tasks.values() if each.active and task.id in each.requirement.depends_on]:
-        raise UsageError(f"{working[0]} is under way without {task.id}.", f"finish or skip {working[0]} first.")
-
-
-def _refuse_if_shipped(sprint: Sprint) -> None:
-    if sprint.shipped:
-        raise UsageError(f"sprint {sprint.id} has been shipped.", "make further changes in a new sprint.")

@@ -15,8 +15,6 @@ from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import Ask, Convene, Isolate
 from gatewright.domain.text import counted
 
-_EDIT_THE_SPEC = "Change the spec and run `gatewright resume --spec PATH`, or `gatewright abort`."
-
 
 def isolate(sprint: Sprint) -> Moves:
     yield Isolate(base=sprint.start.base)
@@ -29,8 +27,7 @@ def cannot_start(report: Report) -> e.Ended:
 
 def think(sprint: Sprint) -> Moves:
     if sprint.questions:
-        message = f'{sprint.questions}\n\nAnswer with `gatewright resume --answer "..."`.'
-        yield e.Paused(Pause.QUESTIONS, f"The brainstormer asks:\n\n{message}")
+        yield e.Paused(Pause.QUESTIONS, f"The brainstormer asks:\n\n{sprint.questions}")
     else:
         yield from _ask(sprint, BRAINSTORMER)
 
@@ -54,13 +51,13 @@ def plan(sprint: Sprint) -> Moves:
         return
     said = f"The design review says {result.headline}.\n{result.objections}"
     if result.verdict == "APPROVED" and sprint.options.confirm:
-        yield e.Paused(Pause.CONFIRM, f"{estimate(sprint)} `gatewright resume` confirms the plan.")
+        yield e.Paused(Pause.CONFIRM, estimate(sprint))
     elif result.verdict == "APPROVED":
         yield e.PlanConfirmed(sprint.digest)
     elif result.verdict == "REQUEST_CHANGES" and sprint.by_planner:
         yield e.SetBack(task="", by="design review", reason=said, attempt=sprint.effort.attempt + 1)
     else:
-        yield e.Paused(Pause.REFUSED, f"{said}\n{_EDIT_THE_SPEC}")
+        yield e.Paused(Pause.REFUSED, said)
 
 
 def estimate(sprint: Sprint) -> str:
@@ -79,8 +76,8 @@ def _ask(sprint: Sprint, role: str) -> Moves:
     limit = attempts_for(sprint.settings, role)
     if sprint.effort.attempt > limit:
         used = f"The {role} has used its {counted(limit, 'attempt')}. {sprint.effort.feedback}"
-        more = f"To try again, raise `attempts` under [roles.{role}] and run `gatewright resume`."
-        yield e.Paused(Pause.REFUSED, f"{used}\n{_EDIT_THE_SPEC} {more}")
+        more = f"To try again, raise `attempts` under [roles.{role}] before you resume."
+        yield e.Paused(Pause.REFUSED, f"{used}\n{more}")
         return
     yield Ask(
         role=role,

@@ -18,8 +18,7 @@ def review(sprint: Sprint) -> Moves:
     if report is None:
         yield Judge(change=branch_change(sprint, sprint.base, sprint.head.tree))
     elif report.verdict is Status.ERROR:
-        message = f"A gate could not run on the whole branch.\n{sprint.branch_findings}"
-        yield e.Paused(Pause.ERROR, f"{message}\n`gatewright resume` tries again.")
+        yield e.Paused(Pause.ERROR, f"A gate could not run on the whole branch.\n{sprint.branch_findings}")
     elif report.verdict is Status.FAIL:
         yield _fix(sprint, "Fix what the gates found on the whole branch", sprint.branch_findings)
     else:
@@ -43,12 +42,8 @@ def _fix(sprint: Sprint, title: str, findings: str) -> e.Event:
     since_the_person = next((n for n, task in enumerate(reversed(added)) if task.origin != "review"), len(added))
     if since_the_person < MAX_FIX_ROUNDS and not (added and added[-1].origin == "review" and not added[-1].commit):
         return e.TaskAdded(Requirement(next_id(sprint, "FIX"), f"{title}\n\n{findings}"), "review")
-    return e.Paused(
-        Pause.REFUSED,
-        f"REVIEW still does not pass.\n{findings}\nEdit the sprint's worktree and run `gatewright resume`, say what to "
-        'do with `gatewright reject "..."`, waive a finding with `gatewright task waive review ID --reason "..."`, '
-        "or `gatewright abort`.",
-    )
+    by_hand = "You may also edit the sprint's worktree before you resume."
+    return e.Paused(Pause.REFUSED, f"REVIEW still does not pass.\n{findings}\n{by_hand}")
 
 
 def next_id(sprint: Sprint, prefix: str) -> str:

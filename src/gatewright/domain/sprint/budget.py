@@ -38,7 +38,7 @@ def spend(usage: Usage) -> str:
 
 
 def used_up(spent: str) -> str:
-    return f"The budget is spent: {spent}. Go on with a larger one: `gatewright resume --budget AMOUNT`."
+    return f"The budget is spent: {spent}."
 
 
 class Budget(Struct, frozen=True):

@@ -86,7 +86,7 @@ def listed(criterion: Criterion) -> str:
 def commit_message(sprint: Sprint, task: Task) -> str:
     criteria = "\n".join(map(listed, task.requirement.criteria))
     allowed = "\n".join(
-        f"Allowed by {waiver.by}: {one_line(waiver.target, 200)} ({one_line(waiver.reason, 200)})"
+        f"Allowed by {waiver.by}: {one_line(waiver.shown, 200)} ({one_line(waiver.reason, 200)})"
         for waiver in (*task.test_changes, *task.waivers)
     )
     trailers = f"Gatewright-Sprint: {sprint.id}\n{TASK_TRAILER}: {task.id}"

@@ -17,7 +17,7 @@ from gatewright.domain.sprint.task import Effort, Task
 def fold(history: Iterable[tuple[float, e.Event]]) -> Sprint:
     (at, start), *rest = history
     assert isinstance(start, e.Started)
-    sprint = Sprint(start, start.settings, start.options, start.base.commit, start.base, at)
+    sprint = Sprint(start, start.settings, start.options, start.base.commit, start.base, at, resumed_at=at)
     sprint.published.add(start.base.commit)
     sprint.bases.add(start.base.commit)
     for at, event in rest:
@@ -50,7 +50,7 @@ def _resumed(event: e.Resumed, sprint: Sprint) -> None:
     if sprint.branch_report and sprint.branch_report.verdict is not Status.PASS:
         sprint.branch_report = None  # the machine may have been at fault
     sprint.status, sprint.pause, sprint.clash = "running", None, None
-    sprint.settings, sprint.options = event.settings, event.options
+    sprint.settings, sprint.options, sprint.resumed_at = event.settings, event.options, sprint.last_at
 
 
 @_apply.register

@@ -9,11 +9,11 @@ from gatewright.domain.report import Report, Status, Waiver
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
-from gatewright.domain.sprint.board import SETTLED, STUCK, State
+from gatewright.domain.sprint.board import SETTLED, State
 from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.concerns import Concern
 from gatewright.domain.sprint.learnings import Learning, without_repeats
-from gatewright.domain.sprint.phases import Phase
+from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.task import Effort, Task
 from gatewright.domain.sprint.usage import Usage
 
@@ -45,7 +45,9 @@ class Sprint(Struct):
     base: str  # moves when the target branch is merged in
     head: e.Tip
     last_at: float
+    resumed_at: float  # or started
     status: str = "running"
+    is_pausing: bool = False  # the log cannot know; see `as_of_now`
     phase: Phase = Phase.ISOLATE
     pause: e.Paused | None = None
     stopped_at: Phase | None = None
@@ -119,6 +121,13 @@ class Sprint(Struct):
         return self.status if self.inspection else "abandoned"  # every task was skipped
 
     @property
+    def standing(self) -> str:
+        """The outcome, told apart where a run was cut short or is about to pause."""
+        if self.pause and self.pause.reason is Pause.INTERRUPTED:
+            return "interrupted"
+        return "pausing" if self.is_pausing else self.outcome
+
+    @property
     def budget(self) -> Budget:
         return Budget.parse(self.options.budget or self.settings.sprint.budget)
 
@@ -164,7 +173,7 @@ class Sprint(Struct):
 
     def stuck(self) -> list[Task]:
         """Not those that only wait for one of these."""
-        return [task for task in self.tasks.values() if task.state in STUCK and not task.by_dependency]
+        return [task for task in self.tasks.values() if task.is_stuck]
 
     def refused(self) -> Task | None:
         """The first stuck task whose last gate run did not pass."""

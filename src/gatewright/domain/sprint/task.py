@@ -5,8 +5,8 @@ from msgspec import Struct, field
 from gatewright.domain.replies.reply import Reply
 from gatewright.domain.report import Report, Waiver
 from gatewright.domain.spec import Requirement
-from gatewright.domain.sprint.blind import Blind, Outcome
-from gatewright.domain.sprint.board import State
+from gatewright.domain.sprint.blind import Blind
+from gatewright.domain.sprint.board import STUCK, State
 from gatewright.domain.sprint.events import Origin, Work
 from gatewright.domain.sprint.gateways import Route, Stage, authors
 from gatewright.domain.sprint.learnings import Learning
@@ -61,6 +61,11 @@ class Task(Struct):
         return self.requirement.id
 
     @property
+    def is_stuck(self) -> bool:
+        """By itself, and not behind another."""
+        return self.state in STUCK and not self.by_dependency
+
+    @property
     def stage(self) -> Stage:
         return self.route[self.cursor]
 
@@ -87,13 +92,6 @@ class Task(Struct):
     def to_renew(self) -> tuple[str, ...]:
         """The criteria that are due fresh blind cases."""
         return self.blind.to_renew([each.id for each in self.requirement.criteria] or [self.id])
-
-    @property
-    def waivable(self) -> list[str]:
-        """The ids of what holds it up."""
-        if not self.has_untried_tests and (failing := self.blind.having(Outcome.FAILED)):
-            return [test.waiver_id for test in failing]
-        return self.report.waivable if self.report else []
 
     @property
     def has_work(self) -> bool:

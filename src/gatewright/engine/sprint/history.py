@@ -26,9 +26,8 @@ def read_sprint(repo: Repo, sprint_id: str | None = None) -> Sprint | None:
     log = Log(repo.state_dir)
     if not (name := named_or_latest(log.sprints(), sprint_id)):
         return None
-    was_running = Lock(repo.state_dir).is_held()
-    sprint = fold(log.history(name))
-    return as_of_now(sprint, is_locked=was_running or Lock(repo.state_dir).is_held())
+    was_locked = (lock := Lock(repo.state_dir)).is_held()
+    return as_of_now(fold(log.history(name)), lock, was_locked)
 
 
 def named_or_latest(known: list[str], sprint_id: str | None) -> str | None:
@@ -38,14 +37,17 @@ def named_or_latest(known: list[str], sprint_id: str | None) -> str | None:
     return sprint_id or next(reversed(known), None)
 
 
-def as_of_now(sprint: Sprint, *, is_locked: bool) -> Sprint:
-    """A shallow copy with what the log cannot know: that its process has died, or the time since the last event."""
+def as_of_now(sprint: Sprint, lock: Lock, was_locked: bool) -> Sprint:
+    """A shallow copy with what the log cannot know: that its process has died, or is asked to pause, and the time.
+
+    `was_locked` is from before the log was read, as the run may have ended in good order since.
+    """
     sprint = copy.copy(sprint)
-    if sprint.status == "running" and not is_locked:
-        message = "Its process ended without warning. `gatewright resume` goes on from the last finished step."
-        sprint.status, sprint.pause = "paused", e.Paused(Pause.INTERRUPTED, message)
+    if sprint.status == "running" and not (was_locked or lock.is_held()):
+        sprint.status, sprint.pause = "paused", e.Paused(Pause.INTERRUPTED, "Its process ended without warning.")
     elif sprint.status == "running":
         sprint.seconds += max(0.0, time.time() - sprint.last_at)
+        sprint.is_pausing = bool(lock.asked())
     return sprint
 
 

@@ -1,10 +1,12 @@
 """What each agent is saying right now, in one small file for each call, so that another process can follow it."""
 
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -24,6 +26,13 @@ class Speaker(msgspec.Struct, frozen=True):
     agent: str
     attempt: int
     since: float
+
+
+class Ears(NamedTuple):
+    """One for each stream, so that neither comes between the pieces of a word in the other."""
+
+    output: Callable[[str], None] = lambda text: None
+    errors: Callable[[str], None] = lambda text: None
 
 
 class _Tail:
@@ -49,29 +58,39 @@ class _Tail:
 
 
 @contextmanager
-def published(context: StepContext, step: Ask) -> Iterator[Callable[[str], None]]:
+def published(context: StepContext, step: Ask) -> Iterator[Ears]:
     """Yield what takes the agent's output. An expert's words stay out of the file, as the others must not see them."""
     role = f"expert {step.seat.expert}, round {step.seat.round}" if step.seat else step.role
     path = context.repo.state_dir / _FOLDER / safe_name(role if step.seat else step.task or role)
-    tail, held_back = _Tail(path, Speaker(step.task, role, step.agent, step.attempt, time.time())), ""
+    tail, turn = _Tail(path, Speaker(step.task, role, step.agent, step.attempt, time.time())), threading.Lock()
+
+    def show(text: str) -> None:
+        with turn:
+            context.on_output(step.task, shown := context.redact(text))
+            if not step.seat:
+                tail.add(shown)
+
+    try:
+        yield Ears(_by_whole_words(show), _by_whole_words(show))
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def _by_whole_words(show: Callable[[str], None]) -> Callable[[str], None]:
+    """A secret may come in two pieces, so a word waits until it is whole."""
+    held_back = ""
 
     def take(text: str) -> None:
         nonlocal held_back
-        # A secret may come in two pieces, so a word waits until it is whole.
         text = held_back + text
         finished = _FINISHED_WORDS.match(text)
         cut = finished.end() if finished else 0
         held_back = text[cut:][-_WORD_LIMIT:]
         if cut:
-            context.on_output(step.task, shown := context.redact(text[:cut]))
-            if not step.seat:
-                tail.add(shown)
+            show(text[:cut])
 
-    try:
-        yield take
-    finally:
-        with suppress(OSError):
-            path.unlink()
+    return take
 
 
 def speaking(state_dir: Path, since: float) -> Iterator[tuple[Speaker, str]]:

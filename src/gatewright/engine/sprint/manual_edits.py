@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import Events, person
+from gatewright.domain.rules.answers import Answer, check
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import Sprint
@@ -28,7 +29,7 @@ def folder_of(context: StepContext, task: Task) -> Path:
 
 def open_task(context: StepContext, sprint: Sprint, task: Task) -> Events:
     """The person's edits there stay, unless an agent has worked on the task since, or they conflicted."""
-    person.check_may_open(sprint, task)
+    check(sprint, Answer.OPEN, task)
     top, work = folder_of(context, task), task.work or e.Work.none_yet(sprint.head)
     handed = handed_over(context.places, top)
     is_theirs = task.by_hand and (task.handed_in or task.origin == "edit")

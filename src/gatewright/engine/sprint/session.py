@@ -126,13 +126,17 @@ def _tell(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-@contextmanager
-def open_session(repo: Repo, patience: float = 0.5) -> Iterator[Session]:
-    """The sprint that is under way."""
+def refuse_an_agent() -> None:
     if "GATEWRIGHT_ROLE" in os.environ:
         raise UsageError(
             "an agent that a sprint started cannot answer for the person.", "run this from your own shell."
         )
+
+
+@contextmanager
+def open_session(repo: Repo, patience: float = 0.5) -> Iterator[Session]:
+    """The sprint that is under way."""
+    refuse_an_agent()
     with locked(repo, patience) as (lock, log):
         if not (known := log.sprints()):
             raise NoSprint

@@ -1,7 +1,6 @@
 """Asks an agent through its back end, in a worktree, and waits out a provider's outage."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -46,7 +45,7 @@ def ask(context: StepContext, step: Ask) -> Events:
         delay = max(delay, error.retry_after or 0) if isinstance(error, ProviderDown) else float("inf")
         if time.monotonic() + delay > deadline:
             message = f"The agent `{step.agent}` cannot answer: {answered.outage}\nNo attempt was used."
-            yield e.Paused(Pause.UNAVAILABLE, f"{message} `gatewright resume` tries again.")
+            yield e.Paused(Pause.UNAVAILABLE, message)
             return
         context.waits(step.task, f"waiting {duration(delay)} for `{step.agent}`: {one_line(answered.outage, 200)}")
         wake = time.monotonic() + delay
@@ -62,11 +61,11 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
     user = f"{step.task}, blind" if step.briefing.is_blind else step.task
     with (
         context.pool.take(user, step.work.base, given := given_tree(context, step)) as top,
-        live_output.published(context, step) as hear,
+        live_output.published(context, step) as ears,
         receipts.opened(context, step, answered.prompt, top, given) as receipt,
     ):
         with overseen(context, step, top) as oversight:
-            call = _call(context, oversight, prompt, top, hear, receipt)
+            call = _call(context, oversight, prompt, top, ears, receipt)
             started, failure = time.monotonic(), None
             try:
                 answer = registry.open_agent(step.agent, settings).ask(call)
@@ -145,7 +144,7 @@ def _call(
     oversight: Oversight,
     prompt: str,
     top: Path,
-    on_output: Callable[[str], None],
+    ears: live_output.Ears,
     receipt: receipts.Receipt,
 ) -> Call:
     step, sandbox = oversight.step, oversight.sandbox
@@ -160,7 +159,8 @@ def _call(
         timeout=step.timeout,
         may_change=step.may_change if step.changes else None,
         env=env,
-        on_output=on_output,
+        on_output=ears.output,
+        on_errors=ears.errors,
         on_remark=oversight.remark,
         sandbox=sandbox and sandbox.showing_paths_in(given),
         on_reply=lambda answer: receipt.replied(Answer(context.redact(answer.reply), answer.usage, answer.model)),

@@ -35,7 +35,7 @@ def exceptions(sprint: Sprint) -> list[str]:
     skipped = [f"{task.id} was skipped: {task.requirement.title}" for task in tasks if task.state is State.SKIPPED]
     allowed = [(task.id, each) for task in sprint.completed() for each in (*task.test_changes, *task.waivers)]
     allowed += [("the whole branch", each) for each in sprint.waivers]
-    excused = [f"{owner}: {each.target}, {wording.excuse(each)}" for owner, each in allowed]
+    excused = [f"{owner}: {each.shown}, {wording.excuse(each)}" for owner, each in allowed]
     return [*skipped, *blind.dropped(sprint), *excused]
 
 

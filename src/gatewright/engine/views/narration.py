@@ -66,7 +66,7 @@ def _of_person(event: e.Event) -> str:
         case e.TaskRouted(by_hand=True):
             return f"takes your work: {one_line(', '.join(path for path, _ in event.work.files), 400) or 'no change'}"
         case e.Waived(findings=findings, test_changes=tests) if findings or tests:
-            return "; ".join(f"{each.target} {wording.excuse(each)}" for each in (*findings, *tests))
+            return "; ".join(f"{each.shown} ({wording.excuse(each)})" for each in (*findings, *tests))
         case e.Accepted():
             return f"Accepted; ship: {event.ship}"
         case e.QuestionsAnswered():

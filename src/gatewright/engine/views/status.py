@@ -5,13 +5,15 @@ from pathlib import Path
 
 from gatewright.domain.sprint.board import STUCK, State
 from gatewright.domain.sprint.budget import duration, spend
+from gatewright.domain.sprint.holdups import waivable
+from gatewright.domain.sprint.lanes import lanes
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import one_line
 from gatewright.engine.check.formats import json
 from gatewright.engine.sprint.places import Places
-from gatewright.engine.views import review
+from gatewright.engine.views import hints, review
 
 OUTPUT_FILES = {
     "specification": ".sprint-state/specification.yaml",
@@ -21,7 +23,7 @@ OUTPUT_FILES = {
 }
 _METRICS = ("tests_passed", "tests_failed", "coverage_pct")
 NO_SPRINT: dict[str, object] = {
-    **dict.fromkeys(("id", "status", "outcome", "branch")),
+    **dict.fromkeys(("id", "status", "outcome", "standing", "branch")),
     "phase": Phase.ISOLATE,
     "outputs": {},
     "metrics": dict.fromkeys(_METRICS),
@@ -30,6 +32,7 @@ NO_SPRINT: dict[str, object] = {
     "req_progress": {"done": 0, "total": 0},
     "learnings": [],
     "tasks": [],
+    "answers": [],
 }
 _REASON_LINES = 8
 
@@ -46,6 +49,7 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
         "phase": sprint.phase,
         "status": sprint.status,
         "outcome": sprint.outcome,
+        "standing": sprint.standing,
         "branch": sprint.branch,
         "outputs": outputs(places, sprint),
         "metrics": {name: getattr(report, name, None) for name in _METRICS},
@@ -57,6 +61,7 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
         "tasks": [_task(task) for task in sprint.tasks.values()],
         "reason": sprint.pause.reason if sprint.pause else None,
         "message": sprint.pause.message if sprint.pause else sprint.ending,
+        "answers": [hint._asdict() for hint in hints.foremost(sprint)],
         "spend": {
             "tokens": sprint.usage.tokens,
             "cost_usd": sprint.usage.cost_usd,
@@ -109,7 +114,7 @@ def heading(sprint: Sprint) -> str:
     where = "" if sprint.is_over else f" in {sprint.phase.name}, on the branch {sprint.branch}"
     return (
         f"Execution Status: {execution_status(sprint)}\n"
-        f"  Sprint {sprint.id}: {sprint.outcome}{where}.\n"
+        f"  Sprint {sprint.id}: {sprint.standing}{where}.\n"
         f"  Spent: {spent(sprint)}. Budget: {sprint.budget}."
     )
 
@@ -119,6 +124,12 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
     if sprint.tasks:
         yield "\nTask Board"
         yield from board(sprint)
+    if sprint.status == "running":
+        from gatewright.engine.views import under_way
+
+        if speaking := list(under_way.lines(places.repo.state_dir, sprint)):
+            yield "\nAt work"
+            yield from (f"  {line}" for line in speaking)
     if verification := list(_verification(sprint)):
         yield "\nVerification"
         yield from (f"  {line}" for line in verification)
@@ -131,20 +142,23 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
     if shown := [f"  {name}: {files[name]}" for name in wanted if wanted[name] and name in files]:
         yield "\nFiles"
         yield from shown
-    if said := sprint.pause.message if sprint.pause else sprint.ending:
-        yield f"\n{said}"
+    if said := list(hints.lines(sprint)):
+        yield from ("", *said)
 
 
 def board(sprint: Sprint) -> Iterator[str]:
-    id_width = max(len(task.id) for task in sprint.tasks.values())
-    state_width = max(len(task.state) for task in sprint.tasks.values())
+    states = {
+        name: lane if lane in ("paused", "interrupted") else sprint.tasks[name].state
+        for name, lane in lanes(sprint).items()
+    }
+    id_width, state_width = max(map(len, states)), max(map(len, states.values()))
     for task in sprint.tasks.values():
         commit = f"  {task.commit[:8]}" if task.commit and task.state is State.COMPLETED else ""
-        yield f"  {task.id:{id_width}}  {task.state:{state_width}}  {task.requirement.title}{commit}"
+        yield f"  {task.id:{id_width}}  {states[task.id]:{state_width}}  {task.requirement.title}{commit}"
         if task.state in STUCK:
             said = [line for line in task.reason.splitlines() if line.strip() and not line.startswith("  |")]
             yield from (f"      {one_line(line, 300)}" for line in said[:_REASON_LINES])
-            if ids := task.waivable:
+            if ids := [each.id for each in waivable(sprint, task)]:
                 yield f"      Ids for `task waive`: {one_line(', '.join(ids), 300)}"
             if task.kept_on:
                 yield f"      Its work is on the branch {task.kept_on}."

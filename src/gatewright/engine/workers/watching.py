@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from gatewright.domain.sprint.steps import Ask, Step
-from gatewright.engine.sprint import live_output
+from gatewright.engine.sprint.live_output import Ears, published
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.workers.messages import Kind, Pulse, kind_of, queue_of
 from gatewright.engine.workers.server import Lost, Server
@@ -44,9 +44,9 @@ class Watch:
         self._missed: set[Kind] = set()
 
     def result(self, step: Step, name: str) -> bytes:
-        speaking = live_output.published(self.context, step) if isinstance(step, Ask) else nullcontext(lambda _: None)
-        with self.server.awaiting(name) as outcome, speaking as hear:
-            out, looked, is_ending = _Out(step, name, hear), time.monotonic(), False
+        speaking = published(self.context, step) if isinstance(step, Ask) else nullcontext(Ears())
+        with self.server.awaiting(name) as outcome, speaking as ears:
+            out, looked, is_ending = _Out(step, name, ears.output), time.monotonic(), False
             while not wait([outcome], _TICK_SECONDS).done and not outcome.cancelled():
                 process.wait(0)
                 if self.context.should_stop() and not is_ending:

@@ -2,40 +2,48 @@
 
 const textField = (label, name, required) =>
   h("label", label, h("textarea", { name, required, rows: 3, maxlength: 10000 }));
+const lineField = (label, name, placeholder) =>
+  h("label", label, h("input", { type: "text", name, placeholder, required: true, maxlength: 1000 }));
 
-function choices(legend, name, options) {
+function choices(legend, name, options, type = "radio") {
   const option = ([value, ...label], at) =>
-    h("label.choice", h("input", { type: "radio", name, value, checked: at === 0 }), h("span", label));
+    h("label.choice", h("input", { type, name, value, checked: at === 0 || type !== "radio" }), h("span", label));
   return h("fieldset", h("legend", legend), options.map(option));
 }
 
-function shippingChoices(target) {
-  return choices("How it ships", "ship", [
-    ...(target
-      ? [
-          ["merge", "Merge into ", h("code", target)],
-          ["pr", "Open a pull request"],
-        ]
-      : []),
-    ["keep", "Keep the branch"],
-    ["discard", "Discard the work"],
-  ]);
+function shippingChoices({ ways_to_ship: ways, target }) {
+  const labels = {
+    merge: ["Merge into ", h("code", target)],
+    pr: "Open a pull request",
+    keep: "Keep the branch",
+    discard: "Discard the work",
+  };
+  return choices(
+    "How it ships",
+    "ship",
+    ways.map((way) => [way, labels[way]]),
+  );
+}
+
+function dependentsList({ first, count }) {
+  const item = (each) => h("li", h("span", h("strong", each.id), " ", each.title));
+  return h("ul.rows", first.map(item), count > first.length && h("li", `And ${number(count - first.length)} more`));
 }
 
 // What each dialog shows, and the fields that it sends besides those of its form.
-const ANSWERS = {
-  accept: ({ tree, target }) => ({
+const DIALOGS = {
+  accept: (sprint) => ({
     title: "Accept this sprint",
     body: [
       h(
         "p",
         "You accept the tree ",
-        commitOf(tree),
+        commitOf(sprint.tree),
         ". If you have edited the sprint's worktree, those edits are gated, reviewed and shipped too.",
       ),
-      shippingChoices(target),
+      shippingChoices(sprint),
     ],
-    fixed: { tree },
+    fixed: { tree: sprint.tree },
   }),
   reject: () => ({
     title: "Reject this sprint",
@@ -47,30 +55,74 @@ const ANSWERS = {
   retry: ({ id }) => ({
     title: `Retry ${id}`,
     body: [
-      h("p", "It starts afresh, with all its attempts, when you resume the sprint."),
+      h("p", "It starts afresh, with all its attempts. A paused sprint waits until you resume it."),
       textField("Advice for its agents (optional)", "note"),
     ],
     fixed: { task: id },
   }),
-  skip: ({ id }) => ({
+  skip: ({ id, holds_up: others }) => ({
     title: `Skip ${id}`,
     body: [
       h("p", "The sprint goes on without it when you resume. The skip shows at UAT."),
-      h("label.choice", h("input", { type: "checkbox", name: "anyway" }), "Let the tasks that depend on it go on"),
+      others.count > 0 && [
+        h("p", `${counted(others.count, "task depends", "tasks depend")} on it:`),
+        dependentsList(others),
+        choices("What becomes of them", "action", [
+          ["skip", "They wait, and I answer for them later"],
+          ["release", "They go on without it"],
+          ["drop", "They are skipped too"],
+        ]),
+      ],
     ],
     fixed: { task: id },
   }),
-  waive: ({ id, waivable }) => ({
-    title: "Waive a finding",
+  release: ({ id, holds_up: others }) => ({
+    title: `Go on without ${id}`,
+    body: [h("p", "These are built without it when you resume:"), dependentsList(others)],
+    fixed: { task: id },
+  }),
+  drop: ({ id, holds_up: others }) => ({
+    title: `Skip what depends on ${id}`,
+    body: [h("p", "These are skipped too, which shows at UAT:"), dependentsList(others)],
+    fixed: { task: id },
+  }),
+  waive: ({ id, whole_branch: wholeBranch, waivable }) => ({
+    title: "Waive findings",
     body: [
       choices(
-        "The finding that may stand",
-        "finding",
+        "The findings that may stand",
+        "findings",
         waivable.map((each) => [each.id, h("strong", each.gate), " ", prose(each.message)]),
+        "checkbox",
       ),
       textField("Why. This shows at UAT and in the commit", "reason", true),
     ],
+    fixed: { task: wholeBranch ?? id },
+  }),
+  rollback: ({ id }) => ({
+    title: `Roll back ${id}`,
+    body: h("p", "Its earlier work leaves the branch, with that of the tasks which depend on it."),
     fixed: { task: id },
+  }),
+  reply: ({ message }) => ({
+    title: "Answer the questions",
+    body: [h("p.lines", prose(message)), textField("Your answer", "text", true)],
+  }),
+  confirm: ({ message, digest }) => ({
+    title: "Build this plan",
+    body: h("p.lines", prose(message)),
+    fixed: { digest },
+  }),
+  respec: () => ({
+    title: "Go on with a changed spec",
+    body: [
+      h("p", "The experts review what has changed."),
+      lineField("Its path, from the project's folder", "path", "specification.yaml"),
+    ],
+  }),
+  budget: ({ message }) => ({
+    title: "Raise the budget",
+    body: [h("p.lines", prose(message)), lineField("The new cap for the whole sprint", "amount", "40 USD, 12 h")],
   }),
   pause: () => ({
     title: "Pause this sprint",
@@ -80,46 +132,89 @@ const ANSWERS = {
     title: "Resume this sprint",
     body: h("p", "It goes on in the background, also if you close this page or the dashboard."),
   }),
+  abort: () => ({
+    title: "Abort this sprint",
+    body: h("p", "It ends for good. Its worktrees go, and its work stays on branches."),
+  }),
 };
 
-function ask(action, subject) {
-  const { title, body, fixed } = ANSWERS[action](subject);
+// What the person has typed and not yet got through, so that closing a dialog loses nothing.
+const drafts = new Map();
+
+function fieldsIn(form) {
+  const given = new FormData(form);
+  const fields = Object.fromEntries(given);
+  for (const { name } of form.querySelectorAll("[type=checkbox]")) {
+    if (!given.has(name)) throw new Error(`Tick at least one of the ${name}.`);
+    fields[name] = given.getAll(name);
+  }
+  return fields;
+}
+
+function ask({ answer: action, label }, subject) {
+  const { title, body, fixed } = DIALOGS[action](subject);
   const sprint = state.sprint.id;
+  const draft = JSON.stringify([sprint, action, subject.id]);
+  const opener = document.activeElement;
   const problem = h("p.notice.bad.lines", { role: "alert" });
-  const confirm = h("button.primary", sentence(action));
+  const confirm = h("button.primary", label);
+  let isSending = false;
   const send = async (event) => {
     event.preventDefault();
-    const given = Object.fromEntries(new FormData(event.target));
-    if (given.anyway) given.anyway = true;
-    confirm.disabled = true;
+    if (isSending) return;
+    // A button that is really disabled would drop the focus.
+    confirm.ariaDisabled = isSending = true;
     problem.replaceChildren();
     try {
-      await request("/action", {}, { method: "POST", body: JSON.stringify({ action, sprint, ...fixed, ...given }) });
+      const answer = { action, sprint, ...fixed, ...fieldsIn(event.target) };
+      await request("/action", {}, { method: "POST", body: JSON.stringify(answer) });
+      drafts.delete(draft);
       dialog.close();
       // The first view is where one sees the sprint go on, or resumes it.
       location.hash = addressOf({ view: "sprint" });
       refresh();
     } catch (error) {
       problem.replaceChildren(...prose(error.message));
-      confirm.disabled = false;
+      confirm.ariaDisabled = isSending = false;
     }
+  };
+  const leave = () => {
+    dialog.remove();
+    (opener.isConnected ? opener : document.querySelector("main")).focus({ preventScroll: true });
   };
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   const dialog = h(
     "dialog",
-    { "aria-labelledby": "question", onclose: () => dialog.remove() },
+    { "aria-labelledby": "question", onclose: leave },
     h("form", { onsubmit: send }, h("h2", { id: "question" }, title), body, problem, h("div.buttons", cancel, confirm)),
   );
+  for (const field of dialog.querySelectorAll("textarea")) {
+    field.value = drafts.get(draft) ?? "";
+    field.oninput = () => drafts.set(draft, field.value);
+  }
   document.body.append(dialog);
   dialog.showModal();
 }
 
+const hasDialog = ({ answer }) => isLive && Object.hasOwn(DIALOGS, answer);
+
+/** For those of the subject's open answers that `actions` names. */
 function answerButtons(actions, subject, primary = actions[0]) {
-  const button = (action) =>
+  const button = (hint) =>
     h(
       "button",
-      { class: action === primary && "primary", onclick: () => ask(action, subject), "data-key": action },
-      sentence(action),
+      {
+        class: hint.answer === primary && "primary",
+        title: hint.does,
+        onclick: () => ask(hint, subject),
+        "data-key": hint.answer,
+      },
+      hint.label,
     );
-  return isLive && actions.length > 0 && h("div.buttons", actions.map(button));
+  const hints = (subject.answers ?? state.sprint.answers).filter((each) => actions.includes(each.answer));
+  return hints.some(hasDialog) && h("div.buttons", hints.filter(hasDialog).map(button));
 }
+
+/** The answers that only a terminal can give. In a report, that is all of them. */
+const commandNotes = ({ answers }) =>
+  answers.filter((each) => !hasDialog(each)).map((each) => note(each.does, " ", h("code", each.command)));

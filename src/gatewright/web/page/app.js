@@ -34,7 +34,7 @@ function themeButton() {
 }
 
 function navigation({ sprint, route }) {
-  const marks = needsPerson(sprint) ? { board: sprint.stuck_count, proof: sprint.reason === "acceptance" && "!" } : {};
+  const marks = sprint.needs_person ? { board: sprint.stuck_count, proof: sprint.actions.includes("accept") && "!" } : {};
   const tab = ([view, [label]]) =>
     h(
       "a",
@@ -45,8 +45,13 @@ function navigation({ sprint, route }) {
   return h("nav", { "aria-label": "Views" }, [...VIEWS].map(tab));
 }
 
+function connection({ connected, sprint }) {
+  if (!connected) return badge("error", "Not connected");
+  if (!sprint?.id) return badge("", "Connected");
+  return badge(sprint.standing, sprint.standing === "running" ? "Live" : sentence(sprint.standing));
+}
+
 function header() {
-  const connection = state.connected ? badge("running", "Live") : badge("error", "Not connected");
   return h(
     "header",
     h(
@@ -58,7 +63,7 @@ function header() {
         h(
           "span",
           { role: "status" },
-          isLive ? connection : embedded.written_at && h("span.note", "Report of ", moment(embedded.written_at)),
+          isLive ? connection(state) : embedded.written_at && h("span.note", "Report of ", moment(embedded.written_at)),
         ),
         themeButton(),
       ),
@@ -93,9 +98,13 @@ const placeOf = ({ sprint, view, task }) => JSON.stringify([sprint, view, task])
 
 function render() {
   const main = h("main", { tabindex: "-1", "data-key": placeOf(state.route) }, content(state));
-  patchChildren(document.getElementById("gatewright"), [header(), main]);
+  const root = document.getElementById("gatewright");
+  const hadFocus = root.contains(document.activeElement);
+  patchChildren(root, [header(), main]);
+  // What had the focus may be gone, as a button is once its answer is taken.
+  if (hadFocus && !root.contains(document.activeElement)) root.querySelector("main").focus({ preventScroll: true });
   const { sprint } = state;
-  const standing = sprint?.id && (needsPerson(sprint) ? "Needs you" : sentence(sprint.status));
+  const standing = sprint?.id && (sprint.needs_person ? "Needs you" : sentence(sprint.standing));
   document.title = isLive ? joined([standing, sprint?.project, "Gatewright"]).join("") : fileTitle;
 }
 
@@ -140,8 +149,14 @@ function listen() {
   };
   news.addEventListener("log", refresh);
   news.addEventListener("output", (event) => set({ output: JSON.parse(event.data) }));
+  news.addEventListener("clock", (event) => {
+    state.clock = JSON.parse(event.data);
+    if (state.route.sprint) return;
+    if (state.clock && state.sprint?.spend) state.sprint.spend.seconds = state.clock.spent;
+    if (state.route.view === "sprint" || state.route.task) render();
+  });
   news.onopen = () => set({ connected: true });
-  news.onerror = () => set({ connected: false, output: [] });
+  news.onerror = () => set({ connected: false, output: [], clock: null });
 }
 
 addEventListener("hashchange", refresh);

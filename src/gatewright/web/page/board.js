@@ -1,16 +1,25 @@
 // The tasks by state.
 
-const LANES = { stuck: "Needs you", working: "At work", waiting: "Waiting", landed: "Landed", skipped: "Skipped" };
+const LANES = {
+  stuck: "Needs you",
+  working: "At work",
+  interrupted: "Interrupted",
+  paused: "Paused",
+  unfinished: "Not finished",
+  waiting: "Waiting",
+  landed: "Landed",
+  skipped: "Skipped",
+};
 const CARDS_SHOWN = 8;
 
-const stageOf = (task) =>
-  joined([sentence(words(task.state)), task.stage, task.attempt > 1 && `attempt ${task.attempt}`]);
+const hasHalted = (task) => task.lane === "paused" || task.lane === "interrupted";
+const stateOf = (task) => (hasHalted(task) ? LANES[task.lane] : sentence(words(task.state)));
+const stageOf = (task) => joined([stateOf(task), task.stage, task.attempt > 1 && `attempt ${task.attempt}`]);
 
 function taskCard(task) {
   const about = {
     landed: () => joined([commitOf(task.commit), task.attempt > 1 && `attempt ${task.attempt}`]),
-    waiting: () =>
-      joined([sentence(words(task.state)), task.waits_for.length > 0 && `needs ${task.waits_for.join(", ")}`]),
+    waiting: () => joined([stateOf(task), task.waits_for.length > 0 && `needs ${task.waits_for.join(", ")}`]),
   };
   return h(
     "li",
@@ -39,7 +48,7 @@ function boardView({ tasks }) {
   if (!tasks.length) return empty("No tasks yet", "They appear when the sprint has a plan.");
   const wanted = state.filter.trim().toLowerCase();
   const matching = tasks.filter((task) =>
-    `${task.id} ${task.title} ${words(task.state)}`.toLowerCase().includes(wanted),
+    `${task.id} ${task.title} ${words(task.state)} ${task.lane} ${LANES[task.lane]}`.toLowerCase().includes(wanted),
   );
   const filter = (event) => {
     state.filter = event.target.value;

@@ -128,6 +128,18 @@ function taskMap(tasks, focus) {
   );
 }
 
+let revealed = null;
+
+/** The graph may be wider than the screen. Only the person's own pick also moves the page. */
+function reveal(isPicked) {
+  const node = document.querySelector(".node.focus");
+  if (!node || (revealed?.node === node && revealed.isPicked === isPicked)) return;
+  revealed = { node, isPicked };
+  const graph = node.closest(".graph");
+  graph.scrollLeft = node.offsetLeft - (graph.clientWidth - node.offsetWidth) / 2;
+  if (isPicked) node.scrollIntoView({ block: "nearest" });
+}
+
 function graphCard(tasks, matching) {
   if (!tasks.some((task) => task.depends_on.length)) return card("Dependencies", note("No task depends on another."));
   if (tasks.length <= GRAPH_LIMIT) return card("Dependencies", graph(tasks));
@@ -135,6 +147,7 @@ function graphCard(tasks, matching) {
   const picked = matching.find((task) => task.id === state.route.focus);
   const { id } = picked ?? inLane("stuck") ?? inLane("working") ?? matching[0] ?? tasks[0];
   const nearest = around(tasks, id);
+  queueMicrotask(() => reveal(Boolean(picked))); // once it is drawn
   return card(
     "Dependencies",
     note(

@@ -1,18 +1,6 @@
 // The first view: what needs the person, where the sprint stands, and why what landed can be trusted.
 
-const PAUSES = {
-  acceptance: "Ready for your acceptance",
-  questions: "The brainstormer has questions",
-  confirm: "The plan waits for you",
-  budget: "The budget is spent",
-  unavailable: "A provider or a service is down",
-  refused: "The work was refused",
-  error: "The sprint cannot go on",
-  interrupted: "The sprint was interrupted",
-  host: "It is the host agent's turn",
-};
 const ENDINGS = { failed: "The sprint failed", discarded: "The work was discarded", abandoned: "Nothing was built" };
-const PAUSING = "It pauses when its current steps have ended.";
 const CRITERIA_RESULTS = {
   failed: "failed",
   untested: "without a test",
@@ -23,82 +11,25 @@ const CRITERIA_RESULTS = {
 };
 
 const isOver = (sprint) => sprint.status !== "running" && sprint.status !== "paused";
-const needsPerson = (sprint) =>
-  !isOver(sprint) && (sprint.stuck_count > 0 || (sprint.status === "paused" && sprint.reason !== "host"));
 const callout = (tone, title, body, buttons) =>
   h(
     "section.callout",
     { class: tone, "data-key": "callout" },
     h("div.spread", h("div", h("h2", title), body), buttons),
   );
-const firstLines = (text) =>
-  text
-    .split("\n")
-    .filter((line) => line.trim())
-    .slice(0, 3)
-    .join("\n");
-
-function stuckItem(task) {
-  const isByGates = task.waivable.length > 0 && task.by_gates;
-  const why = isByGates ? task.waivable.map((each) => `${each.gate}: ${each.message}`).join("\n") : task.reason;
-  return h(
-    "li.spread",
-    { "data-key": task.id },
-    h(
-      "div",
-      h("p", badge(task.state, sentence(task.state)), " ", h("strong", taskLink(task.id)), " ", task.title),
-      h("p.note.lines.clamped", prose(firstLines(why))),
-    ),
-    answerButtons(task.actions, task),
-  );
-}
-
-function stuckCallout(sprint) {
-  const more = sprint.stuck_count - sprint.stuck.length;
-  const whileRunning = sprint.pausing ? PAUSING : "The others go on. Pause the sprint to answer.";
-  const hint = sprint.status === "running" ? whileRunning : "Answer, then resume the sprint.";
-  const title = `${counted(sprint.stuck_count, "task needs", "tasks need")} you`;
-  const element = callout(
-    "bad",
-    title,
-    note(sprint.reason === "stuck" || !sprint.message ? hint : prose(sprint.message)),
-    answerButtons(sprint.actions, sprint, null),
-  );
-  element.append(h("ul.rows", sprint.stuck.map(stuckItem)));
-  if (more) element.append(h("p", link({ view: "board" }, `${number(more)} more on the board`)));
-  return element;
-}
 
 function standingCallout(sprint) {
   const said = h("p.lines", prose(sprint.message));
   if (isOver(sprint)) return callout(toneOf(sprint.outcome), ENDINGS[sprint.outcome] ?? "The sprint is done", said);
-  if (sprint.stuck_count) return stuckCallout(sprint);
-  if (sprint.status === "running") {
-    const doing = sprint.pausing ? PAUSING : `${PHASES[sprint.phase - FIRST_PHASE]} is under way.`;
-    return callout("calm", "Nothing needs you", note(doing), answerButtons(sprint.actions, sprint, null));
-  }
-  if (sprint.reason === "acceptance") {
-    const byHand = sprint.trust.criteria.manual;
-    const body = h(
-      "p",
-      `Gates: ${sprint.trust.gates?.summary} `,
-      byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`,
-    );
-    return callout(
-      "busy",
-      PAUSES.acceptance,
-      body,
-      h("a.button.primary", { href: addressOf({ view: "proof" }) }, "Review the proof"),
-    );
-  }
-  const waive = sprint.waivable.length ? ["waive"] : [];
-  const buttons = answerButtons([...sprint.actions, ...waive], { ...sprint, id: "review" }, "resume");
-  return callout(
-    sprint.reason === "host" ? "calm" : "warn",
-    PAUSES[sprint.reason] ?? "The sprint is paused",
-    said,
-    buttons,
+  if (sprint.actions[0] !== "accept") return waitingCallout(sprint);
+  const byHand = sprint.trust.criteria.manual;
+  const body = h(
+    "p",
+    `Gates: ${sprint.trust.gates?.summary} `,
+    byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`,
   );
+  const proof = h("a.button.primary", { href: addressOf({ view: "proof" }) }, "Review the proof");
+  return callout("busy", "Ready for your acceptance", body, proof);
 }
 
 function criteriaStanding(criteria) {
@@ -166,33 +97,6 @@ function catchesCard({ trust }) {
       more > 0 && note(`And ${number(more)} earlier.`),
     )
   );
-}
-
-const liveOutput = () => (state.route.sprint ? [] : state.output);
-
-function workingCard(sprint) {
-  if (sprint.status !== "running" && sprint.reason !== "host") return null;
-  const lastLine = (speaker) => speaker?.text.trim() && h("p.note.last-line", speaker.text.trim().split("\n").at(-1));
-  const ofTask = (task) =>
-    h(
-      "li",
-      sign("working"),
-      h(
-        "div",
-        h("p", taskLink(task.id), " ", task.title),
-        note(stageOf(task)),
-        lastLine(liveOutput().find((each) => each.task === task.id)),
-      ),
-    );
-  const ofSprint = (speaker) =>
-    h("li", sign("working"), h("div", h("p", sentence(speaker.role)), note(speaker.agent), lastLine(speaker)));
-  const items = [
-    ...liveOutput()
-      .filter((each) => !each.task)
-      .map(ofSprint),
-    ...sprint.working.map(ofTask),
-  ];
-  return items.length > 0 && card("At work now", h("ul.rows", items));
 }
 
 function overviewView(sprint) {

@@ -4,11 +4,11 @@
 const TONES = {
   good: ["✓", "pass passed approved completed merged landed done okay"],
   bad: ["✕", "fail failed reject rejected stuck"],
-  warn: ["!", "error blocked waived request_changes degraded untested unproven gaps escalate"],
+  warn: ["!", "error interrupted blocked waived request_changes degraded untested unproven gaps escalate"],
   busy: ["●", "running working"],
-  held: ["II", "paused"],
+  held: ["II", "paused pausing"],
   hand: ["?", "manual"],
-  skip: ["–", "skip skipped discarded abandoned"],
+  skip: ["–", "skip skipped unfinished discarded abandoned"],
   idle: ["○", ""],
 };
 

@@ -13,6 +13,7 @@ const state = {
   error: "",
   connected: true,
   output: [], // the agents that are speaking
+  clock: null, // while the sprint runs: the time now, and the seconds spent
   texts: new Map(),
   unfolded: new Set(),
   filter: "",

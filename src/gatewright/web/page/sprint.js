@@ -6,7 +6,7 @@ const LEARNINGS_SHOWN = 5;
 const PHASE_SIGNS = { done: "done", active: "running", stopped: "failed", skipped: "skip", "to come": "" };
 const SHIPPING = ["Ship", "Land"];
 
-const outcomeOf = (sprint) => sprint.outcome ?? sprint.status;
+const outcomeOf = (sprint) => sprint.standing ?? sprint.outcome ?? sprint.status;
 
 function phaseState(sprint, phase) {
   if (sprint.outcome === "discarded" && SHIPPING.includes(PHASES[phase - FIRST_PHASE])) return "skipped";

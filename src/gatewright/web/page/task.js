@@ -43,14 +43,14 @@ function stepItem(step) {
 }
 
 function attemptCard({ outcome, steps }, at, task) {
-  const isUnderWay = task.lane === "working" && at === task.attempts.length - 1;
+  const isOpen = task.stage && at === task.attempts.length - 1;
   return h(
     "section.card",
     { "data-key": `attempt ${at}` },
     h(
       "div.title",
       h("h2", `Attempt ${at + 1}`),
-      outcome ? badge(outcome.kind, outcome.text) : isUnderWay && badge("working", "Under way"),
+      outcome ? badge(outcome.kind, outcome.text) : isOpen && badge(task.lane, LANES[task.lane]),
     ),
     h("ol.timeline", steps.map(stepItem)),
   );
@@ -66,7 +66,7 @@ function outputCard(task) {
       "div.title",
       h("h2", `The ${speaker.role}'s output`),
       badge("working", "Live"),
-      h("span.note", speaker.agent, " · since ", clock(speaker.since)),
+      h("span.note", joined([speaker.agent, elapsed(speaker.since)])),
     ),
     speaker.text
       ? scroller("div.output", "The agent's output", h("pre", speaker.text))
@@ -74,34 +74,47 @@ function outputCard(task) {
   );
 }
 
-function taskView(task) {
-  const links = (ids) => ids.length > 0 && joined(ids.map(taskLink), ", ");
+function standingOfTask(task) {
   const why = [
     h("p.lines", prose(task.reason)),
     task.kept_on && note("Its work is on the branch ", h("code", task.kept_on), "."),
+    heldUp(task),
+    commandNotes(task),
   ];
+  const isStuck = task.lane === "stuck";
+  const element = callout(
+    isStuck ? "bad" : "calm",
+    LANES[task.lane],
+    why,
+    answerButtons(task.actions, task, isStuck ? undefined : null),
+  );
+  if (task.causes.length) element.append(h("ul.rows", task.causes.map(stuckItem)));
+  return element;
+}
+
+function haltCallout(task, sprint) {
+  const said = [h("p.lines", prose(sprint.message)), note("This task goes on from its last finished step.")];
+  return callout("warn", LANES[task.lane], said, answerButtons(sprint.actions, sprint));
+}
+
+function taskView(task, sprint) {
+  const links = (ids) => ids.length > 0 && joined(ids.map(taskLink), ", ");
   const criteria = task.criteria.map((each) => h("li", h("span.tag", each.id), h("span", prose(each.text))));
   const hasMore = task.description.trim() !== task.title;
   return [
     h(
       "div.heading",
       h("p.note", link({ view: "board" }, "Board"), " / ", task.id),
-      h("div.title", h("h1", task.title), badge(task.lane, sentence(words(task.state)))),
+      h("div.title", h("h1", task.title), badge(task.lane, stateOf(task))),
       facts([
         ["Type", task.type],
-        ["Step", task.stage],
+        ["Step", task.stage && joined([task.stage, elapsed(task.since)])],
         ["Commit", commitOf(task.commit)],
         ["Needs", links(task.depends_on)],
         ["Needed by", links(task.needed_by)],
       ]),
     ),
-    task.reason &&
-      callout(
-        task.lane === "stuck" ? "bad" : "calm",
-        task.lane === "stuck" ? "Why it is stuck" : LANES[task.lane],
-        why,
-        answerButtons(task.actions, task),
-      ),
+    hasHalted(task) ? haltCallout(task, sprint) : task.reason && standingOfTask(task),
     (hasMore || criteria.length > 0) &&
       card(
         "What is asked",

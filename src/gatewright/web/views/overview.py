@@ -6,26 +6,25 @@ from itertools import islice
 from typing import Any
 
 from gatewright.domain.report import GateResult
-from gatewright.domain.sprint.board import STUCK
 from gatewright.domain.sprint.events import PhaseEntered
-from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import counted, one_line
 from gatewright.engine.check.formats import wording
 from gatewright.engine.views import acceptance, narration, report, review, status
 from gatewright.web.sprint_index import SprintIndex
-from gatewright.web.views import proof, tasks
+from gatewright.web.views import proof
+from gatewright.web.views.waiting import waiting
 
 _LISTED = 5
 _RECENT = 8
-_NEED_AN_ANSWER = (Pause.ACCEPTANCE, Pause.HOST, Pause.QUESTIONS, Pause.CONFIRM, Pause.BUDGET, Pause.STUCK)
 
 
 def title(sprint: Sprint) -> str:
     if sprint.start.request or not sprint.tasks:
         return one_line(sprint.start.request, 160) or f"Sprint {sprint.id}"
     first, others = next(iter(sprint.tasks.values())), len(sprint.tasks) - 1
-    return first.requirement.title + (f", and {counted(others, 'more task')}" if others else "")
+    said = first.requirement.title
+    return f"{said.rstrip('.:;')} (and {counted(others, 'more task')})" if others else said
 
 
 def overview(indexed: SprintIndex) -> dict[str, Any]:
@@ -33,9 +32,7 @@ def overview(indexed: SprintIndex) -> dict[str, Any]:
     sprint = indexed.sprint
     fields = status.as_dict(indexed.places, sprint)
     del fields["tasks"]
-    stuck = [task for task in sprint.tasks.values() if task.state in STUCK and not task.by_dependency]
-    gates = sprint.branch_report.gates if sprint.branch_report else ()
-    return fields | {
+    return (fields | waiting(indexed)) | {
         "learnings": [{"category": each.category, "summary": each.summary} for each in sprint.learnings()[-_LISTED:]],
         "project": indexed.places.repo.project.name,
         "title": title(sprint),
@@ -44,29 +41,9 @@ def overview(indexed: SprintIndex) -> dict[str, Any]:
         "tree": sprint.built_tree,
         "target": sprint.start.target,
         "phases_entered": sorted(indexed.phases),
-        "pausing": (is_pausing := indexed.is_pausing),
-        "actions": [] if is_pausing else _actions(sprint),
-        "stuck": [tasks.with_answers(sprint, task) for task in stuck[:_LISTED]],
-        "stuck_count": len(stuck),
-        "waivable": tasks.waivable(gates),
-        "working": [tasks.card(task) for task in sprint.tasks.values() if task.active],
         "trust": _trust(indexed),
         "recent": _recent(indexed),
     }
-
-
-def _actions(sprint: Sprint) -> list[str]:
-    """What is worth offering. The commands decide what is allowed."""
-    if not sprint.pause:
-        return [] if sprint.is_over else ["pause"]
-    # Without a terminal, `resume` would also confirm a plan that the person asked to see first.
-    plan_is_unseen = sprint.options.confirm and sprint.phase < Phase.BUILD
-    offered = {
-        "accept": not sprint.shipped and (sprint.phase is Phase.UAT or sprint.is_accepted),
-        "reject": not sprint.shipped and sprint.phase >= Phase.REVIEW,
-        "resume": sprint.pause.reason not in _NEED_AN_ANSWER and not plan_is_unseen,
-    }
-    return [name for name, applies in offered.items() if applies]
 
 
 def _trust(indexed: SprintIndex) -> dict[str, Any]:

@@ -1,39 +1,41 @@
 """The board, and one task's attempts."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
-from gatewright.domain.report import GateResult, Report, Status
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.board import STUCK, State
+from gatewright.domain.sprint.lanes import Lane, lanes
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
-from gatewright.domain.text import one_line, shortened
+from gatewright.domain.text import shortened
 from gatewright.engine.check.formats import Origin, json, wording
-from gatewright.engine.views import narration
+from gatewright.engine.views import hints, narration
 from gatewright.engine.views.report import short_reason
 from gatewright.store.log import History
 from gatewright.web.sprint_index import SprintIndex
 
 _REASON_LIMIT = 4000
+_LISTED = 8
 
 
 def board(indexed: SprintIndex) -> dict[str, Any]:
-    sprint = indexed.sprint
+    sprint, lane_of = indexed.sprint, lanes(indexed.sprint)
     return {
         "tasks": [
-            card(task) | {"waits_for": [each.id for each in sprint.unfinished_dependencies(task)]}
+            card(task, lane_of) | {"waits_for": [each.id for each in sprint.unfinished_dependencies(task)]}
             for task in sprint.tasks.values()
         ]
     }
 
 
-def card(task: Task) -> dict[str, Any]:
+def card(task: Task, lane_of: Mapping[str, Lane]) -> dict[str, Any]:
     return {
         "id": task.id,
         "title": task.requirement.title,
         "state": task.state,
-        "lane": _lane(task),
+        "lane": lane_of[task.id],
         "depends_on": task.requirement.depends_on,
         "attempt": task.effort.attempt,
         "stage": task.stage.name if task.active and task.cursor < len(task.route) else None,
@@ -41,38 +43,33 @@ def card(task: Task) -> dict[str, Any]:
     }
 
 
-def _lane(task: Task) -> str:
-    if task.state in STUCK and not task.by_dependency:
-        return "stuck"
-    settled = {State.COMPLETED: "landed", State.SKIPPED: "skipped"}
-    return settled.get(task.state, "working" if task.active else "waiting")
-
-
-def with_answers(sprint: Sprint, task: Task) -> dict[str, Any]:
-    """A card, with why the task stands where it does and what the person may answer."""
-    is_open = _lane(task) in ("stuck", "skipped") and not sprint.is_over and not sprint.shipped
-    findings = waivable(task.report.gates) if task.report and task.work and task.state in STUCK else []
-    offered = {"retry": task.origin != "edit", "skip": task.state in STUCK, "waive": bool(findings)}
-    return card(task) | {
-        "reason": shortened(short_reason(task), _REASON_LIMIT),
-        "kept_on": task.kept_on,
-        "waivable": findings,
-        "by_gates": task.refused_by_gates,
-        "actions": [name for name, applies in offered.items() if applies and is_open],
+def answers(sprint: Sprint, task: Task | None = None) -> dict[str, Any]:
+    """What the person may answer for the task, or without one for the sprint."""
+    offered = hints.of(sprint, task)
+    return {
+        "answers": [hint._asdict() for hint in offered],
+        "actions": [hint.answer for hint in offered],
+        "waivable": [each._asdict() for each in holdups.waivable(sprint, task)],
     }
 
 
-def waivable(gates: Iterable[GateResult]) -> list[dict[str, str]]:
-    found = {each.id: (gate.name, each) for gate in gates for each in gate.findings if each.waivable}
-    return [
-        {"id": name, "gate": gate, "message": one_line(wording.placed(each), 300)}
-        for name, (gate, each) in found.items()
-    ]
+def with_answers(sprint: Sprint, task: Task, lane_of: Mapping[str, Lane]) -> dict[str, Any]:
+    """A card, with why the task stands where it does and what the person may answer."""
+    held_up = holdups.waiting_for(sprint, task) if task.by_dependency or lane_of[task.id] == "stuck" else []
+    return (card(task, lane_of) | answers(sprint, task)) | {
+        "reason": shortened(short_reason(task), _REASON_LIMIT),
+        "kept_on": task.kept_on,
+        "by_gates": task.refused_by_gates,
+        "holds_up": {"first": [card(each, lane_of) for each in held_up[:_LISTED]], "count": len(held_up)},
+    }
 
 
-def shown_verdict(report: Report) -> Status:
-    """A run in which no gate applied lets work through, but must not look like a pass."""
-    return report.verdict if wording.applied(report) else Status.SKIP
+def criteria(task: Task) -> list[dict[str, str]]:
+    return [{"id": each.id, "text": each.text} for each in task.requirement.criteria]
+
+
+def step_began(indexed: SprintIndex, task: Task) -> float:
+    return max([indexed.sprint.resumed_at, *(at for at, _ in indexed.by_task.get(task.id, [])[-1:])])
 
 
 def attempts(history: History) -> list[History]:
@@ -91,12 +88,15 @@ def attempts(history: History) -> list[History]:
 
 
 def detail(indexed: SprintIndex, task: Task) -> dict[str, Any]:
-    requirement, others = task.requirement, indexed.sprint.tasks.values()
-    return with_answers(indexed.sprint, task) | {
+    sprint, requirement, lane_of = indexed.sprint, task.requirement, lanes(indexed.sprint)
+    causes = holdups.causes(sprint, task) if task.by_dependency else []
+    return with_answers(sprint, task, lane_of) | {
         "description": requirement.description,
         "type": requirement.type,
-        "criteria": [{"id": each.id, "text": each.text} for each in requirement.criteria],
-        "needed_by": [other.id for other in others if task.id in other.requirement.depends_on],
+        "criteria": criteria(task),
+        "needed_by": [other.id for other in sprint.tasks.values() if task.id in other.requirement.depends_on],
+        "causes": [with_answers(sprint, each, lane_of) for each in causes[:_LISTED]],
+        "since": step_began(indexed, task),
         "attempts": [_attempt(each) for each in attempts(indexed.by_task.get(task.id, []))],
     }
 
@@ -125,8 +125,8 @@ def _step(event: e.Event) -> dict[str, Any] | None:
         case e.Judged(report=report):
             gates = json.as_dict(report, Origin(""))["gates"].values()
             noteworthy = [gate for gate in gates if gate["findings"] or gate["status"] in ("FAIL", "ERROR")]
-            summary = wording.conclusion(report)
-            return {"kind": "gates", "verdict": shown_verdict(report), "summary": summary, "gates": noteworthy}
+            verdict, summary = wording.shown_verdict(report), wording.conclusion(report)
+            return {"kind": "gates", "verdict": verdict, "summary": summary, "gates": noteworthy}
         case e.TaskMoved(state=state) if state in STUCK:
             return None  # the outcome says so, and the step before it says why
     said = narration.told(event)

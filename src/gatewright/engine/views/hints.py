@@ -1,0 +1,84 @@
+"""The open answers in words, each with the command that gives it."""
+
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, open_answers, ways_to_ship
+from gatewright.domain.sprint import holdups
+from gatewright.domain.sprint.state import Sprint
+from gatewright.domain.sprint.task import Task
+from gatewright.domain.text import counted, first_few
+
+_TASKS_SHOWN = 3
+_NAMED = 4
+# A button's label, the command, and what it does. A word in capitals stands for the person's own.
+_WORDS = {
+    Answer.PAUSE: ("Pause", "pause", "Stop when the current steps have ended."),
+    Answer.RESUME: ("Resume", "resume", "Go on from here."),
+    Answer.NEXT: ("Next", "next", "Give the host agent its step."),
+    Answer.REPLY: ("Answer", 'resume --answer "TEXT"', "Answer the questions."),
+    Answer.CONFIRM: ("Confirm", "resume --yes", "Build this plan."),
+    Answer.RESPEC: ("Change the spec", "resume --spec PATH", "Go on with a spec that you have changed."),
+    Answer.BUDGET: ("Raise the budget", "resume --budget AMOUNT", "Go on with a larger budget."),
+    Answer.ACCEPT: ("Accept", "accept [--ship {ways}]", "Accept the work, and ship it."),
+    Answer.REJECT: ("Reject", 'reject "WHY"', "Have a coder mend what you name."),
+    Answer.ABORT: ("Abort", "abort", "End the sprint. Its work stays on branches."),
+    Answer.RETRY: ("Retry", 'task retry {task} [--note "TEXT"]', "Start it afresh."),
+    Answer.SKIP: ("Skip", "task skip {task}", "Go on without it.{would_wait}"),
+    Answer.RELEASE: ("Go on without it", "task skip {task} --anyway", "Build {waiting} without it."),
+    Answer.DROP: ("Skip them too", "task skip {task} --with-dependents", "Skip {waiting} too."),
+    Answer.WAIVE: ("Waive", 'task waive {task} --all --reason "WHY"', "Let {findings} stand."),
+    Answer.OPEN: ("Open", "task open {task}", "Finish it yourself."),
+    Answer.ROLLBACK: ("Roll back", "task rollback {task}", "Take its earlier work off the branch."),
+}
+
+
+class Hint(NamedTuple):
+    answer: Answer
+    task: str | None
+    label: str
+    command: str
+    does: str
+
+
+def of(sprint: Sprint, task: Task | None = None) -> list[Hint]:
+    """For the sprint as a whole, or for one task."""
+    if not (answers := open_answers(sprint, task)):
+        return []
+    waiting = named(holdups.waiting_for(sprint, task)) if task else ""
+    count = len(holdups.waivable(sprint, task))
+    blanks = {
+        "task": shlex.quote(task.id) if task else WHOLE_BRANCH,
+        "ways": "|".join(ways_to_ship(sprint)),
+        "waiting": waiting,
+        "would_wait": waiting and f" {waiting} would wait for your answer.",
+        "findings": "the finding" if count == 1 else f"all {count:,} findings, or those whose ids you give,",
+    }
+    return [
+        Hint(answer, task.id if task else None, label, f"gatewright {command.format(**blanks)}", does.format(**blanks))
+        for answer in answers
+        for label, command, does in [_WORDS[answer]]
+    ]
+
+
+def foremost(sprint: Sprint) -> list[Hint]:
+    """Those of the first tasks that need an answer, then the sprint's own."""
+    return [hint for task in (*holdups.needing_an_answer(sprint)[:_TASKS_SHOWN], None) for hint in of(sprint, task)]
+
+
+def lines(sprint: Sprint) -> Iterator[str]:
+    """Why the sprint waits or how it ended, and what the person can do."""
+    if said := sprint.pause.message if sprint.pause else sprint.ending:
+        yield said
+    elif sprint.status == "running":
+        yield "It pauses when its current steps have ended." if sprint.is_pausing else "It is running."
+    hints = foremost(sprint)
+    width = max((len(hint.command) for hint in hints), default=0)
+    yield from (f"  {hint.command:{width}}  {hint.does}" for hint in hints)
+    if others := holdups.needing_an_answer(sprint)[_TASKS_SHOWN:]:
+        yield f"  Likewise for {counted(len(others), 'more task')}: {named(others)}."
+
+
+def named(tasks: list[Task]) -> str:
+    return ", ".join(first_few([task.id for task in tasks], _NAMED)).replace(", and ", " and ")
