@@ -11,6 +11,7 @@ from gatewright.agents.call import Call
 from gatewright.agents.model.chat import Chat
 from gatewright.agents.model.file_blocks import Block, split_reply
 from gatewright.agents.model.workspace import Workspace
+from gatewright.domain.delphi.material import fenced
 from gatewright.domain.text import shortened
 
 T = TypeVar("T")
@@ -109,8 +110,7 @@ class _OpenFiles:
         if len(text) > (self._max_chars if max_chars is None else max_chars):
             raise Refused(f"{path} is too long to show.")
         self._seen.add(inside(self._call, path))
-        fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
-        return f"FILE: {path}\n{fence}{PurePosixPath(path).suffix[1:]}\n{text.rstrip()}\n{fence}"
+        return f"FILE: {path}\n{fenced(text.rstrip(), PurePosixPath(path).suffix[1:])}"
 
     def _save(self, block: Block) -> None:
         path = inside(self._call, block.path or "")

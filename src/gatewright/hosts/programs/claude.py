@@ -5,6 +5,8 @@ from gatewright.hosts.setup.plan import NAME, Plan, Settings, hooks, local_permi
 from gatewright.hosts.setup.settings import Listed
 from gatewright.repo.git import Repo
 
+_READ_ONLY = {"disallowedTools": "Write, Edit, NotebookEdit"}
+
 
 def plan(repo: Repo) -> Plan:
     settings: Settings = {
@@ -12,10 +14,6 @@ def plan(repo: Repo) -> Plan:
         ".claude/settings.json": hooks("Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor"),
         ".claude/settings.local.json": [Listed(("enabledMcpjsonServers",), NAME), *local_permissions(repo)],
     }
-    files = {}
-    for each in prompts.subagents(repo.project):
-        limits = {} if each.writes else {"disallowedTools": "Write, Edit, NotebookEdit"}
-        files[f".claude/agents/{each.name}.md"] = prompts.markdown({**each.header, **limits}, each.body)
-    for each in prompts.commands("$ARGUMENTS"):
-        files[f".claude/commands/{each.name}.md"] = prompts.markdown({"description": each.description}, each.body)
+    files = prompts.subagents(repo.project, ".claude/agents/{}.md", read_only=_READ_ONLY)
+    files |= prompts.commands(".claude/commands/{}.md", "$ARGUMENTS")
     return Plan(settings, files, "Start Claude Code in this folder, and type /sprint-flow with what you want built.")

@@ -28,11 +28,7 @@ def plan(repo: Repo) -> Plan:
         ".codex/config.toml": [entry, access(repo, "sandbox_workspace_write", "writable_roots")],
         ".codex/hooks.json": hooks("^(Bash|apply_patch)$"),
     }
-    files = {}
-    for each in prompts.subagents(repo.project):
-        files[f".codex/agents/{each.name}.toml"] = prompts.toml(each.header, "developer_instructions", each.body)
-    for each in prompts.commands():
-        files[f".agents/skills/{each.name}/SKILL.md"] = prompts.markdown(each.header, each.body)
+    files = prompts.subagents(repo.project, ".codex/agents/{}.toml") | prompts.skills(".agents/skills")
     advice = (
         "Start Codex in this folder. Trust the project, and its two hooks under /hooks. Then type $sprint-flow with "
         "what you want built."

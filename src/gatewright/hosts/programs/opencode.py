@@ -8,6 +8,8 @@ from gatewright.hosts.setup.plan import CALL_SECONDS, NAME, Plan, command, workt
 from gatewright.hosts.setup.settings import Own, read
 from gatewright.repo.git import Repo
 
+_READ_ONLY = {"permission": {"edit": "deny"}}
+
 
 def plan(repo: Repo) -> Plan:
     config = "opencode.jsonc" if (repo.project / "opencode.jsonc").exists() else "opencode.json"
@@ -20,11 +22,7 @@ def plan(repo: Repo) -> Plan:
     access = Own(("permission", "external_directory", f"{worktrees(repo)}/*"), "allow")
     plugin = Template(prompts.text("opencode.js")).substitute(command=json.dumps(command("hook", "pre-edit")))
     files = {".opencode/plugins/gatewright.js": plugin}
-    for each in prompts.subagents(repo.project):
-        limits = {} if each.writes else {"permission": {"edit": "deny"}}
-        header = {"description": each.description, "mode": "subagent", **limits}
-        files[f".opencode/agents/{each.name}.md"] = prompts.markdown(header, each.body)
-    for each in prompts.commands("$ARGUMENTS"):
-        files[f".opencode/commands/{each.name}.md"] = prompts.markdown({"description": each.description}, each.body)
+    files |= prompts.subagents(repo.project, ".opencode/agents/{}.md", read_only=_READ_ONLY, name=None, mode="subagent")
+    files |= prompts.commands(".opencode/commands/{}.md", "$ARGUMENTS")
     advice = "Start OpenCode in this folder, and type /sprint-flow with what you want built."
     return Plan({config: [server], ".opencode/opencode.json": [access]}, files, advice)

@@ -13,12 +13,9 @@ def plan(repo: Repo) -> Plan:
         ".qoder/settings.json": [server(), *hooks(_TOOLS)],
         ".qoder/settings.local.json": local_permissions(repo),
     }
-    files = {".qoder/widgets/gatewright-sprint.html": widget("sprint")}
-    files[".qoder/widgets/gatewright-quality.html"] = widget("quality")
-    for each in prompts.subagents(repo.project):
-        files[f".qoder/agents/{each.name}.md"] = prompts.markdown(each.header, each.body)
-    for each in prompts.commands(notes=prompts.text("qoder.md")):
-        files[f".qoder/skills/{each.name}/SKILL.md"] = prompts.markdown(each.header, each.body)
+    files = {f".qoder/widgets/gatewright-{name}.html": widget(name) for name in ("sprint", "quality")}
+    files |= prompts.subagents(repo.project, ".qoder/agents/{}.md")
+    files |= prompts.skills(".qoder/skills", notes=prompts.text("qoder.md"))
     advice = (
         "Start Qoder in this folder, and type /sprint-flow with what you want built. If the IDE does not list the "
         "server, copy `mcpServers` from .qoder/settings.json into its MCP settings."
