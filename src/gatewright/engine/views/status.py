@@ -10,7 +10,7 @@ from gatewright.domain.sprint.lanes import lanes
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
-from gatewright.domain.text import one_line
+from gatewright.domain.text import first_few, one_line
 from gatewright.engine.check.formats import json
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.views import hints, review
@@ -35,6 +35,7 @@ NO_SPRINT: dict[str, object] = {
     "answers": [],
 }
 _REASON_LINES = 8
+_IDS_SHOWN = 8
 
 
 def exports_folder(places: Places, sprint: Sprint) -> Path:
@@ -159,7 +160,7 @@ def board(sprint: Sprint) -> Iterator[str]:
             said = [line for line in task.reason.splitlines() if line.strip() and not line.startswith("  |")]
             yield from (f"      {one_line(line, 300)}" for line in said[:_REASON_LINES])
             if ids := [each.id for each in waivable(sprint, task)]:
-                yield f"      Ids for `task waive`: {one_line(', '.join(ids), 300)}"
+                yield f"      Ids for `task waive`: {one_line(', '.join(first_few(ids, _IDS_SHOWN)), 1000)}"
             if task.kept_on:
                 yield f"      Its work is on the branch {task.kept_on}."
 

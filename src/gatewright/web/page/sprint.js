@@ -19,10 +19,11 @@ function phaseState(sprint, phase) {
 function phaseTrack(sprint) {
   const step = (name, at) => {
     const state = phaseState(sprint, at + FIRST_PHASE);
+    const shown = state === "active" && sprint.status === "paused" ? outcomeOf(sprint) : PHASE_SIGNS[state];
     return h(
       "li",
-      { class: toneOf(PHASE_SIGNS[state]), "aria-current": state === "active" && "step", title: state },
-      sign(PHASE_SIGNS[state]),
+      { class: toneOf(shown), "aria-current": state === "active" && "step", title: state },
+      sign(shown),
       name,
       h("span.unseen", `: ${state}`),
     );

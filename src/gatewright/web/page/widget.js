@@ -6,6 +6,7 @@ function sprintWidget(sprint) {
   return [
     sprintHeading(sprint),
     sprint.message && h("p.notice.lines", prose(sprint.message)),
+    listOf(sprint.answers).map((each) => note(textOf(each.does), " ", h("code", textOf(each.command)))),
     phaseTrack(sprint),
     sprintTiles(sprint),
     h("div.columns", learningsCard(sprint), outputsCard(sprint)),
