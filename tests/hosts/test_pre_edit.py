@@ -160,6 +160,8 @@ def test_the_command_loads_nothing_heavy_and_refuses_bad_input(repo):
         "bash <<< 'gatewright accept'",
         "$(which gatewright) accept",
         'G=gatewright; "$G" accept',
+        "gatewright run 'Mend it' --yes --tier 0",
+        "uvx gatewright run --tier=0 Mend it",
     ],
 )
 def test_a_persons_command_is_denied(script, ask, tmp_path):
@@ -169,6 +171,7 @@ def test_a_persons_command_is_denied(script, ask, tmp_path):
 @pytest.mark.parametrize(
     "script",
     [
+        "gatewright run 'Explain --tier 0' --tier 3",
         "gatewright status && gatewright next",
         "gatewright accept --help",
         "gatewright run accept cards",

@@ -12,7 +12,7 @@ from gatewright.domain.rules.decide import with_consequences
 from gatewright.domain.settings.schema import DelphiSettings, Settings
 from gatewright.domain.spec import Spec
 from gatewright.domain.sprint import events as e
-from gatewright.domain.sprint import guards
+from gatewright.domain.sprint import guards, light_path
 from gatewright.domain.sprint import steps as s
 from gatewright.domain.sprint.fold import apply, fold
 from gatewright.domain.sprint.phases import Phase
@@ -21,6 +21,7 @@ from gatewright.engine.steps.reading_reply import with_reading
 from support.scripted_agent import reply_of
 
 PANEL = Panel((Expert("A", "a", "a", "default", "one"), Expert("B", "b", "b", "default", "two")), DelphiSettings())
+ONE_EXPERT = replace(PANEL, experts=PANEL.experts[1:])
 
 
 def report(tree, status=Status.PASS, depth=Depth.FULL):
@@ -33,16 +34,18 @@ def report(tree, status=Status.PASS, depth=Depth.FULL):
 class Simulation:
     """With `random`, anything may go wrong. Without it, every step succeeds."""
 
-    def __init__(self, requirements, *, random=None, trouble=0.0, jobs=1, settings=None):
+    def __init__(self, requirements, *, random=None, trouble=0.0, jobs=1, settings=None, light=False):
         options = e.Options(stop_at=Phase.BUILD, jobs=jobs)
         base = e.Tip("commit-0", "tree-0")
         start = e.Started(
             id="s", request="", base=base, target="main", prefix="", settings=settings or Settings(), options=options
         )
+        start = replace(start, tier=0 if light else None)
         self.sprint, self.history, self.asked = fold([(0, start)]), [start], []
         self.random, self.trouble, self.numbers = random, trouble, itertools.count(1)
         self.more = lambda step: ""
-        self.record([e.SpecSet(Spec("test", tuple(requirements)))])
+        spec = Spec("test", tuple(requirements))
+        self.record(light_path.opening(spec, ()) if light else [e.SpecSet(spec)])
 
     def record(self, events):
         for event in events:
@@ -79,7 +82,7 @@ class Simulation:
             case s.Isolate():
                 yield e.Isolated(report(step.base.tree))
             case s.Convene():
-                yield e.ReviewOpened(step.topic, PANEL, ("material",))
+                yield e.ReviewOpened(step.topic, ONE_EXPERT if step.is_light else PANEL, ("material",))
             case s.Ask():
                 yield self.answer(step)
             case s.Judge():

@@ -21,7 +21,8 @@ from gatewright.engine.workers import coordinating
 @click.option("--spec", type=click.Path(path_type=Path), help="Build this spec, in place of a request.")
 @click.option("--base", metavar="REF", help="Start from here. The default is HEAD.")
 @click.option("--type", "task_type", type=click.Choice(get_args(TaskType)), help="Triage the request yourself.")
-@click.option("--tier", type=click.IntRange(0, 3), help="0 a small change, 1 usual, 2 across modules, 3 only answer.")
+@click.option("--tier", type=click.IntRange(0, 3), help="0 the light path, 1 usual, 2 across modules, 3 only answer.")
+@click.option("--by-agent", is_flag=True, hidden=True)  # from the MCP server
 @options.stop_at
 @options.jobs
 @options.budget
@@ -33,6 +34,7 @@ def run(
     base: str | None,
     task_type: TaskType | None,
     tier: int | None,
+    by_agent: bool,
     stop_at: Phase | None,
     jobs: int | None,
     budget: str | None,
@@ -43,7 +45,9 @@ def run(
     chosen = Options(
         stop_at=stop_at, jobs=jobs or 1, budget=budget, confirm=has_person() and not yes, temporal=temporal
     )
-    order = Order(request=" ".join(request), spec=spec, base=base, type=task_type, tier=tier, options=chosen)
+    order = Order(
+        request=" ".join(request), spec=spec, base=base, type=task_type, tier=tier, by_agent=by_agent, options=chosen
+    )
     repo = options.here()
     if temporal is not None:
         coordinating.check(repo, temporal)

@@ -119,7 +119,7 @@ def rollback(name: str) -> int:
         was_completed = [each.id for each in sprint.completed()]
         record(session, person.rollback(sprint, person.find_task(sprint, name)))
         again = [each for each in was_completed if sprint.tasks[each].route and sprint.tasks[each].state != "completed"]
-        return _answer(session, iter(()), then_run=again if sprint.is_approved(sprint.design_topic) else [])
+        return _answer(session, iter(()), then_run=again if sprint.may_build else [])
 
 
 def _answer(session: Session, events: Events, then_run: list[str] | None = None) -> int:

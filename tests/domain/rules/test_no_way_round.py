@@ -139,6 +139,27 @@ def test_whatever_agents_reply_and_whatever_the_person_does_between():
     assert min(seen["completed"], seen[State.FAILED], seen[State.BLOCKED]) > 50
 
 
+def test_whatever_happens_on_the_light_path_large_work_gets_its_gateway_and_an_approval():
+    seen = Counter()
+    for seed in range(150):
+        rng = random.Random(seed)
+        types = [each for each in GATEWAYS if each not in ("security", "ops")]
+        small = [replace(each, tier=1, type=rng.choice(types)) for each in random_requirements(rng)]
+        simulation = Simulation(small, random=rng, trouble=rng.choice([0.05, 0.3]), jobs=2, light=True).run()
+        for _ in range(2):
+            with suppress(UsageError):
+                simulation.record(persons_answer(rng, simulation.sprint))
+            simulation.run()
+        sprint = simulation.sprint
+        for task in (task for task in sprint.completed() if task.work.files[0][1] > 30):
+            answers = [each for each in simulation.history if isinstance(each, e.Answered) and each.task == task.id]
+            check_gateway(replace(task.requirement, tier=1), answers)
+            assert sprint.approved_spec
+            seen["large"] += 1
+        seen[sprint.is_light] += 1
+    assert min(seen["large"], seen[True], seen[False]) > 10
+
+
 @pytest.mark.parametrize("tier", [0, 1, 2])
 @pytest.mark.parametrize("task_type", GATEWAYS)
 def test_the_usual_way_asks_exactly_the_gateway(task_type, tier):

@@ -9,7 +9,8 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import guards
 from gatewright.domain.sprint.board import IllegalMove, State
 from gatewright.domain.sprint.fold import fold
-from support.simulation import Simulation, report
+from gatewright.domain.sprint.risks import Risk
+from support.simulation import ONE_EXPERT, Simulation, report
 
 BAD_REPORTS = {
     "failed": lambda tree: report(tree, Status.FAIL),
@@ -19,9 +20,10 @@ BAD_REPORTS = {
 }
 
 
-def just_before(kind, **fields):
+def just_before(kind, light=False, **fields):
     """A sprint that went well as far as such an event, and that event, which the guards let pass."""
-    history = Simulation([Requirement("R", "Do it"), Requirement("S", "Then this", depends_on=("R",))]).run().history
+    requirements = [Requirement("R", "Do it"), Requirement("S", "Then this", depends_on=("R",))]
+    history = Simulation(requirements, light=light).run().history
     at, event = next(
         (at, each) for at, each in enumerate(history) if isinstance(each, kind) and each == replace(each, **fields)
     )
@@ -110,3 +112,55 @@ def test_only_a_reviewed_and_accepted_tree_ships(how, lacking):
         sprint.acceptance = e.Accepted("an earlier tree", how)
     refuses(sprint, e.Shipped(how))
     guards.check(sprint, e.Shipped("discard"))
+
+
+def test_only_the_persons_triage_of_harmless_work_opens_the_light_path():
+    sprint, light = just_before(e.SpecSet, light=True)
+    refuses(sprint, replace(light, by_planner=True))
+    refuses(replace(sprint, start=replace(sprint.start, tier=None)), light)
+    refuses(replace(sprint, spec=light.spec), light)
+    for risky in (Requirement("R", "Do it", type="ops"), Requirement("R", "Hash the password")):
+        refuses(sprint, replace(light, spec=replace(light.spec, requirements=(risky,))))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"files": (("code.py", 30),)},  # with the line of the task before
+        {"files": (("a.py", 1), ("b.py", 1))},
+        {"risk": Risk("it touches security")},
+    ],
+)
+def test_only_small_and_harmless_work_lands_on_the_light_path(change):
+    sprint, landed = just_before(e.Landed, light=True, task="S")
+    sprint.tasks["S"].work = replace(sprint.tasks["S"].work, **change)
+    refuses(sprint, landed)
+
+
+def test_an_author_does_not_land_alone_what_needs_its_gateway():
+    sprint, landed = just_before(e.Landed)
+    task = sprint.tasks["R"]
+    task.route, task.cursor = (task.route[0], task.route[-1]), 1
+    refuses(sprint, landed)
+    task.requirement = replace(task.requirement, tier=0)
+    guards.check(sprint, landed)
+    task.work = replace(task.work, files=(("code.py", 31),))
+    refuses(sprint, landed)
+
+
+@pytest.mark.parametrize("light", [False, True])
+def test_one_expert_sits_only_for_the_walkthrough_of_the_light_path(light):
+    sprint, _ = just_before(e.Landed, light=light)
+    refuses(sprint, e.ReviewOpened(sprint.design_topic, ONE_EXPERT, ()))
+    (guards.check if light else refuses)(sprint, e.ReviewOpened(sprint.walkthrough_topic, ONE_EXPERT, ()))
+
+
+def test_a_sprint_that_has_left_the_light_path_ships_only_after_both_reviews():
+    simulation = Simulation([Requirement("R", "Do it")], light=True)
+    sprint, shipped = simulation.sprint, e.Shipped("merge")
+    sprint.options = e.Options()
+    simulation.run().record([e.Accepted(sprint.built_tree, "merge")])
+    guards.check(sprint, shipped)
+    refuses(replace(sprint, is_light=False), shipped)
+    simulation.record([e.SpecSet(sprint.spec)])
+    assert not sprint.is_reviewed

@@ -32,7 +32,7 @@ API = '[agents.default]\nmodel = "deepseek-v4-pro"\nprovider = "deepseek"\n'
         ({"gatewright.toml": API}, (), "DEEPSEEK_API_KEY"),
         ({}, ("--base", "nowhere"), "`nowhere` names no commit"),
         ({}, ("--budget", "lots"), "cannot read the budget"),
-        ({}, ("--tier", "0"), "triage a request"),
+        ({}, ("--tier", "2"), "triage a request"),
     ],
 )
 def test_nothing_starts(tmp_path, files, args, said):

@@ -29,6 +29,10 @@ class Panel(Struct, frozen=True):
     rules: DelphiSettings
     degradation: str = ""  # why it falls short of the providers required
 
+    @property
+    def is_one_expert(self) -> bool:
+        return len(self.experts) == 1
+
 
 def needs_third_expert(requirements: Iterable[Requirement]) -> bool:
     return any(each.tier == 2 or each.type in ("security", "refactor") for each in requirements)

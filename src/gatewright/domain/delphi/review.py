@@ -51,6 +51,8 @@ class ReviewResult(Struct, frozen=True, kw_only=True):
     @property
     def headline(self) -> str:
         label = " [DEGRADED]" if self.degradation_reason else ""
+        if len(self.experts) == 1:
+            return f"{self.verdict}{label} by one expert (the light path, with no design review)"
         return f"{self.verdict}{label} in round {self.rounds}, consensus {self.consensus:.0%}"
 
     @property
@@ -135,7 +137,7 @@ class Review(Struct):
 
     def _degradation(self) -> str:
         """The providers that count are those of the models that really answered, in every round."""
-        if self.panel.degradation:
+        if self.panel.degradation or self.panel.is_one_expert:
             return self.panel.degradation
         for part in range(len(self.parts)):
             for number in range(1, len(self.rounds(part)) + 1):

@@ -132,7 +132,7 @@ def _check_for_task(sprint: Sprint, answer: Answer, task: Task) -> None:
         raise UsageError(f"{task.id} only waits for {first}.", "answer for that task, and this one goes on.")
     elif answer is A.RETRY and task.origin == "edit":
         raise UsageError(f"{task.id} holds your own edits.", f"mend them with `gatewright task open {task.id}`.")
-    elif answer is A.OPEN and not sprint.is_approved(sprint.design_topic):
+    elif answer is A.OPEN and not sprint.may_build:
         raise UsageError("the design review has not approved this spec.", "run `gatewright resume` first.")
     elif answer is A.OPEN and (needed := sprint.unfinished_dependencies(task)):
         raise UsageError(f"{task.id} needs {needed[0].id}, which is {needed[0].state}.", "finish that task first.")

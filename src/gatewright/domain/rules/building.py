@@ -5,7 +5,7 @@ from functools import partial
 
 from gatewright.domain.delphi.review import Topic
 from gatewright.domain.report import Depth
-from gatewright.domain.rules import Events, Moves, blind_testing, queueing
+from gatewright.domain.rules import Events, Moves, blind_testing, outgrowing, queueing
 from gatewright.domain.rules.attempts import agent_for
 from gatewright.domain.rules.panels import deliberate
 from gatewright.domain.rules.task_results import attempts_of, set_back
@@ -31,6 +31,8 @@ def build(sprint: Sprint, only: Collection[str] = ()) -> Moves:
             yield from _keep_up(sprint, task)
     yield from _start_some(sprint, tasks)
     active = [task for task in tasks if task.active]
+    for task in active:
+        yield from outgrowing.reconsider(sprint, task)
     finished = [task for task in active if _is_finished(task)]
     working = [task for task in active if not _is_finished(task)][: sprint.options.jobs]
     for task in (*finished, *working):
@@ -58,7 +60,7 @@ def _keep_up(sprint: Sprint, task: Task) -> Events:
     elif not stopped and task.by_dependency:
         yield e.TaskMoved(task.id, State.PENDING)
     if task.state is State.PENDING:
-        yield from _walk(task, _state_before(route(task.requirement.type, task.requirement.tier)))
+        yield from _walk(task, _state_before(route(task.requirement.type, sprint.tier_of(task))))
 
 
 def _is_finished(task: Task) -> bool:
@@ -72,7 +74,8 @@ def _free_jobs(jobs: int, active: list[Task]) -> int:
 
 
 def _start_some(sprint: Sprint, tasks: list[Task]) -> Events:
-    if (free := _free_jobs(sprint.options.jobs, [task for task in tasks if task.active])) <= 0:
+    jobs = 1 if sprint.is_light else sprint.options.jobs  # any task may end the light path for all
+    if (free := _free_jobs(jobs, [task for task in tasks if task.active])) <= 0:
         return
     waiting = (task for task in tasks if task.state in _READY and not task.active)
     ready = [task for task in waiting if not (task.requirement.depends_on and sprint.unfinished_dependencies(task))]
@@ -84,7 +87,7 @@ def _start_some(sprint: Sprint, tasks: list[Task]) -> Events:
     ready.sort(key=lambda task: (not task.route, task.requirement.priority, -chains.get(task.id, 1)))
     for task in ready[:free]:
         if not task.route:
-            stages = route(task.requirement.type, task.requirement.tier)
+            stages = route(task.requirement.type, sprint.tier_of(task))
             yield e.TaskRouted(task.id, stages, 0, task.start or e.Work.none_yet(sprint.head))
         yield e.TaskStarted(task.id)
 

@@ -16,7 +16,7 @@ from gatewright.domain.sprint.steps import Ask
 PHASES: tuple[tuple[Phase, Callable[[Sprint], object], Callable[[Sprint], Moves]], ...] = (
     (Phase.ISOLATE, lambda s: s.baseline, planning.isolate),
     (Phase.THINK, lambda s: s.brief or s.spec or s.start.tier == INSPECTION, planning.think),
-    (Phase.PLAN, lambda s: s.is_approved(s.design_topic) and s.confirmed == s.digest, planning.plan),
+    (Phase.PLAN, lambda s: s.is_light or (s.may_build and s.confirmed == s.digest), planning.plan),
     (Phase.BUILD, lambda s: all(task.state in SETTLED for task in s.tasks.values()), building.build),
     (Phase.REVIEW, lambda s: s.is_reviewed, reviewing.review),
     (Phase.UAT, lambda s: s.is_accepted, finishing.acceptance),

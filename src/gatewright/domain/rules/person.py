@@ -11,7 +11,7 @@ from gatewright.domain.spec import Criterion, Requirement, Spec
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.board import State, with_dependents
-from gatewright.domain.sprint.gateways import BY_HAND, authors, outgrows, route
+from gatewright.domain.sprint.gateways import BY_HAND, authors, route
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
@@ -147,8 +147,6 @@ def reject(sprint: Sprint, why: str) -> Events:
 def _hand_in(task: Task, work: e.Work, by_hand: bool) -> Events:
     """Send finished work through every step that follows its coder."""
     stages = task.route or route(task.requirement.type, task.requirement.tier)
-    if task.origin != "edit" and outgrows(stages, task.requirement.type, work.files):
-        stages = route(task.requirement.type, 1)
     cursor = task.author_at if stages == task.route and not by_hand else authors(stages)[-1]
     yield e.TaskMoved(task.id, State.PENDING)
     yield e.TaskRouted(task.id, stages, cursor + 1, work, by_hand)

@@ -30,6 +30,7 @@ def review(sprint: Sprint) -> Moves:
                 requirements=completed_requirements(sprint),
                 shared_criteria=sprint.spec.shared_criteria if sprint.spec else (),
                 request=sprint.start.request,
+                is_light=sprint.is_light,
             ),
         )
         result = sprint.result_of(sprint.walkthrough_topic)

@@ -8,7 +8,7 @@ from gatewright.domain.rules.attempts import attempts_for, why_it_failed
 from gatewright.domain.rules.blame import testers_mistakes
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import State
-from gatewright.domain.sprint.gateways import GATES, LAND, SCOUT, authors, outgrows, phases_of, route
+from gatewright.domain.sprint.gateways import GATES, LAND, SCOUT, authors, phases_of, route
 from gatewright.domain.sprint.roles import ROLES, Next
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
@@ -59,12 +59,6 @@ def _go_on(task: Task, reply: Reply) -> Events:
         phased = route("refactor", 1, phases_of(reply.sections[section]))
         first = authors(phased)[0]
         yield e.TaskRouted(task.id, task.route[: task.author_at] + phased[first:], task.cursor, task.work)
-    if task.stage.is_author and outgrows(task.route, requirement.type, task.work.files):
-        yield e.Noted(f"{task.id} is too large for tier 0, so it takes its whole gateway.")
-        yield e.TaskRouted(task.id, route(requirement.type, 1), 0, task.work)
-        if not task.stage.is_author:
-            yield e.TaskMoved(task.id, State.REJECTED)
-            return
     yield e.StagePassed(task.id)
 
 

@@ -21,6 +21,7 @@ from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.gateways import Route
 from gatewright.domain.sprint.learnings import Learning
 from gatewright.domain.sprint.phases import Pause, Phase
+from gatewright.domain.sprint.risks import Risk
 from gatewright.domain.sprint.usage import Usage
 
 Shipping = Literal["merge", "pr", "keep", "discard"]
@@ -50,6 +51,7 @@ class Work(Struct, frozen=True, omit_defaults=True):
     files: tuple[tuple[str, int], ...] = ()  # path, and lines changed
     left_out: LeftOut | None = None
     blind: tuple[str, ...] = ()  # those of the files that are the blind tester's
+    risk: Risk | None = None  # looked for only in small work
 
     @classmethod
     def none_yet(cls, tip: Tip) -> "Work":
@@ -169,6 +171,7 @@ class SpecSet(Event, frozen=True):
     spec: Spec
     by_planner: bool = False
     files: tuple[str, ...] = ()  # in the project, where no agent may change them; the first takes the ticks
+    light: bool = False  # the person's triage stands for its approval, until a spec is set again
 
 
 class PlanConfirmed(Event, frozen=True):

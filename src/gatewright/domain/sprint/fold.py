@@ -126,6 +126,8 @@ def _interview(event: e.Briefed | e.Questioned | e.QuestionsAnswered | e.Inspect
 def _spec_set(event: e.SpecSet, sprint: Sprint) -> None:
     sprint.spec, sprint.digest, sprint.spec_files = event.spec, event.spec.digest, event.files
     sprint.by_planner, sprint.must_revise, sprint.questions = event.by_planner, False, ""
+    sprint.is_light = event.light
+    sprint.reviews = {topic: review for topic, review in sprint.reviews.items() if not review.panel.is_one_expert}
     if not sprint.is_approved(sprint.design_topic):
         sprint.reviews.pop(sprint.design_topic, None)
     listed = {each.id: sprint.tasks.get(each.id) or Task(each) for each in event.spec.requirements}

@@ -89,11 +89,19 @@ def _gates_before(checker: Stage) -> Stage:
     return Stage(GATES, depth=Depth.QUICK if checker.access.changes else Depth.FULL)
 
 
-def outgrows(stages: Route, task_type: TaskType, files: Sequence[tuple[str, int]]) -> bool:
-    """Whether the coder works alone, on a diff (paths with their changed lines) that is too large for that."""
-    apart_from_tests = [lines for path, lines in files if kind_of(path) is not Kind.TESTS]
-    is_small = len(apart_from_tests) <= 1 and sum(apart_from_tests) <= SMALL_DIFF_LINES
-    return not is_small and len(stages) < len(route(task_type, 1))
+def is_cut_short(stages: Route, task_type: TaskType) -> bool:
+    """Whether the author works alone, though the gateway of this type has more roles."""
+    return fewest_calls(stages) == 1 < len(GATEWAYS[task_type])
+
+
+def apart_from_tests(files: Sequence[tuple[str, int]]) -> dict[str, int]:
+    """Paths with their changed lines."""
+    return {path: lines for path, lines in files if kind_of(path) is not Kind.TESTS}
+
+
+def is_small(files: Sequence[tuple[str, int]]) -> bool:
+    changed = apart_from_tests(files)
+    return len(changed) <= 1 and sum(changed.values()) <= SMALL_DIFF_LINES
 
 
 def phases_of(brief: str) -> list[str]:

@@ -12,6 +12,7 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import SETTLED, State
 from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.concerns import Concern
+from gatewright.domain.sprint.gateways import is_cut_short, is_small
 from gatewright.domain.sprint.learnings import Learning, without_repeats
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.task import Effort, Task
@@ -66,6 +67,7 @@ class Sprint(Struct):
     spec: Spec | None = None
     digest: str = ""
     by_planner: bool = False
+    is_light: bool = False  # see `light_path.py`
     must_revise: bool = False
     spec_files: tuple[str, ...] = ()
     approved_spec: Spec | None = None  # the last one, which a changed spec is compared with
@@ -155,6 +157,20 @@ class Sprint(Struct):
     def is_approved(self, topic: Topic) -> bool:
         result = self.result_of(topic)
         return result is not None and result.verdict == "APPROVED"
+
+    @property
+    def may_build(self) -> bool:
+        return self.is_light or self.is_approved(self.design_topic)
+
+    def tier_of(self, task: Task) -> int:
+        """On the light path, a fix is small work too."""
+        return 0 if self.is_light else task.requirement.tier
+
+    def owes_its_gateway(self, task: Task) -> bool:
+        """Whether its author is alone with work that may not go so."""
+        is_too_large = task.handed_in and task.work is not None and not is_small(task.work.files)
+        is_alone = task.origin != "edit" and is_cut_short(task.route, task.requirement.type)
+        return is_alone and (is_too_large or self.tier_of(task) > 0)
 
     @property
     def is_reviewed(self) -> bool:

@@ -75,6 +75,7 @@ class Convene(Step, frozen=True, kw_only=True):
     shared_criteria: tuple[Criterion, ...] = ()
     approved_before: tuple[Requirement, ...] = ()
     test_changes: tuple[Waiver, ...] = ()
+    is_light: bool = False
 
 
 class Ticks(Struct, frozen=True):

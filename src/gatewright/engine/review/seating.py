@@ -14,9 +14,8 @@ def seat_panel(settings: Settings, with_third: bool) -> Panel:
     rules = replace(settings.delphi, forbidden_providers=barred)
     count = max(3 if with_third else 2, rules.providers_required)
     experts = [_expert(settings, name, barred) for name in list(EXPERTS)[:count]]
-    hosted = [expert.id for expert in experts if settings.agents[expert.agent].host]
-    reason = f"the host agent reviews its own work, as expert {' and '.join(hosted)}" if hosted else ""
-    if not (reason := reason or shortfall([expert.provider for expert in experts], rules.providers_required)):
+    hosted = _hosted(settings, experts)
+    if not (reason := hosted or shortfall([expert.provider for expert in experts], rules.providers_required)):
         return Panel(tuple(experts), rules)
     if not rules.allow_degraded:
         fix = "set `agent` under [delphi.experts.B] to one from another provider. Any agent may name its `provider`."
@@ -26,6 +25,20 @@ def seat_panel(settings: Settings, with_third: bool) -> Panel:
         experts = [replace(each, agent=one.agent, provider=one.provider, model=one.model) for each in experts]
         reason += f", so `{one.agent}` plays every role"
     return Panel(tuple(experts), rules, reason)
+
+
+def seat_one(settings: Settings) -> Panel:
+    """For the light path. A project that allows no review by fewer providers keeps its panel there too."""
+    whole = seat_panel(settings, with_third=False)
+    if not whole.rules.allow_degraded:
+        return whole
+    expert = _expert(settings, "B", whole.rules.forbidden_providers)
+    return Panel((expert,), replace(whole.rules, max_rounds=1), _hosted(settings, [expert]))
+
+
+def _hosted(settings: Settings, experts: list[Expert]) -> str:
+    hosted = [expert.id for expert in experts if settings.agents[expert.agent].host]
+    return f"the host agent reviews its own work, as expert {' and '.join(hosted)}" if hosted else ""
 
 
 def _expert(settings: Settings, name: str, barred: tuple[str, ...]) -> Expert:

@@ -15,6 +15,7 @@ from gatewright.domain.sprint.roles import EXPERT
 from gatewright.domain.sprint.steps import Ask
 from gatewright.domain.text import decoded, one_line
 from gatewright.engine.review.hosted import HostTurn, SavedReview
+from gatewright.engine.review.seating import seat_panel
 from gatewright.engine.setup.configuration import load_settings, read_settings
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.steps.asking import ask
@@ -86,7 +87,7 @@ def _review(
     places = Places(repo, f"review-{process.RUN_MARK}")
     context = StepContext(places, settings, Blobs(places.records), waits=lambda _, text: progress(text))
     try:
-        opened = open_review(context, topic, with_third, (), pieces)
+        opened = open_review(context, topic, seat_panel(settings, with_third), (), pieces)
         review = Review(topic, opened.panel, opened.parts)
         saved = SavedReview(context, review)
         if turn := _deliberate(saved, work, progress, reply):

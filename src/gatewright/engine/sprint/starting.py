@@ -14,6 +14,7 @@ from gatewright.domain.delphi.panel import needs_third_expert
 from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Criterion, Requirement, Spec, TaskType
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint import light_path
 from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.gateways import INSPECTION
 from gatewright.domain.sprint.learnings import AGENTS_FILE, BLOCK_LIMIT, in_block, newest_within
@@ -42,7 +43,12 @@ class Order(Struct, frozen=True, kw_only=True):
     base: str | None = None
     type: TaskType | None = None
     tier: int | None = None
+    by_agent: bool = False  # a host's model passed it on, and may have chosen the tier itself
     options: e.Options = field(default_factory=e.Options)
+
+    @property
+    def is_light(self) -> bool:
+        return self.tier == 0 and not self.by_agent
 
 
 @contextmanager
@@ -81,15 +87,19 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
             checkout=str(repo.top),
             settings=for_the_log(settings),
             options=order.options,
-            tier=order.tier,
+            tier=0 if order.is_light else order.tier or None,
             learnings=tuple(newest_within(known, BLOCK_LIMIT)),
             base_requirements=_as_committed(repo, base, spec_files),
         )
-        log.append(started.id, [started, *([e.SpecSet(spec, files=spec_files)] if spec else [])], time.time())
+        log.append(started.id, [started, *(_spec_set(order, spec, spec_files) if spec else ())], time.time())
         session = Session.of(repo, lock, log, started.id)
         session.context.settings = settings
         session.journal.record(map(e.Noted, [*lacking, *(_notes(repo, base, spec, spec_files) if spec else ())]))
         yield session
+
+
+def _spec_set(order: Order, spec: Spec, files: tuple[str, ...]) -> list[e.Event]:
+    return light_path.opening(spec, files) if order.is_light else [e.SpecSet(spec, files=files)]
 
 
 def read_open_spec(path: Path) -> Spec:
@@ -118,7 +128,7 @@ def _base(repo: Repo, ref: str | None) -> tuple[e.Tip, str | None]:
 
 def _spec(order: Order) -> Spec | None:
     is_triaged = order.type is not None or order.tier is not None
-    if order.spec and is_triaged:
+    if order.spec and is_triaged and (order.type or not order.is_light):
         raise UsageError("--type and --tier triage a request, not a spec.", "set `type` and `tier` in the spec.")
     if order.spec:
         return read_open_spec(order.spec)

@@ -12,6 +12,8 @@ from gatewright.domain.pictures import one_by_one
 from gatewright.domain.report import Change, Report
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint.gateways import apart_from_tests, is_small
+from gatewright.domain.sprint.risks import Risk, risk_in_file
 from gatewright.engine.sprint.budget_meter import Meter
 from gatewright.engine.sprint.places import Places
 from gatewright.repo import commits, objects, pictures, refs
@@ -77,4 +79,11 @@ class StepContext:
         commit = commit or commits.commit(self.repo, tree, [base], f"Unverified work on {task}\n", draft=True)
         self.hold(commit)
         changed = objects.changed_lines(self.repo, base, tree)
-        return e.Work(base, commit, tree, tuple((self.in_project(path), lines) for path, lines in changed.items()))
+        files = tuple((self.in_project(path), lines) for path, lines in changed.items())
+        one_file = apart_from_tests(files) if is_small(files) else ()
+        risks = (self._risk_in(base, tree, path) for path in changed if self.in_project(path) in one_file)
+        return e.Work(base, commit, tree, files, risk=next(risks, None))
+
+    def _risk_in(self, base: str, tree: str, path: str) -> Risk | None:
+        patch = self.repo.git("diff-tree", "-p", "--unified=500", base, tree, "--", f":(top,literal){path}")
+        return risk_in_file(self.in_project(path), patch)

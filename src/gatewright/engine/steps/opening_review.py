@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from gatewright.agents.prompting import describe
 from gatewright.agents.registry import context_chars
 from gatewright.domain.delphi.material import Piece, in_parts, pieces_of_diff
-from gatewright.domain.delphi.panel import needs_third_expert
+from gatewright.domain.delphi.panel import Panel, needs_third_expert
 from gatewright.domain.delphi.review import Mode, Topic
 from gatewright.domain.rules import Events
 from gatewright.domain.spec import Requirement
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.steps import Convene
-from gatewright.engine.review.seating import seat_panel
+from gatewright.engine.review.seating import seat_one, seat_panel
 from gatewright.engine.steps.context import StepContext
 from gatewright.repo import commits
 
@@ -32,6 +32,10 @@ QUESTIONS: dict[Mode, str] = {
         "criterion says that old code already meets it: approve only if that is so, and its tagged test checks it."
     ),
 }
+_ONLY_REVIEW = (
+    " It was taken for small and harmless, so no tester, reviewer or other expert sees it. If it weakens security, or "
+    "changes how the project is deployed or run, and that was not asked for, that is a major issue."
+)
 # The share of a model's context for the material. The rest is for the instructions and the other experts' replies.
 _MATERIAL_SHARE = 0.7
 
@@ -48,15 +52,17 @@ def convene(context: StepContext, step: Convene) -> Events:
         if asked := "\n".join(f"{each.target}: {each.reason}" for each in step.test_changes):
             background.append(Piece("The request", asked))
         pieces = pieces_of_diff(commits.diff(context.repo, step.work.base, step.work.tree))
-    yield open_review(context, step.topic, needs_third_expert(step.requirements), background, pieces)
+    settings = context.settings
+    panel = seat_one(settings) if step.is_light else seat_panel(settings, needs_third_expert(step.requirements))
+    yield open_review(context, step.topic, panel, background, pieces)
 
 
 def open_review(
-    context: StepContext, topic: Topic, with_third: bool, background: Sequence[Piece], pieces: Sequence[Piece]
+    context: StepContext, topic: Topic, panel: Panel, background: Sequence[Piece], pieces: Sequence[Piece]
 ) -> e.ReviewOpened:
-    panel = seat_panel(context.settings, with_third)
     limit = min(context_chars(context.settings.agents[expert.agent]) for expert in panel.experts)
-    parts = in_parts(QUESTIONS[topic.mode], background, pieces, int(limit * _MATERIAL_SHARE))
+    question = QUESTIONS[topic.mode] + (_ONLY_REVIEW if panel.is_one_expert else "")
+    parts = in_parts(question, background, pieces, int(limit * _MATERIAL_SHARE))
     return e.ReviewOpened(topic, panel, tuple(context.blobs.put(context.redact(part)) for part in parts))
 
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -32,6 +33,8 @@ def persons_commands(script: str) -> Iterator[str]:
                 break
             if _GATEWRIGHT.fullmatch(word) or (index == 0 and word.startswith(("$", "`"))):
                 yield from _named_in(words[index + 1 : index + 10])
+                if _takes_the_light_path(words[index + 1 :]):
+                    yield "run --tier 0"
             elif program in _RUN_SCRIPTS:
                 for inner in _scripts(command, program, words[index + 1 :], fed):
                     yield from persons_commands(inner)
@@ -44,6 +47,11 @@ def _named_in(arguments: list[str]) -> Iterator[str]:
     for name in _PERSONS_OWN:
         if plain[: len(name)] == name and plain[len(name) :] not in (("--help",), ("-h",)):
             yield " ".join(name)
+
+
+def _takes_the_light_path(arguments: list[str]) -> bool:
+    tiers = (after if word == "--tier" else word.partition("--tier=")[2] for word, after in pairwise([*arguments, ""]))
+    return "run" in arguments[:2] and any(re.fullmatch(r"\s*[+-]?[0_]+\s*", tier) for tier in tiers)
 
 
 def _scripts(command: SgNode, program: str, arguments: list[str], fed: set[int]) -> list[str]:

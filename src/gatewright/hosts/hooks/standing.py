@@ -40,6 +40,8 @@ def unapproved_design(state_dir: Path) -> Unapproved | None:
             return None
         if not (spec_set := next(newest_first("SpecSet"), None)):
             return Unapproved(started["id"], started["prefix"], [])
+        if spec_set.get("light"):
+            return None
         topic = ("design", _digest(spec_set["spec"]))
         results = (each["result"] for each in newest_first("ReviewClosed"))
         if next((each["verdict"] for each in results if (each["mode"], each["subject"]) == topic), "") == "APPROVED":

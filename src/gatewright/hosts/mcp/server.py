@@ -48,7 +48,7 @@ async def start(
 ) -> str:
     """Start a sprint from a request or from a spec. Returns the first step that is due, as `next` does."""
     options = _options(spec=spec, base=base, type=type, tier=tier, stop_at=stop_at)
-    return await _move_on(context, "run", *options, "--", request)
+    return await _move_on(context, "run", "--by-agent", *options, "--", request)
 
 
 @server.tool(name="next", structured_output=False, annotations=_ADDS_ONLY)
