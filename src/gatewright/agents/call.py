@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from gatewright.domain.sprint.budget import used_up
 from gatewright.domain.sprint.usage import Usage
 from gatewright.domain.text import one_line
+from gatewright.repo.pictures import Image
 from gatewright.repo.sandbox.walls import Sandbox
 
 GARBLED = "printed bytes that are not UTF-8, which were replaced."
@@ -18,6 +19,7 @@ class Call(Struct, frozen=True, kw_only=True):
     prompt: str
     folder: Path
     role: str
+    images: tuple[tuple[str, Image], ...] = ()  # with their captions; the prompt names their files too
     task: str = ""
     attempt: int = 1
     timeout: float = 1800

@@ -1,5 +1,6 @@
 """Fills in a role's template. What a person or an agent wrote is only ever a value in it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 OVERRIDES = ".gatewright/prompts"
 LEARNINGS_FILE = ".sprint-state/progress.log"
+PICTURES_FOLDER = ".sprint-state/pictures"
 _OVERRIDE_LIMIT = 64 * 1024
 
 
@@ -44,7 +46,12 @@ def describe(requirement: Requirement) -> str:
 
 
 def prompt(
-    step: Ask, override: str | None, gates: GatesSettings, material: str = "", folder: Path | None = None
+    step: Ask,
+    override: str | None,
+    gates: GatesSettings,
+    material: str = "",
+    folder: Path | None = None,
+    pictures: Sequence[str] = (),
 ) -> str:
     """`material` is a task's change so far, the planner's last spec, or what an expert reviews."""
     template, task = _template(step.role), step.briefing.requirement
@@ -60,6 +67,8 @@ def prompt(
         gates=gates,
         material=material,
         folder=folder,
+        pictures=pictures,
+        pictures_folder=PICTURES_FOLDER,
         work=step.work,
         left_out=None if step.briefing.is_blind else step.work.left_out,
         learnings_file=LEARNINGS_FILE,

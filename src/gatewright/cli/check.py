@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,7 @@ def check(output: str, no_cache: bool, behaviour_tests: Path | None, **options: 
     from gatewright.engine.check import behaviour_tests as keeping
     from gatewright.engine.check import request as engine
     from gatewright.languages.projects.around import project_around
+    from gatewright.repo import pictures
 
     if options["staged"] and (options["base"] or options["commit"]):
         raise click.UsageError("--staged compares the index with HEAD, so it goes with neither --base nor --commit.")
@@ -61,7 +63,9 @@ def check(output: str, no_cache: bool, behaviour_tests: Path | None, **options: 
     with ticker(sys.stderr) as progress:
         report = engine.check(repo, engine.Request(use_cache=not no_cache, **options), progress)
     commit = repo.resolve(options["commit"] or "HEAD")
-    origin = Origin(project=repo.project.name, commit=commit, prefix=repo.prefix)
+    origin = Origin(
+        project=repo.project.name, commit=commit, prefix=repo.prefix, file_of=partial(pictures.path_of, repo)
+    )
     click.echo(_as_page(report, origin) if output == "html" else render(output, report, origin))
     if behaviour_tests:
         written = keeping.write(report, behaviour_tests)

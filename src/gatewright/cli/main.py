@@ -20,6 +20,7 @@ COMMANDS = (
     "log",
     "pause",
     "resume",
+    "try",
     "accept",
     "reject",
     "abort",
@@ -46,7 +47,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"gatewright.cli.{cmd_name}"), cmd_name)
+        name = "trying" if cmd_name == "try" else cmd_name  # which Python keeps for itself
+        command: click.Command = getattr(importlib.import_module(f"gatewright.cli.{name}"), name)
         return command
 
 

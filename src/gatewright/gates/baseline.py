@@ -49,8 +49,15 @@ def _tests_run(context: GateContext) -> GateResult:
     return skipped(tests.NAME, result.summary)
 
 
+def _app_starts(context: GateContext) -> GateResult:
+    from gatewright.gates.browser import gate
+
+    return gate.starts(context)
+
+
 CHECKS: dict[str, Callable[[GateContext], GateResult]] = {
     "types": partial(_tools_run, "types"),
     "lint": partial(_tools_run, "lint"),
     "tests": _tests_run,
+    "browser": _app_starts,
 }

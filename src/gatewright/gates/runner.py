@@ -97,7 +97,7 @@ def _is_settled(context: GateContext, report: Report) -> bool:
         gate.status is Status.ERROR
         or gate.out_of_time
         or (gate.status is Status.FAIL and gate.name not in cheap)
-        or (gate.name == "build" and gate.caveats)
+        or (gate.name in ("build", "browser") and gate.caveats)
         for gate in report.gates
     )
     return not is_open and not any(suite.had_trouble for suite in _suites(context))

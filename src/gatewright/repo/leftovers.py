@@ -81,12 +81,12 @@ def is_scratch(top: Path, path: str, old: Container[str]) -> bool:
         return True
     if (backup := _MAYBE_BACKUP.fullmatch(path)) and backup[1] in old:
         return True
-    if _fits_at_a_root(_THROWAWAY, top, path) and not is_fixture(path) and not _is_mentioned(top, path):
+    if _fits_at_a_root(_THROWAWAY, top, path) and not is_fixture(path) and not is_mentioned(top, path):
         return True
     return is_litter(top, path) or (not is_fixture(path) and _fits_at_a_root(_LOG, top, path))
 
 
-def _is_mentioned(top: Path, path: str) -> bool:
+def is_mentioned(top: Path, path: str) -> bool:
     name, elsewhere = PurePosixPath(path), f":(exclude,literal){path}"
     word = name.stem if name.suffix in (".py", ".js", ".mjs", ".cjs", ".ts") else name.name
     return name.suffix == ".go" or succeeds(top, "grep", "-qFw", "--untracked", "-e", word, "--", elsewhere)

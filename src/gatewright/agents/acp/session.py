@@ -28,17 +28,24 @@ async def converse(agent: Connection, transcript: Transcript, call: Call, model:
     transcript.model = await _choose_model(agent, session, model) if model else _current_model(session)
     if transcript.program == "qwen-code":  # it retries a rate limit without end, and without a word
         transcript.retrying = "Its model never answered."
-    prompt = call.prompt.encode(errors="replace").decode()
+    takes_images = ((greeted.get("agentCapabilities") or {}).get("promptCapabilities") or {}).get("image")
+    prompt = [_text(call.prompt)]
+    for caption, image in call.images if takes_images else ():
+        prompt += [_text(caption), {"type": "image", "mimeType": image.media_type, "data": image.base64}]
     for _ in range(_MOST_TURNS):
         transcript.refusals.clear()
-        request = {"sessionId": session["sessionId"], "prompt": [{"type": "text", "text": prompt}]}
+        request = {"sessionId": session["sessionId"], "prompt": prompt}
         response = await agent.send_request("session/prompt", request)
         transcript.end_turn(response)
         if not transcript.refusals or transcript.has_verdict:
             break
-        prompt = _AFTER_REFUSAL.format(reasons="\n".join(dict.fromkeys(transcript.refusals)))
+        prompt = [_text(_AFTER_REFUSAL.format(reasons="\n".join(dict.fromkeys(transcript.refusals))))]
     if response["stopReason"] != "end_turn" and not transcript.has_verdict:
         raise AgentFailed(f"stopped before it had finished ({response['stopReason']}).")
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text.encode(errors="replace").decode()}
 
 
 def _current_model(session: Json) -> str | None:

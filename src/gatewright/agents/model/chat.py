@@ -80,7 +80,7 @@ class Chat:
                 raise AgentFailed("went on writing past the size of its context window.")
 
         options = {"model": self._settings.model, "tools": tools or None, "temperature": self.temperature}
-        body = {"messages": self.messages} | {name: value for name, value in options.items() if value is not None}
+        body = {"messages": self._with_images()} | {name: value for name, value in options.items() if value is not None}
         try:
             ended = run_until(self._api.request(body, take), self.deadline)
         except TimeoutError:
@@ -96,6 +96,16 @@ class Chat:
         self.model = completion.model or self.model
         self._under_way = True
         return completion
+
+    def _with_images(self) -> list[Json]:
+        """They go with the first question. They stay out of `messages`, whose length stands for its tokens."""
+        if not self._call.images:
+            return self.messages
+        first = next(message for message in self.messages if message["role"] == "user")
+        parts: list[Json] = [{"type": "text", "text": first["content"]}]
+        for caption, image in self._call.images:
+            parts += [{"type": "text", "text": caption}, {"type": "image_url", "image_url": {"url": image.data_url}}]
+        return [{**message, "content": parts} if message is first else message for message in self.messages]
 
     def _estimate(self, completion: Completion) -> Usage:
         """A budget must also run down where a server counts nothing, or is cut off before it does."""

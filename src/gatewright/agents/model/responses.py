@@ -21,8 +21,16 @@ def as_request(body: Json) -> Json:
 def _items(message: Json) -> Iterator[Json]:
     if message["role"] == "tool":
         yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}
+    elif isinstance(message["content"], list):
+        yield {**message, "content": list(map(_part, message["content"]))}
     else:
         yield from message.get("extra_content", {}).get("items") or [message]
+
+
+def _part(part: Json) -> Json:
+    if part["type"] == "image_url":
+        return {"type": "input_image", "image_url": part["image_url"]["url"], "detail": "auto"}
+    return {"type": "input_text", "text": part["text"]}
 
 
 def as_chunk(event: Json) -> Json:

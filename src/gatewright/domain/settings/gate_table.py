@@ -10,6 +10,7 @@ from gatewright.domain.report import Depth
 from gatewright.domain.settings.gates import (
     AlignmentSettings,
     BehaviourSettings,
+    BrowserSettings,
     BuildSettings,
     ComplexitySettings,
     CoverageSettings,
@@ -89,6 +90,14 @@ class GatesSettings(Section, frozen=True, kw_only=True):
     ] = GateSettings()
     tests: Annotated[TestsSettings, Row("nothing newly fails", tests="tests:check")] = TestsSettings()
     build: Annotated[BuildSettings, Row("what built before still builds", proof="build:check")] = BuildSettings()
+    browser: Annotated[
+        BrowserSettings,
+        Row(
+            "the application starts, and its pages have no new error, failed request or serious axe finding",
+            Scope.WHOLE,
+            proof="browser.gate:check",
+        ),
+    ] = BrowserSettings()
     coverage: Annotated[
         CoverageSettings,
         Row("the tests run {0.threshold:g}% of the changed lines", measures=True, proof="coverage.gate:check"),

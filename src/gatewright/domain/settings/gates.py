@@ -57,6 +57,11 @@ class IntegritySettings(GateSettings, frozen=True, kw_only=True):
     allow_trailers: bool = False
 
 
+class BrowserSettings(GateSettings, frozen=True, kw_only=True):
+    program: str | None = None  # Chromium or Chrome, if it is not on PATH
+    timeout: Seconds = 120  # for the start, and for each page
+
+
 class CustomGate(GateSettings, frozen=True, kw_only=True):
     command: Command
     report: str | None = None

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from gatewright.domain.settings.app import AppSettings
 from gatewright.domain.settings.gate_table import GatesSettings
 from gatewright.domain.settings.section import Command, Paths, Section
 
@@ -46,6 +47,7 @@ class Policy(Struct, frozen=True):
     gates: GatesSettings = field(default_factory=GatesSettings)
     environment: EnvironmentSettings = EnvironmentSettings()
     projects: dict[str, ProjectSettings] = field(default_factory=dict)
+    app: AppSettings | None = None
 
     def for_project(self, own: ProjectSettings, *, is_top: bool) -> "Policy":
         """The test command under [gates.tests] is that of the top folder alone."""
@@ -53,4 +55,4 @@ class Policy(Struct, frozen=True):
         if own.command or not is_top:
             tests = replace(tests, command=own.command, junit=own.junit, coverage=own.coverage)
         gates = replace(self.gates, tests=tests, build=replace(self.gates.build, command=own.build))
-        return Policy(gates, replace(self.environment, setup=own.setup or self.environment.setup))
+        return Policy(gates, replace(self.environment, setup=own.setup or self.environment.setup), app=self.app)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gatewright.domain.errors import UsageError
 from gatewright.domain.files import Kind
 from gatewright.domain.settings.agents import AgentSettings
+from gatewright.domain.settings.app import AppSettings
 from gatewright.domain.settings.gate_table import GatesSettings
 from gatewright.domain.settings.policy import EnvironmentSettings, Policy, ProjectSettings
 from gatewright.domain.settings.section import Command, Seconds, Section
@@ -91,6 +92,7 @@ class Settings(Section, frozen=True, kw_only=True):
     gates: GatesSettings = field(default_factory=GatesSettings)
     environment: EnvironmentSettings = EnvironmentSettings()
     projects: dict[str, ProjectSettings] = field(default_factory=dict)
+    app: AppSettings | None = None
     sprint: SprintSettings = SprintSettings()
     limits: LimitsSettings = field(default_factory=LimitsSettings)
     workers: WorkersSettings = WorkersSettings()
@@ -101,7 +103,7 @@ class Settings(Section, frozen=True, kw_only=True):
         """`pass_env` never passes on an agent's key, whatever that is called."""
         patterns, keys = self.environment.pass_env, {agent.api_key_env or "" for agent in self.agents.values()}
         withheld = sorted(f"!{key}" for key in keys if key and any(fnmatchcase(key, each) for each in patterns))
-        return Policy(self.gates, replace(self.environment, pass_env=(*patterns, *withheld)), self.projects)
+        return Policy(self.gates, replace(self.environment, pass_env=(*patterns, *withheld)), self.projects, self.app)
 
     @property
     def delphi(self) -> DelphiSettings:
@@ -137,6 +139,8 @@ class Settings(Section, frozen=True, kw_only=True):
         except UsageError as error:
             raise SettingsProblem(("sprint", "budget"), error.problem, error.fix) from None
         self._check_projects()
+        for key, problem, fix in self.app.mistakes() if self.app else ():
+            raise SettingsProblem(("app", key), problem, fix)
 
     def _check_projects(self) -> None:
         names: dict[str, str] = {}

@@ -5,8 +5,10 @@ from msgspec.structs import replace
 
 from gatewright.domain.delphi.anonymity import EarlierRound
 from gatewright.domain.delphi.panel import Expert
+from gatewright.domain.pictures import Picture
 from gatewright.domain.report import Waiver
 from gatewright.domain.spec import Criterion, Requirement, Spec
+from gatewright.domain.sprint import showing
 from gatewright.domain.sprint.blind import BlindTest, Dropped, Mistake
 from gatewright.domain.sprint.gateways import INSPECTION, Stage
 from gatewright.domain.sprint.learnings import Learning, newest_within
@@ -49,6 +51,7 @@ class Briefing(Struct, frozen=True, kw_only=True):
     gates: tuple[str, ...] = ()
     disputed: tuple[BlindTest, ...] = ()
     dropped: tuple[Dropped, ...] = ()
+    pictures: tuple[Picture, ...] = ()
     # For the blind tester.
     is_blind: bool = False
     mistakes: tuple[Mistake, ...] = ()
@@ -108,6 +111,7 @@ def for_task(sprint: Sprint, task: Task, stage: Stage) -> Briefing:
         gates=_gate_results(task) if task.has_author_started and Sight.GATES in sees else (),
         disputed=tuple(task.blind.disputed) if task.stage.is_blind and not stage.is_blind else (),
         dropped=tuple(task.blind.dropped[-_FILES_SHOWN:]) if Sight.GATES in sees else (),
+        pictures=tuple(showing.of_task(task)) if Sight.GATES in sees else (),
     )
     return _for_blind(briefing, task) if stage.is_blind else briefing
 

@@ -22,7 +22,9 @@ def named_by_roles(task: Task) -> list[Picture]:
 
 
 def of_task(task: Task) -> list[Picture]:
-    return [*one_by_one(task.report.screenshots if task.report else ()), *named_by_roles(task)]
+    """What changed comes first, as a model is sent only so many."""
+    pairs = sorted(task.report.screenshots if task.report else (), key=lambda each: each.is_unchanged)
+    return [*one_by_one(pairs), *named_by_roles(task)]
 
 
 def of_sprint(sprint: Sprint) -> list[Picture]:

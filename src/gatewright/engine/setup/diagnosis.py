@@ -14,6 +14,7 @@ from gatewright.domain.settings.policy import EnvironmentSettings, Policy
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.sprint.budget import Budget
 from gatewright.engine.review.seating import seat_panel
+from gatewright.engine.setup import app_advice
 from gatewright.engine.setup.configuration import agents_in_use, at_its_line, check_agent_named, read_settings
 from gatewright.engine.shipping.forges import forge_for
 from gatewright.languages.projects import advice
@@ -42,6 +43,7 @@ def diagnose(repo: Repo) -> Iterator[Advice]:
     yield _tried(repo, "sandbox", partial(_gates_sandbox, policy))
     try:
         yield from advice.diagnose(repo, policy)
+        yield from app_advice.diagnose(repo, policy)
     except UsageError as error:
         yield _problem("environment", error)
 

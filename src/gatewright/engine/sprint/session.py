@@ -61,10 +61,13 @@ class Session(Struct):
             settings = replace(sprint.settings, agents=sprint.settings.agents | same)
         if sprint.baseline and settings.policy != sprint.settings.policy:
             yield e.Noted(
-                f"[gates], [environment] or [projects] in {SETTINGS_FILE} changed. That counts from the next sprint on."
+                f"[gates], [environment], [projects] or [app] in {SETTINGS_FILE} changed. "
+                "That counts from the next sprint on."
             )
             kept = sprint.settings
-            settings = replace(settings, gates=kept.gates, environment=kept.environment, projects=kept.projects)
+            settings = replace(
+                settings, gates=kept.gates, environment=kept.environment, projects=kept.projects, app=kept.app
+            )
         options = options or sprint.options
         if settings.sprint.budget != sprint.settings.sprint.budget and options.budget == sprint.options.budget:
             options = replace(options, budget=None)  # the file is newer than the flag

@@ -6,10 +6,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gatewright.agents import prompting
+from gatewright.domain.pictures import Picture
+from gatewright.domain.settings.gates import BrowserSettings
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.roles import Sight
 from gatewright.domain.sprint.steps import Ask
 from gatewright.domain.text import shortened
+from gatewright.engine.steps import showing_pictures
 from gatewright.engine.steps.blindfold import given_tree, without_the_code
 from gatewright.engine.steps.collecting_work import lay_out
 from gatewright.engine.steps.context import StepContext
@@ -34,7 +37,11 @@ def prompt_for(context: StepContext, step: Ask, folder: Path | None = None) -> s
     else:
         material = "".join(_change_so_far(context, work, briefing.sees)) if work.files else ""
     override = context.override_for(step.role, context.repo.project)
-    return context.redact(prompting.prompt(step, override, context.settings.gates, material, folder))
+    gates = context.settings.gates
+    if not context.settings.app:
+        gates = replace(gates, browser=BrowserSettings(enabled=False))
+    pictures = [f"{path}: {picture.caption}" for path, picture, _ in showing_pictures.given(context, step)]
+    return context.redact(prompting.prompt(step, override, gates, material, folder, pictures))
 
 
 def _change_so_far(context: StepContext, work: e.Work, sees: Container[Sight]) -> Iterator[str]:
@@ -52,6 +59,7 @@ def furnish(context: StepContext, step: Ask, top: Path) -> dict[str, str]:
     if step.briefing.other_learnings and notes.resolve().is_relative_to(folder) and not notes.is_symlink():
         notes.parent.mkdir(exist_ok=True)
         notes.write_text("".join(f"{each}\n" for each in step.briefing.other_learnings), encoding="utf-8")
+    showing_pictures.lay_out(context, step, folder)
     env = equip(context.repo, folder, context.settings.policy, step.work.base) if step.briefing.requirement else {}
     lay_out(context, step, top)
     return env
@@ -69,11 +77,14 @@ def unanswered(step: Ask, prompt: str) -> e.Answered:
     )
 
 
-def with_reply(context: StepContext, step: Ask, answered: e.Answered, text: str) -> e.Answered:
+def with_reply(
+    context: StepContext, step: Ask, answered: e.Answered, text: str, pictures: tuple[Picture, ...]
+) -> e.Answered:
     """Coders also list their new tests under Test Changes. Those need nobody's leave."""
     answered = with_reading(answered, text, step.briefing)
-    if not (answered.reply and answered.reply.test_changes):
+    if not answered.reply:
         return answered
-    new = set(context.repo.files((answered.work or step.work).tree)).difference(context.repo.files(step.work.base))
-    asked = tuple(each for each in answered.reply.test_changes if each.target.partition("::")[0] not in new)
-    return replace(answered, reply=replace(answered.reply, test_changes=asked))
+    if asked := answered.reply.test_changes:
+        new = set(context.repo.files((answered.work or step.work).tree)).difference(context.repo.files(step.work.base))
+        asked = tuple(each for each in asked if each.target.partition("::")[0] not in new)
+    return replace(answered, reply=replace(answered.reply, test_changes=asked, pictures=pictures))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gatewright.agents import registry
+from gatewright.agents import images, registry
 from gatewright.agents.call import AgentError, AgentFailed, Answer, BudgetSpent, Call, ProviderDown
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import events as e
@@ -15,6 +15,7 @@ from gatewright.domain.sprint.steps import Ask
 from gatewright.domain.text import one_line, shortened
 from gatewright.engine.sprint import live_output, receipts
 from gatewright.engine.sprint.branch_sync import keep_tree
+from gatewright.engine.steps import showing_pictures
 from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
 from gatewright.engine.steps.blindfold import exposure_in, given_tree
 from gatewright.engine.steps.collecting_work import agents_tree, lay_out, take_work
@@ -68,7 +69,7 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
             call = _call(context, oversight, prompt, top, ears, receipt)
             started, failure = time.monotonic(), None
             try:
-                answer = registry.open_agent(step.agent, settings).ask(call)
+                answer = images.ask(registry.open_agent(step.agent, settings), call)
                 call.on_reply(answer)
             except AgentError as error:
                 answer, failure = Answer("", error.usage), error
@@ -78,6 +79,7 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
                     raise
                 return so_far, None, []
             answered = replace(answered, usage=answer.usage, seconds=round(time.monotonic() - started, 3))
+            named = showing_pictures.named_in(context, step, top, answer.reply, oversight.sandbox)
         said = shortened(context.redact(str(failure)), 2000) if failure else ""
         if oversight.complaint:
             oversight.notes += _keep_switched(context, step, top)
@@ -86,7 +88,7 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
             said = f"{said} {context.redact(oversight.complaint)}".strip()
         if failure and not isinstance(failure, AgentFailed):
             return receipt.concluded(_cut_off(context, step, answered, top, said)), failure, oversight.notes
-        return receipt.concluded(concluded(context, step, answered, answer, top, said)), None, oversight.notes
+        return receipt.concluded(concluded(context, step, answered, answer, top, said, named)), None, oversight.notes
 
 
 def _keep_switched(context: StepContext, step: Ask, top: Path) -> list[str]:
@@ -119,11 +121,18 @@ def _cut_off(context: StepContext, step: Ask, answered: e.Answered, top: Path, w
 
 
 def concluded(
-    context: StepContext, step: Ask, answered: e.Answered, answer: Answer, top: Path, said: str = ""
+    context: StepContext,
+    step: Ask,
+    answered: e.Answered,
+    answer: Answer,
+    top: Path,
+    said: str = "",
+    named: showing_pictures.Named | None = None,
 ) -> e.Answered:
     """The call with its reply and its work. Recovery also comes here, with a reply that a crash left."""
     settings = context.settings.agents[step.agent]
-    work, trespass, left_behind = take_work(context, step, top)
+    named = named or showing_pictures.named_in(context, step, top, answer.reply)
+    work, trespass, left_behind = take_work(context, step, top, named.no_work)
     text, asked_for = context.redact(answer.reply), registry.provider_of(settings)
     was_swapped = answer.model and answer.model != settings.model
     answered = replace(
@@ -136,7 +145,7 @@ def concluded(
         exposure=exposure_in(context, step),
         failure=" ".join(filter(None, [said, trespass])),
     )
-    return answered if answered.failure else with_reply(context, step, answered, text)
+    return answered if answered.failure else with_reply(context, step, answered, text, named.pictures)
 
 
 def _call(
@@ -154,6 +163,9 @@ def _call(
         prompt=prompt,
         folder=top / context.repo.prefix,
         role=step.role,
+        images=tuple((each.caption, image) for _, each, image in showing_pictures.given(context, step))[
+            : images.MOST_SENT
+        ],
         task=step.task,
         attempt=step.attempt,
         timeout=step.timeout,

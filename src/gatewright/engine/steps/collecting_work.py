@@ -1,6 +1,6 @@
 """Sorts what an agent leaves in its worktree: work, forbidden changes, leftovers, and work that git ignores."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from fnmatch import fnmatch
 from itertools import accumulate
 from pathlib import Path, PurePosixPath
@@ -48,28 +48,32 @@ def agents_tree(context: StepContext, top: Path, before: str) -> str:
     return edited_tree(context.repo, top, before, copied, clones=True)
 
 
-def take_work(context: StepContext, step: Ask, top: Path) -> Taken:
-    """The work with every forbidden change undone, and the complaint about those that are no tool's doing."""
+def take_work(context: StepContext, step: Ask, top: Path, shown: Set[str] = frozenset()) -> Taken:
+    """The work with every forbidden change undone, and the complaint about those that are no tool's doing.
+
+    `shown` are images that were made only for the reply.
+    """
     if not worktrees.is_worktree(top):
         return Taken(complaint="it destroyed its worktree, so nothing that it changed was kept.")
     repo, before = context.repo, blindfold.given_tree(context, step)
     tree = agents_tree(context, top, before)
     old, changed = _files(context, before), objects.changed_lines(repo, before, tree) if tree != before else {}
     staged = {path for path in changed if path not in old and (is_no_work(top, path, old) or _is_copied(context, path))}
+    staged |= changed.keys() & shown
     forbidden = [path for path in changed if path not in staged and not step.may_change(context.in_project(path))]
     if staged or forbidden:
         tree = commits.with_paths_from(repo, tree, before, [*staged, *forbidden])
     edits = [path for path in forbidden if not _is_a_tools_doing(context, step, top, path, old)]
     named = ", ".join(_first(context, edits))
     complaint = f"it changed what the {step.role} may not change, and that was undone: {named}."
-    left_out, dropped = _strays(context, step, top, tree) if step.changes else (None, [])
+    left_out, dropped = _strays(context, step, top, tree, shown) if step.changes else (None, [])
     if step.briefing.is_blind:
         work, unused = blindfold.with_tests_from(context, step, tree)
         dropped += [*unused, *(_files(context, left_out.commit) if left_out else ())]
     else:
         work = step.work if tree == before else context.save_work(step.task, step.work.base, tree)
         work = replace(work, left_out=left_out, blind=step.work.blind) if step.changes else work
-    behind = sorted({*staged, *forbidden, *dropped}.difference(edits))
+    behind = sorted({*staged, *forbidden, *dropped}.difference(edits, shown))
     return Taken(None if work == step.work else work, complaint if edits else "", _first(context, behind))
 
 
@@ -95,14 +99,16 @@ def _is_only_formatted(context: StepContext, file: Path, was: objects.Entry | No
     return len({squeezed(text.decode(errors="replace")) for text in texts}) == 1
 
 
-def _strays(context: StepContext, step: Ask, top: Path, tree: str) -> tuple[e.LeftOut | None, list[str]]:
+def _strays(
+    context: StepContext, step: Ask, top: Path, tree: str, shown: Set[str]
+) -> tuple[e.LeftOut | None, list[str]]:
     """The new files that look like work and cannot land, and those of which no copy is kept."""
     tracked = _files(context, tree)
     made = [
         *(untracked.found(top, tracked).keys() - untracked.given(top).keys()),
         *submodules.edited(context.repo, tree, top),
     ]
-    new = [path for path in made if not _is_copied(context, path)]
+    new = [path for path in made if not (_is_copied(context, path) or path in shown)]
     dropped = {path for path in new if is_no_work(top, path, tracked) or is_secret_file(path)}
     earlier = step.work.left_out
     inherited = _files(context, earlier.commit) if earlier else {}

@@ -16,6 +16,7 @@ from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, 
 from gatewright.engine.steps.blindfold import exposure_in, given_tree
 from gatewright.engine.steps.collecting_work import agents_tree, take_work
 from gatewright.engine.steps.context import StepContext
+from gatewright.engine.steps.showing_pictures import named_in
 from gatewright.repo import worktrees
 from gatewright.repo.git_calls import git
 
@@ -47,7 +48,8 @@ def offer_again(context: StepContext, sprint: Sprint) -> Events:
 
 
 def take_back(context: StepContext, ask: Ask, offered: e.Offered, offered_at: float, reply: str) -> e.Answered:
-    work, trespass, left_behind = take_work(context, ask, _worktree(context, ask))
+    named = named_in(context, ask, top := _worktree(context, ask), reply)
+    work, trespass, left_behind = take_work(context, ask, top, named.no_work)
     text = context.redact(reply)
     answered = replace(
         unanswered(ask, offered.prompt),
@@ -60,7 +62,7 @@ def take_back(context: StepContext, ask: Ask, offered: e.Offered, offered_at: fl
         failure=trespass,
         exposure=exposure_in(context, ask),
     )
-    return answered if trespass else with_reply(context, ask, answered, text)
+    return answered if trespass else with_reply(context, ask, answered, text, named.pictures)
 
 
 def _worktree(context: StepContext, ask: Ask) -> Path:

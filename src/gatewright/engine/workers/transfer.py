@@ -1,4 +1,4 @@
-"""Packs a message with the commits, trees and texts that it names. Git's objects go by way of the remote."""
+"""Packs a message with the commits, trees, texts and pictures that it names. Git's objects go by way of the remote."""
 
 import re
 import threading
@@ -13,7 +13,7 @@ import msgspec
 from gatewright.domain.errors import UsageError
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.workers.messages import Envelope, own_version
-from gatewright.repo import commits, remote_refs
+from gatewright.repo import commits, pictures, remote_refs
 from gatewright.repo.git_calls import call_git
 from gatewright.store.blobs import Blobs
 
@@ -25,6 +25,7 @@ _NAMED = re.compile(rb'(?<=")(?:[0-9a-f]{40}|[0-9a-f]{64})(?=")')  # a whole val
 class _Body(msgspec.Struct):
     message: msgspec.Raw
     texts: list[str]
+    images: list[bytes]
 
 
 class Transfer:
@@ -41,8 +42,9 @@ class Transfer:
         text = msgspec.json.encode(message)
         names = {name.decode() for name in _NAMED.findall(text)}
         stored = {name for name in names if (self.blobs.folder / name).is_file()}
-        body = zlib.compress(msgspec.json.encode(_Body(msgspec.Raw(text), list(map(self.blobs.get, sorted(stored))))))
-        names, blob = names - stored, None
+        images = {name: image.data for name in sorted(names - stored) if (image := pictures.read(self.repo, name))}
+        whole = _Body(msgspec.Raw(text), list(map(self.blobs.get, sorted(stored))), list(images.values()))
+        body, names, blob = zlib.compress(msgspec.json.encode(whole)), names - stored - images.keys(), None
         if len(body) > INLINE_LIMIT:
             blob, body = self.repo.git("hash-object", "-w", "--stdin", stdin=body), b""
         names |= {blob} if blob else set()
@@ -71,6 +73,8 @@ class Transfer:
             raise unreadable(error) from None
         for text in body.texts:
             self.blobs.put(text)
+        images = filter(None, map(pictures.image_of, body.images))
+        pictures.hold(self.repo, [pictures.keep(self.repo, image) for image in images])
         return message
 
     def is_there(self, envelope: Envelope) -> bool:

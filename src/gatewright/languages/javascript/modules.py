@@ -58,7 +58,8 @@ def link(project: Project, checkout: Checkout) -> None:
     installation, declared = _installation(project, checkout)
     source = next(folder for folder in (installation, *installation.parents) if (folder / ".git").exists())
     top = top_of(checkout.folder, project.repo.prefix)
-    is_copied = checkout.is_an_agents or _needs_a_copy(whole, folders)
+    # A dev server serves no file from outside the project.
+    is_copied = checkout.is_an_agents or bool(project.policy.app) or _needs_a_copy(whole, folders)
     mark = digest(str(source), dependencies(checkout.tree), is_copied)
     for folder in sorted({*manifest.packages(whole), *folders}):
         modules = Path(folder, "node_modules")

@@ -1,6 +1,8 @@
 """A gate report, written out for a person, a program or an agent: one module for each format."""
 
 import importlib
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from gatewright.domain.report import Report
@@ -14,6 +16,7 @@ class Origin(NamedTuple):
     project: str  # the name of the project's folder
     commit: str | None = None
     prefix: str = ""  # the project's folder inside the repository: "" or "some/folder/"
+    file_of: Callable[[str], Path | None] = lambda name: None  # a picture's, by its hash
 
 
 def render(name: str, report: Report, origin: Origin) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from gatewright.domain.pictures import Screenshots
 from gatewright.domain.report import Difference, Finding, GateResult, Report, Status
 from gatewright.engine.check.formats import Origin, wording
 
@@ -36,6 +37,7 @@ def as_dict(report: Report, origin: Origin) -> dict[str, Any]:
         gates={gate.name: _gate(gate, report) for gate in report.gates},
         testAlignment=_measured(score=report.alignment_pct, criteria=to_builtins(list(report.proofs)) or None) or None,
         behaviour=[_difference(each) for each in report.behaviour],
+        screenshots=[_screenshots(each, origin) for each in report.screenshots] or None,
         notes=list(report.notes) or None,
     )
 
@@ -67,6 +69,11 @@ def _gate(gate: GateResult, report: Report) -> dict[str, Any]:
 
 def _difference(difference: Difference) -> dict[str, Any]:
     return {name: value for name, value in to_builtins(difference).items() if name != "test"}
+
+
+def _screenshots(pair: Screenshots, origin: Origin) -> dict[str, Any]:
+    before, after = (str((name and origin.file_of(name)) or "") for name in (pair.before, pair.after))
+    return _measured(page=pair.page, width=pair.width, before=before, after=after)
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

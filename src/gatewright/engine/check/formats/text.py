@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
+from gatewright.domain.pictures import one_by_one
 from gatewright.domain.report import Finding, GateResult, Report, Status
 from gatewright.domain.text import counted, one_line, printable
 from gatewright.engine.check.formats import Origin, wording
@@ -21,6 +22,7 @@ _COLOURS = {"PASS": "green", "FAIL": "red", "ERROR": "magenta", "warn": "yellow"
 
 def render(report: Report, origin: Origin | None = None) -> str:
     lines = [*_behaviour(report), *_passed(report), *_skipped(report), *_proofs(report), *_warnings(report)]
+    lines += _screenshots(report, origin) if origin else ()
     lines += [_row("note", note) for note in report.notes]
     for finding, excuse in wording.waived(report):
         lines += [_row("waived", wording.placed(finding), _BRIEF_LIMIT), _MARGIN + one_line(excuse, _SENTENCE_LIMIT)]
@@ -49,6 +51,12 @@ def _behaviour(report: Report) -> Iterator[str]:
             f"{_MARGIN}  {side} {printable(said)}" for side, said in (("before:", each.before), ("after: ", each.after))
         )
     yield from [""] * bool(report.behaviour)
+
+
+def _screenshots(report: Report, origin: Origin) -> Iterator[str]:
+    for picture in one_by_one(each for each in report.screenshots if not each.is_unchanged):
+        if file := origin.file_of(picture.hash):
+            yield _row("see", f"{picture.caption}: {file}")
 
 
 def _passed(report: Report) -> Iterator[str]:

@@ -1,0 +1,24 @@
+"""Asks with images where the agent takes them. Few say beforehand that their model reads only text."""
+
+import re
+import time
+
+from msgspec.structs import replace
+
+from gatewright.agents.call import Agent, AgentError, AgentFailed, Answer, Call
+
+MOST_SENT = 12
+_ABOUT_IMAGES = re.compile(r"(?i)image|\bvision\b|multi-?modal")
+
+
+def ask(agent: Agent, call: Call) -> Answer:
+    deadline = time.monotonic() + call.timeout
+    try:
+        return agent.ask(call)
+    except AgentError as error:
+        is_refused = isinstance(error, AgentFailed) or _ABOUT_IMAGES.search(str(error))
+        if not (call.images and is_refused) or error.usage.tokens or time.monotonic() >= deadline:
+            raise
+    answer = agent.ask(replace(call, images=(), timeout=deadline - time.monotonic()))
+    call.on_remark("took no images, so it may not have seen the pictures.")
+    return answer

@@ -1,0 +1,1 @@
+"""The browser gate. `visitor`, `server` and `looking` run beside the application, in its sandbox."""
