@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+TOKENS, USD = 1500, 0.25  # what each prompt is said to cost
+
 
 def send(**message):
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
@@ -15,5 +17,8 @@ if __name__ == "__main__":
             prompt = request["params"]["prompt"][0]["text"]
             reply = subprocess.run(sys.argv[1:], input=prompt, stdout=subprocess.PIPE, text=True, check=True).stdout
             update = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": reply}}
-            send(method="session/update", params={"sessionId": "s", "update": update})
-        send(id=request["id"], result={"protocolVersion": 1, "sessionId": "s", "stopReason": "end_turn"})
+            cost = {"sessionUpdate": "usage_update", "cost": {"amount": USD, "currency": "USD"}}
+            for each in (update, cost):
+                send(method="session/update", params={"sessionId": "s", "update": each})
+        ending = {"stopReason": "end_turn", "usage": {"inputTokens": TOKENS}}
+        send(id=request["id"], result={"protocolVersion": 1, "sessionId": "s", **ending})

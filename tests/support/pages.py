@@ -12,15 +12,31 @@ import httpx2
 import pytest
 
 AXE = Path(__file__).parents[2] / ".tools" / "browser" / "axe.js"
+PHONE = 375
 VIEWS = ("Sprint", "Board", "Quality", "Delphi", "Proof", "Past sprints")
 _SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((each) => ["serious", "critical"].includes(each.impact))
     .map((each) => `${each.id}: ${each.nodes[0].html} ${each.nodes[0].failureSummary}`)"""
 
+_ALL_OPENED = """() => {
+    document.querySelectorAll("details").forEach((each) => { each.open = true });
+    return [...document.querySelectorAll(".note")].every((each) => each.textContent !== "Loading…");
+}"""
+# A link within a sentence is exempt, as it is in WCAG.
+_SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, summary, textarea, input, .choice, .map span")]
+    .filter((each) => each.checkVisibility() && !each.matches(".choice input"))
+    .filter((each) => getComputedStyle(each).display !== "inline")
+    .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44)
+    .map((each) => each.outerHTML.slice(0, 200))"""
+
 
 def hostile(name):
     """Would set `window.ran` if it were taken as markup, inside a script or outside."""
     return f"</script><script>ran='{name}'</script>"
+
+
+def missing(text, *wanted):
+    return [each for each in wanted if each not in text]
 
 
 class Dashboard:
@@ -104,8 +120,7 @@ class Tab:
     def text(self):
         """With every prompt, reply, diff and finding opened."""
         self.page.locator("main h1").wait_for()
-        self.page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true })")
-        self.page.locator("details.text > .note", has_text="Loading…").first.wait_for(state="detached")
+        self.page.wait_for_function(_ALL_OPENED)
         assert self.page.evaluate("[window.ran, document.querySelectorAll('#gatewright script').length]") == [None, 0]
         return self.page.locator("main").inner_text()
 
@@ -118,3 +133,4 @@ class Tab:
             self.page.evaluate(AXE.read_text() + "\n;null")
         assert self.page.evaluate(_SERIOUS) == []
         assert self.page.evaluate("document.documentElement.scrollWidth") <= width
+        assert width > PHONE or self.page.evaluate(_SMALL_TARGETS) == []

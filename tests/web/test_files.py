@@ -2,9 +2,7 @@
 
 import json
 
-import pytest
-
-from support.pages import hostile
+from support.pages import hostile, missing
 from support.repos import gatewright, make_repo, write
 
 STATUS = {
@@ -47,45 +45,6 @@ CHECK = {
         "disagreement": "I1: A must_fix",
     },
 }
-EDITOR_THEMES = {  # the defaults of VS Code
-    "dark": ("#cccccc", "#1f1f1f", "#202020", "#89d185", "#f85149", "#cca700", "#4daafc"),
-    "light": ("#3b3b3b", "#ffffff", "#f8f8f8", "#388a34", "#f85149", "#bf8803", "#005fb8"),
-}
-EDITOR_COLOURS = (
-    "editor-foreground",
-    "editor-background",
-    "editorWidget-background",
-    "charts-green",
-    "errorForeground",
-    "editorWarning-foreground",
-    "textLink-foreground",
-)
-
-
-@pytest.fixture
-def show(tmp_path, tab):
-    """Opens an installed widget as the editor does, with a script and a style of its own put in."""
-    project = make_repo(tmp_path / "project", {"README.md": "# A project\n"})
-    assert gatewright(project, "install", "qoder").returncode == 0
-
-    def opened(name, data, theme=None):
-        colours = zip(EDITOR_COLOURS, EDITOR_THEMES.get(theme, ()), strict=False)
-        style = "".join(f"--vscode-{each}: {value};" for each, value in colours)
-        given = "" if data is None else "window.__WIDGET_DATA__ = " + json.dumps(data).replace("<", "\\u003c")
-        widget = (project / ".qoder" / "widgets" / f"gatewright-{name}.html").read_text()
-        added = f"<style>:root {{{style}}}</style><script>{given}</script></head>"
-        write(tmp_path, {"shown.html": widget.replace("</head>", added, 1)})
-        tab.page.goto((tmp_path / "shown.html").as_uri())
-        text = " ".join(tab.text().split())
-        assert not any(word in text for word in ("undefined", "NaN", "null", "[object"))
-        return text
-
-    yield opened
-    assert set(tab.requests) == {(tmp_path / "shown.html").as_uri()}
-
-
-def missing(text, *wanted):
-    return [each for each in wanted if each not in text]
 
 
 def with_hostile_texts(value, path, written):
@@ -109,6 +68,9 @@ def test_the_sprint_widget(show, tab, tmp_path):
     assert track == 3 * ["done"] + ["active"] + 6 * ["to come"]
     assert tab.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(31, 31, 31)"
     tab.check_access("light", 320)  # the editor's theme counts, whatever the system's is
+    show("sprint", STATUS, "light")
+    assert tab.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    tab.check_access("dark", 900)
 
     other_names = {"id": "s", "reqs": [{"status": "done"}, {"status": "pending"}], "learnings": [{"text": "Old."}]}
     assert not missing(
@@ -117,7 +79,7 @@ def test_the_sprint_widget(show, tab, tmp_path):
     odd = {"id": "s", "metrics": None, "outputs": {"a": None, "b": {"c": 1}}, "learnings": [None, "Bare."], "reqs": 3}
     assert not missing(show("sprint", odd), "Bare.", '{"c":1}')
 
-    no_sprint = json.loads(gatewright(tmp_path / "project", "status", "--json").stdout)
+    no_sprint = json.loads(gatewright(tmp_path / "editor", "status", "--json").stdout)
     assert all("No sprint yet" in show("sprint", data) for data in (None, {}, no_sprint))
     tab.check_access("dark", 320)
 

@@ -60,10 +60,10 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
     project("run", "--spec", "specification.yaml", expect=1)
 
     with dashboard(project.folder, SHOP_TOKEN=key) as served:
-        diff = served.data(served.data("task/REQ-2")["attempts"][0]["steps"][0]["diff"])
-        assert "BROKEN" in diff["text"] and key not in diff["text"] and "AKIA" not in diff["text"]
-        assert "settings.ini" in diff["note"]
-        for absent in ("text/../log.sqlite", "diff/--output=x/HEAD", "task/REQ-9"):
+        files = served.data(served.data("task/REQ-2")["attempts"][0]["steps"][0]["diff"])["files"]
+        diff = str([served.data(file["key"]) for file in files])
+        assert "BROKEN" in diff and key not in diff and "AKIA" not in diff
+        for absent in ("text/../log.sqlite", "picture/../log.sqlite", "diff/--output=x/HEAD", "task/REQ-9"):
             assert served.request("GET", "/data", {"key": absent}).status_code == 409
 
         tree = served.data("sprint")["tree"]
@@ -82,7 +82,7 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
             assert "pause it first" in served.act("skip", task="REQ-2").text
             assert served.act("pause").status_code == 200
             assert served.data("sprint")["standing"] == "pausing"
-            family = psutil.Process(served.process.pid).children(recursive=True)
+            family = [each for each in psutil.Process(served.process.pid).children() if "resume" in each.cmdline()]
             assert served.token not in str([each.as_dict(["cmdline", "environ"]) for each in family[:1]])
             served.interrupt()
         finally:

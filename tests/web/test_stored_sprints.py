@@ -86,7 +86,7 @@ def test_following_a_troubled_sprint_gives_what_reading_it_at_once_does(tmp_path
 def test_a_run_in_which_every_gate_was_skipped_is_not_shown_as_a_pass(repo):
     skipped = Report(base="b", tree="t", depth=Depth.FULL, gates=(GateResult(name="tests", status=Status.SKIP),))
     with closing(Log(repo.state_dir)) as log:
-        log.append("latest", [e.Judged("REQ-60", skipped), e.Judged("", skipped)], 0)
+        log.append("latest", [e.Judged(task, skipped) for task in ("REQ-59", "REQ-60", "")], 0)
     archive = Archive(repo)
     assert archive.data("sprint")["trust"]["gates"]["verdict"] == "SKIP"
     assert archive.data("task/REQ-60")["attempts"][0]["steps"][0]["verdict"] == "SKIP"
@@ -106,7 +106,7 @@ def test_a_view_passes_over_events_that_it_does_not_know(repo):
 
 
 def test_a_report_that_cannot_hold_every_diff_keeps_those_of_stuck_tasks(repo, monkeypatch):
-    monkeypatch.setattr(report, "DIFFS_LIMIT", 5)
+    monkeypatch.setattr(report, "DIFFS_LIMIT", 4)
     archive = Archive(repo)
     page = report.render(archive, archive.indexed())
 

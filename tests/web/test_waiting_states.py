@@ -75,7 +75,7 @@ def test_a_task_five_steps_behind_a_stuck_one_names_it(repo, tab):
         tab.page.locator(".callout").get_by_role("link", name="T1").click()
         tab.sees("Needs you", ".callout h2")
         tab.go_to("Sprint")
-        assert tab.page.locator("h1").inner_text() == "Stock the shop (and 6 more tasks)"
+        assert tab.page.locator("h1").inner_text() == "Stock the shop, and 6 more tasks"
         tab.leave()
     assert gatewright(repo.top, "status").stdout.count("It needs T1") == 5
 

@@ -41,6 +41,7 @@ class Accept(Action):
     command = "accept --ship={ship}"
     tree: Text  # that the page showed
     ship: Shipping
+    edits: Text | None = None  # the tree of the person's own edits, if the page showed any
 
 
 class Reject(Action):
@@ -128,11 +129,20 @@ def take(archive: Archive, action: AnyAction) -> None:
             raise UsageError(f"sprint {sprint.id} has started since.", "look at that one first.")
         if isinstance(action, Accept) and action.tree != sprint.built_tree:
             raise UsageError("the work has changed since you looked at it.", "look at its proof again.")
+        if isinstance(action, Accept) and action.ship != "discard":
+            _refuse_unseen_edits(archive, action.edits)
         if isinstance(action, Confirm) and action.digest != sprint.digest:
             raise UsageError("the plan has changed since you looked at it.", "read it again.")
         task = find_subject(sprint, action.task) if isinstance(action, ForTask) else None
         check(sprint, Answer(type(action).__name__.lower()), task)
         _run(archive, action.arguments())
+
+
+def _refuse_unseen_edits(archive: Archive, seen: str | None) -> None:
+    edits = archive.data("proof")["unseen"]
+    if (edits["tree"] if edits else None) != seen:
+        problem = "the files in the sprint's worktree have changed since you looked, and edits there would ship too."
+        raise UsageError(problem, "close this, and read them in Proof, under Files.")
 
 
 def _run(archive: Archive, arguments: list[str]) -> None:

@@ -13,7 +13,7 @@ from gatewright.engine.views import report
 from gatewright.repo.git import Repo
 from gatewright.store.log import Log
 from gatewright.web.sprint_index import SprintIndex
-from gatewright.web.views import overview, past, proof, reviews, tasks, texts
+from gatewright.web.views import diffs, overview, past, proof, reviews, tasks, texts
 
 
 def _quality(indexed: SprintIndex) -> dict[str, Any]:
@@ -79,9 +79,11 @@ class Archive:
         if key.startswith("task/"):
             return tasks.detail(indexed, find_task(indexed.sprint, key.removeprefix("task/")))
         if found := texts.TEXT_KEY.fullmatch(key):
-            return texts.text(indexed, *found.groups())
-        if found := texts.DIFF_KEY.fullmatch(key):
-            return texts.diff(indexed, *found.groups())
+            return texts.text(self.repo, found[1])
+        if found := texts.PICTURE_KEY.fullmatch(key):
+            return texts.picture(self.repo, found[1])
+        if found := diffs.KEY.fullmatch(key):
+            return diffs.diff(indexed, *found.groups())
         raise UsageError("there is no such view.")
 
     def _summary(self, name: str) -> dict[str, Any]:

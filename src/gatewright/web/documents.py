@@ -9,9 +9,9 @@ from importlib.resources import files
 from typing import Any, Literal
 
 _SHARED = ("dom.js", "parts.js", "sprint.js", "review.js", "quality.js")
-_VIEWS = ("waiting.js", "overview.js", "graph.js", "board.js", "task.js", "proof.js", "past.js")
-_PAGE = (*_SHARED, "source.js", "actions.js", *_VIEWS)
-_PAGE_STYLES = ("base.css", "page.css", "board.css", "task.css", "past.css")
+_VIEWS = ("waiting.js", "overview.js", "graph.js", "board.js", "task.js", "proof.js", "evidence.js", "past.js")
+_PAGE = (*_SHARED, "source.js", "files.js", "pictures.js", "actions.js", *_VIEWS)
+_PAGE_STYLES = ("base.css", "page.css", "files.css", "board.css", "task.css", "proof.css", "past.css")
 # The editor puts scripts and styles of its own into a widget, so this policy cannot name those that may run.
 _WIDGET_POLICY = "connect-src 'none'; img-src data:; object-src 'none'; base-uri 'none'; form-action 'none'"
 _TEMPLATE = """\

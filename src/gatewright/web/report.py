@@ -8,26 +8,36 @@ from gatewright.web import documents
 from gatewright.web.archive import VIEWS, Archive
 from gatewright.web.sprint_index import SprintIndex
 
-# Prompts, replies and diffs, so that the file opens quickly however long the sprint was.
-TEXTS_LIMIT = 8 * 2**20
+# So that the file opens quickly however long the sprint was.
+SIZE_LIMITS = {"text": 8 * 2**20, "diff": 8 * 2**20, "picture": 16 * 2**20}
 DIFFS_LIMIT = 200
+FILES_LIMIT = 600
 
 
 def render(archive: Archive, indexed: SprintIndex) -> str:
     sprint = indexed.sprint
     data: dict[str, Any] = {key: archive.read(indexed, key) for key in (*VIEWS, "past")}
     details = {f"task/{name}": archive.read(indexed, f"task/{name}") for name in sprint.tasks}
-    chars_left, diffs = TEXTS_LIMIT, 0
-    for key in dict.fromkeys(filter(None, [data["proof"]["diff"], *_text_keys(list(details.values()))])):
-        diffs += (is_diff := key.startswith("diff/"))
-        if chars_left > 0 and not (is_diff and diffs > DIFFS_LIMIT):
+    keys = dict.fromkeys(filter(None, [*data["proof"]["keys"], *_task_keys(list(details.values()))]))
+    diffs = [key for key in keys if key.startswith("diff/")]
+    lists = {key: archive.read(indexed, key) for key in diffs[:DIFFS_LIMIT]}
+    files = [key for listed in lists.values() for key in _smallest_first(listed)][:FILES_LIMIT]
+    room = dict(SIZE_LIMITS)
+    for key in (*files, *(key for key in keys if not key.startswith("diff/"))):
+        if room[kind := key.partition("/")[0]] > 0:
             data[key] = archive.read(indexed, key)
-            chars_left -= len(data[key].get("text", ""))
-    return documents.page(f"Gatewright sprint {sprint.id}", data | details | {"written_at": time.time()})
+            room[kind] -= len(str(data[key]))
+    return documents.page(f"Gatewright sprint {sprint.id}", data | details | lists | {"written_at": time.time()})
 
 
-def _text_keys(tasks: list[dict[str, Any]]) -> Iterator[str | None]:
+def _task_keys(tasks: list[dict[str, Any]]) -> Iterator[str | None]:
     """Those of the tasks that had trouble come first."""
     for task in sorted(tasks, key=lambda task: (task["lane"] != "stuck", -len(task["attempts"]))):
         for attempt in task["attempts"]:
             yield from (step.get(name) for step in attempt["steps"] for name in ("reply", "diff", "prompt"))
+
+
+def _smallest_first(diff: dict[str, Any]) -> list[str]:
+    """So that data files do not take the room of the source."""
+    files = sorted(diff.get("files", ()), key=lambda file: (file["added"] or 0) + (file["removed"] or 0))
+    return [file["key"] for file in files]

@@ -24,7 +24,7 @@ class SprintIndex:
         self.started_at = history[0][0]
         self.by_task: dict[str, History] = defaultdict(list)
         self.catches: list[tuple[str, GateResult]] = []  # each gate that refused work, with the task
-        self.files_with_secrets: set[str] = set()
+        self.secret_places: set[tuple[str, str, int]] = set()  # tree, file and line
         self.reviews: list[Review] = []  # also those that the sprint has set aside
         self.phases = {Phase.ISOLATE}
         self._take(history[1:], was_locked)
@@ -50,10 +50,9 @@ class SprintIndex:
                 for gate in event.report.gates:
                     if gate.status is Status.FAIL:
                         self.catches.append((event.task, gate))
-                    if gate.findings and gate.name == "secrets":
-                        self.files_with_secrets.update(
-                            f.file for f in gate.findings if f.file and f.severity == "error"
-                        )
+                    if gate.name == "secrets":
+                        errors = (each for each in gate.findings if each.severity == "error")
+                        self.secret_places |= {(event.report.tree, f.file, f.line) for f in errors if f.file and f.line}
             case e.ReviewOpened():
                 self.reviews.append(self._folded.reviews[event.topic])
             case e.PhaseEntered():

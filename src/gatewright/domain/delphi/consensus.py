@@ -35,11 +35,11 @@ class Standing(Struct, frozen=True):
     def open_issues(self) -> list[Issue]:
         """The numbered issues that not everyone accepts, then the minor ones of the last round."""
         numbered = [issue for number, issue in self.issues.items() if self.holders(number) or number in self.disputed]
-        minor = {_identity(i): i for opinion in self.opinions.values() for i in opinion.issues if i.severity == "minor"}
+        minor = {identity(i): i for opinion in self.opinions.values() for i in opinion.issues if i.severity == "minor"}
         return sorted(numbered, key=lambda issue: issue.severity) + [replace(i, id="") for i in minor.values()]
 
 
-def _identity(issue: Issue) -> str:
+def identity(issue: Issue) -> str:
     return key_of(issue.description) or issue.description
 
 
@@ -51,8 +51,8 @@ def standing(rounds: Sequence[Round]) -> Standing:
         shown, raised = set(issues), set()
         for expert, opinion in opinions.items():
             for issue in (issue for issue in opinion.issues if issue.severity != "minor"):
-                number = issue.id if issue.id in shown else numbers.get(_identity(issue), f"I{len(issues) + 1}")
-                numbers[_identity(issue)] = number
+                number = issue.id if issue.id in shown else numbers.get(identity(issue), f"I{len(issues) + 1}")
+                numbers[identity(issue)] = number
                 if number not in issues or (issue.severity, issues[number].severity) == ("critical", "major"):
                     issues[number] = replace(issue, id=number)
                 raised.add((expert, number))

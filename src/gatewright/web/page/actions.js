@@ -32,18 +32,19 @@ function dependentsList({ first, count }) {
 
 // What each dialog shows, and the fields that it sends besides those of its form.
 const DIALOGS = {
-  accept: (sprint) => ({
+  accept: ({ tree, edits, trust, ...sprint }) => ({
     title: "Accept this sprint",
     body: [
-      h(
-        "p",
-        "You accept the tree ",
-        commitOf(sprint.tree),
-        ". If you have edited the sprint's worktree, those edits are gated, reviewed and shipped too.",
-      ),
+      h("p", "You accept the tree ", commitOf(tree), "."),
+      trust.concerns > 0 && h("p.notice.warn", `${counted(trust.concerns, "concern is", "concerns are")} still open.`),
+      edits &&
+        h(
+          "p.notice.warn",
+          `Your own edits to ${counted(edits.files.length, "file")} ship too, once the gates and the experts pass them.`,
+        ),
       shippingChoices(sprint),
     ],
-    fixed: { tree: sprint.tree },
+    fixed: { tree, edits: edits?.tree },
   }),
   reject: () => ({
     title: "Reject this sprint",
@@ -176,6 +177,7 @@ function ask({ answer: action, label }, subject) {
     } catch (error) {
       problem.replaceChildren(...prose(error.message));
       confirm.ariaDisabled = isSending = false;
+      refresh(); // what was refused may have been asked on an outdated view
     }
   };
   const leave = () => {

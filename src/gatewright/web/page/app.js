@@ -160,4 +160,6 @@ function listen() {
 }
 
 addEventListener("hashchange", refresh);
+// Edits that the person makes in the sprint's worktree are no news in the log.
+addEventListener("focus", refresh);
 refresh().then(() => isLive && listen());

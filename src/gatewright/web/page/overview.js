@@ -22,14 +22,15 @@ function standingCallout(sprint) {
   const said = h("p.lines", prose(sprint.message));
   if (isOver(sprint)) return callout(toneOf(sprint.outcome), ENDINGS[sprint.outcome] ?? "The sprint is done", said);
   if (sprint.actions[0] !== "accept") return waitingCallout(sprint);
-  const byHand = sprint.trust.criteria.manual;
+  const { concerns, gates, criteria } = sprint.trust;
   const body = h(
     "p",
-    `Gates: ${sprint.trust.gates?.summary} `,
-    byHand && `${counted(byHand, "criterion is", "criteria are")} yours to try by hand.`,
+    concerns > 0 && h("strong", `${counted(concerns, "concern is", "concerns are")} open. `),
+    gates && `${sentence(gates.summary)} `,
+    criteria.manual && `${counted(criteria.manual, "criterion is", "criteria are")} yours to try by hand.`,
   );
   const proof = h("a.button.primary", { href: addressOf({ view: "proof" }) }, "Review the proof");
-  return callout("busy", "Ready for your acceptance", body, proof);
+  return callout(concerns || gates?.verdict !== "PASS" ? "warn" : "busy", "Ready for your acceptance", body, proof);
 }
 
 function criteriaStanding(criteria) {
@@ -51,28 +52,31 @@ function criteriaStanding(criteria) {
   ];
 }
 
+const evidenceItem = (view, standing, title, detail, extra) =>
+  h("li", sign(standing), h("div", h("p", view ? link({ view }, title) : title, " ", extra), detail && note(detail)));
+
+const reviewEvidence = (review) =>
+  evidenceItem(
+    "delphi",
+    review.degraded && review.verdict === "APPROVED" ? "degraded" : review.verdict,
+    `${reviewName(review)}: ${words(review.verdict).toLowerCase()}`,
+    `${counted(review.experts.length, "expert")} · ${counted(review.rounds, "round")} · consensus ${percent(100 * review.consensus)}`,
+    degradedBadge(review),
+  );
+
 function trustCard({ trust }) {
-  const item = (view, standing, title, detail, extra) =>
-    h("li", sign(standing), h("div", h("p", link({ view }, title), " ", extra), detail && note(detail)));
-  const reviewItem = (review) =>
-    item(
-      "delphi",
-      review.degraded && review.verdict === "APPROVED" ? "degraded" : review.verdict,
-      `${reviewName(review)}: ${words(review.verdict).toLowerCase()}`,
-      `${counted(review.experts.length, "expert")} · ${counted(review.rounds, "round")} · consensus ${percent(100 * review.consensus)}`,
-      degradedBadge(review),
-    );
-  const { gates, exceptions } = trust;
+  const { gates, exceptions, concerns } = trust;
   return card(
     "The evidence",
     h(
       "ul.rows.evidence",
+      concerns > 0 && evidenceItem("proof", "error", counted(concerns, "open concern")),
       gates
-        ? item("quality", gates.verdict, `Gates on ${gates.scope}: ${gates.verdict}`, sentence(gates.summary))
-        : item("quality", "", "No gate has run yet"),
-      item("proof", ...criteriaStanding(trust.criteria)),
-      trust.reviews.map(reviewItem),
-      item(
+        ? evidenceItem("quality", gates.verdict, `Gates on ${gates.scope}: ${gates.verdict}`, sentence(gates.summary))
+        : evidenceItem("quality", "", "No gate has run yet"),
+      evidenceItem("proof", ...criteriaStanding(trust.criteria)),
+      trust.reviews.map(reviewEvidence),
+      evidenceItem(
         "proof",
         exceptions ? "error" : "pass",
         exceptions ? counted(exceptions, "skip or waiver", "skips or waivers") : "No task skipped, no finding waived",

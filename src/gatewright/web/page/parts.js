@@ -25,7 +25,7 @@ const words = (name) => textOf(name).replaceAll("_", " ");
 const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 const joined = (parts, between = " · ") => parts.filter(isShown).flatMap((part, at) => (at ? [between, part] : [part]));
 const commitOf = (id) => id && h("code", { title: textOf(id) }, textOf(id).slice(0, 8));
-const dollars = (usd) => `${usd.toFixed(2)} USD`;
+const dollars = (usd) => `${usd > 0 && usd < 0.005 ? "< 0.01" : usd.toFixed(2)} USD`;
 const compact = (value) => value.toLocaleString("en", { notation: "compact", maximumFractionDigits: 1 });
 
 function duration(seconds) {
@@ -133,6 +133,9 @@ function coverageTile(gate, total) {
 
 /** A region that scrolls must be within reach of the keyboard. */
 const scroller = (selector, label, ...body) => h(selector, { tabindex: "0", role: "group", "aria-label": label }, body);
+
+const beforeAndAfter = (before, after) =>
+  h("div.sides", h("div", h("p.side", "Before"), before), h("div", h("p.side", "After"), after));
 
 /** At phone width each row becomes a block, and its cells are labelled. */
 function table(heads, rows) {

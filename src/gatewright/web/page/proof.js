@@ -1,95 +1,182 @@
-// Requirement, criterion, test, result and commit. This is where the person accepts or rejects.
+// The acceptance screen: the sprint's one account, in its order, beside the buttons that answer it.
 
-const RESULTS = {
-  passed: "Passed",
-  failed: "Failed",
-  untested: "No test",
-  unproven: "Not proven",
-  manual: "Try by hand",
-  pending: "Not landed",
-  skipped: "Skipped",
+const DECISIONS = {
+  stuck: ["stuck", "Stuck"],
+  gates: ["fail", "Gates"],
+  review: ["fail", "Review"],
+  behaviour: ["error", "Unintended"],
+  unproven: ["unproven", "Not proven"],
+  "by hand": ["manual", "Try by hand"],
+  edits: ["error", "Your edits"],
 };
-const REQUIREMENTS_SHOWN = 50;
+const GATES_SAID = { PASS: "passed", WAIVED: "waived", FAIL: "failed", ERROR: "could not run", SKIP: "none applied" };
+const POINTS_SHOWN = 12;
 
-function testsOf({ evidence, tests }) {
-  if (!evidence.length) return tests.length > 0 && tests.map((test) => h("p", pathOf(test)));
-  return evidence.flatMap((each) => [
-    h("p", pathOf(each.test)),
-    ...each.assertions.map((assertion) => h("p", h("code", assertion))),
-    h("p.note", prose(each.shown.join(" "))),
+/** A part of the account. One that is empty is left out. */
+function part(title, count, tone, ...body) {
+  return (
+    count > 0 &&
+    h(
+      "section.card.part",
+      { class: tone, "data-key": title },
+      h("h2", title, " ", h("span.count", number(count))),
+      body,
+    )
+  );
+}
+
+function points(name, items, show) {
+  const [shown, more] = firstOf(name, items, POINTS_SHOWN);
+  return items.length > 0 && [h("ul.points", shown.map(show)), more];
+}
+
+const point = (label, body, action) => h("li", h("div.label", label), h("div.said", body), action);
+
+function concernPoint(concern, isOpen) {
+  const answer = concern.fix
+    ? note("It became ", taskLink(concern.fix), ".")
+    : isOpen && answerButtons(["fix"], concern, null);
+  return point(badge(isOpen ? "error" : "", `Concern ${concern.id}`), [
+    h("p", prose(concern.text)),
+    h(
+      "div.spread",
+      h(
+        "div",
+        note("From ", concern.by),
+        concern.remarks.map((each) => note(prose(sentence(each)))),
+      ),
+      answer,
+    ),
   ]);
 }
 
-function resultOf({ result, untried }) {
-  return untried ? [badge("untested", "Tagged only"), note(untried)] : badge(result, RESULTS[result]);
+function decisionPoint({ kind, text, task }) {
+  const answer = kind === "stuck" && h("p", link({ view: "board", task }, `Open ${task}`));
+  return point(badge(...(DECISIONS[kind] ?? ["error", sentence(kind)])), [h("p.lines", prose(text)), answer]);
 }
 
-function proofRows(requirement) {
-  const name = requirement.id === "SPEC" ? requirement.id : taskLink(requirement.id);
-  const owner = [h("strong", name), h("p", requirement.title)];
-  const row = (criterion, at) => [
-    at === 0 && owner,
-    [h("p.note", criterion.id), h("p", prose(criterion.text))],
-    testsOf(criterion),
-    [resultOf(criterion), criterion.checked && note(criterion.checked)].flat().filter(Boolean),
-    commitOf(requirement.commit),
-  ];
-  const { unbuilt } = requirement;
-  const bare = [
-    owner,
-    note("None stated"),
-    null,
-    unbuilt && badge(unbuilt, RESULTS[unbuilt]),
-    commitOf(requirement.commit),
-  ];
-  return requirement.criteria.length ? requirement.criteria.map(row) : [bare];
+const hasFailure = ({ decisions }) => decisions.some(({ kind }) => toneOf(DECISIONS[kind]?.[0]) === "bad");
+const toDecide = ({ concerns, decisions }) => concerns.length + decisions.length;
+
+function decisionsPart(account) {
+  return part(
+    "Needs your decision",
+    toDecide(account),
+    hasFailure(account) ? "bad" : "warn",
+    points("concerns", account.concerns, (each) => concernPoint(each, true)),
+    points("decisions", account.decisions, decisionPoint),
+  );
 }
 
-function decisionCallout(sprint) {
-  const actions = sprint.actions.filter((each) => each === "accept" || each === "reject");
-  if (!actions.length) return null;
-  const where = sprint.outputs.worktree && note("Try it, or edit it, in ", pathOf(sprint.outputs.worktree));
-  const said =
-    sprint.reason === "acceptance" && isLive
-      ? h("p", "Nothing ships until you accept.")
-      : h("p.lines", prose(sprint.message));
-  return callout("busy", "Your decision", [said, where], answerButtons(actions, sprint));
-}
-
-function proofView({ requirements, exceptions, diff }, sprint) {
-  if (!requirements.length) return empty("Nothing to prove yet", "The requirements appear when the sprint has a plan.");
-  const [, headline, rest] = criteriaStanding(sprint.trust.criteria);
-  const [shown, more] = firstOf("proof", requirements, REQUIREMENTS_SHOWN);
-  const manual = requirements
-    .flatMap((each) => (each.commit ? each.criteria : []))
-    .filter((each) => each.result !== "passed");
-  const [toCheck, moreToCheck] = firstOf("manual", manual, 10);
-  const checkItem = (each) =>
-    h("li", badge(each.result, RESULTS[each.result]), h("p", h("span.note", each.id), " ", prose(each.text)));
-  const degraded = sprint.trust.reviews.filter((review) => review.degraded);
-  const caveats = [
-    ...exceptions.map((each) => h("li", sign("error"), h("p", prose(each)))),
-    ...degraded.map((review) =>
+function excusesPart({ excuses, settled }) {
+  const excuse = ({ kind, text, reason, task }) =>
+    point(kind === "waived" || kind === "degraded" ? badge(kind, sentence(kind)) : badge("skip", sentence(kind)), [
+      h("p", task && [taskLink(task), " "], prose(text)),
+      note(prose(sentence(reason))),
+    ]);
+  return part(
+    "Waived, sampled, skipped or excused",
+    excuses.length + settled.length,
+    "",
+    points("excuses", excuses, excuse),
+    settled.length > 0 &&
       h(
-        "li",
-        sign("degraded"),
-        h("p", link({ view: "delphi" }, reviewName(review)), " [DEGRADED]: ", prose(review.degradation_reason)),
+        "details",
+        h("summary", `${counted(settled.length, "concern")} that a later step settled`),
+        points("settled", settled, (each) => concernPoint(each, false)),
+      ),
+  );
+}
+
+function warningsPart({ warnings }) {
+  const warning = (text) => point(badge("error", "Warning"), h("p.lines", prose(sentence(text))));
+  return part("Warnings", warnings.length, "", points("warnings", warnings, warning));
+}
+
+function filesPart({ files, edits, learnings, diff }) {
+  const own = ({ task, has_landed: hasLanded, diff: key }) => [
+    h("h3", "Your own edits", task && [", as ", taskLink(task)]),
+    !hasLanded && h("p.notice.warn", "They ship too when you accept, once the gates and the experts have passed them."),
+    filesOf(key),
+  ];
+  return part(
+    "Files",
+    new Set([files, ...edits.map((each) => each.files)].flat().map((each) => each.path)).size,
+    "",
+    diff && filesOf(diff),
+    edits.map(own),
+    learnings.length > 0 && [
+      h("h3", "Learnings that go into AGENTS.md"),
+      h(
+        "ul.rows",
+        learnings.map((each) => h("li", h("p", prose(each)))),
+      ),
+    ],
+  );
+}
+
+function summaryRows(account, { trust }) {
+  const [standing, proved, rest] = criteriaStanding(trust.criteria);
+  const { verdict, gates, warnings } = account;
+  return h(
+    "ul.rows.evidence",
+    evidenceItem("quality", verdict, `Gates: ${GATES_SAID[verdict] ?? "not yet run"}`, sentence(gates)),
+    evidenceItem(null, standing, proved, rest),
+    trust.reviews.slice(-1).map(reviewEvidence),
+    warnings.length > 0 && evidenceItem(null, "error", counted(warnings.length, "warning")),
+  );
+}
+
+function decisionPanel(account, sprint) {
+  const actions = sprint.actions.filter((each) => each === "accept" || each === "reject");
+  const open = toDecide(account);
+  const mayAccept = actions.includes("accept");
+  const standing = sprint.message && !(mayAccept && sprint.reason === "acceptance") && prose(sprint.message);
+  const commands = { answers: sprint.answers.filter((each) => actions.includes(each.answer)) };
+  return h(
+    "section.card.decision",
+    { "data-key": "decision" },
+    h("h2", mayAccept ? "Your decision" : "Where it stands"),
+    open > 0 &&
+      h(
+        "p.notice",
+        { class: hasFailure(account) ? "bad" : "warn" },
+        h("strong", counted(open, "point needs", "points need"), " your judgement."),
+      ),
+    standing && h("p.note.lines.clamped", standing),
+    summaryRows(account, sprint),
+    // With something open, no answer is pressed on the person.
+    answerButtons(actions, { ...sprint, edits: account.unseen }, open ? null : "accept"),
+    commandNotes(commands),
+    actions.length > 0 &&
+      h(
+        "div.stacked",
+        facts([
+          ["Try it", h("code", account.try)],
+          ["Edit it in", sprint.outputs.worktree && pathOf(sprint.outputs.worktree)],
+        ]),
+      ),
+  );
+}
+
+function proofView(account, sprint) {
+  if (!account.requirements.length)
+    return empty("Nothing to prove yet", "The requirements appear when the sprint has a plan.");
+  return [
+    sprintHeading(sprint),
+    h(
+      "div.account",
+      decisionPanel(account, sprint),
+      h(
+        "div.column",
+        decisionsPart(account),
+        behaviourPart(account),
+        oldTestsPart(account),
+        criteriaPart(account),
+        excusesPart(account),
+        warningsPart(account),
+        filesPart(account),
       ),
     ),
-  ];
-  return [
-    h("div.heading", h("h1", headline), rest && note(rest)),
-    decisionCallout(sprint),
-    h(
-      "div.columns",
-      manual.length > 0 && card("No test proves these", h("ul.rows", toCheck.map(checkItem)), moreToCheck),
-      caveats.length > 0 && card("Skipped, waived or degraded", h("ul.rows", caveats)),
-    ),
-    card(
-      "From requirement to commit",
-      h("div.proof", table(["Requirement", "Criterion", "Test", "Result", "Commit"], shown.flatMap(proofRows))),
-      more,
-    ),
-    diff && card("The change", onDemand("Diff of the whole branch", diff)),
   ];
 }

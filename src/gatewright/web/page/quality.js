@@ -57,26 +57,26 @@ function gateCard(gate) {
   );
 }
 
-function differenceCard(difference) {
+function differenceItem(difference) {
   return h(
-    "section.card",
+    "div.item",
     h(
       "div.title",
       h("h3", h("code", textOf(difference.function))),
-      h("span.tag", difference.intended ? "as intended" : "no new test says so"),
+      difference.intended ? h("span.tag", "as intended") : badge("error", "No new test says so"),
+      note(joined([difference.file, difference.line].map(textOf), ":")),
     ),
     scroller("pre", "The input", textOf(difference.input)),
-    facts([
-      ["Before", h("code", textOf(difference.before))],
-      ["After", h("code", textOf(difference.after))],
-      ["Place", joined([difference.file, difference.line].map(textOf), ":").join("")],
-    ]),
+    beforeAndAfter(
+      scroller("pre.removed", "Before", textOf(difference.before)),
+      scroller("pre.added", "After", textOf(difference.after)),
+    ),
   );
 }
 
 function behaviourOf(quality) {
   const differences = listOf(quality.behaviour).map(fieldsOf);
-  return differences.length > 0 && [h("h2.group", "Behaviour that changed"), differences.map(differenceCard)];
+  return differences.length > 0 && card("Behaviour that changed", differences.map(differenceItem));
 }
 
 function gatesOf(quality) {

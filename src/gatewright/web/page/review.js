@@ -5,7 +5,7 @@ const REVIEW_NAMES = new Map([
   ["code-walkthrough", "Code walkthrough"],
   ["test-changes", "Test change review"],
 ]);
-const POSITIONS = { must_fix: "must fix", acceptable: "acceptable" };
+const POSITIONS = { must_fix: "must fix", acceptable: "acceptable", noted: "noted it" };
 
 const reviewName = (review) => REVIEW_NAMES.get(review.mode) ?? "Delphi review";
 const degradedBadge = (review) => review.degraded === true && badge("degraded", "[DEGRADED]");
@@ -16,15 +16,10 @@ function expertsTable(review) {
   const rounds = [...new Set(opinions.map((each) => each.round))].sort((a, b) => a - b);
   const inRound = (expert, round) => {
     const said = opinions.filter((each) => each.expert === expert.id && each.round === round);
-    const line = (each) => {
-      const raised = each.issues.map((issue) =>
-        h("li", h("p", `${sentence(issue.severity)}: `, prose(issue.description))),
-      );
-      return [
-        h("p", badge(each.verdict), review.parts > 1 && h("span.note", ` part ${each.part + 1}`)),
-        raised.length > 0 && h("details", h("summary", counted(raised.length, "issue")), h("ul.rows.note", raised)),
-      ];
-    };
+    const line = (each) => [
+      h("p", badge(each.verdict), review.parts > 1 && h("span.note", ` part ${each.part + 1}`)),
+      each.issues.map((issue) => note(`${sentence(issue.severity)}: `, prose(issue.description))),
+    ];
     return said.length ? said.map(line) : note("No answer yet");
   };
   const row = (expert) => [
@@ -40,25 +35,63 @@ function expertsTable(review) {
   return listOf(review.experts).length > 0 && table(["Expert", ...heads], listOf(review.experts).map(row));
 }
 
-function issueItem(issue) {
-  const positions = Object.entries(fieldsOf(issue.positions));
+function issueItem(issue, ...more) {
   return h(
     "li",
     h("span.tag", joined([issue.id, issue.severity].map(textOf), " ")),
-    h(
-      "div",
-      h("p", issue.disputed && h("strong", "Disputed: "), prose(issue.description ?? issue)),
-      note(
-        joined([
-          issue.where && h("code", textOf(issue.where)),
-          ...positions.map(([expert, held]) => `${expert}: ${POSITIONS[held] ?? "no position"}`),
-        ]),
-      ),
-    ),
+    h("div.issue", h("p", prose(issue.description ?? issue), " ", issue.where && h("code", textOf(issue.where))), more),
   );
 }
 
-function consensusOf({ consensus, threshold, rounds, verdict }) {
+function closingOf({ closing, closed_in: round }, review) {
+  const closings = {
+    accepted: ["pass", "Closed", `Every expert held it acceptable from round ${round} on. Nothing was changed for it.`],
+    outvoted: ["waived", "Outvoted", "The review approved, though not every expert accepted this."],
+    open: review.verdict ? ["fail", "Open", "It still stood when the review ended."] : ["", "Open", ""],
+    noted: ["", "Noted", "A minor issue does not block."],
+  };
+  const [standing, label, said] = closings[closing];
+  return h("p.note", badge(standing, label), " ", said);
+}
+
+function historyItem(history, review) {
+  const round = ([count, held], at) => {
+    // In the round in which an issue is raised, the others have not seen it.
+    const said = Object.entries(held).filter(([, position]) => position || at > 0);
+    const position = ([expert, each]) => [h("strong", expert), " ", POSITIONS[each] ?? "no position"];
+    return [`Round ${count}`, joined(said.map(position), ", ")];
+  };
+  return issueItem(
+    history.issue,
+    review.parts > 1 && note(`In part ${history.part + 1}`),
+    facts(Object.entries(history.held).map(round)),
+    closingOf(history, review),
+  );
+}
+
+/** A widget's JSON has only the issues that stayed open. */
+function issuesOf(review) {
+  const items = Array.isArray(review.histories)
+    ? review.histories.map((each) => historyItem(each, review))
+    : listOf(review.issues).map((each) => issueItem(each));
+  if (!items.length) return review.verdict && review.histories && note("No expert raised an issue.");
+  return [h("h3", review.histories ? "Issues" : "Open issues"), h("ul.rows.issues", items)];
+}
+
+function subjectOf({ mode, subject, commit, superseded }) {
+  const what = mode === "design" ? "the spec" : "the tree";
+  return (
+    subject &&
+    note(
+      `It judged ${what} `,
+      commitOf(subject),
+      commit && [", of the commit ", commitOf(commit)],
+      superseded ? ", and no longer counts." : ".",
+    )
+  );
+}
+
+function consensusOf({ consensus, threshold, rounds, verdict, degraded }) {
   if (!isNumber(consensus)) return null;
   const needed = isNumber(threshold) ? asPercent(threshold) : null;
   return h(
@@ -68,13 +101,12 @@ function consensusOf({ consensus, threshold, rounds, verdict }) {
       h("strong", `Consensus ${percent(asPercent(consensus))}`),
       isNumber(rounds) && ` after ${counted(rounds, "round")}`,
     ),
-    bar(asPercent(consensus), toneOf(verdict), needed),
+    bar(asPercent(consensus), toneOf(degraded === true ? "degraded" : verdict), needed),
     isNumber(needed) && note(`Threshold ${percent(needed)}`),
   );
 }
 
 function reviewCard(review) {
-  const issues = listOf(review.issues);
   const suggestions = listOf(review.suggestions);
   const unfinished = review.error ? badge("error", "No verdict") : badge("", "No verdict yet");
   return h(
@@ -86,6 +118,7 @@ function reviewCard(review) {
       degradedBadge(review),
       review.superseded && h("span.note", "Superseded"),
     ),
+    subjectOf(review),
     review.error && h("p.notice.warn", prose(sentence(textOf(review.error)))),
     review.degraded === true &&
       h(
@@ -95,9 +128,8 @@ function reviewCard(review) {
       ),
     consensusOf(review),
     expertsTable(review),
-    issues.length > 0 && [h("h3", "Open issues and disagreements"), h("ul.rows", issues.map(issueItem))],
+    issuesOf(review),
     review.disagreement && h("p.lines", textOf(review.disagreement)),
-    review.verdict && !issues.length && !review.disagreement && note("No open disagreements."),
     suggestions.length > 0 &&
       h(
         "details",

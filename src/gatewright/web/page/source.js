@@ -54,34 +54,3 @@ function firstOf(name, items, limit) {
   };
   return [items.slice(0, limit), h("button.quiet", { onclick: unfold }, `Show all ${number(items.length)}`)];
 }
-
-function diffLines(text) {
-  const kinds = { "@": "hunk", "+": "added", "-": "removed" };
-  let isInHeader = false;
-  const line = (said) => {
-    isInHeader = said.startsWith("diff ") || (isInHeader && !said.startsWith("@@"));
-    if (!isInHeader) return h("span", { class: kinds[said[0]] }, said, "\n");
-    if (said.startsWith("diff ")) return h("span.file", said.replace(/^diff --git (?:a\/(.*) b\/\1$)?/, "$1"), "\n");
-    return !/^(index|---|\+\+\+) /.test(said) && h("span.hunk", said, "\n");
-  };
-  return text.trimEnd().split("\n").map(line);
-}
-
-/** A prompt, a reply or a diff, which is fetched when it is opened. */
-function onDemand(label, key) {
-  if (!key) return null;
-  const fetchIt = async (event) => {
-    if (!event.target.open || (state.texts.has(key) && !state.texts.get(key).failed)) return;
-    state.texts.set(key, await load(key, state.route.sprint).catch((error) => ({ note: error.message, failed: true })));
-    render();
-  };
-  const { text, note: remark } = state.texts.get(key) ?? { note: "Loading…" };
-  return h(
-    "details.text",
-    { ontoggle: fetchIt, "data-key": `${label} ${key}` },
-    h("summary", label),
-    remark && note(prose(remark)),
-    text && (key.startsWith("diff/") ? scroller("pre.diff", label, diffLines(text)) : scroller("pre", label, text)),
-    !text && !remark && note("Nothing."),
-  );
-}

@@ -1,30 +1,23 @@
 """The first view: where the sprint stands, what needs the person, and why what landed can be trusted."""
 
-import re
 from collections import Counter
 from itertools import islice
 from typing import Any
 
 from gatewright.domain.report import GateResult
+from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.events import PhaseEntered
-from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.text import counted, one_line
+from gatewright.domain.text import one_line
 from gatewright.engine.check.formats import wording
-from gatewright.engine.views import acceptance, narration, report, review, status
+from gatewright.engine.views import narration, phrases, report, review, status
+from gatewright.engine.views.account import decisions, excuses
+from gatewright.engine.views.account.criteria import criteria
 from gatewright.web.sprint_index import SprintIndex
 from gatewright.web.views import proof
 from gatewright.web.views.waiting import waiting
 
 _LISTED = 5
 _RECENT = 8
-
-
-def title(sprint: Sprint) -> str:
-    if sprint.start.request or not sprint.tasks:
-        return one_line(sprint.start.request, 160) or f"Sprint {sprint.id}"
-    first, others = next(iter(sprint.tasks.values())), len(sprint.tasks) - 1
-    said = first.requirement.title
-    return f"{said.rstrip('.:;')} (and {counted(others, 'more task')})" if others else said
 
 
 def overview(indexed: SprintIndex) -> dict[str, Any]:
@@ -35,7 +28,7 @@ def overview(indexed: SprintIndex) -> dict[str, Any]:
     return (fields | waiting(indexed)) | {
         "learnings": [{"category": each.category, "summary": each.summary} for each in sprint.learnings()[-_LISTED:]],
         "project": indexed.places.repo.project.name,
-        "title": title(sprint),
+        "title": phrases.title(sprint),
         "started": indexed.started_at,
         "budget": str(sprint.budget),
         "tree": sprint.built_tree,
@@ -50,14 +43,17 @@ def _trust(indexed: SprintIndex) -> dict[str, Any]:
     sprint = indexed.sprint
     gates, scope = report.shown_report(sprint)
     results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
+    requirements = proof.requirements(sprint, criteria(sprint))
+    skipped = sum(task.state is State.SKIPPED for task in sprint.tasks.values())
     refused = indexed.catches[::-1]
     latest = {(task, gate.name): gate for task, gate in indexed.catches}
     return {
         "gates": gates
         and {"verdict": wording.shown_verdict(gates), "summary": wording.conclusion(gates), "scope": scope},
-        "criteria": Counter(each["result"] for owner in proof.requirements(sprint) for each in owner["criteria"]),
+        "criteria": Counter(each["result"] for owner in requirements for each in owner["criteria"]),
         "reviews": [review.as_dict(result) for result in results if result],
-        "exceptions": len(acceptance.exceptions(sprint)),
+        "exceptions": skipped + len(list(excuses.waived_findings(sprint))),
+        "concerns": len(decisions.noted(sprint)[0]),
         "caught": len(refused),
         "catches": [
             {"task": task, "gate": name, "message": _objection(latest[task, name]), "times": times}
@@ -67,9 +63,8 @@ def _trust(indexed: SprintIndex) -> dict[str, Any]:
 
 
 def _objection(gate: GateResult) -> str:
-    """The first sentence says what is wrong. The rest is advice for the coder."""
     said = next((finding.message for finding in wording.blocking(gate)), gate.summary)
-    return one_line(re.split(r"(?<=\.) (?=[A-Z])", said, maxsplit=1)[0], 240)
+    return one_line(phrases.first_sentence(said), 240)
 
 
 def _recent(indexed: SprintIndex) -> list[dict[str, Any]]:

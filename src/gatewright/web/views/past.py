@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from gatewright.engine.views import phrases
 from gatewright.web.sprint_index import SprintIndex
-from gatewright.web.views import overview, tasks
+from gatewright.web.views import tasks
 
 
 def summary(indexed: SprintIndex) -> dict[str, Any]:
@@ -12,7 +13,7 @@ def summary(indexed: SprintIndex) -> dict[str, Any]:
     attempts = [len(tasks.attempts(history)) for history in indexed.by_task.values()]
     return {
         "id": sprint.id,
-        "title": overview.title(sprint),
+        "title": phrases.title(sprint),
         "status": sprint.outcome,
         "started": indexed.started_at,
         "done": len(sprint.completed()),

@@ -1,52 +1,74 @@
-"""Requirement, criterion, test, result and commit: what the person accepts or rejects."""
+"""The sprint's account, from which the person accepts or rejects, with the keys of its diffs and pictures."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gatewright.domain.report import Proof
-from gatewright.domain.spec import Requirement
+from msgspec import to_builtins
+
+from gatewright.domain.pictures import one_by_one
+from gatewright.domain.report import Evidence
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import whole_change
 from gatewright.domain.sprint.state import Sprint
 from gatewright.engine.check.formats import wording
-from gatewright.engine.views import acceptance, blind
+from gatewright.engine.views.account.drawing_up import account_of
+from gatewright.engine.views.account.model import Proven
 from gatewright.web.sprint_index import SprintIndex
-
-_Proofs = dict[tuple[str, str], Proof]
+from gatewright.web.views import diffs
 
 
 def proof(indexed: SprintIndex) -> dict[str, Any]:
     sprint = indexed.sprint
-    return {
-        "requirements": list(requirements(sprint)),
-        "exceptions": acceptance.exceptions(sprint),
-        "diff": f"diff/{sprint.base}/{sprint.head.commit}" if sprint.landings else None,
+    account = account_of(indexed.places, sprint)
+    whole = diffs.key(account.base, account.commit) if account.files else None
+    edits = [to_builtins(each) | {"diff": diffs.key(each.base, each.tree)} for each in account.edits]
+    pictures = (*one_by_one(account.screenshots), *account.pictures)
+    fields: dict[str, Any] = to_builtins(account)
+    del fields["criteria"]
+    return fields | {
+        "requirements": list(requirements(sprint, account.criteria)),
+        "edits": edits,
+        "unseen": next((each for each in edits if not each["task"]), None),  # by any gate; Accept takes them up
+        "diff": whole,
+        "try": "gatewright try",
+        "keys": [*(each["diff"] for each in edits), whole, *(f"picture/{each.hash}" for each in pictures)],
     }
 
 
-def requirements(sprint: Sprint) -> Iterator[dict[str, Any]]:
-    proofs = {(each.requirement, each.criterion): each for each in acceptance.proofs(sprint)}
-    for task in sprint.tasks.values():
-        commit = task.commit if task.state is State.COMPLETED else None
-        yield _requirement(sprint, task.requirement, commit, proofs)
-    for shared in whole_change(sprint):
-        yield _requirement(sprint, shared, sprint.head.commit if sprint.branch_report else None, proofs)
+def requirements(sprint: Sprint, criteria: Iterable[Proven]) -> Iterator[dict[str, Any]]:
+    """The account's criteria by task, and those of the tasks that have not landed."""
+    landed: dict[str, list[Proven]] = defaultdict(list)
+    for each in criteria:
+        landed[each.proof.requirement].append(each)
+    for owner in (*(task.requirement for task in sprint.tasks.values()), *whole_change(sprint)):
+        task = sprint.tasks.get(owner.id)
+        is_built = task.state is State.COMPLETED if task else sprint.branch_report is not None
+        result, standing = ("skipped",) * 2 if task and task.state is State.SKIPPED else ("pending", "not landed")
+        unproven = {"result": result, "standing": standing, "untried": "", "checked": "", "tests": []}
+        yield {
+            "id": owner.id,
+            "title": owner.title,
+            "is_task": task is not None,
+            "commit": task.commit if task and is_built else None,
+            "unbuilt": "" if is_built else standing,
+            "criteria": list(map(_criterion, landed[owner.id]))
+            if is_built
+            else [{"id": each.id, "text": each.text} | unproven for each in owner.criteria],
+        }
 
 
-def _requirement(sprint: Sprint, owner: Requirement, commit: str | None, proofs: _Proofs) -> dict[str, Any]:
-    is_skipped = owner.id in sprint.tasks and sprint.tasks[owner.id].state is State.SKIPPED
-    unbuilt, criteria = "" if commit else "skipped" if is_skipped else "pending", []
-    for each in owner.criteria:
-        found = proofs[owner.id, each.id] if commit else None
-        result, tests = (found.result, found.tests) if found else (unbuilt, ())
-        about = {"id": each.id, "text": each.text, "checked": blind.checked(sprint, found) if found else ""}
-        criteria.append(about | {"result": result, "tests": tests} | _evidence(found))
-    return {"id": owner.id, "title": owner.title, "commit": commit, "unbuilt": unbuilt, "criteria": criteria}
-
-
-def _evidence(proof: Proof | None) -> dict[str, Any]:
-    shown = [
-        {"test": each.test, "assertions": each.assertions, "shown": wording.shown_by(each)}
-        for each in (proof.evidence if proof else ())
-    ]
-    return {"evidence": shown, "untried": proof.untried if proof else ""}
+def _criterion(proven: Proven) -> dict[str, Any]:
+    proof = proven.proof
+    return {
+        "id": proof.criterion,
+        "text": proof.text,
+        "result": proof.result,
+        "standing": proven.standing,
+        "untried": proof.untried,
+        "checked": proven.checked,
+        "tests": [
+            {"name": each.test, "assertions": each.assertions, "shown": " ".join(wording.shown_by(each))}
+            for each in proof.evidence or [Evidence(test=name) for name in proof.tests]
+        ],
+    }

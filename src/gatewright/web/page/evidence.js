@@ -1,0 +1,77 @@
+// The parts of the account that hold the evidence: changed behaviour, changed tests, and each criterion's proof.
+
+const REQUIREMENTS_SHOWN = 50;
+const TESTS_SHOWN = 2;
+
+function behaviourPart({ behaviour, screenshots, pictures }) {
+  const [shown, more] = firstOf("behaviour", behaviour, POINTS_SHOWN);
+  return part(
+    "Behaviour that changed",
+    behaviour.length + screenshots.length + pictures.length,
+    "",
+    shown.map(differenceItem),
+    more,
+    screenshotsOf(screenshots),
+    picturesOf(pictures),
+  );
+}
+
+/** The lines that the other side lacks stand out. */
+function versionOf(label, text, other, kind) {
+  const known = new Set(other.split("\n"));
+  const line = (said) => h("span", { class: !known.has(said) && kind }, said, "\n");
+  return text ? scroller("pre.version", label, text.split("\n").map(line)) : h("p.notice.bad", "It is gone.");
+}
+
+function oldTestsPart({ old_tests: tests }) {
+  const item = ({ test, before, after, allowed }) =>
+    h(
+      "div.item",
+      h("div.title", h("h3", pathOf(test)), note(prose(sentence(allowed)))),
+      beforeAndAfter(versionOf("Before", before, after, "removed"), versionOf("After", after, before, "added")),
+    );
+  const [shown, more] = firstOf("old tests", tests, POINTS_SHOWN);
+  return part("Old tests that changed", tests.length, "", shown.map(item), more);
+}
+
+function testsOf({ tests }) {
+  const test = ({ name, assertions, shown }) =>
+    h(
+      "div.test",
+      h("p", pathOf(name)),
+      assertions.map((each) => h("p", h("code", each))),
+      note(prose(shown)),
+    );
+  const rest = tests.slice(TESTS_SHOWN);
+  return [
+    tests.slice(0, TESTS_SHOWN).map(test),
+    rest.length > 0 && h("details", h("summary", counted(rest.length, "more test")), rest.map(test)),
+  ];
+}
+
+function criterionPoint(criterion) {
+  const { id, text, result, standing, untried, checked } = criterion;
+  return point(untried ? badge("untested", "Tagged only") : badge(result, sentence(standing)), [
+    h("p", prose(text), " ", h("span.note.id", id)),
+    testsOf(criterion),
+    note(joined([untried, checked].map(sentence))),
+  ]);
+}
+
+function criteriaPart({ requirements }) {
+  const item = ({ id, title, is_task: isTask, commit, unbuilt, criteria }) =>
+    h(
+      "div.item",
+      h("div.title", h("h3", isTask ? taskLink(id) : id, " ", title), commitOf(commit)),
+      criteria.length ? h("ul.points", criteria.map(criterionPoint)) : note("It states no criterion. ", sentence(unbuilt)),
+    );
+  const [shown, more] = firstOf("proof", requirements, REQUIREMENTS_SHOWN);
+  const count = sumOf(requirements.map((each) => each.criteria.length));
+  return h(
+    "section.card.part",
+    { "data-key": "criteria" },
+    h("h2", "Criteria and their proof ", h("span.count", number(count))),
+    shown.map(item),
+    more,
+  );
+}
