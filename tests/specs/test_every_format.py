@@ -17,7 +17,7 @@ from support.sample_specs import DISCOUNT, RECEIPT, SAMPLES, as_bytes, read_file
 
 every_format = pytest.mark.parametrize("name", SAMPLES)
 every_checklist = pytest.mark.parametrize("name", [name for name in SAMPLES if name != "xp-gate"])
-MARKDOWN = ("speckit", "kiro", "openspec")
+MARKDOWN = ("speckit", "kiro", "openspec", "bmad", "superpowers", "checklist")
 
 
 def write(folder, files):

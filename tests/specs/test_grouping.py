@@ -2,7 +2,8 @@
 
 import pytest
 
-from gatewright.specs.wording import Kind, criterion, kind_of
+from gatewright.specs.manual_criteria import criterion
+from gatewright.specs.wording import Kind, kind_of
 from support.sample_specs import read_files
 
 
@@ -111,3 +112,62 @@ def test_a_story_that_sounds_like_a_check_is_work(title):
 )
 def test_a_criterion_that_no_test_can_show_is_manual(text, manual):
     assert criterion("AC-1", text).manual is manual
+
+
+ONE_TASK = {
+    "speckit": {"tasks.md": "## Phase 1: Core\n- [ ] T001 {}\n{}"},
+    "kiro": {"tasks.md": "- [ ] 1. {}\n{}"},
+    "openspec": {"tasks.md": "## 1. Core\n- [ ] 1.1 {}\n{}", "proposal.md": "Why"},
+    "bmad": {"story.md": "# Story 1\n## Tasks / Subtasks\n- [ ] {}\n{}"},
+    "superpowers": {"plan.md": "Use superpowers:executing-plans\n### Task 1: {}\n{}"},
+    "checklist": {"TODO.md": "- [ ] {}\n{}"},
+    "ralph": {"prd.json": '{{"userStories": [{{"id": "1", "title": "{}"}}]}}'},
+    "taskmaster": {"tasks.json": '{{"tasks": [{{"id": 1, "title": "{}"}}]}}'},
+}
+
+
+def types_of(form, title, below=""):
+    files = {name: text.format(title, below) for name, text in ONE_TASK[form].items()}
+    spec = read_files(files, next(iter(files)))
+    assert spec.format == form
+    return [each.type for each in spec.requirements]
+
+
+@pytest.mark.parametrize("form", ONE_TASK)
+def test_no_first_word_takes_work_from_the_coder(form):
+    titles = [
+        "Run card validation before each charge",
+        "Run tests of the submitted code in a sandbox",
+        "Execute the build steps of a recipe",
+        "Verify webhook signatures",
+        "Confirm the order by email",
+        "Review queue for flagged posts",
+        "Ensure failed checks block a payout",
+        "Test connection button",
+        "Commit changes to the ledger on save",
+        "Create branch picker",
+        "Checkpoint: save the model after each epoch",
+        "Request manager approval before a refund",
+        "Manually run a sync from the menu",
+        "Show changelog on start",
+        "Add blood tests to the patient record",
+        "Write tests for the parser and fix what they find",
+    ]
+    assert {title: types_of(form, title) for title in titles} == {title: ["feature"] for title in titles}
+
+
+@pytest.mark.parametrize("form", [name for name in ONE_TASK if name not in ("ralph", "taskmaster")])
+@pytest.mark.parametrize("title", ["Build the card checker", "Card checker", "Verify webhook signatures"])
+def test_a_parent_whose_children_are_tests_gets_a_coder(form, title):
+    assert types_of(form, title, "  - [ ] 1.1 Write unit tests for it\n") == ["feature"]
+
+
+def test_a_heading_that_asks_for_code_gets_a_coder():
+    assert groups(("Build the card checker", "Write unit tests for it"))[1][0][1] == "feature"
+
+
+def test_what_may_be_a_check_lands_with_the_work_before_it_unless_it_alone_cites_a_criterion():
+    story = (
+        "# Story 1\n## Acceptance Criteria\n1. a\n2. b\n## Tasks\n- [ ] Add it (AC: 1)\n- [ ] Verify totals (AC: {})\n"
+    )
+    assert [len(read_files({"s.md": story.format(cited)}, "s.md").requirements) for cited in "12"] == [1, 2]

@@ -163,6 +163,53 @@ _STORIES = [
     for at, name, title, shows in [(1, "US-001", DISCOUNT, TAKES_OFF), (2, "US-002", RECEIPT, SHOWS_TOTAL)]
 ]
 
+_STORY = f"""\
+# Story 1.2: Discounts
+
+## Acceptance Criteria
+
+1. {TAKES_OFF}
+2. {SHOWS_TOTAL}
+
+## Tasks / Subtasks
+
+- [ ] Task 1: {DISCOUNT} (AC: 1)
+  - [ ] Work in whole cents
+- [ ] Task 2: {RECEIPT} (AC: #2)
+- [ ] Task 3: Run the whole test suite (AC: 1-2)
+"""
+
+_SUPERPOWERS = f"""\
+# Discounts Implementation Plan
+
+**Goal:** Shoppers pay less in a sale.
+
+### Task 1: {DISCOUNT}
+
+**Files:**
+- Modify: `shop/cart.py:1-9`
+
+- [ ] **Step 1: Write the failing test**
+
+**Acceptance Criteria:** {TAKES_OFF}
+
+- [ ] **Step 2: Commit**
+
+### Task 2: {RECEIPT}
+
+**Acceptance Criteria:**
+- [ ] {SHOWS_TOTAL}
+"""
+
+_TODO = f"""\
+# To do
+
+- [ ] {DISCOUNT}
+  - Acceptance: {TAKES_OFF}
+- [ ] {RECEIPT}
+  - [ ] Work in whole cents
+"""
+
 SAMPLES = {
     "xp-gate": Sample(
         "specification.yaml",
@@ -189,6 +236,9 @@ SAMPLES = {
         {"1": (), "2": ()},
         shared=("S-ten-percent-off", "S-receipt"),
     ),
+    "bmad": Sample("stories/1.2.story.md", {"stories/1.2.story.md": _STORY}, {"1": ("AC-1",), "2": ("AC-2",)}),
+    "superpowers": Sample("plans/sale.md", {"plans/sale.md": _SUPERPOWERS}, {"1": ("1-AC1",), "2": ("2-AC1",)}),
+    "checklist": Sample("plans/TODO.md", {"plans/TODO.md": _TODO}, {"item-1": ("AC-1",), "item-2": ()}),
     "taskmaster": Sample(
         ".taskmaster/tasks/tasks.json",
         {".taskmaster/tasks/tasks.json": json.dumps({"master": {"tasks": _TASKS}}, indent=2)},

@@ -2,60 +2,71 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, partial
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.text import counted
+from gatewright.specs.boxes import BOXLESS, Box, boxless, checkbox, task_heading
 from gatewright.specs.markdown import Heading, Line, lines_of, prose
-from gatewright.specs.plan import MAX_TASKS, Edit, Names, Section, Step, slug, walk
+from gatewright.specs.plan import MAX_TASKS, Names, Section, Step, slug, walk
 from gatewright.specs.source import Document, Source
 
 MAX_DEPTH = 20
 MAX_CITATIONS = 200_000
-_DONE = "xX\u0445\u0425\u00d7✓✔✅"
-_BOX = re.compile(
-    r"\s*+(?:>\s*+)?(?:#{1,6}\s++)?(?:(?:[-*+•]|(?P<ordinal>\d{1,4}(?:\.\d{1,4}){0,5})[.)]?)\s*+)?(?:\*\*)?"
-    rf"\\?\[(?: (?=\S ?\]))?(?P<mark>[{_DONE}~/>!?-]|\s{{0,3}}) ?\\?\](?!\(\S*\))(?P<optional>\\?\*(?=[\s\d]))?\s*+"
-)
-_TAGS = r"(?:\[[^\[\]]{1,30}\](?!\()\s*+){0,8}"
-_ID = re.compile(
-    rf"(?P<optional>\\?\* ?(?=\d))?[*_`~]{{0,4}}(?P<before>{_TAGS})[*_`\[]{{0,2}}(?:(?i:task) )?"
-    r"(?P<id>[Tt]-?\d{1,5}[A-Za-z]?(?:[.-][A-Za-z]?\d{1,5}[a-z]?|-[A-Za-z]{1,8}\b){0,3}(?![A-Za-z\d])"
-    r"|\d{1,4}[A-Za-z]?(?:\.\d{1,4}[A-Za-z]?|\.[a-z]\b){0,8}+(?=[\s.:)*\\\]\uff0e、]|$|[^\x00-\x7f]))"
-    rf"[\\*_`\].:)\uff0e\uff1a、]{{0,4}}?(?=[^\\*\].:)\uff0e\uff1a、]|$)\s*+(?:[-\u2013—:]\s++)?(?P<after>{_TAGS})"
-)
-_BOXLESS = (
-    re.compile(r"#{2,6}\s++(?=\*{0,2}(?:(?:Task )?T\d{3}|Task \d))", re.I),
-    re.compile(r"(?:[-*+]|\d+\.)\s++(?=\*{0,2}T\d{3}[a-z]?\*{0,2}(?::| \[| [-\u2013—] | [A-Z][a-z]))"),
-)
-
-
-@dataclass(eq=False)
-class Box(Step):
-    label: str = ""  # the id as it is written, if there is one
-    tags: tuple[str, ...] = ()
-    indent: int = 0
-    under: tuple[Heading, ...] = ()
-    own_lines: list[Line] = field(default_factory=list)
-    parent: "Box | None" = None
-
-    @property
-    def line(self) -> int:
-        return self.own_lines[0].number
+_AMOUNT = re.compile(r"\W*\d+(?:\.\d+)?[A-Za-z]?\**(?: (?![-\u2013—])|$)")
+_IN_A_TABLE = re.compile(r"\|\s*(?:- )?\[ \]")
 
 
 class Checklist:
     def __init__(self, source: Source, document: Document) -> None:
         self.source, self.document = source, document
         self.lines, self._citations = lines_of(document), 0
-        self.boxes = self._scan(_box)
+        self.boxes = self._scan(checkbox)
         if not any(box.label for box in self.boxes):
-            boxless = next(filter(None, (self._scan(partial(_boxless, start)) for start in _BOXLESS)), [])
-            if boxless and (boxless[0].label.startswith("T") or not self.boxes):
-                self.boxes = boxless
+            others = next(filter(None, (self._scan(partial(boxless, start)) for start in BOXLESS)), [])
+            if others and (others[0].label.startswith("T") or not self.boxes):
+                self.boxes = others
+        self._nest()
+        outer = [box for box in self.boxes if not box.parent]
+        self.is_numbered = 2 * sum(bool(box.label) for box in outer) > len(outer)
+        if not self.is_of_a_folder:
+            for box in (box for box in self.boxes if _AMOUNT.match(box.text) and not (box.parent and box.parent.label)):
+                box.label, box.title = "", box.text  # "404 page" and "3D view" begin with no id
         self._name()
+
+    @property
+    def is_of_a_folder(self) -> bool:
+        """Whether it may be the task list of the files beside it. A TODO.md has nothing to do with those."""
+        return self.is_numbered or self.document.name == "tasks.md"
+
+    def take_headings_as_tasks(self) -> None:
+        """For a file whose tasks are headings such as `### Task 1: …`. One is done once all below it is."""
+        self.boxes = self._scan(lambda line: task_heading(line) or checkbox(line))
+        self._nest()
+        for box in (box for box in self.boxes if not box.is_task_heading):
+            box.label, box.title = "", box.text
+        self._name()
+        below: dict[Box, bool] = {}
+        for box in reversed(self.boxes):
+            box.done |= box.is_task_heading and below.get(box, False)
+            if box.parent:
+                below[box.parent] = below.get(box.parent, True) and box.done and below.get(box, True)
+
+    def leave_out(self, lines: Collection[Line]) -> None:
+        """The checkboxes on these lines are criteria."""
+        self.boxes = [box for box in self.boxes if box.own_lines[0] not in lines]
+
+    def nest_by_number(self) -> None:
+        """2.1 is a child of 2, however it is indented."""
+        latest: dict[str, Box] = {}
+        for box in (box for box in self.boxes if box.label):
+            box.parent = latest.get(box.label.rpartition(".")[0]) or box.parent
+            latest[box.label] = box
+
+    def apart_from(self, tops: Iterable[Step]) -> list[Line]:
+        taken = {line for box in walk(tops) if isinstance(box, Box) for line in box.own_lines}
+        return [line for line in self.lines if line not in taken]
 
     def beside(self, names: tuple[str, ...], content: re.Pattern[str]) -> Document | None:
         """Another file of the spec: by its usual name, or else by what it holds."""
@@ -94,25 +105,26 @@ class Checklist:
         grouped: dict[Heading | None, list[Step]] = {}
         for box in tops:
             grouped.setdefault(_heading(box, level, is_unit), []).append(box)
-        taken = {line for box in walk(tops) if isinstance(box, Box) for line in box.own_lines}
         context: dict[Heading | None, list[Line]] = {heading: [] for heading in grouped}
-        for line in self.lines:
+        for line in self.apart_from(tops):
             owner = next((heading for heading in reversed(line.under) if heading in grouped), None)
-            if owner and line not in taken and not line.is_heading:
+            if owner and not line.is_heading:
                 context[owner].append(line)
         return [
             Section("", heading.title if heading else steps[0].title, steps, prose(context[heading]))
             for heading, steps in grouped.items()
         ]
 
-    def notes(self, tops: Iterable[Step]) -> list[str]:
+    def notes(self, tops: Iterable[Step], why: str = "with no id, ") -> list[str]:
         """Says which open checkboxes are not tasks, so that none is left out in silence."""
         tasks = set(walk(tops))
         left = [box.line for box in self.boxes if box not in tasks and not box.done]
-        left += [line.number for line in self.lines if line.is_code and (box := _box(line)) and not box.done]
-        what = counted(len(left), "open checkbox", "open checkboxes")
-        notes = [f"Not read as tasks: {what} with no id or in a code block, from line {min(left)} on."] if left else []
-        return notes if self.boxes[0].tick else [*notes, "Its tasks have no checkboxes, so none will be ticked."]
+        left += [line.number for line in self.lines if line.is_code and (box := checkbox(line)) and not box.done]
+        left += [line.number for line in self.lines if _IN_A_TABLE.search(line.text)]
+        what = f"{counted(len(left), 'open checkbox', 'open checkboxes')} {why}in code or in a table"
+        notes = [f"Not read as tasks: {what}, from line {min(left)} on."] if left else []
+        can_tick = any(task.tick for task in tasks)
+        return notes if can_tick else [*notes, "Its tasks have no checkboxes, so none will be ticked."]
 
     @cached_property
     def title(self) -> str:
@@ -133,9 +145,8 @@ class Checklist:
                 raise self._refusal(f"it holds more than {MAX_TASKS:,} tasks.", "split it.", line.number)
         return boxes
 
-    def _name(self) -> None:
-        """Nest the boxes by indentation, and give each an id of its own."""
-        names, counts, above = Names(), Counter[Box | None](), list[Box]()
+    def _nest(self) -> None:
+        above: list[Box] = []
         for box in self.boxes:
             box.details = prose(box.own_lines[1:])
             while above and not _holds(above[-1], box):
@@ -143,6 +154,10 @@ class Checklist:
             self._check_depth(len(above), box)
             box.parent = above[-1] if above else None
             above.append(box)
+
+    def _name(self) -> None:
+        names, counts = Names(), Counter[Box | None]()
+        for box in self.boxes:
             box.id = names.unique(box.label) if box.label else ""
         for box in (box for box in self.boxes if not box.id):
             counts[box.parent] += 1
@@ -189,36 +204,3 @@ def _goes_on(box: Box, line: Line, after_gap: bool) -> bool:
         return False
     is_inside = line.indent > box.indent or not line.text.strip() or (line.is_code and box.own_lines[-1].is_code)
     return is_inside or not after_gap or line.text.lstrip().startswith(("- ", "* ", "+ "))
-
-
-def _box(line: Line) -> Box | None:
-    if not (found := _BOX.match(line.text)) or not (text := line.text[found.end() :].strip()):
-        return None
-    box = _titled(line, text, found["ordinal"] or "")
-    box.done = bool(found["mark"]) and found["mark"] in _DONE
-    box.optional |= bool(found["optional"])
-    start, end = found.span("mark")
-    box.tick = Edit(line.offset_of(start), line.offset_of(end - 1) + 1 if end > start else line.offset_of(start), "x")
-    return box
-
-
-def _boxless(start: re.Pattern[str], line: Line) -> Box | None:
-    """Some files make each task a heading or a plain bullet."""
-    if not (found := start.match(line.text)):
-        return None
-    box = _titled(line, line.text[found.end() :], "")
-    box.done = "✅" in line.text or "X" in box.tags
-    return box
-
-
-def _titled(line: Line, text: str, ordinal: str) -> Box:
-    box = Box("", text, line.offset, label=ordinal, indent=line.indent, own_lines=[line])
-    box.under = line.under[:-1] if line.is_heading else line.under
-    if found := _ID.match(text):
-        label = found["id"]
-        box.label, box.optional = "T" + label[1:] if label[0] == "t" else label, bool(found["optional"])
-        box.tags = tuple(re.findall(r"\[([^\]]+)\]", (found["before"] + found["after"]).upper()))
-        box.title = text[found.end() :] or text
-    if box.title.count("**") % 2:
-        box.title = box.title.replace("**", "", 1).strip()
-    return box

@@ -25,7 +25,7 @@ _GUIDES = {
 }
 _INNER_FOLDERS = ("specs", "contracts", "checklists")
 _SUFFIXES = (".md", ".markdown", ".json", ".yaml", ".yml")
-WHAT_TO_GIVE = "give a YAML file with `requirements`, a folder with a tasks.md, a tasks.json or a prd.json."
+WHAT_TO_GIVE = "give a plan in Markdown, a YAML file with `requirements`, a tasks.json or a prd.json."
 
 
 def main_file(source: Source, path: str) -> Document:
@@ -56,7 +56,7 @@ def _belongs(source: Source, given: Document, tasks: Document) -> bool:
     if _has_ids(source, given) and given.folder == tasks.folder:
         return False
     name = given.file.removeprefix(posixpath.join(tasks.folder, "")).partition("/")[0].lower()
-    return (name in _SOURCES and tasks.name == "tasks.md") or (bool(sources) and name in _GUIDES[format_name])
+    return (name in _SOURCES and tasks.name == "tasks.md") or (bool(sources) and name in _GUIDES.get(format_name, ()))
 
 
 def _stands_alone(document: Document) -> bool:
@@ -86,10 +86,17 @@ def _by_content(source: Source, folder: str) -> list[Document]:
     return [each for each in documents if each and (_stands_alone(each) or _has_ids(source, each))]
 
 
+def _plans_in(source: Source, folder: str) -> list[Document]:
+    from gatewright.specs.formats import read_plan
+
+    documents = (source.neighbour(path) for path in source.children(folder) if path.lower().endswith(".md"))
+    return [each for each in documents if each and read_plan(source, each)]
+
+
 def _in_folder(source: Source, folder: str) -> Document:
     if usual := source.named(folder, *USUAL_FILES):
         return usual
-    found = _by_content(source, folder)
+    found = _by_content(source, folder) or _plans_in(source, folder)
     if len(found) == 1:
         return found[0]
     inside = source.children(folder)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gatewright.specs import kiro, openspec, ralph, speckit, taskmaster
+from gatewright.specs import bmad, kiro, openspec, ralph, speckit, superpowers, taskmaster, todo
 from gatewright.specs.checklist import Checklist
 from gatewright.specs.located_json import is_json
 from gatewright.specs.plan import Plan, Step, walk
@@ -23,11 +23,16 @@ class JsonFormat(NamedTuple):
     steps: Callable[[Source, Document], list[Step]] | None = None  # to tick, where `read` leaves some out
 
 
-MARKDOWN = (
+_BY_SHAPE = (
+    MarkdownFormat("bmad", bmad.recognises, bmad.read),
+    MarkdownFormat("superpowers", superpowers.recognises, superpowers.read),
+)
+_OF_CHECKBOXES = (
     MarkdownFormat("speckit", speckit.recognises, speckit.read),
     MarkdownFormat("openspec", openspec.recognises, openspec.read),
     MarkdownFormat("kiro", kiro.recognises, kiro.read),
     MarkdownFormat("openspec", openspec.resembles, openspec.read),
+    MarkdownFormat("checklist", todo.recognises, todo.read),
 )
 JSON = (
     JsonFormat("ralph", ralph.recognises, ralph.read),
@@ -60,5 +65,6 @@ def _steps(plan: Plan) -> list[Step]:
 
 
 def _read_markdown(checklist: Checklist) -> tuple[str, Plan] | None:
-    fitting = (each for each in MARKDOWN if checklist.boxes and each.recognises(checklist))
+    formats = (*_BY_SHAPE, *_OF_CHECKBOXES) if checklist.boxes else _BY_SHAPE
+    fitting = (each for each in formats if each.recognises(checklist))
     return next(((each.name, each.read(checklist)) for each in fitting), None)

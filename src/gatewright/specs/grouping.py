@@ -4,9 +4,19 @@ from dataclasses import dataclass
 
 from gatewright.domain.spec import TaskType
 from gatewright.specs.plan import Plan, Section, Step, walk
-from gatewright.specs.wording import Kind, fails_first, kind_of, kind_under, may_be_trial, names_code
+from gatewright.specs.wording import (
+    Kind,
+    builds,
+    fails_first,
+    kind_by_files,
+    kind_of,
+    kind_under,
+    may_be_trial,
+    outranks,
+)
 
 CHANGES_NOTHING = frozenset({Kind.CHECK, Kind.TRIAL})
+_CANNOT_LAND_ALONE = CHANGES_NOTHING | {Kind.UNSURE}
 _BUILDS = frozenset({Kind.CODE, Kind.OPS})
 Kinds = dict[Step, Kind]
 
@@ -30,9 +40,7 @@ def kinds_in(plan: Plan) -> Kinds:
 
     def judge(steps: list[Step], above: Kind) -> None:
         for step in steps:
-            own = kind_of(step.title, plan.has_whole_tasks)
-            is_vague = own is Kind.CODE and not (above is Kind.DOCS and names_code(f"{step.title}\n{step.details}"))
-            kinds[step] = above if is_vague or above is Kind.TRIAL else own
+            kinds[step] = _kind(step, above, plan.has_whole_tasks)
             judge(step.children, kind_under(step.title) if above is Kind.CODE else above)
 
     for section in plan.sections:
@@ -40,7 +48,20 @@ def kinds_in(plan: Plan) -> Kinds:
         steps = list(walk(section.steps))
         if any(kinds[step] is Kind.TRIAL for step in steps):
             kinds.update((step, Kind.TRIAL) for step in steps if may_be_trial(step.title))
+        if builds(section.title) and section.open and not any(kinds[step] in _BUILDS for step in steps):
+            kinds[section.open[0]] = Kind.CODE  # the heading asks for code that none of its items writes
+    built = {name for step, kind in kinds.items() if kind in _BUILDS for name in step.criteria}
+    for step in (step for step, kind in kinds.items() if kind is Kind.UNSURE and not built.issuperset(step.criteria)):
+        kinds[step] = Kind.CODE  # nothing else builds what it cites
     return kinds
+
+
+def _kind(step: Step, above: Kind, is_whole_task: bool) -> Kind:
+    if step.files is not None:
+        return kind_by_files(step.title, step.files)
+    own = kind_of(step.title, is_whole_task)
+    is_vague = above is not Kind.CODE and own in (Kind.CODE, Kind.UNSURE)
+    return above if above is Kind.TRIAL or (is_vague and not outranks(above, step.title, step.details)) else own
 
 
 def open_groups(plan: Plan, kinds: Kinds) -> list[Group]:
@@ -53,7 +74,7 @@ def open_groups(plan: Plan, kinds: Kinds) -> list[Group]:
         has_code = has_code or any(kinds[step] is Kind.CODE for step in walk(section.steps))
         if not section.open:
             continue
-        work = [step for step in section.open if kinds[step] not in CHANGES_NOTHING]
+        work = [step for step in section.open if kinds[step] not in _CANNOT_LAND_ALONE]
         leads = bool(work and building) and at < building[-1] and _leads(section, work, kinds, has_code)
         if not work and groups and not waiting:
             groups[-1].sections.append(section)
@@ -86,7 +107,7 @@ def type_of(steps: list[Step], kinds: Kinds) -> TaskType:
     is_mostly_ops = work.count(Kind.OPS) >= work.count(Kind.CODE) or not any(step.criteria for step in steps)
     if Kind.OPS in work and is_mostly_ops:
         return "ops"
-    return "feature" if Kind.CODE in work else "refactor"
+    return "feature" if Kind.CODE in work or Kind.UNSURE in work else "refactor"
 
 
 def dependencies(plan: Plan, groups: list[Group]) -> dict[Group, tuple[str, ...]]:

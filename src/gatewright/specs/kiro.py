@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 
 from gatewright.domain.spec import Criterion
-from gatewright.specs.checklist import Box, Checklist, in_file_order
+from gatewright.specs.boxes import Box
+from gatewright.specs.checklist import Checklist, in_file_order
+from gatewright.specs.citations import Citations
+from gatewright.specs.manual_criteria import criterion
 from gatewright.specs.markdown import Heading, Line, entries, lines_of, plain
 from gatewright.specs.plan import Names, Plan, Section, Step, walk
 from gatewright.specs.source import Document
-from gatewright.specs.wording import criterion
+from gatewright.specs.wording import Kind, kind_of
 
 _WORD = r"(?:requirements?|requ[ie]\w{1,9}|req|exigences?|anforderung(?:en)?|требовани\w|要件|要求|需求|요구 ?사항)"
 _REQUIREMENT = re.compile(rf"\W*{_WORD}[ #:-]{{0,3}}0*(\d{{1,4}}(?:\.\d{{1,4}})?[a-z]?)(?![a-z\d])", re.I)
 _NUMBERED = re.compile(r"\W*(?:[^\W\d]+[ -]?){0,2}?0*(\d{1,4}(?:\.\d{1,4})?)(?!\d)")
 _ACCEPTANCE = re.compile(r"\W*(?:acceptance criteri|验收|驗收|受け?入れ?|인수|수용|승인|crit\w+ d)", re.I)
 _CITES = re.compile(rf"(?:^\W*|[_*(])(?:{_WORD}|validates|验证|検証)[*_ ]{{0,3}}[:\uff1a](.*)", re.I)
-_NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,2}[a-z]?(?![a-z\d])"
-_RANGE = re.compile(rf"(?<![\d.])(?<!(?i:NFR)[- ])({_NUMBER})(?: ?(?:[-\u2013~〜]|(?i:to|through)) ?({_NUMBER}))?")
 _COMPANION = re.compile(rf"^#+ {_WORD} ?\d", re.I | re.M)
 
 
@@ -25,8 +26,10 @@ def _companion(checklist: Checklist) -> Document | None:
 
 
 def recognises(checklist: Checklist) -> bool:
-    has_marks = any(box.label.isdigit() or _CITES.search(box.details[-200:]) for box in checklist.boxes)
-    return has_marks or _companion(checklist) is not None
+    if any(_CITES.search(box.details[-200:]) for box in checklist.boxes if box.label):
+        return True
+    has_parents = checklist.document.name == "tasks.md" and any(box.label.isdigit() for box in checklist.boxes)
+    return (has_parents and checklist.is_numbered) or (checklist.is_of_a_folder and _companion(checklist) is not None)
 
 
 def read(checklist: Checklist) -> Plan:
@@ -34,11 +37,14 @@ def read(checklist: Checklist) -> Plan:
     lines = lines_of(document) if document else []
     criteria, stories = _criteria(lines)
     is_numbered = any(box.label for box in checklist.boxes)
-    _nest_by_number(checklist.boxes)
+    for box in (box for box in checklist.boxes if box.label and "." not in box.label):
+        box.parent = None
+    checklist.nest_by_number()
     tops = checklist.nested(lambda box: box.label or not is_numbered)
-    index = _Index(checklist, [each.id for each in criteria])
+    numbers = {each.id: (each.id, each.id.rpartition(".")[0], each.id.partition(".")[0]) for each in criteria}
+    citations = Citations(checklist, numbers, lambda line: found[1] if (found := _CITES.search(line)) else "")
     for top in tops:
-        _cite(top, index, ())
+        citations.link(top)
     _list_leaves(tops)
     sections = _sections(tops) if is_numbered else checklist.sections(tops)
     for section in sections:
@@ -82,53 +88,19 @@ def _requirements(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
     return ((numbers[heading], body) for heading, body in bodies.items())
 
 
-class _Index:
-    """Finds the criteria that a task cites: 1.2, a whole requirement, or a range of either."""
-
-    def __init__(self, checklist: Checklist, ids: list[str]) -> None:
-        self.checklist, self.ids = checklist, ids
-        self.places: dict[str, list[int]] = {}
-        for at, name in enumerate(ids):
-            for key in {name, name.rpartition(".")[0], name.partition(".")[0]}:
-                self.places.setdefault(key, []).append(at)
-
-    def cited_by(self, step: Step) -> tuple[str, ...]:
-        texts = [found[1] for line in (step.title, *step.details.split("\n")) if (found := _CITES.search(line))]
-        places: dict[int, None] = {}
-        for first, last in _RANGE.findall(re.sub(r"\([^()]*\)", "", " ".join(texts))[:1000]):
-            last = f"{first.rpartition('.')[0]}.{last}" if "." in first and last.isdigit() else last
-            start, end = self.places.get(first, []), self.places.get(last)
-            cited = range(start[0], end[-1] + 1) if start and end else start
-            self.checklist.count_citations(len(cited))
-            places.update(dict.fromkeys(cited))
-        return tuple(self.ids[at] for at in places)
-
-
-def _nest_by_number(boxes: list[Box]) -> None:
-    """2.1 is a child of 2, however it is indented."""
-    latest: dict[str, Box] = {}
-    for box in (box for box in boxes if box.label):
-        box.parent = latest.get(box.label.rpartition(".")[0]) or (box.parent if "." in box.label else None)
-        latest[box.label] = box
-
-
-def _cite(step: Step, index: _Index, inherited: tuple[str, ...]) -> None:
-    if not (own := index.cited_by(step)):
-        index.checklist.count_citations(len(inherited))
-    step.criteria = own or inherited
-    for child in step.children:
-        _cite(child, index, step.criteria)
-
-
 def _list_leaves(tops: list[Box]) -> None:
-    """A parent with only optional tasks below it holds the work itself. It is listed where that is the file's way."""
+    """A parent holds the work itself if none of the tasks below it must build anything."""
     families = {step: [child for child in step.children if child.is_item] for step in walk(tops)}
     parents = {step: tasks for step, tasks in families.items() if tasks and step.is_item}
     for parent, tasks in parents.items():
         is_open = not all(task.done for task in tasks)
-        parent.holds_work = all(task.optional for task in tasks) and (is_open or bool(parent.details))
+        below = [step for step in walk(tasks) if step.is_item and not step.optional]
+        builds = any(kind_of(step.title) in (Kind.CODE, Kind.OPS) for step in below)
+        parent.holds_work = not builds and (is_open or bool(parent.details))
         parent.is_item = parent.holds_work and not parent.done and not is_open
+    # Some files list each such parent as a task, with its optional tests level with it.
     holders = [parent for parent, tasks in parents.items() if parent.holds_work and _is_flush(parent, tasks[0])]
+    holders = [parent for parent in holders if all(task.optional for task in parents[parent])]
     for parent in holders if 2 * len(holders) > len(parents) else ():
         parent.is_item = True
 

@@ -12,6 +12,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.text import ESCAPES
 from gatewright.specs.source import MAX_LINES, Document
 
+_LONGEST_EXAMPLE = 300
 _UNSEEN = re.compile(rf"{ESCAPES.pattern}|[\ufeff\u200b]")  # from a terminal, a joined file or a web page
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _FENCE = re.compile(r"\s*+(?:[-*+] ++)?(`{3,9}+(?!.*`)|~{3,9}+(?!.*~))(.*)")
@@ -90,8 +91,19 @@ def _visible(texts: list[str]) -> Iterator[tuple[str, bool]]:
 def _closing(texts: list[str], start: int, opener: str) -> int | None:
     if opener == "<!--":
         return next((at for at in range(start, len(texts)) if "-->" in texts[at]), None)
-    bare = ((at, texts[at].strip()) for at in range(start + 1, len(texts)))
-    return next((at for at, text in bare if text.startswith(opener) and not text.strip(opener[0])), None)
+    # A block of Markdown may show blocks of its own, which writers rarely fence with fewer marks.
+    nests, depth, first = re.search(r"(?:markdown|md)\s*$", texts[start]), 0, None
+    for at in range(start + 1, len(texts)):
+        text = texts[at].strip()
+        if text.startswith(opener) and not text.strip(opener[0]):
+            first, depth = first or at, depth - 1
+            if depth < 0:
+                return at
+        elif nests and text.startswith(opener) and _FENCE.match(text):
+            depth += 1
+        if first and (depth > 1 or at > first + _LONGEST_EXAMPLE):
+            break
+    return first
 
 
 def plain(text: str) -> str:

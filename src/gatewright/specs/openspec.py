@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from gatewright.domain.spec import Criterion
 from gatewright.domain.text import shortened
 from gatewright.specs.checklist import Checklist, in_file_order
+from gatewright.specs.manual_criteria import criterion
 from gatewright.specs.markdown import by_heading, lines_of, plain, prose
 from gatewright.specs.plan import Names, Plan, Section, slug
 from gatewright.specs.source import Document, Source
-from gatewright.specs.wording import criterion
 
 _MAX_FOLDERS_DEEP = 4
 _PROPOSAL = re.compile(r"^## What Changes", re.I | re.M)
@@ -20,12 +20,15 @@ _NUMBER = re.compile(r"(?:(?:phase|task|step) )?(\d+(?:\.\d+)*[a-z]?)\b[.:) -]*"
 
 
 def recognises(checklist: Checklist) -> bool:
-    return bool(checklist.source.named(checklist.document.folder, "proposal.md") or _deltas(checklist))
+    folder = checklist.document.folder
+    if checklist.document.name == "tasks.md":
+        return bool(checklist.source.named(folder, "proposal.md") or _deltas(checklist))
+    return checklist.is_numbered and bool(checklist.beside((), _PROPOSAL) or checklist.beside((), _DELTA))
 
 
 def resembles(checklist: Checklist) -> bool:
-    """With no other file to go by, a plain list of tasks reads best as this format."""
-    return checklist.document.name == "tasks.md" or any(box.label for box in checklist.boxes)
+    """With no other file to go by, tasks that are numbered within their headings read best as this format."""
+    return checklist.document.name == "tasks.md" and checklist.is_numbered
 
 
 def read(checklist: Checklist) -> Plan:

@@ -30,6 +30,7 @@ class Step:
     is_item: bool = True  # else it only heads other items, or is a detail of one
     holds_work: bool = False  # though it is no item
     optional: bool = False
+    files: tuple[str, ...] | None = None  # that it writes, in a format that says
     criteria: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
 

@@ -6,10 +6,10 @@ from gatewright.domain.spec import Criterion
 from gatewright.specs import located_json
 from gatewright.specs.entries import Entry, Ids, check_ids, in_dependency_order
 from gatewright.specs.json_tasks import other_fields, setting, tasks_in, title_of
+from gatewright.specs.manual_criteria import criterion
 from gatewright.specs.plan import Names, Plan, Section, Step, slug
 from gatewright.specs.requirements_yaml import priority_of
 from gatewright.specs.source import Document, Source
-from gatewright.specs.wording import criterion
 
 _STORIES = ("user_stories", "userstories", "stories")
 _CRITERIA = ("acceptance_criteria", "acceptancecriteria", "acceptance", "criteria")

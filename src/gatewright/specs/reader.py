@@ -9,7 +9,16 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Spec
 from gatewright.specs import requirements_yaml
 from gatewright.specs.finding import USUAL_FILES, WHAT_TO_GIVE, main_file
-from gatewright.specs.source import Read, Source, in_tree, on_disk
+from gatewright.specs.source import Document, Read, Source, in_tree, on_disk
+
+
+class OnlyProse(UsageError):
+    """A text in which code finds no tasks. The planner can make some of it."""
+
+    def __init__(self, document: Document) -> None:
+        fix = "write them as `- [ ] Add the cart`, or let `gatewright run --spec` hand it to the planner."
+        super().__init__("it holds no tasks that can be read.", fix, file=document.file, line=1)
+        self.document = document
 
 
 def read_spec(path: Path) -> Spec:
@@ -66,9 +75,8 @@ def _read(source: Source, path: str, tier: int) -> Spec:
 
         if found := read_plan(source, document):
             return assemble(*found, tier)
-        if document.name.endswith((".md", ".markdown")):
-            fix = "number its tasks, as in `- [ ] 1. Add the cart`, or name the file that has them, such as a tasks.md."
-            raise UsageError("it holds no tasks that can be read.", fix, file=document.file, line=1)
+        if not document.name.endswith((".json", ".yaml", ".yml")):
+            raise OnlyProse(document)
         if document.name.endswith(".json") and '"requirements"' not in document.text.lower():
             raise UsageError('it holds no list of "tasks" or "userStories".', WHAT_TO_GIVE, file=document.file, line=1)
     return requirements_yaml.read(document, tier)

@@ -45,7 +45,8 @@ _TYPES = {
 
 def recognises(document: Document) -> bool:
     if document.name.endswith((".md", ".markdown")):
-        return bool(re.search(r"^[ \t]*- id: *[\"']?REQ", document.text, re.I | re.M)) and document.name != "tasks.md"
+        only_quotes_it = document.name == "tasks.md" or re.search(r"(?m)^# Story\b|superpowers:[a-z]", document.text)
+        return bool(re.search(r"^[ \t]*- id: *[\"']?REQ", document.text, re.I | re.M)) and not only_quotes_it
     return bool(FRAGMENT.search(document.text) or ROOT_KEY.search(document.text)) and not document.name.endswith("json")
 
 

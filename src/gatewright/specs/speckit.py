@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from gatewright.domain.spec import Criterion
 from gatewright.domain.text import shortened
-from gatewright.specs.checklist import Box, Checklist, in_file_order
+from gatewright.specs.boxes import Box
+from gatewright.specs.checklist import Checklist, in_file_order
+from gatewright.specs.manual_criteria import criterion
 from gatewright.specs.markdown import Line, by_heading, entries, lines_of, plain, prose
 from gatewright.specs.plan import Names, Plan, Section, walk
-from gatewright.specs.wording import criterion, fails_first
+from gatewright.specs.wording import fails_first
 
 _STORY_WORD = (
     r"(?:user[ -]?story|\bstory|(?<![a-z])US|用户故事|用戶故事|使用者故事|ユーザーストーリー|스토리|история"
@@ -28,7 +30,8 @@ _REQUIREMENT = re.compile(r"\s*[-*+] \W*N?FR-\d", re.I)
 
 def recognises(checklist: Checklist) -> bool:
     labels = [box.label for box in checklist.boxes if box.label and not box.parent]
-    return 2 * sum(label.startswith("T") for label in labels) > len(labels)
+    is_listed = checklist.is_of_a_folder or sum(bool(re.match(r"T\d{3}", label)) for label in labels) > 2
+    return is_listed and 2 * sum(label.startswith("T") for label in labels) > len(labels)
 
 
 def read(checklist: Checklist) -> Plan:

@@ -8,10 +8,10 @@ from gatewright.domain.text import one_line
 from gatewright.specs import located_json
 from gatewright.specs.entries import Entry, Ids, check_ids, in_dependency_order
 from gatewright.specs.json_tasks import setting, tasks_in, title_of
+from gatewright.specs.manual_criteria import criterion
 from gatewright.specs.plan import Plan, Section, Step, slug
 from gatewright.specs.requirements_yaml import priority_of
 from gatewright.specs.source import Document, Source
-from gatewright.specs.wording import criterion
 
 _DONE = ("done", "completed", "complete")
 _SET_ASIDE = ("cancelled", "canceled", "deferred")

@@ -1,0 +1,99 @@
+"""BMAD: one story or quick spec in a file, with its acceptance criteria and the tasks that cite them."""
+
+import re
+from itertools import groupby
+
+from gatewright.specs.acceptance import ACCEPTANCE, Block, Criteria, blocks
+from gatewright.specs.boxes import Box
+from gatewright.specs.checklist import Checklist, in_file_order
+from gatewright.specs.markdown import Heading, Line, entries, prose
+from gatewright.specs.plan import Plan, Section, Step
+
+_TITLE = re.compile(r"\W*(?:(?:user )?story\b|tech[- ]?spec\b|故事|스토리|hist[oó]ria\b)", re.I)
+_OWN_HEADING = re.compile(r"\W*(?:story$|tasks ?(?:/|&|and) ?(?:sub-?tasks|acceptance)|dev agent record)", re.I)
+_TASKS = re.compile(
+    r"\b(?:(?:sub-?)?tasks?|t[âa]ches|tare[fa]a?s|aufgaben|задачи)\b|任[务務]|タスク|작업|태스크"
+    r"|^\W*(?:implementation (?:plan|steps|checklist)|review (?:findings|follow-?ups))",
+    re.I,
+)
+# What is written there repeats the criteria and the tasks, or reports on them.
+_RECORD = re.compile(r"\W*(?:dev (?:agent record|notes)|qa\b|(?:senior developer|code) review|change ?log)", re.I)
+_IS_DONE = re.compile(r"^\W*status\W+(?:done|completed?)\b", re.I | re.M)
+_CITATION = re.compile(r"\s*[(\[\uff08]ACs?\b[^()]{0,200}[)\]\uff09]", re.I)
+
+
+def recognises(checklist: Checklist) -> bool:
+    headings = [line.under[-1].title for line in checklist.lines if line.is_heading]
+    is_titled = bool(headings and _TITLE.match(headings[0]))
+    if checklist.document.name == "tasks.md" or not (is_titled or any(map(_OWN_HEADING.match, headings))):
+        return False
+    return len(_criteria_blocks(checklist)) == 1 or any(_is_in_tasks(box.under) for box in checklist.boxes)
+
+
+def read(checklist: Checklist) -> Plan:
+    criteria, listings = Criteria(), _criteria_blocks(checklist)
+    for block in listings:
+        criteria.add(block)
+    listed = {line for block in listings for line in (block.label, *block.lines)}
+
+    def is_task(box: Box) -> bool:
+        return box.own_lines[0] not in listed and _is_in_tasks(box.own_lines[0].under)
+
+    if not any(map(is_task, checklist.boxes)):
+        checklist.take_headings_as_tasks()
+    checklist.leave_out(listed)
+    tops = checklist.nested(is_task)
+    citations = criteria.citations(checklist)
+    for top in tops:
+        citations.link(top, citations.within(top.under[-1].title) if top.under else ())
+    sections = _sections(tops) or _without_boxes(checklist, listed, criteria)
+    for step in (section.steps[0] for section in sections):
+        step.done |= not step.tick and bool(_IS_DONE.search(checklist.document.text[:2000]))
+    notes = checklist.notes(tops, "outside its tasks, ")
+    notes += [] if criteria.found else ["No acceptance criteria were found."]
+    context = prose(line for line in checklist.apart_from(tops) if line not in listed and not _is_report(line))
+    return Plan(in_file_order(sections), criteria.found, [checklist.document.file], context, notes)
+
+
+def _criteria_blocks(checklist: Checklist) -> list[Block]:
+    found = list(blocks(checklist.lines, ACCEPTANCE))
+    own = [each for each in found if not any(_RECORD.match(heading.title) for heading in each.label.under[1:])]
+    return [each for each in own if each.label.is_heading] or own or found[:1]
+
+
+def _is_in_tasks(under: tuple[Heading, ...]) -> bool:
+    titles = [each.title for each in under if each.level > 1]
+    first = next((at for at, title in enumerate(titles) if _TASKS.search(title)), None)
+    return first is not None and not any(map(_RECORD.match, titles[: first + 1]))
+
+
+def _is_report(line: Line) -> bool:
+    return any(_RECORD.match(each.title) and "notes" not in each.title.lower() for each in line.under[1:])
+
+
+def _without_boxes(checklist: Checklist, listed: set[Line], criteria: Criteria) -> list[Section]:
+    """The tasks are a numbered list, or else the story is one task."""
+    lines = [line for line in checklist.lines if line not in listed and _is_in_tasks(line.under)]
+    steps, citations = [], criteria.citations(checklist)
+    for number, (_, text) in enumerate(entries(lines), 1):
+        title, _, details = text.partition("\n")
+        steps.append(Step(str(number), title, number, details=details, criteria=citations.within(text)))
+    whole = Step("story", checklist.title or "The story", 0, criteria=tuple(each.id for each in criteria.found))
+    return [Section(step.id, step.title, [step]) for step in steps or [whole]]
+
+
+def _sections(tops: list[Box]) -> list[Section]:
+    """One for each task. Bare checkboxes in a row are the edits of one change, and cannot land apart."""
+
+    def unit(top: Box) -> object:
+        is_bare = top.tick and not top.children and not _CITATION.search(top.title)
+        return top.under if is_bare else top
+
+    sections = []
+    for _, run in groupby(tops, unit):
+        first, *others = run
+        heading = first.under[-1] if others and first.under else None
+        title = first.title if not heading else heading.title if heading.level > 2 else first.under[0].title
+        title = re.sub(r"(?i)^task [\d.]+\W+", "", _CITATION.sub("", title)).replace("**", "")
+        sections.append(Section("" if others else first.label, title, [first, *others]))
+    return sections
