@@ -152,6 +152,13 @@ def test_untested_boundaries_alone_fail_only_critical_paths(strict, expected):
     assert [each.severity for each in low_score(fates, 60, subject="all", sampled=False, strict=strict)] == [expected]
 
 
+@pytest.mark.parametrize(("names", "expected"), [("aaaa", "warning"), ("abcd", "error")])
+def test_one_unchecked_statement_in_many_places_is_one_gap(names, expected):
+    code = "".join(f"def f{at}(pool):\n    pool.release_{name}()\n" for at, name in enumerate(names))
+    fates = dict.fromkeys(small_faults(syntax.parse("a.py", code.encode()), EVERY_LINE), Fate.SURVIVED)
+    assert [each.severity for each in low_score(fates, 60, subject="all", sampled=False)] == [expected]
+
+
 @pytest.mark.parametrize(
     ("code", "reading", "expected"),
     [

@@ -32,11 +32,7 @@ def low_score(
     if not fates or percent_killed(fates) >= threshold:
         return
     alive = survivors(fates)
-    weighty = {
-        mutant: fate
-        for mutant, fate in fates.items()
-        if strict or threshold == 100 or fate is Fate.KILLED or not mutant.is_slight
-    }
+    weighty = fates if strict or threshold == 100 else _weighty(fates)
     is_sure = _is_surely_low(weighty, threshold, sampled=sampled or (len(fates) > _MANY and not strict))
     message = (
         f"The tests notice {len(fates) - len(alive)} of {len(fates)} faults put into {subject}, and {threshold:g}% is "
@@ -47,6 +43,13 @@ def low_score(
     yield Finding(
         rule="weak-tests", message=message, file=first.path, line=first.lines[0], severity=severity, subject=subject
     )
+
+
+def _weighty(fates: Fates) -> Fates:
+    """Without slight survivors. A statement that stands in several places, such as a clean-up, is one gap."""
+    kept = (each for each, fate in fates.items() if fate is Fate.KILLED or not each.is_slight)
+    distinct = {(each.change, fates[each]) if each.is_effect else each: each for each in kept}
+    return {mutant: fates[mutant] for mutant in distinct.values()}
 
 
 def _is_surely_low(fates: Fates, threshold: float, *, sampled: bool) -> bool:
