@@ -99,6 +99,7 @@ def test_a_task_and_its_subtasks_cite_criteria(cited, numbers):
 
 def test_a_storys_records_hold_neither_tasks_nor_criteria():
     more = "### Review Follow-ups (AI)\n- [ ] Mend it\n## Dev Notes\nUse cents.\n"
+    more += "## Tools\n### Quality Gate Tasks\n- [x] Scan it\n"
     more += "## QA Results\n### Acceptance Criteria\n1. A is met\n### Tasks checked\n- [ ] Look again\n"
     spec = read(story(tasks="- [x] Lend (AC: 1)\n", more=more))
     assert [item.title for item in spec.items][1:] == ["Mend it"] and len(spec.criteria) == 3
@@ -115,7 +116,12 @@ def test_the_edits_of_a_quick_spec_land_together():
 
 @pytest.mark.parametrize(
     ("tasks", "titles"),
-    [("", ["Story 2.3: Loans"]), ("1. Lend\n2. Fine\n", ["Lend", "Fine"]), ("### Task 1: Lend\nNow.\n", ["Lend"])],
+    [
+        ("", ["Story 2.3: Loans"]),
+        ("1. Lend\n2. Fine\n", ["Lend", "Fine"]),
+        ("### Task 1: Lend\nNow.\n", ["Lend"]),
+        ("### Step 1: Lend\n1. a\n2. b\n", ["Step 1: Lend"]),
+    ],
 )
 def test_a_story_without_checkboxes_keeps_its_criteria(tasks, titles):
     spec = read(story(tasks=tasks))
@@ -155,7 +161,7 @@ Expected: PASS
 
 - [ ] **Step 1: Look**
 
-### Task 4: Loans
+### Phase 2 — Task 4: Loans
 
 - [x] **Step 1: Write it**
 """

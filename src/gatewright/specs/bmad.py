@@ -1,12 +1,12 @@
 """BMAD: one story or quick spec in a file, with its acceptance criteria and the tasks that cite them."""
 
 import re
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from gatewright.specs.acceptance import ACCEPTANCE, Block, Criteria, blocks
 from gatewright.specs.boxes import Box
 from gatewright.specs.checklist import Checklist, in_file_order
-from gatewright.specs.markdown import Heading, Line, entries, prose
+from gatewright.specs.markdown import Heading, Line, by_heading, entries, prose
 from gatewright.specs.plan import Plan, Section, Step
 
 _TITLE = re.compile(r"\W*(?:(?:user )?story\b|tech[- ]?spec\b|故事|스토리|hist[oó]ria\b)", re.I)
@@ -18,6 +18,7 @@ _TASKS = re.compile(
 )
 # What is written there repeats the criteria and the tasks, or reports on them.
 _RECORD = re.compile(r"\W*(?:dev (?:agent record|notes)|qa\b|(?:senior developer|code) review|change ?log)", re.I)
+_NUMBERED = re.compile(r"(?:(?:phase|step|part) )?\d+[.:\uff1a]? ", re.I)
 _IS_DONE = re.compile(r"^\W*status\W+(?:done|completed?)\b", re.I | re.M)
 _CITATION = re.compile(r"\s*[(\[\uff08]ACs?\b[^()]{0,200}[)\]\uff09]", re.I)
 
@@ -27,7 +28,9 @@ def recognises(checklist: Checklist) -> bool:
     is_titled = bool(headings and _TITLE.match(headings[0]))
     if checklist.document.name == "tasks.md" or not (is_titled or any(map(_OWN_HEADING.match, headings))):
         return False
-    return len(_criteria_blocks(checklist)) == 1 or any(_is_in_tasks(box.under) for box in checklist.boxes)
+    return len(_criteria_blocks(checklist)) == 1 or bool(
+        _lines_of_tasks(checklist) & {box.own_lines[0] for box in checklist.boxes}
+    )
 
 
 def read(checklist: Checklist) -> Plan:
@@ -35,9 +38,10 @@ def read(checklist: Checklist) -> Plan:
     for block in listings:
         criteria.add(block)
     listed = {line for block in listings for line in (block.label, *block.lines)}
+    of_tasks = _lines_of_tasks(checklist) - listed
 
     def is_task(box: Box) -> bool:
-        return box.own_lines[0] not in listed and _is_in_tasks(box.own_lines[0].under)
+        return box.own_lines[0] in of_tasks
 
     if not any(map(is_task, checklist.boxes)):
         checklist.take_headings_as_tasks()
@@ -46,7 +50,7 @@ def read(checklist: Checklist) -> Plan:
     citations = criteria.citations(checklist)
     for top in tops:
         citations.link(top, citations.within(top.under[-1].title) if top.under else ())
-    sections = _sections(tops) or _without_boxes(checklist, listed, criteria)
+    sections = _sections(tops) or _without_boxes(checklist, of_tasks, criteria)
     for step in (section.steps[0] for section in sections):
         step.done |= not step.tick and bool(_IS_DONE.search(checklist.document.text[:2000]))
     notes = checklist.notes(tops, "outside its tasks, ")
@@ -61,21 +65,29 @@ def _criteria_blocks(checklist: Checklist) -> list[Block]:
     return [each for each in own if each.label.is_heading] or own or found[:1]
 
 
-def _is_in_tasks(under: tuple[Heading, ...]) -> bool:
-    titles = [each.title for each in under if each.level > 1]
-    first = next((at for at, title in enumerate(titles) if _TASKS.search(title)), None)
-    return first is not None and not any(map(_RECORD.match, titles[: first + 1]))
+def _lines_of_tasks(checklist: Checklist) -> set[Line]:
+    """Under the highest headings that speak of tasks. One deep in another chapter is that chapter's business."""
+    levels = {line: _level_of_tasks(line.under) for line in checklist.lines}
+    highest = min(filter(None, levels.values()), default=None)
+    return {line for line, level in levels.items() if level and level == highest}
+
+
+def _level_of_tasks(under: tuple[Heading, ...]) -> int | None:
+    chapters = takewhile(lambda each: not _RECORD.match(each.title), (each for each in under if each.level > 1))
+    return next((each.level for each in chapters if _TASKS.search(each.title)), None)
 
 
 def _is_report(line: Line) -> bool:
     return any(_RECORD.match(each.title) and "notes" not in each.title.lower() for each in line.under[1:])
 
 
-def _without_boxes(checklist: Checklist, listed: set[Line], criteria: Criteria) -> list[Section]:
-    """The tasks are a numbered list, or else the story is one task."""
-    lines = [line for line in checklist.lines if line not in listed and _is_in_tasks(line.under)]
+def _without_boxes(checklist: Checklist, of_tasks: set[Line], criteria: Criteria) -> list[Section]:
+    """The tasks are numbered headings or a numbered list, or else the story is one task."""
+    lines = [line for line in checklist.lines if line in of_tasks]
+    parts = ((each.title, body) for each, body in by_heading(lines).items() if _NUMBERED.match(each.title))
+    texts = [f"{title}\n{prose(body[1:])}" for title, body in parts] or [text for _, text in entries(lines)]
     steps, citations = [], criteria.citations(checklist)
-    for number, (_, text) in enumerate(entries(lines), 1):
+    for number, text in enumerate(texts, 1):
         title, _, details = text.partition("\n")
         steps.append(Step(str(number), title, number, details=details, criteria=citations.within(text)))
     whole = Step("story", checklist.title or "The story", 0, criteria=tuple(each.id for each in criteria.found))

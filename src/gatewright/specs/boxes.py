@@ -19,7 +19,8 @@ _ID = re.compile(
     rf"[\\*_`\].:)\uff0e\uff1a、]{{0,4}}?(?=[^\\*\].:)\uff0e\uff1a、]|$)\s*+(?:[-\u2013—:]\s++)?(?P<after>{_TAGS})"
 )
 TASK_HEADING = re.compile(
-    r"#{2,6}\s++[^\w\n]{0,8}(?:x\] )?(?:task|t[âa]che|tarefa|tarea|aufgabe|задача|任[务務]|タスク|작업) ?#?"
+    r"#{2,6}\s++[^\w\n]{0,8}(?:x\] )?(?:\w{1,12} [\dA-Z.]{1,5} ?[-\u2013—:/·,] ?)?"
+    r"(?:task|t[âa]che|tarefa|tarea|aufgabe|задача|任[务務]|タスク|작업) ?#?"
     r"(?P<id>[A-Z]{0,3}-?\d{1,4}[a-z]?(?:[.-][A-Z]?\d{1,4}[a-z]?){0,3}|(?-i:[A-Z]))(?![a-z\d\u2013-])\**\s*+[.:\uff1a)\u2013—-]?",
     re.I,
 )

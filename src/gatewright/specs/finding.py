@@ -18,7 +18,7 @@ USUAL_FILES = (
 )
 _SOURCES = ("spec.md", "requirements.md", "bugfix.md", "proposal.md")
 # What each format's tool writes beside the tasks and the criteria.
-_GUIDES = {
+GUIDES = {
     "speckit": ("plan.md", "research.md", "data-model.md", "quickstart.md", "contracts", "checklists"),
     "kiro": ("design.md",),
     "openspec": ("design.md", "specs"),
@@ -49,14 +49,14 @@ def _belongs(source: Source, given: Document, tasks: Document) -> bool:
     if _stands_alone(tasks) or not (found := read_plan(source, tasks)):
         return False
     format_name, plan = found
-    guides = {*_GUIDES["speckit"], *_GUIDES["kiro"]}
+    guides = {*GUIDES["speckit"], *GUIDES["kiro"]}
     sources = [file for file in plan.files[1:] if posixpath.basename(file).lower() not in guides]
     if given.file in sources:
         return True
     if _has_ids(source, given) and given.folder == tasks.folder:
         return False
     name = given.file.removeprefix(posixpath.join(tasks.folder, "")).partition("/")[0].lower()
-    return (name in _SOURCES and tasks.name == "tasks.md") or (bool(sources) and name in _GUIDES.get(format_name, ()))
+    return (name in _SOURCES and tasks.name == "tasks.md") or (bool(sources) and name in GUIDES.get(format_name, ()))
 
 
 def _stands_alone(document: Document) -> bool:

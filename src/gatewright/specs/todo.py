@@ -11,7 +11,7 @@ from gatewright.specs.plan import Plan, Section, walk
 
 _AFTERTHOUGHT = re.compile(r"verif|validat|\btest|checklist|\bQA\b|questions|review|prerequisite|验证|测试", re.I)
 _NOT_WANTED = re.compile(r"\W*(?:out of scope|non-?goals|won'?t (?:do|fix)|not (?:doing|planned)|cancell?ed)", re.I)
-_ENTRY = re.compile(r"(?:[-*+]|\d+[.)]) +(?![✅✓✔]|~~)\S")
+_ENTRY = re.compile(r"(?:[-*+]|\d+[.)]) +(?![✅✓✔]|~~|\[.?\])\S")
 
 
 def recognises(checklist: Checklist) -> bool:
