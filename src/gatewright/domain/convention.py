@@ -17,6 +17,7 @@ Form = tuple[str, ...]  # pieces such as "({scope})". One whose field is empty i
 CONVENTIONAL: Form = ("{type}", "({scope})", ": ", "{subject}")
 USUAL_TYPES = ("feat", "fix", "docs", "refactor", "test", "ci", "build", "chore", "perf", "style", "revert")
 USUAL_WIDTH = 72
+_ANYWHERE = ("src", "lib", "test", "tests")  # nearly every change has a file there
 _BRANCH_WORDS = 40
 
 
@@ -53,7 +54,8 @@ class Convention(Struct, frozen=True, kw_only=True, omit_defaults=True):
     full_stop: bool = False
     header_limit: int = USUAL_WIDTH
     line_limit: int = USUAL_WIDTH
-    sign_off: str = ""  # the author's name and address
+    signs_off: bool = False
+    author: str = ""  # the name and address to sign off with
     ticket: str = ""  # the one that this work is for: "SHOP-12" or "#12"
     branch: Form = ()
     branch_types: tuple[str, ...] = ()
@@ -77,7 +79,7 @@ class Convention(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def message(self, headline: str, paragraphs: Iterable[str], trailers: Iterable[str]) -> str:
         refers = [f"Refs: {self.ticket}"] if self.ticket and self.ticket not in headline else []
-        signed = [f"Signed-off-by: {self.sign_off}"] if self.sign_off else []
+        signed = [f"Signed-off-by: {self.author}"] if self.signs_off else []
         body = ("\n".join(map(self._wrapped, each.splitlines())) for each in paragraphs)
         return "\n\n".join(filter(None, [headline, *body, "\n".join([*trailers, *refers, *signed])])) + "\n"
 
@@ -117,7 +119,8 @@ class Convention(Struct, frozen=True, kw_only=True, omit_defaults=True):
         places = [f"/{re.sub(r'[.][^/.]*$', '', path).lower()}/" for path in files]
         words = re.findall(r"[\w/-]+", title.lower())
         hits = {
-            scope: sum(f"/{scope.lower()}/" in place for place in places) + words.count(scope.lower())
+            scope: sum(f"/{scope.lower()}/" in place for place in places if scope not in _ANYWHERE)
+            + words.count(scope.lower())
             for scope in self.scopes
         }
         if any(hits.values()):
@@ -131,7 +134,7 @@ class Convention(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def _wrapped(self, line: str) -> str:
         indent = "  " if line.startswith("- ") else ""
-        return textwrap.fill(line, self.line_limit, subsequent_indent=indent, break_on_hyphens=False)
+        return textwrap.fill(line, max(self.line_limit, 20), subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _type(purpose: Purpose, types: Sequence[str]) -> str:
