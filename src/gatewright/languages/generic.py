@@ -9,12 +9,24 @@ from typing import TYPE_CHECKING
 
 from gatewright.domain.files import SOURCE_CODE, Kind, kind_of
 from gatewright.domain.settings.section import Command
-from gatewright.languages.protocol import Advice, Analyser, Build, Building, Purpose, Role, Toolchain
+from gatewright.languages.protocol import (
+    Advice,
+    Analyser,
+    Build,
+    Building,
+    Instructing,
+    Lending,
+    OwnCommand,
+    Purpose,
+    Role,
+    Toolchain,
+)
 from gatewright.languages.reports import BadReport
 from gatewright.languages.reports.junit import read_junit, with_unique_ids
 from gatewright.languages.reports.lines import read_coverage
 from gatewright.languages.runs import Coverage, FileCoverage, Problem, Selection, TestRun
 from gatewright.languages.shared.running import NoResults, agreeing_with_exit, run_runner
+from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.project import Checkout, Project
 from gatewright.workspace.trees import Tree
@@ -71,6 +83,13 @@ class AnyCommand:
     def prepare(self, checkout: Checkout) -> None:
         if self._known:
             self._known.prepare(checkout)
+
+    def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
+        return self._known.lend(worktree, agents) if isinstance(self._known, Lending) else agents
+
+    def commands(self) -> list[OwnCommand]:
+        known = self._known.commands() if isinstance(self._known, Instructing) else ()
+        return [OwnCommand("tests", self.runner), *(each for each in known if each.purpose != "tests")]
 
     def run_tests(self, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:
         """Every test runs, whatever is selected."""

@@ -1,12 +1,13 @@
 """What the gates need from a language's tools."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding
 from gatewright.languages.runs import Selection, TestRun
 from gatewright.repo.process import Outcome
+from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
@@ -66,6 +67,28 @@ class Building(Protocol):
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
         """The builds that `tree` asks for, and that a change to these files may break."""
+
+
+class OwnCommand(NamedTuple):
+    purpose: Literal["tests", "types", "lint", "build"]  # the gate that asks the same
+    command: str  # for a shell
+    folder: str = ""  # from the project's
+
+
+@runtime_checkable
+class Instructing(Protocol):
+    """A toolchain that can tell an agent how to check its own work."""
+
+    def commands(self) -> Iterable[OwnCommand]:
+        """The base's, as they work in a prepared worktree. They end by themselves, and edit no source."""
+
+
+@runtime_checkable
+class Lending(Protocol):
+    """A toolchain whose commands need more in an agent's worktree than `prepare` puts there."""
+
+    def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
+        """Returns the agent's sandbox with what it must show."""
 
 
 class Analyser(Protocol):

@@ -35,12 +35,16 @@ def modules(tree: Tree) -> list[str]:
 
 
 def run_go(checkout: Checkout, module: str, arguments: Sequence[str], timeout: float) -> Outcome:
+    env = {"GOWORK": "off"} if is_left_out(checkout.tree, module) else None
+    return run_runner(checkout, ["go", *arguments], timeout, env, module)
+
+
+def is_left_out(project: Tree, module: str) -> bool:
     """In a module that the go.work above it leaves out, go finds no package until the workspace is switched off."""
-    tree, own = checkout.tree.outer, PurePosixPath(checkout.tree.root, module)
+    tree, own = project.outer, PurePosixPath(project.root, module)
     work = next((folder / "go.work" for folder in (own, *own.parents) if str(folder / "go.work") in tree), None)
     words = re.findall(r'[^\s"()]+', re.sub(r"//.*|=>.*", "", tree.text(str(work)))) if work else []
-    is_left_out = work and all(posixpath.normpath(work.parent / word) != str(own) for word in words)
-    return run_runner(checkout, ["go", *arguments], timeout, {"GOWORK": "off"} if is_left_out else None, module)
+    return bool(work and all(posixpath.normpath(work.parent / word) != str(own) for word in words))
 
 
 def documents(text: str) -> Iterator[Any]:

@@ -5,16 +5,16 @@ import posixpath
 import re
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.languages.go import constraints, profile, testing
-from gatewright.languages.go.packages import EXAMPLES, IGNORED, modules, packages, run_go
+from gatewright.languages.go.packages import EXAMPLES, IGNORED, is_left_out, modules, packages, run_go
 from gatewright.languages.go.vet import Vet
-from gatewright.languages.protocol import Advice, Analyser, Build, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role
 from gatewright.languages.reports.junit import with_unique_ids
 from gatewright.languages.runs import Coverage, Selection, TestCase, TestRun
 from gatewright.languages.shared.running import NoResults
@@ -110,6 +110,13 @@ class Go:
         from gatewright.languages.go.warm import GoWorker
 
         return nullcontext(GoWorker(checkout, plan) if plan.patches else None)
+
+    def commands(self) -> Iterator[OwnCommand]:
+        for module in modules(self._tree):
+            go = "GOWORK=off go" if is_left_out(self._tree, module) else "go"
+            yield OwnCommand("tests", f"{go} test ./...", module)
+            yield OwnCommand("lint", f"{go} vet ./...", module)
+            yield OwnCommand("build", f"{go} build -o {os.devnull} ./...", module)
 
     def affected(self, tree: Tree, paths: Sequence[str]) -> list[str]:
         folders = {posixpath.dirname(path.partition("testdata/")[0]) for path in paths if self.role(path)}

@@ -18,6 +18,7 @@ _TEST_BLOCK = re.compile(
 
 class Gradle(BuildTool):
     name, program, wrapper = "Gradle", "gradle", "gradlew"
+    unattended, compiles = "--no-daemon", "assemble"
     started = re.compile(r"^BUILD (SUCCESSFUL|FAILED)", re.MULTILINE)
     lacks = re.compile(r"^\W*Could not resolve all |^Plugin \[id: .*\] was not found", re.MULTILINE)
     broke = re.compile(r"^Execution failed for task ", re.MULTILINE)

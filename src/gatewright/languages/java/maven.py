@@ -19,6 +19,7 @@ _EXTENSION = "<extension><groupId>{}</groupId><artifactId>{}</artifactId><versio
 
 class Maven(BuildTool):
     name, program, wrapper = "Maven", "mvn", "mvnw"
+    unattended, compiles = "--batch-mode", "compile"
     started = re.compile(r"^\[(INFO|WARNING|ERROR)\]|^Tests run:", re.MULTILINE)
     lacks = re.compile(
         r"^\[(ERROR|FATAL)\].*(in offline mode|requires online mode|Could not (transfer|find) artifact"

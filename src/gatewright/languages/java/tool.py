@@ -28,6 +28,8 @@ class BuildTool(ABC):
     name: str
     program: str
     wrapper: str
+    unattended: str  # the option for a run that nobody watches
+    compiles: str  # the goal or task
     started: re.Pattern[str]  # in its output, unless a wrapper could not get it
     lacks: re.Pattern[str]  # a dependency or a plugin is not on this machine
     broke: re.Pattern[str]  # something other than a test has failed

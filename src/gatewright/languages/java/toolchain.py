@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 
@@ -11,16 +12,17 @@ from gatewright.languages.java.gradle import Gradle
 from gatewright.languages.java.layout import Classes, Layout, has_tests, stem
 from gatewright.languages.java.maven import Maven
 from gatewright.languages.java.tool import BuildTool, Request, output
-from gatewright.languages.protocol import Advice, Analyser, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, OwnCommand, Purpose, Role
 from gatewright.languages.reports import BadReport
 from gatewright.languages.reports.junit import with_unique_ids
 from gatewright.languages.runs import Problem, Result, Selection, TestCase, TestRun
 from gatewright.languages.shared.running import NoResults, no_report, outside_tests
 from gatewright.repo.process import Outcome
+from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace import environment, isolation, variables
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.project import Checkout, Project
-from gatewright.workspace.trees import Tree
+from gatewright.workspace.trees import FILE, Tree
 
 
 def tool_of(tree: Tree) -> BuildTool | None:
@@ -60,13 +62,24 @@ class Java:
         return jacoco.installed()
 
     def prepare(self, checkout: Checkout) -> None:
-        if checkout.is_an_agents:  # its sandbox is another, with downloads of its own
+        if checkout.is_an_agents:  # its sandbox is another; see `lend`
             return
         downloads.lend(checkout, self._project.repo)
         with self._linking:
             if not self._is_linked:
                 downloads.link(checkout, self._project.repo)
                 self._is_linked = True
+
+    def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
+        downloads.lend(theirs := replace(worktree, sandbox=agents), self._project.repo)
+        downloads.link(theirs, self._project.repo)
+        return theirs.sandbox
+
+    def commands(self) -> Iterator[OwnCommand]:
+        tool, wrapper = self._tool, self._project.base.entries.get(self._tool.wrapper)
+        start = f"{'sh ' if wrapper.mode == FILE else './'}{tool.wrapper}" if wrapper else tool.program
+        yield OwnCommand("tests", f"{start} {tool.unattended} test")
+        yield OwnCommand("build", f"{start} {tool.unattended} {tool.compiles}")
 
     def run_tests(self, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:
         tree, data = checkout.tree, checkout.scratch / "jacoco.exec"

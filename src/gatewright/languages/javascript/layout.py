@@ -117,6 +117,10 @@ class Layout:
     def launches(self) -> list[Launch]:
         return _launches(self.steps)
 
+    def is_scripted(self, folder: str) -> bool:
+        """Whether the test script of this package starts a runner."""
+        return bool(_launches(self._scripted.get(folder, [])))
+
     @property
     def runs_its_own(self) -> bool:
         """Whether the test script runs a file of the project's, which may be its whole test runner."""

@@ -5,13 +5,13 @@ import posixpath
 import re
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from msgspec.structs import replace
 
 from gatewright.languages.behaviour import Explorer
-from gatewright.languages.javascript import building, lines, manifest, modules, thresholds
+from gatewright.languages.javascript import building, commands, lines, manifest, modules, thresholds
 from gatewright.languages.javascript.checkers.linters import LINTERS, Linter
 from gatewright.languages.javascript.checkers.tsc import Tsc
 from gatewright.languages.javascript.imports import reached
@@ -20,7 +20,7 @@ from gatewright.languages.javascript.script import Command
 from gatewright.languages.javascript.session import NODE_FILES
 from gatewright.languages.javascript.testing import ScriptRun
 from gatewright.languages.proposals import table_for
-from gatewright.languages.protocol import Advice, Analyser, Build, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role
 from gatewright.languages.runs import Problem, Selection, TestRun
 from gatewright.languages.shared.running import NoResults
 from gatewright.languages.warm import Plan, Worker
@@ -122,6 +122,9 @@ class JavaScript:
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
         return building.builds(tree, changed)
+
+    def commands(self) -> Iterator[OwnCommand]:
+        return commands.commands(self.layout(self._project.base), self.analysers("types"), self.analysers("lint"))
 
     def affected(self, tree: Tree, paths: Sequence[str]) -> list[str]:
         return sorted(reached(tree, paths).intersection(self.layout(tree).files(Role.TEST)))

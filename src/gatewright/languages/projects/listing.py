@@ -90,11 +90,12 @@ class Projects:
         inner = (_FromAbove(each, toolchain) for each in sharing for toolchain in self.toolchains(each))
         return [*self.toolchains(self.whole), *inner]
 
-    def prepare(self, project: Project, checkout: Checkout) -> None:
-        """Make a project's tools usable in a checkout of the whole, beside those of the others."""
+    def prepare(self, project: Project, checkout: Checkout) -> Checkout:
+        """Make a project's tools usable in a checkout of the whole, beside the others'. Returns its part of that."""
         with environment.inside(project, checkout, self.toolchains(project)) as own:
             for toolchain in self.toolchains(project):
                 toolchain.prepare(own)
+        return own
 
     def reached(self, changed: Sequence[str]) -> dict[str, list[str]]:
         """The root of each project that these files lie in or can break, with those of them that lie outside it."""

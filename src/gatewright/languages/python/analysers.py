@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -99,6 +99,24 @@ class Checker:
             for number, (use, wanted) in enumerate(self._runs, 1)
         }
         return in_parts(parts, lambda _, error: isinstance(error, NoReport))
+
+    def program(self, checkout: Checkout) -> Program:
+        """That of its first use."""
+        use, wanted = self._runs[0]
+        return provide(self.project, self.surroundings, checkout, self.name, wanted, is_isolated=use.is_isolated)
+
+    def command_lines(self) -> Iterator[tuple[str, list[str]]]:
+        """For a person or an agent: the folder and the arguments of each use, without options that edit files."""
+        tree = self.rules.tree
+        for use, _ in self._runs:
+            options, named = options_and_targets(use.call, (tree,))
+            if self.kind.purpose == "types":
+                targets = self._targets(tree, replace(use, hook=None), options, named, ()) or []
+            else:
+                targets = [path for target in named for path in _matches(target, tree)]
+            paths = [os.path.relpath(f"/project/{path}", f"/project/{use.call.folder}") for path in targets]
+            no_fix = ["--no-fix"] if self.name == "ruff" and self._settings(tree, use.call.folder).get("fix") else []
+            yield use.call.folder, [*self.kind.command, *without(options, self.kind.dropped), *no_fix, *paths]
 
     def _found(self, checkout: Checkout, use: Use, wanted: dict[str, str], paths: Sequence[str]) -> list[Finding]:
         said = self._said(checkout, use, wanted, paths)

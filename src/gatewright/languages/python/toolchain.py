@@ -9,13 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gatewright.languages.behaviour import Explorer
-from gatewright.languages.protocol import Advice, Build, Purpose, Role
-from gatewright.languages.python import analysers, building, exclusions, installs
+from gatewright.languages.protocol import Advice, Build, OwnCommand, Purpose, Role
+from gatewright.languages.python import analysers, building, commands, exclusions, installs
 from gatewright.languages.python.layout import Layout, is_native_source
 from gatewright.languages.python.sections import COVERAGE, PYTEST
 from gatewright.languages.python.surroundings import Surroundings
 from gatewright.languages.python.testing import Runner
 from gatewright.languages.runs import Coverage, Problem, Selection, TestRun
+from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace.cache import digest
 from gatewright.workspace.project import CannotRun, Checkout, Project
 from gatewright.workspace.trees import SYMLINK, Tree
@@ -98,20 +99,39 @@ class Python:
             if test_files and any(map(self._uses_pytest, (self._project.base, tree))):
                 return None
             runner = "unittest"  # the base of a move to pytest; or no tests, and it lists the lines that did not run
-        # With no settings of its own, pytest also collects the files that unittest would.
-        names = [
-            *self._layout.test_names,
-            *(f"*/{path}" for path in test_files if not self._layout.is_named_as_test(path)),
-        ]
-        options = (
-            []
-            if PYTEST.is_configured(self._layout.at_home(tree))
-            else [f"--override-ini=python_files={shlex.join(names)}"]
-        )
+        options = self._collecting(tree)
         options += [f"--ignore={checkout.folder / folder}" for folder in tree.hidden]
         if interpreter is not self._surroundings.own:
             options += [f"-pno:{name}" for name in installs.stale_plugins(interpreter, self._surroundings.own)]
         return Runner(runner, checkout, sources, test_files, options, self._layout.home)
+
+    def _collecting(self, tree: Tree) -> list[str]:
+        """With no settings of its own, pytest also collects the files that unittest would."""
+        layout = self._layout
+        if PYTEST.is_configured(layout.at_home(tree)):
+            return []
+        others = (f"*/{path}" for path in layout.files(tree, Role.TEST) if not layout.is_named_as_test(path))
+        return [f"--override-ini=python_files={shlex.join([*layout.test_names, *others])}"]
+
+    def commands(self) -> Iterator[OwnCommand]:
+        project, home = self._project, self._layout.home
+        tests = self._layout.files(project.base, Role.TEST)
+        if self.runner == "pytest":
+            yield commands.with_pytest(project, home, tests, self._collecting(project.base))
+        elif tests:
+            yield from commands.with_unittest(project, home, tests)
+        for checker in self._run_by_gates():
+            yield from commands.of_checker(checker)
+
+    def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
+        needed = [path for checker in self._run_by_gates() for path in commands.lend_checker(checker, worktree)]
+        return agents and agents.showing_paths_in(map(str, needed))
+
+    def _run_by_gates(self) -> list[analysers.Checker]:
+        enabled = (
+            each for purpose, each in self._checkers.items() if getattr(self._project.policy.gates, purpose).enabled
+        )
+        return [checker for each in enabled for checker in each if not checker.absence]
 
     def explorer(self, tree: Tree) -> Explorer:
         from gatewright.languages.python.behaviour.explorer import PythonExplorer

@@ -37,6 +37,10 @@ class Clippy:
     def is_enforced(self) -> bool:
         return self._habits.mentions("clippy")
 
+    @property
+    def arguments(self) -> list[str]:
+        return ["--no-deps", *(word for word in self._call if word in _TARGETS), "--", *self._levels()]
+
     def has_settings(self, tree: Tree) -> bool:
         own, shared = (manifests.manifest_in(tree.whole, folder) for folder in _folders(tree))
         tables = (table(own, "lints", "clippy"), table(shared, "workspace", "lints", "clippy"))
@@ -56,10 +60,9 @@ class Clippy:
 
     def run(self, checkout: Checkout, paths: Sequence[str]) -> list[Finding]:
         cargo = Cargo(checkout, self._habits.features("clippy"), SECONDS)
-        options = [word for word in self._call if word in _TARGETS]
         try:
             cargo.fetch()
-            outcome = cargo.run("clippy", "--message-format=json", "--no-deps", *options, "--", *self._levels())
+            outcome = cargo.run("clippy", "--message-format=json", *self.arguments)
         except NoResults as failure:
             raise CannotRun(failure.problem.text) from None
         # Denied on the command line, a warning in the library would keep its tests and programs from being read.

@@ -1,12 +1,13 @@
 """The toolchain itself, which puts the other modules of this package together."""
 
 import os
+import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 
-from gatewright.languages.protocol import Advice, Analyser, Build, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role
 from gatewright.languages.runs import Selection, TestRun
 from gatewright.languages.rust import building, coverage, manifests, registry, testing
 from gatewright.languages.rust.cargo import Cargo, version_of
@@ -110,6 +111,19 @@ class Rust:
         clippy = Clippy(self._project.base, self._habits)
         has_settings = any(map(clippy.has_settings, (self._project.base, self._project.candidate)))
         return [clippy] if clippy.is_enforced or has_settings else []
+
+    def commands(self) -> Iterator[OwnCommand]:
+        def cargo(command: str, features: Sequence[str], *arguments: str) -> str:
+            return shlex.join(["cargo", command, *[f"--features={','.join(features)}"] * bool(features), *arguments])
+
+        if _is_a_package(self._project.base):
+            yield OwnCommand("tests", cargo("test", self._habits.tested_features))
+            if self.analysers("lint"):
+                arguments = Clippy(self._project.base, self._habits).arguments
+                yield OwnCommand(
+                    "lint", cargo("clippy", self._habits.features("clippy"), *arguments).removesuffix(" --")
+                )
+            yield OwnCommand("build", "cargo build")
 
     def diagnose(self) -> list[Advice]:
         def run(command: Sequence[str]) -> Outcome:

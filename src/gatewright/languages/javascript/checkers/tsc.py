@@ -56,7 +56,7 @@ class Tsc:
         base = self.project.base
         return digest(
             [
-                (base.entries[path], self._program(base, path), self._is_never_built(path))
+                (base.entries[path], tsconfig.checker_of(base, path), self._is_never_built(path))
                 for path in tsconfig.projects(base)
             ]
         )
@@ -103,17 +103,12 @@ class Tsc:
         return [each for each in dict.fromkeys(found) if each not in known]
 
     def _alone(self, checkout: Checkout, config: str) -> list[Finding]:
-        if self._program(self.project.base, config) == "svelte-check":
+        if tsconfig.checker_of(self.project.base, config) == "svelte-check":
             return _svelte_check(checkout, config)
         return self._compiled(checkout, config, builds=False)
 
-    def _program(self, tree: Tree, config: str) -> str:
-        folders = [folder for folder in manifest.packages(tree) if not folder or config.startswith(f"{folder}/")]
-        declared = {name for folder in folders for name in manifest.declared(manifest.read(tree, folder))}
-        return next((name for name in ("svelte-check", "vue-tsc") if name in declared), "tsc")
-
     def _checked(self, checkout: Checkout, config: str) -> list[Finding]:
-        programs = {self._program(tree, config) for tree in (self.project.base, checkout.tree)}
+        programs = {tsconfig.checker_of(tree, config) for tree in (self.project.base, checkout.tree)}
         if "svelte-check" in programs:
             return _svelte_check(checkout, config)
         own, parts = tsconfig.read(checkout.tree, config), tsconfig.references(checkout.tree, config)
@@ -162,7 +157,7 @@ class Tsc:
         return {file for file in files if file and file in checkout.tree and _is_code(file)}, findings
 
     def _started(self, checkout: Checkout, config: str, mode: Sequence[str]) -> tuple[str, list[Finding]]:
-        uses_vue = any(self._program(tree, config) == "vue-tsc" for tree in (self.project.base, checkout.tree))
+        uses_vue = any(tsconfig.checker_of(tree, config) == "vue-tsc" for tree in (self.project.base, checkout.tree))
         program, (folder, name) = "vue-tsc" if uses_vue else "tsc", posixpath.split(config)
         outcome = run_in(checkout, folder, [program, *mode, name, "--pretty", "false"])
         # The two trees may have their packages in two places.

@@ -43,6 +43,12 @@ def projects(tree: Tree) -> list[str]:
     return _reached(entries(tree), lambda path: references(tree, path))
 
 
+def checker_of(tree: Tree, config: str) -> str:
+    folders = [folder for folder in manifest.packages(tree) if not folder or config.startswith(f"{folder}/")]
+    declared = {name for folder in folders for name in manifest.declared(manifest.read(tree, folder))}
+    return next((name for name in ("svelte-check", "vue-tsc") if name in declared), "tsc")
+
+
 def settled(tree: Tree, base: Tree) -> Tree:
     """`tree` with the base's strictness. Which files are checked stays as `tree` has it."""
     old = _files(base)
