@@ -150,6 +150,7 @@ def test_a_sprint_that_a_release_left_unfinished_goes_on_to_its_end(tmp_path, fi
 ARGUMENTS = {
     "run": ["Do it"],
     "reject": ["No."],
+    "fix": ["C1"],
     "submit": ["1-expert-A"],
     "review": ["README.md"],
     "task": ["skip", "REQ-1"],

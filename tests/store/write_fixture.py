@@ -28,7 +28,7 @@ SPEC = ("--spec", "specification.yaml")
 def from_a_sentence(project):
     """Questions, a failed gate, a rejection, a base that moves twice, a merge and a deploy."""
     wrong = {**CHANGE_DUE, "change.py": "def change(paid, due):\n    return due - paid\n"}
-    learned = "## Learnings\n- [convention] Money is in cents."
+    learned = "## Learnings\n- [convention] Money is in cents.\n## Concerns\n- Too little may be paid."
     script = {
         "brainstormer": [{"verdict": "QUESTIONS", "says": "In which currency?"}, {}],
         "planner": [plan(req(1, **WITH_CRITERION))],
@@ -36,7 +36,8 @@ def from_a_sentence(project):
         "coder:FIX-1": [{"files": {"tea.txt": "green and black\n"}}],
     }
     project.play(script)
-    with ModelServer(lambda _: scripted_agent.reply_of("reviewer")) as server:
+    answer = "## Answers\n- C1: FINE. The till asks for more."
+    with ModelServer(lambda _: scripted_agent.reply_of("reviewer") + answer) as server:
         reviewer = f'[agents.api]\nmodel = "m"\nbase_url = "{server.url}"\n[roles.reviewer]\nagent = "api"\n'
         write(project.top, {"gatewright.toml": project.settings(f'{reviewer}[land]\ndeploy = "true"')})
         project("run", "Work out the change — 你好", expect=3)

@@ -41,6 +41,7 @@ def describe(requirement: Requirement) -> str:
     for criterion in requirement.criteria:
         kind = " (unchanged: it holds already, and must go on holding)" if criterion.unchanged else ""
         kind = " (manual: a person checks it)" if requirement.goes_to_uat(criterion) else kind
+        kind = " (a regression test proves it, or else a person checks it)" if criterion.provable else kind
         lines.append(f"- {criterion.id}{kind}: {criterion.text}".replace("\n", "\n  "))
     return "\n".join(lines)
 
@@ -52,6 +53,7 @@ def prompt(
     material: str = "",
     folder: Path | None = None,
     pictures: Sequence[str] = (),
+    commands: Sequence[str] = (),
 ) -> str:
     """`material` is a task's change so far, the planner's last spec, or what an expert reviews."""
     template, task = _template(step.role), step.briefing.requirement
@@ -68,6 +70,8 @@ def prompt(
         material=material,
         folder=folder,
         pictures=pictures,
+        commands=commands,
+        mended=list(map(describe, step.briefing.fix.requirements)) if step.briefing.fix else [],
         pictures_folder=PICTURES_FOLDER,
         work=step.work,
         left_out=None if step.briefing.is_blind else step.work.left_out,

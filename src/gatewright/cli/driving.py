@@ -9,7 +9,7 @@ import click
 
 from gatewright.cli.following import PlainView
 from gatewright.cli.main import INTERRUPTED
-from gatewright.cli.terminal import has_person, say, tell
+from gatewright.cli.terminal import has_person, say, tell, width
 from gatewright.domain.errors import Exit
 from gatewright.domain.report import Status
 from gatewright.domain.rules import Events, hosting
@@ -21,7 +21,8 @@ from gatewright.engine.loop import Loop
 from gatewright.engine.sprint.notifying import notify
 from gatewright.engine.sprint.session import Session
 from gatewright.engine.steps import carry_out
-from gatewright.engine.views import acceptance, hints, narration, status
+from gatewright.engine.views import hints, narration, status
+from gatewright.engine.views.account import terminal as account
 from gatewright.engine.workers.coordinating import driver_for
 from gatewright.repo import process
 from gatewright.specs.writer import to_yaml
@@ -96,7 +97,7 @@ def report(session: Session) -> int:
         tell("error: " + "\n".join(hints.lines(sprint)))
         return Exit.USAGE
     if sprint.pause and sprint.pause.reason is Pause.ACCEPTANCE:
-        say([*acceptance.lines(session.context.places, sprint), "", *hints.lines(sprint)])
+        say([*account.lines(session.context.places, sprint, width()), "", *hints.lines(sprint)])
     elif sprint.pause == hosting.WAITING:
         say(hosting.WAITING.message)
     elif sprint.inspection is not None:

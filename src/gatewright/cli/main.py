@@ -23,6 +23,7 @@ COMMANDS = (
     "try",
     "accept",
     "reject",
+    "fix",
     "abort",
     "task",
     "dashboard",

@@ -27,5 +27,5 @@ def report(sprint_id: str | None, output: str) -> int:
     elif output == "json":
         say_json(view.as_dict(indexed.places, indexed.sprint))
     else:
-        say(view.as_markdown(indexed.sprint))
+        say(view.as_markdown(indexed.places, indexed.sprint))
     return Exit.OK

@@ -4,7 +4,7 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.status_json import status_of
-from gatewright.cli.terminal import say, say_json
+from gatewright.cli.terminal import say, say_json, width
 from gatewright.domain.errors import Exit
 from gatewright.domain.rules.answers import Answer, open_answers
 from gatewright.domain.sprint.phases import Phase
@@ -35,10 +35,10 @@ def status(sprint_id: str | None, every: bool, as_json: bool) -> int:
         return Exit.OK
     places = places_of(repo, sprint)
     if sprint.phase is Phase.UAT and Answer.ACCEPT in open_answers(sprint):
-        from gatewright.engine.views import acceptance
+        from gatewright.engine.views.account import terminal as account
 
-        say([view.heading(sprint), "\nTask Board", *view.board(sprint)])
-        say([*acceptance.lines(places, sprint), "", *hints.lines(sprint)])
+        say([*account.lines(places, sprint, width()), "\nTask Board", *view.board(sprint), ""])
+        say([view.heading(sprint), "", *hints.lines(sprint)])
     else:
         say(view.lines(places, sprint))
     return Exit.OK

@@ -1,12 +1,15 @@
 """Prints text that may come from an agent, a tool or a file."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable
 
 import click
 
 from gatewright.domain.text import printable
+
+_WIDEST = 120
 
 
 def say(text: str | Iterable[str]) -> None:
@@ -21,6 +24,11 @@ def tell(text: str) -> None:
 
 def say_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
+
+
+def width() -> int | None:
+    """At which to wrap sentences. A file or a pipe gets each on one line."""
+    return min(max(shutil.get_terminal_size().columns, 40), _WIDEST) if sys.stdout.isatty() else None
 
 
 def has_person() -> bool:

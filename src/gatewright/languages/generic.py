@@ -88,7 +88,7 @@ class AnyCommand:
         return self._known.lend(worktree, agents) if isinstance(self._known, Lending) else agents
 
     def commands(self) -> list[OwnCommand]:
-        known = self._known.commands() if isinstance(self._known, Instructing) else ()
+        known = self._known.commands() if isinstance(self._known, Instructing) else list[OwnCommand]()
         return [OwnCommand("tests", self.runner), *(each for each in known if each.purpose != "tests")]
 
     def run_tests(self, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:

@@ -52,7 +52,7 @@ def test_the_persons_triage_stands_in_for_the_brainstormer_and_the_planner(tmp_p
     done = project("run", "explain the flags", "--type", "docs", expect=3)
     assert [call["role"] for call in project.calls()] == ["expert", "expert", "docmaster", "expert", "expert"]
     assert "at least 3 model calls" in done.stderr
-    assert "To try by hand\n  AC-001-01  explain the flags" in done.stdout
+    assert "by hand AC-001-01: explain the flags" in " ".join(done.stdout.split())
 
 
 def test_no_coder_starts_without_an_approval_in_the_log(tmp_path):

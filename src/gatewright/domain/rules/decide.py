@@ -3,7 +3,17 @@
 from collections.abc import Callable, Collection
 
 from gatewright.domain.report import Status
-from gatewright.domain.rules import Events, Moves, building, finishing, planning, queueing, reviewing, task_results
+from gatewright.domain.rules import (
+    Events,
+    Moves,
+    building,
+    concerns,
+    finishing,
+    planning,
+    queueing,
+    reviewing,
+    task_results,
+)
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import SETTLED
 from gatewright.domain.sprint.budget import used_up
@@ -73,6 +83,8 @@ def with_consequences(sprint: Sprint, fact: e.Event) -> Events:
 
 
 def _consequences(sprint: Sprint, fact: e.Event) -> Events:
+    if isinstance(fact, e.Answered) and fact.reply:
+        yield from concerns.after_reply(sprint, fact, fact.reply)
     match fact:
         case e.Answered() if fact.outage or fact.seat:
             return

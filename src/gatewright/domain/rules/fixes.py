@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import Events
+from gatewright.domain.rules.answers import Answer, check
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.concerns import Concern
@@ -39,6 +40,7 @@ def fix_task(
 
 def from_concerns(sprint: Sprint, names: Sequence[str], note: str = "") -> Events:
     """One task for all that are named. A concern that a role has settled may be named too."""
+    check(sprint, Answer.REJECT)
     chosen = [_find(sprint, name) for name in dict.fromkeys(map(str.upper, names))]
     if not chosen:
         raise UsageError("no concern is named.", _choices(sprint))

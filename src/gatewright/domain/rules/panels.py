@@ -2,7 +2,7 @@
 
 from gatewright.domain.delphi.anonymity import earlier_round
 from gatewright.domain.delphi.review import Review
-from gatewright.domain.rules import Moves
+from gatewright.domain.rules import Moves, concerns
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.briefing import Briefing
 from gatewright.domain.sprint.phases import Pause
@@ -22,7 +22,8 @@ def deliberate(sprint: Sprint, opening: Convene) -> Moves:
     elif review.due():
         yield from expert_steps(review, opening.work, sprint.settings.role(EXPERT).timeout, opening.task)
     else:
-        yield e.ReviewClosed(review.conclude())
+        yield e.ReviewClosed(result := review.conclude())
+        yield from concerns.after_review(sprint, review, result, opening.concerns, opening.task)
 
 
 def expert_steps(review: Review, work: e.Work, timeout: float, task: str = "") -> list[Ask]:

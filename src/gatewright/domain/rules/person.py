@@ -6,8 +6,8 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.report import Waiver
 from gatewright.domain.rules import Events
 from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, check, ways_to_ship
-from gatewright.domain.rules.reviewing import next_id
-from gatewright.domain.spec import Criterion, Requirement, Spec
+from gatewright.domain.rules.fixes import fix_task, next_id
+from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.board import State, with_dependents
@@ -15,7 +15,7 @@ from gatewright.domain.sprint.gateways import BY_HAND, authors, route
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
-from gatewright.domain.text import one_line, suggestion
+from gatewright.domain.text import suggestion
 
 
 def find_task(sprint: Sprint, name: str) -> Task:
@@ -133,15 +133,9 @@ def accept(sprint: Sprint, how: e.Shipping | None) -> Events:
 
 def reject(sprint: Sprint, why: str) -> Events:
     check(sprint, Answer.REJECT)
-    name, clash = next_id(sprint, "FIX"), sprint.clash
-    merging = (
-        f"\n\n{sprint.start.target} has moved, and is merged into your folder. {clash.reason}\n{clash.to_redo}"
-        if clash
-        else ""
-    )
-    by_hand = Criterion(f"AC-{name}", f"This is answered: {one_line(why, 500)}", manual=True)
-    merges, start = (clash.base, clash.work) if clash else (None, None)
-    yield e.TaskAdded(Requirement(name, why + merging, (by_hand,)), "person", merges, start)
+    moved = f"{sprint.start.target} has moved, and is merged into your folder."
+    details = f"{moved} {clash.reason}\n{clash.to_redo}" if (clash := sprint.clash) else ""
+    yield fix_task(sprint, why, "person", details=details, clash=clash)
 
 
 def _hand_in(task: Task, work: e.Work, by_hand: bool) -> Events:

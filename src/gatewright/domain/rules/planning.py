@@ -9,6 +9,7 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.briefing import for_planning
 from gatewright.domain.sprint.budget import spend
 from gatewright.domain.sprint.gateways import INSPECTION, fewest_calls, route
+from gatewright.domain.sprint.open_concerns import for_planner
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.roles import BRAINSTORMER, PLANNER
 from gatewright.domain.sprint.state import Sprint
@@ -44,6 +45,7 @@ def plan(sprint: Sprint) -> Moves:
             requirements=sprint.spec.requirements,
             shared_criteria=sprint.spec.shared_criteria,
             request="\n\n".join(filter(None, [sprint.start.request, sprint.brief])),
+            concerns=for_planner(sprint),
             approved_before=sprint.approved_spec.requirements if sprint.approved_spec else (),
         ),
     )

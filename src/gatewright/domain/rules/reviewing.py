@@ -2,10 +2,11 @@
 
 from gatewright.domain.report import Status
 from gatewright.domain.rules import Moves
+from gatewright.domain.rules.fixes import fix_task
 from gatewright.domain.rules.panels import deliberate
-from gatewright.domain.spec import Requirement
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.evidence import branch_change, completed_requirements
+from gatewright.domain.sprint.open_concerns import for_walkthrough
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import Convene, Judge
@@ -30,6 +31,7 @@ def review(sprint: Sprint) -> Moves:
                 requirements=completed_requirements(sprint),
                 shared_criteria=sprint.spec.shared_criteria if sprint.spec else (),
                 request=sprint.start.request,
+                concerns=for_walkthrough(sprint),
                 is_light=sprint.is_light,
             ),
         )
@@ -42,10 +44,6 @@ def _fix(sprint: Sprint, title: str, findings: str) -> e.Event:
     added = [task for task in sprint.tasks.values() if task.origin != "spec"]
     since_the_person = next((n for n, task in enumerate(reversed(added)) if task.origin != "review"), len(added))
     if since_the_person < MAX_FIX_ROUNDS and not (added and added[-1].origin == "review" and not added[-1].commit):
-        return e.TaskAdded(Requirement(next_id(sprint, "FIX"), f"{title}\n\n{findings}"), "review")
+        return fix_task(sprint, title, "review", details=findings)
     by_hand = "You may also edit the sprint's worktree before you resume."
     return e.Paused(Pause.REFUSED, f"REVIEW still does not pass.\n{findings}\n{by_hand}")
-
-
-def next_id(sprint: Sprint, prefix: str) -> str:
-    return next(name for n in range(1, len(sprint.tasks) + 2) if (name := f"{prefix}-{n}") not in sprint.tasks)

@@ -8,8 +8,10 @@ from gatewright.domain.delphi.panel import Expert
 from gatewright.domain.pictures import Picture
 from gatewright.domain.report import Waiver
 from gatewright.domain.spec import Criterion, Requirement, Spec
-from gatewright.domain.sprint import showing
+from gatewright.domain.sprint import open_concerns, showing
 from gatewright.domain.sprint.blind import BlindTest, Dropped, Mistake
+from gatewright.domain.sprint.concerns import Concern
+from gatewright.domain.sprint.fix_context import FixContext, fix_context
 from gatewright.domain.sprint.gateways import INSPECTION, Stage
 from gatewright.domain.sprint.learnings import Learning, newest_within
 from gatewright.domain.sprint.roles import Sight
@@ -35,8 +37,10 @@ class Briefing(Struct, frozen=True, kw_only=True):
     unreadable: str = ""
     learnings: tuple[Learning, ...] = ()
     other_learnings: tuple[Learning, ...] = ()  # those that did not fit, for a file in the worktree
+    concerns: tuple[Concern, ...] = ()
     # For a task.
     requirement: Requirement | None = None
+    fix: FixContext | None = None
     spec_files: tuple[str, ...] = ()
     shared_criteria: tuple[Criterion, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
@@ -74,6 +78,7 @@ def for_planning(sprint: Sprint) -> Briefing:
         feedback=sprint.effort.feedback,
         unreadable=sprint.effort.unreadable,
         learnings=sprint.start.learnings,
+        concerns=open_concerns.for_planner(sprint),
         request=sprint.start.request,
         interview=tuple(sprint.interview),
         brief=sprint.brief,
@@ -96,7 +101,9 @@ def for_task(sprint: Sprint, task: Task, stage: Stage) -> Briefing:
         unreadable=task.effort.unreadable,
         learnings=(*sprint.start.learnings, *shown, *contextual),
         other_learnings=tuple(permanent[: len(permanent) - len(shown)]),
+        concerns=open_concerns.for_stage(sprint, task, stage) if stage == task.stage else (),
         requirement=task.requirement,
+        fix=fix_context(sprint, sprint.added[task.id]) if task.origin != "spec" else None,
         spec_files=sprint.spec_files,
         shared_criteria=sprint.spec.shared_criteria if sprint.spec else (),
         dependencies=tuple(map(_dependency, needed[-_DEPENDENCIES_SHOWN:])),

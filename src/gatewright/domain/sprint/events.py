@@ -18,6 +18,7 @@ from gatewright.domain.settings.schema import Settings
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint.blind import BlindTest, Dropped, Mistake
 from gatewright.domain.sprint.board import State
+from gatewright.domain.sprint.concerns import Concern, Remark
 from gatewright.domain.sprint.gateways import Route
 from gatewright.domain.sprint.learnings import Learning
 from gatewright.domain.sprint.phases import Pause, Phase
@@ -186,6 +187,15 @@ class ReviewOpened(Event, frozen=True):
 
 class ReviewClosed(Event, frozen=True):
     result: ReviewResult
+
+
+class ConcernRaised(Event, frozen=True):
+    concern: Concern
+
+
+class ConcernAnswered(Event, frozen=True):
+    concern: str
+    remark: Remark
 
 
 class TaskAdded(Event, frozen=True):

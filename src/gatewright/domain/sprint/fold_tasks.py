@@ -10,6 +10,7 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.blind import Blind
 from gatewright.domain.sprint.board import SETTLED, STUCK, State
 from gatewright.domain.sprint.fold_blind import apply_to_blind, start_over
+from gatewright.domain.sprint.fold_concerns import apply_to_concerns, forget_task
 from gatewright.domain.sprint.state import Landing, Place, Sprint
 from gatewright.domain.sprint.task import Effort, Task
 
@@ -17,6 +18,9 @@ from gatewright.domain.sprint.task import Effort, Task
 @singledispatch
 def apply_to_tasks(event: e.Event, sprint: Sprint) -> None:
     raise TypeError(f"{type(event).__name__} cannot follow the start of a sprint")
+
+
+apply_to_tasks.register(e.ConcernRaised | e.ConcernAnswered, apply_to_concerns)
 
 
 def take_work(sprint: Sprint, task: Task, work: e.Work | None) -> None:
@@ -161,6 +165,7 @@ def _task_reset(event: e.TaskReset, sprint: Sprint) -> None:
     )
     new.effort.feedback = old.effort.feedback if old.state in STUCK else ""
     sprint.tasks[event.task] = new
+    forget_task(sprint, event.task)
 
 
 @apply_to_tasks.register

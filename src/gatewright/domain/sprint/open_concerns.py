@@ -47,7 +47,8 @@ def for_planner(sprint: Sprint) -> tuple[Concern, ...]:
 
 
 def for_walkthrough(sprint: Sprint) -> tuple[Concern, ...]:
-    return tuple(open_concerns(sprint))
+    """Twice as many, as it is the last to see them. Those about the code come first."""
+    return tuple(sorted(open_concerns(sprint), key=lambda each: each.by.precedes_the_code)[: 2 * _SHOWN])
 
 
 def for_stage(sprint: Sprint, task: Task, stage: Stage) -> tuple[Concern, ...]:

@@ -12,6 +12,7 @@ from gatewright.domain.report import Change, Waiver
 from gatewright.domain.spec import Criterion, Item, Requirement
 from gatewright.domain.sprint.blind import BlindTest, Dropped
 from gatewright.domain.sprint.briefing import Briefing
+from gatewright.domain.sprint.concerns import Concern
 from gatewright.domain.sprint.events import LandCheck, Shipping, Tip, Work
 from gatewright.domain.sprint.learnings import Learning
 
@@ -51,8 +52,8 @@ class Ask(Step, frozen=True, kw_only=True):
 
     @property
     def key(self) -> str:
-        """Stays the same while this step is due, though other tasks may add to its learnings."""
-        steady = replace(self.briefing, learnings=(), other_learnings=(), dependencies=())
+        """Stays the same while this step is due, though other tasks may add to what it is told."""
+        steady = replace(self.briefing, learnings=(), other_learnings=(), dependencies=(), concerns=(), fix=None)
         return hashlib.sha256(msgspec.json.encode(replace(self, briefing=steady, timeout=0))).hexdigest()[:16]
 
 
@@ -72,6 +73,7 @@ class Convene(Step, frozen=True, kw_only=True):
     work: Work
     requirements: tuple[Requirement, ...]
     request: str = ""
+    concerns: tuple[Concern, ...] = ()
     shared_criteria: tuple[Criterion, ...] = ()
     approved_before: tuple[Requirement, ...] = ()
     test_changes: tuple[Waiver, ...] = ()

@@ -17,7 +17,7 @@ from gatewright.repo import branches, commits, objects, untracked
 from gatewright.repo.git_calls import git
 
 
-class _Edit(NamedTuple):
+class Edit(NamedTuple):
     base: str  # what the person was handed
     commit: str  # what they are at
     tree: str  # what they have made
@@ -59,11 +59,15 @@ def submit_task(context: StepContext, sprint: Sprint, task: Task) -> Events:
     yield from person.submit(sprint, task, context.save_work(task.id, base, persons_tree(context.places, sprint, top)))
 
 
-def take_edits(context: StepContext, sprint: Sprint) -> Events:
+def waiting_edit(context: StepContext, sprint: Sprint) -> Edit | None:
     """Only while the sprint waited for the person: after a crash, nobody can say who made a change."""
     waited = sprint.pause is not None and sprint.pause.reason not in (Pause.INTERRUPTED, Pause.HOST)
     is_built = sprint.phase > Phase.BUILD or len(sprint.completed()) == len(sprint.tasks) or sprint.pending_edit()
-    if not (waited and is_built and sprint.landings) or sprint.shipped or not (edit := _edit(context, sprint)):
+    return _edit(context, sprint) if waited and is_built and sprint.landings and not sprint.shipped else None
+
+
+def take_edits(context: StepContext, sprint: Sprint) -> Events:
+    if not (edit := waiting_edit(context, sprint)):
         return
     repo, commit = context.repo, edit.commit
     if not commits.is_ancestor(repo, edit.base, commit):  # amended or reset: only the files count
@@ -76,13 +80,13 @@ def take_edits(context: StepContext, sprint: Sprint) -> Events:
     yield from person.take_edits(sprint, context.save_work("edit", edit.base, edit.tree, commit), merges)
 
 
-def _edit(context: StepContext, sprint: Sprint) -> _Edit | None:
+def _edit(context: StepContext, sprint: Sprint) -> Edit | None:
     repo, folder, head = context.repo, context.places.worktree, sprint.head.commit
     found = []
     if handed := handed_over(context.places, folder):
-        found.append(_Edit(handed, git(folder, "rev-parse", "HEAD"), persons_tree(context.places, sprint, folder)))
+        found.append(Edit(handed, git(folder, "rev-parse", "HEAD"), persons_tree(context.places, sprint, folder)))
     if (branch := branches.find(repo, sprint.branch)) and branch.commit not in sprint.published:
-        found.append(_Edit(head, branch.commit, repo.tree_of(branch.commit)))
+        found.append(Edit(head, branch.commit, repo.tree_of(branch.commit)))
     judged = {task.work.tree for task in sprint.tasks.values() if task.by_hand and task.work}
     news = {edit.tree: edit for edit in found if edit.tree not in {*judged, repo.tree_of(edit.base)}}
     if len(news) > 1:

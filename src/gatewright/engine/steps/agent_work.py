@@ -1,5 +1,6 @@
 """What surrounds any agent's turn: its prompt and its folder before, and its reply after."""
 
+import shlex
 from collections.abc import Container, Iterator
 from pathlib import Path
 
@@ -17,15 +18,17 @@ from gatewright.engine.steps.blindfold import given_tree, without_the_code
 from gatewright.engine.steps.collecting_work import lay_out
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.reading_reply import with_reading
-from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.commands import own_commands
+from gatewright.languages.projects.equipping import equip_agent
 from gatewright.repo import commits
+from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.specs.writer import to_yaml
 
 _DIFF_LIMIT = 40_000
 
 
-def prompt_for(context: StepContext, step: Ask, folder: Path | None = None) -> str:
-    """`folder` is for an agent that does not start in its worktree."""
+def prompt_for(context: StepContext, step: Ask, folder: Path | None = None, variables: Path | None = None) -> str:
+    """`folder` and the script of `variables` are for an agent that Gatewright does not start."""
     briefing, work = step.briefing, step.work
     if briefing.material:
         material = context.blobs.get(briefing.material)
@@ -41,7 +44,15 @@ def prompt_for(context: StepContext, step: Ask, folder: Path | None = None) -> s
     if not context.settings.app:
         gates = replace(gates, browser=BrowserSettings(enabled=False))
     pictures = [f"{path}: {picture.caption}" for path, picture, _ in showing_pictures.given(context, step)]
-    return context.redact(prompting.prompt(step, override, gates, material, folder, pictures))
+    commands = _commands(context, step, variables) if briefing.requirement else []
+    return context.redact(prompting.prompt(step, override, gates, material, folder, pictures, commands))
+
+
+def _commands(context: StepContext, step: Ask, variables: Path | None) -> list[str]:
+    touched = [path for path, _ in step.work.files]
+    found = own_commands(context.repo, context.settings.policy, step.work.base, touched)
+    first = [f"before each, in the same shell: `. {shlex.quote(str(variables))}`"] if variables and found else []
+    return [*first, *found]
 
 
 def _change_so_far(context: StepContext, work: e.Work, sees: Container[Sight]) -> Iterator[str]:
@@ -51,8 +62,10 @@ def _change_so_far(context: StepContext, work: e.Work, sees: Container[Sight]) -
         yield shortened(commits.diff(context.repo, work.base, work.tree), _DIFF_LIMIT)
 
 
-def furnish(context: StepContext, step: Ask, top: Path) -> dict[str, str]:
-    """Returns the variables with which the project's tests run in this worktree."""
+def furnish(
+    context: StepContext, step: Ask, top: Path, sandbox: Sandbox | None = None
+) -> tuple[dict[str, str], Sandbox | None]:
+    """Returns the variables and the sandbox with which the project's commands run in this worktree."""
     folder = top / context.repo.prefix
     folder.mkdir(parents=True, exist_ok=True)
     notes = folder / prompting.LEARNINGS_FILE
@@ -60,9 +73,11 @@ def furnish(context: StepContext, step: Ask, top: Path) -> dict[str, str]:
         notes.parent.mkdir(exist_ok=True)
         notes.write_text("".join(f"{each}\n" for each in step.briefing.other_learnings), encoding="utf-8")
     showing_pictures.lay_out(context, step, folder)
-    env = equip(context.repo, folder, context.settings.policy, step.work.base) if step.briefing.requirement else {}
+    env: dict[str, str] = {}
+    if step.briefing.requirement:
+        env, sandbox = equip_agent(context.repo, folder, context.settings.policy, step.work.base, sandbox)
     lay_out(context, step, top)
-    return env
+    return env, sandbox
 
 
 def unanswered(step: Ask, prompt: str) -> e.Answered:

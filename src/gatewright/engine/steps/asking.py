@@ -156,8 +156,8 @@ def _call(
     ears: live_output.Ears,
     receipt: receipts.Receipt,
 ) -> Call:
-    step, sandbox = oversight.step, oversight.sandbox
-    env = furnish(context, step, top)
+    step = oversight.step
+    env, sandbox = furnish(context, step, top, oversight.sandbox)
     given = [*env.values(), *context.settings.agents[step.agent].env.values()]
     return Call(
         prompt=prompt,

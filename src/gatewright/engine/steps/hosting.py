@@ -1,5 +1,7 @@
 """A step for the host agent: `offer` lays it out, and `take_back` judges what the host made of it."""
 
+import os
+import shlex
 import time
 from pathlib import Path
 
@@ -19,6 +21,8 @@ from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.showing_pictures import named_in
 from gatewright.repo import worktrees
 from gatewright.repo.git_calls import git
+from gatewright.repo.snapshot import git_dir
+from gatewright.workspace import variables
 
 
 def offer(context: StepContext, step: Offer) -> Events:
@@ -27,9 +31,20 @@ def offer(context: StepContext, step: Offer) -> Events:
         yield from _keep_unsubmitted(context, ask, top)
     worktrees.set_up(context.repo, top, ask.work.base, given_tree(context, ask), keep_ignored=not ask.briefing.is_blind)
     folder = top / context.repo.prefix
-    furnish(context, ask, top)
-    prompt = context.blobs.put(prompt_for(context, ask, folder))
+    env, _ = furnish(context, ask, top)
+    prompt = context.blobs.put(prompt_for(context, ask, folder, _script_of(context, env, top)))
     yield e.Offered(step=step.name, key=ask.key, role=ask.role, task=ask.task, folder=str(folder), prompt=prompt)
+
+
+def _script_of(context: StepContext, env: dict[str, str], top: Path) -> Path | None:
+    """The host's shell lacks these variables, and its tests could run on the person's checkout without them."""
+    own = env.items() - variables.passed_on(context.settings.environment).items()  # those may be secret
+    if not (own and (entry := git_dir(top))):
+        return None
+    script = entry / "gatewright-variables"
+    script.unlink(missing_ok=True)
+    script.write_bytes(os.fsencode("".join(f"export {name}={shlex.quote(value)}\n" for name, value in sorted(own))))
+    return script
 
 
 def _keep_unsubmitted(context: StepContext, ask: Ask, top: Path) -> Events:

@@ -36,6 +36,11 @@ _ONLY_REVIEW = (
     " It was taken for small and harmless, so no tester, reviewer or other expert sees it. If it weakens security, or "
     "changes how the project is deployed or run, and that was not asked for, that is a major issue."
 )
+_ANSWER_CONCERNS = (
+    "\n\nCheck the open concerns below. Add `answers` to your reply, which maps the id of each that you could check to "
+    "one word and your evidence: FIXED (the work now deals with it), FINE (it is no fault) or STANDS (it is real). One "
+    "that must be put right first is also an issue. One that is not answered goes to the person."
+)
 # The share of a model's context for the material. The rest is for the instructions and the other experts' replies.
 _MATERIAL_SHARE = 0.7
 
@@ -44,6 +49,8 @@ def convene(context: StepContext, step: Convene) -> Events:
     background = [Piece("What the person asked for", step.request)] if step.request else []
     if shared := "\n".join(f"- {each.id}: {each.text}" for each in step.shared_criteria):
         background.append(Piece("Criteria for the change as a whole", shared))
+    if noted := "\n".join(f"- {each}" for each in step.concerns):
+        background.append(Piece("Open concerns, which others noted on the way", noted))
     if step.topic.mode == "design":
         unchanged, pieces = _design(step.requirements, step.approved_before)
         background += unchanged
@@ -54,14 +61,19 @@ def convene(context: StepContext, step: Convene) -> Events:
         pieces = pieces_of_diff(commits.diff(context.repo, step.work.base, step.work.tree))
     settings = context.settings
     panel = seat_one(settings) if step.is_light else seat_panel(settings, needs_third_expert(step.requirements))
-    yield open_review(context, step.topic, panel, background, pieces)
+    yield open_review(context, step.topic, panel, background, pieces, _ANSWER_CONCERNS if noted else "")
 
 
 def open_review(
-    context: StepContext, topic: Topic, panel: Panel, background: Sequence[Piece], pieces: Sequence[Piece]
+    context: StepContext,
+    topic: Topic,
+    panel: Panel,
+    background: Sequence[Piece],
+    pieces: Sequence[Piece],
+    asks_also: str = "",
 ) -> e.ReviewOpened:
     limit = min(context_chars(context.settings.agents[expert.agent]) for expert in panel.experts)
-    question = QUESTIONS[topic.mode] + (_ONLY_REVIEW if panel.is_one_expert else "")
+    question = QUESTIONS[topic.mode] + (_ONLY_REVIEW if panel.is_one_expert else "") + asks_also
     parts = in_parts(question, background, pieces, int(limit * _MATERIAL_SHARE))
     return e.ReviewOpened(topic, panel, tuple(context.blobs.put(context.redact(part)) for part in parts))
 

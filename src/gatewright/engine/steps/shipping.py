@@ -41,7 +41,7 @@ def ship(context: StepContext, sprint: Sprint, step: Ship) -> Events:
     else:
         forge = forge_for(repo, land)
         claims.push(repo, land.remote, head, sprint.branch)
-        title, body = pull_request.title(sprint), pull_request.body(sprint)
+        title, body = pull_request.title(sprint), pull_request.body(context.places, sprint)
         url = forge.open_request(sprint.branch) or forge.create_request(sprint.branch, target.name, title, body)
         yield e.Shipped("pr", url)
 

@@ -36,14 +36,6 @@ def _names(test: BlindTest) -> tuple[str, str]:
     return test.id, stem(TestCase(id=test.id, file=test.file, result=Result.PASSED))
 
 
-def dropped(sprint: Sprint) -> list[str]:
-    return [
-        f"{task.id}: the blind test {each.test.id} was dropped, as {each.reason}"
-        for task in sprint.tasks.values()
-        for each in task.blind.dropped
-    ]
-
-
 def told(event: e.Event) -> str:
     match event:
         case e.BlindTried():

@@ -48,6 +48,10 @@ def _of_work(event: e.Event) -> str:
             return _answer(event)
         case e.Judged():
             return f"gates: {_gates(event.report)}"
+        case e.ConcernRaised(concern=concern) if not concern.by.review:  # those stand under the review's result
+            return f"concern {concern.id}, from {concern.by}: {one_line(concern.text, 300)}"
+        case e.ConcernAnswered():
+            return f"concern {event.concern}: {one_line(str(event.remark), 300)}"
         case e.Landed():
             return f"landed as {event.tip.commit[:8]}"
         case e.TaskMoved(state=state) if state in {*STUCK, State.SKIPPED}:
@@ -119,7 +123,7 @@ def _tests(report: Report) -> str:
 
 def _gates(report: Report) -> str:
     if report.verdict is Status.PASS:
-        passed = f"PASS ({counted(len(wording.applied(report)), 'gate')}{_tests(report)})"
+        passed = f"{wording.shown_verdict(report)} ({counted(len(wording.applied(report)), 'gate')}{_tests(report)})"
         return "\n    ".join([passed, *(one_line(caveat, 400) for caveat in report.caveats)])
     lines = [str(report.verdict)]
     for gate in wording.gates_with(report, Status.FAIL, Status.ERROR):

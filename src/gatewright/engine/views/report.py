@@ -1,19 +1,22 @@
 """A sprint's report, as JSON and as Markdown."""
 
-import re
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec import to_builtins
 
 from gatewright.domain.report import Depth, Report
-from gatewright.domain.sprint.board import STUCK
 from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import one_line
 from gatewright.engine.check.formats import Origin, json, markdown
-from gatewright.engine.check.formats.markdown import bounded, escaped, row, table
+from gatewright.engine.check.formats.markdown import escaped, row, table
 from gatewright.engine.sprint.places import Places
-from gatewright.engine.views import acceptance, blind, review, status
+from gatewright.engine.views import review, status
+from gatewright.engine.views.account.drawing_up import account_of
+from gatewright.engine.views.account.markdown import blocks
+from gatewright.engine.views.account.wording import excused
+from gatewright.engine.views.phrases import short_reason
+
+_LIST_LIMIT = 11_000
 
 
 def gate_report(sprint: Sprint) -> tuple[Report | None, str]:
@@ -57,42 +60,34 @@ def quality(places: Places, sprint: Sprint) -> dict[str, Any]:
 
 
 def as_dict(places: Places, sprint: Sprint) -> dict[str, Any]:
-    checked = {each.criterion: said for each in acceptance.proofs(sprint) if (said := blind.checked(sprint, each))}
-    tests = {"criteria": checked, "dropped": blind.dropped(sprint)}
-    return quality(places, sprint) | {"blindTests": tests, "sprint": status.as_dict(places, sprint)}
+    account = account_of(places, sprint)
+    checked = {each.proof.criterion: each.checked for each in account.criteria if each.checked}
+    tests = {"criteria": checked, "dropped": [excused(each) for each in account.excuses if each.kind == "dropped"]}
+    rest = {"blindTests": tests, "sprint": status.as_dict(places, sprint)}
+    return {"account": to_builtins(account)} | quality(places, sprint) | rest
 
 
-def short_reason(task: Task) -> str:
-    """Without the tools' own words, such as tracebacks."""
-    return re.sub(r"(?m)^  \|.*\n?", "", task.reason).strip()
+def reviews(sprint: Sprint) -> list[str]:
+    return [line for result in review.results(sprint) for line in review.lines(result)]
 
 
-def as_markdown(sprint: Sprint) -> str:
+def as_markdown(places: Places, sprint: Sprint) -> str:
     where = "" if sprint.is_over else f" in {sprint.phase.name}"
     tasks = [
         row(escaped(task.id), escaped(task.requirement.title), task.state, (task.commit or "")[:10])
         for task in sprint.tasks.values()
     ]
-    results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
-    lists = {
-        "Stuck": [f"{task.id}: {short_reason(task)}" for task in sprint.tasks.values() if task.state in STUCK],
-        "Reviews": [line for result in results if result for line in review.lines(result)],
-        "Skipped, waived or allowed": acceptance.exceptions(sprint),
-        "Blind tests": acceptance.second_opinions(sprint),
-        "Warnings": acceptance.warnings(sprint),
-        "Learnings": [f"{each.category}: {each.summary}" for each in reversed(sprint.learnings())],
-    }
-    blocks = [
+    learnings = [f"{each.category}: {each.summary}" for each in reversed(sprint.learnings())]
+    report, scope = shown_report(sprint)
+    parts = [
         f"# Sprint {escaped(sprint.id)}: {sprint.outcome}{where}",
         escaped(sprint.start.request),
         escaped(sprint.pause.message if sprint.pause else sprint.ending),
+        *blocks(account_of(places, sprint), _LIST_LIMIT),
+        "## Tasks",
         f"{len(sprint.completed())} of {len(sprint.tasks)} tasks completed. Spent: {status.spent(sprint)}.",
-        *(["## Tasks", table(("Task", "Title", "State", "Commit"), tasks)] if tasks else []),
+        table(("Task", "Title", "State", "Commit"), tasks) if tasks else "",
+        *markdown.sections({"Reviews": reviews(sprint), "Learnings": learnings}),
+        *(markdown.gates(report, f"Gates on {scope}") if report else ["No gate has run yet."]),
     ]
-    for heading, items in lists.items():
-        listed = [f"{'  ' if item.startswith(' ') else ''}- {escaped(item)}" for item in items]
-        blocks += [f"## {heading}", bounded(listed)] if items else []
-    report, scope = gate_report(sprint)
-    with_proofs = report and replace(report, proofs=tuple(acceptance.proofs(sprint)))
-    blocks.append(markdown.render(with_proofs, title=f"Gates on {scope}") if with_proofs else "No gate has run yet.")
-    return "\n\n".join(filter(None, blocks))
+    return "\n\n".join(filter(None, parts))

@@ -4,6 +4,12 @@ import msgspec
 
 from gatewright.domain.delphi.panel import ADVICE
 from gatewright.domain.delphi.review import ReviewResult
+from gatewright.domain.sprint.state import Sprint
+
+
+def results(sprint: Sprint) -> list[ReviewResult]:
+    """Of this plan and this tree."""
+    return list(filter(None, map(sprint.result_of, (sprint.design_topic, sprint.walkthrough_topic))))
 
 
 def as_dict(result: ReviewResult) -> dict[str, object]:

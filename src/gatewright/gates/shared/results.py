@@ -49,8 +49,10 @@ def timed(result: GateResult, *, is_late: bool) -> GateResult:
 
 
 def _tally(findings: tuple[Finding, ...]) -> str:
-    severities = [finding.severity for finding in findings]
-    counts = [counted(severities.count(kind), f"new {kind}") for kind in ("error", "warning") if kind in severities]
+    kinds = ["allowed change" if finding.waived else f"new {finding.severity}" for finding in findings]
+    counts = (
+        counted(kinds.count(kind), kind) for kind in ("new error", "new warning", "allowed change") if kind in kinds
+    )
     return ", ".join(counts)
 
 

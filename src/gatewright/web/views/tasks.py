@@ -12,7 +12,7 @@ from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import shortened
 from gatewright.engine.check.formats import Origin, json, wording
 from gatewright.engine.views import hints, narration
-from gatewright.engine.views.report import short_reason
+from gatewright.engine.views.phrases import short_reason
 from gatewright.store.log import History
 from gatewright.web.sprint_index import SprintIndex
 

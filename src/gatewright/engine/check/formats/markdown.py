@@ -1,9 +1,9 @@
 """For a pull request. Whatever a tool or an agent wrote stays text: no markup, link or mention."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from gatewright.domain.report import Evidence, Finding, Proof, Report, Status
+from gatewright.domain.report import Difference, Evidence, Finding, GateResult, Proof, Report, Status
 from gatewright.domain.text import one_line
 from gatewright.engine.check.formats import Origin, wording
 
@@ -11,6 +11,7 @@ _CELL_LIMIT = 500
 # Five sections of this size fit into GitHub's 65,536 characters for a comment.
 _SECTION_LIMIT = 11_000
 _TESTS_SHOWN = 3
+DIFFERENCE_HEADS = ("Function", "Call", "Before", "After", "Intended")
 _CODE = re.compile(r"(`[^`]+`)")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&!$#]|^[-+=]|(?<=\d)[.)](?!\S)")
 # No backslash stops GitHub from linking a mention, an issue or an address. An invisible joiner does.
@@ -24,24 +25,21 @@ _RESULTS = {
 }
 
 
-def render(report: Report, origin: Origin | None = None, title: str = "Gatewright") -> str:
-    gates = wording.gates_with(report, Status.FAIL, Status.ERROR, Status.PASS, Status.SKIP)
-    rows = [row(escaped(gate.name), _status(gate.status), escaped(gate.summary)) for gate in gates]
-    to_fix = [f"{_item(each)} {_code(each.id)}" for gate in gates for each in wording.blocking(gate)]
+def render(report: Report, origin: Origin | None = None) -> str:
+    heading, conclusion, *each_gate = gates(report, "Gatewright")
     waived = [f"{_item(finding)} ({escaped(excuse)})" for finding, excuse in wording.waived(report)]
-    warnings = [_item(finding) for finding in wording.warnings(*gates)]
+    warnings = [_item(finding) for finding in wording.warnings(*report.gates)]
     blocks = [
-        f"## {escaped(title)}: {report.verdict}",
-        wording.conclusion(report).replace("no gate", "No gate"),
+        heading,
+        conclusion,
         *(f"**Not seen:** {escaped(caveat)}" for caveat in report.caveats),
         *(f"Note: {escaped(note)}" for note in report.notes),
-        *_behaviour(report),
-        table(("Gate", "Result", "Summary"), rows),
     ]
-    if to_fix:
-        blocks += ["### To fix", bounded(to_fix)]
-    if report.proofs:
-        blocks += ["### Criteria", table(("Criterion", "Test", "Result"), [_proof(each) for each in report.proofs])]
+    if rows := list(map(difference, report.behaviour)):
+        blocks += ["### Behaviour that changed", table(DIFFERENCE_HEADS, rows), "### Gates"]
+    blocks += each_gate
+    if rows := [criterion(each, _result(each)) for each in report.proofs]:
+        blocks += ["### Criteria", table(("Criterion", "Test", "Result"), rows)]
     if waived:
         blocks += ["### Waived and allowed", bounded(waived)]
     if warnings:
@@ -49,9 +47,28 @@ def render(report: Report, origin: Origin | None = None, title: str = "Gatewrigh
     return "\n\n".join(blocks)
 
 
-def escaped(text: str) -> str:
+def gates(report: Report, title: str) -> list[str]:
+    """The verdict, its sentence, each gate, and what blocks."""
+    every = wording.gates_with(report, Status.FAIL, Status.ERROR, Status.PASS, Status.SKIP)
+    to_fix = [f"{_item(each)} {code(each.id)}" for gate in every for each in wording.blocking(gate)]
+    return [
+        f"## {escaped(title)}: {wording.shown_verdict(report)}",
+        wording.conclusion(report).replace("no gate", "No gate"),
+        table(("Gate", "Result", "Summary"), [row(escaped(g.name), _status(g), escaped(g.summary)) for g in every]),
+        *(["### To fix", bounded(to_fix)] if to_fix else []),
+    ]
+
+
+def sections(lists: Mapping[str, Sequence[str]], room: int = _SECTION_LIMIT) -> Iterator[str]:
+    """An item that starts with a space lies under the one before it."""
+    for heading, items in lists.items():
+        listed = [f"{'  ' if item.startswith(' ') else ''}- {escaped(item)}" for item in items]
+        yield from [f"## {heading}", bounded(listed, room)] if items else []
+
+
+def escaped(text: str, limit: int = _CELL_LIMIT) -> str:
     """One line that shows as `text`, in a paragraph or a table's cell. What stands in backticks stays code."""
-    pieces = _CODE.split(one_line(text, _CELL_LIMIT))
+    pieces = _CODE.split(one_line(text, limit))
     return "".join(piece if number % 2 and "|" not in piece else _plain(piece) for number, piece in enumerate(pieces))
 
 
@@ -59,40 +76,37 @@ def _plain(text: str) -> str:
     return _LINKED.sub("&#8288;", _MARKUP.sub(r"\\\g<0>", text))
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     return escaped(f"`{text}`")
 
 
-def _status(status: Status) -> str:
-    return f"**{status}**" if status in (Status.FAIL, Status.ERROR) else status
+def _status(gate: GateResult) -> str:
+    if wording.is_waived(gate):
+        return "**Waived**"
+    return f"**{gate.status}**" if gate.status in (Status.FAIL, Status.ERROR) else gate.status
 
 
 def _item(finding: Finding) -> str:
-    return " ".join(filter(None, ["-", finding.place and _code(finding.place), escaped(finding.message)]))
+    return " ".join(filter(None, ["-", finding.place and code(finding.place), escaped(finding.message)]))
 
 
-def _behaviour(report: Report) -> list[str]:
-    rows = [
-        row(*map(_code, (each.function, each.call, each.before, each.after)), "yes" if each.intended else "**no**")
-        for each in report.behaviour
-    ]
-    return (
-        ["### Behaviour that changed", table(("Function", "Call", "Before", "After", "Intended"), rows), "### Gates"]
-        if rows
-        else []
-    )
+def difference(each: Difference) -> str:
+    return row(*map(code, (each.function, each.call, each.before, each.after)), "yes" if each.intended else "**no**")
 
 
-def _proof(proof: Proof) -> str:
+def _result(proof: Proof) -> str:
+    return escaped(wording.standing(proof)) if proof.basis else _RESULTS[proof.result]
+
+
+def criterion(proof: Proof, result: str) -> str:
     every = proof.evidence or [Evidence(test=test) for test in proof.tests]
     tests = [
         line
         for each in every[:_TESTS_SHOWN]
-        for line in (*map(_code, (each.test, *each.assertions[:_TESTS_SHOWN])), *map(escaped, wording.shown_by(each)))
+        for line in (*map(code, (each.test, *each.assertions[:_TESTS_SHOWN])), *map(escaped, wording.shown_by(each)))
     ]
     if more := every[_TESTS_SHOWN:]:
         tests.append(f"and {len(more)} more")
-    result = escaped(wording.standing(proof)) if proof.basis else _RESULTS[proof.result]
     return row(escaped(f"{proof.criterion}: {proof.text}"), "<br>".join(tests), result)
 
 
@@ -104,9 +118,9 @@ def table(heads: Sequence[str], rows: Sequence[str]) -> str:
     return bounded([row(*heads), row(*["---"] * len(heads)), *rows])
 
 
-def bounded(lines: Sequence[str]) -> str:
+def bounded(lines: Sequence[str], limit: int = _SECTION_LIMIT) -> str:
     def fitting() -> Iterator[str]:
-        room = _SECTION_LIMIT
+        room = limit
         for number, line in enumerate(lines):
             if (room := room - len(line) - 1) < 0:
                 yield f"\n{len(lines) - number} more are in the JSON report."

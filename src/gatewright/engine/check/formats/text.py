@@ -17,10 +17,19 @@ _DETAIL_LINES = 6
 _SENTENCE_LIMIT = 700
 _BRIEF_LIMIT = 200
 _MARGIN = " " * 7
-_COLOURS = {"PASS": "green", "FAIL": "red", "ERROR": "magenta", "warn": "yellow", "waived": "yellow", "but": "yellow"}
+_COLOURS = {
+    "PASS": "green",
+    "FAIL": "red",
+    "ERROR": "magenta",
+    "warn": "yellow",
+    "waived": "yellow",
+    "but": "yellow",
+    wording.WAIVED: "yellow",
+}
 
 
 def render(report: Report, origin: Origin | None = None) -> str:
+    verdict = wording.shown_verdict(report) if wording.applied(report) else report.verdict
     lines = [*_behaviour(report), *_passed(report), *_skipped(report), *_proofs(report), *_warnings(report)]
     lines += _screenshots(report, origin) if origin else ()
     lines += [_row("note", note) for note in report.notes]
@@ -28,7 +37,10 @@ def render(report: Report, origin: Origin | None = None) -> str:
         lines += [_row("waived", wording.placed(finding), _BRIEF_LIMIT), _MARGIN + one_line(excuse, _SENTENCE_LIMIT)]
     for gate in wording.gates_with(report, Status.ERROR, Status.FAIL):
         lines += ["", *_stopped(gate)]
-    lines += ["", f"{_label(report.verdict)}: {wording.conclusion(report)}"]
+    lines += [
+        "",
+        f"{_label(verdict)}: {wording.conclusion(report)}",
+    ]
     lines += [_row("but" if report.verdict is Status.PASS else "also", caveat) for caveat in report.caveats]
     if any(map(wording.blocking, report.gates)):
         lines.append("Fix each finding. If one is wrong, a person can waive it by the id in its brackets.")
@@ -61,10 +73,12 @@ def _screenshots(report: Report, origin: Origin) -> Iterator[str]:
 
 def _passed(report: Report) -> Iterator[str]:
     """Gates with a figure or a remark get a line each, and the rest share one."""
-    gates = wording.gates_with(report, Status.PASS)
+    gates = [gate for gate in wording.gates_with(report, Status.PASS) if not wording.is_waived(gate)]
     if plain := [gate.name for gate in gates if not gate.summary]:
         yield _row(Status.PASS, ", ".join(plain))
     yield from (_row(Status.PASS, f"{gate.name}: {gate.summary}") for gate in gates if gate.summary)
+    for gate in filter(wording.is_waived, report.gates):
+        yield _row(wording.WAIVED, f"{gate.name}: {gate.summary}".removesuffix(": "))
 
 
 def _skipped(report: Report) -> Iterator[str]:

@@ -21,7 +21,7 @@ def criteria(sprint: Sprint) -> Iterator[Proven]:
     found = {(each.requirement, each.criterion): each for report in reports if report for each in report.proofs}
     for task in (task for task in tasks if task.origin != "spec" and task.report):
         for each in task.report.proofs if task.report else ():
-            if found.get(key := (each.requirement, each.criterion), each).result == each.result:
+            if found.get(key := (each.requirement, each.criterion), each).result == "passed":
                 found[key] = each
     waived = {finding.subject for _, finding, waiver in waived_findings(sprint) if waiver.by == "person"}
     commits = {task.id: task.commit for task in tasks}
@@ -31,6 +31,8 @@ def criteria(sprint: Sprint) -> Iterator[Proven]:
                 owner.id, criterion.id, criterion.text, "manual" if owner.goes_to_uat(criterion) else "untested"
             )
             proof = found.get((owner.id, criterion.id), unseen)
+            if criterion.provable and proof.result == "manual" and sprint.tasks[owner.id].origin != "person":
+                continue  # whoever asked for this fix has judged it again
             standing = _RESULTS.get(proof.result) or wording.standing(proof)
             yield Proven(
                 proof=proof,

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from gatewright.domain.report import Difference, Status
 from gatewright.domain.sprint.concerns import Concern
 from gatewright.domain.sprint.open_concerns import concerns, fix_of, settlement
@@ -14,7 +16,7 @@ from gatewright.engine.views.account.model import Decision, Edits, Noted, Proven
 
 
 def noted(sprint: Sprint) -> tuple[tuple[Noted, ...], tuple[Noted, ...]]:
-    """The open concerns, the latest first as those have seen the most, and the settled ones."""
+    """The open concerns, first those from roles that have seen the code, and the settled ones."""
 
     def shown(concern: Concern, *remarks: str) -> Noted:
         by, fix = concern.by, fix_of(sprint, concern)
@@ -26,7 +28,7 @@ def noted(sprint: Sprint) -> tuple[tuple[Noted, ...], tuple[Noted, ...]]:
     still_open = sorted((each for each, how in every if not how), key=lambda each: each.by.precedes_the_code)
     return (
         tuple(shown(each, *map(str, each.remarks)) for each in still_open),
-        tuple(shown(each, how) for each, how in every if how),
+        tuple(replace(shown(each, how), is_settled=True) for each, how in every if how),
     )
 
 
@@ -56,6 +58,6 @@ def _failures(sprint: Sprint) -> Iterator[Decision]:
     for gate in wording.gates_with(report, Status.FAIL, Status.ERROR) if report else ():
         for said in list(map(gist, wording.blocking(gate))) or [gate.summary]:
             yield Decision("gates", f"{gate.name} says {gate.status}: {said}")
-    for topic in (sprint.design_topic, sprint.walkthrough_topic):
-        if (result := sprint.result_of(topic)) and result.verdict != "APPROVED":
+    for result in review.results(sprint):
+        if result.verdict != "APPROVED":
             yield Decision("review", f"{review.title(result)}\n{result.objections}")

@@ -7,7 +7,7 @@ from gatewright.domain.report import Waiver
 from gatewright.domain.sprint import showing
 from gatewright.domain.sprint.state import Sprint
 from gatewright.engine.check.formats import wording
-from gatewright.engine.sprint.manual_edits import _edit
+from gatewright.engine.sprint.manual_edits import waiting_edit
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.views import phrases, review
@@ -33,14 +33,13 @@ def account_of(places: Places, sprint: Sprint) -> Account:
     old_tests = dict(_old_tests(context, sprint, files))
     behaviour = tuple(dict.fromkeys(each for report in excuses.latest_reports(sprint) for each in report.behaviour))
     proven, (concerns, settled) = tuple(criteria(sprint)), decisions.noted(sprint)
-    results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
     return Account(
         title=phrases.title(sprint),
         base=sprint.base,
         commit=sprint.head.commit,
         verdict=wording.shown_verdict(whole) if whole else "",
         gates=wording.conclusion(whole) if whole else "The whole branch has not been judged.",
-        reviews=tuple(review.title(result) for result in results if result),
+        reviews=tuple(map(review.title, review.results(sprint))),
         concerns=concerns,
         decisions=tuple(decisions.decisions(sprint, behaviour, proven, edits)),
         behaviour=tuple(sorted(behaviour, key=lambda each: each.intended)),
@@ -70,7 +69,7 @@ def _old_tests(
 def _edits(context: StepContext, sprint: Sprint) -> Iterator[Edits]:
     by_hand = (task for task in (*sprint.completed(), sprint.pending_edit()) if task and task.by_hand)
     found = [(task.id, task.work.base, task.work.tree, bool(task.commit)) for task in by_hand if task.work]
-    if sprint.pause and sprint.landings and not sprint.shipped and (edit := _edit(context, sprint)):
+    if edit := waiting_edit(context, sprint):
         found.append(("", edit.base, edit.tree, False))
     for task, base, tree, has_landed in found:
         files = _listed(changed_files(context.repo, base, tree))

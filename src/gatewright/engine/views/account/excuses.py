@@ -7,7 +7,7 @@ from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import WARNING
 from gatewright.engine.check.formats import wording
-from gatewright.engine.views import phrases, status
+from gatewright.engine.views import phrases, review, status
 from gatewright.engine.views.account.model import Excuse
 
 
@@ -41,8 +41,7 @@ def excuses(sprint: Sprint, shown_with_old_tests: Collection[Waiver]) -> Iterato
         for dropped in each.blind.dropped:
             yield Excuse("dropped", f"the blind test {dropped.test.id} was dropped, as {dropped.reason}", task=each.id)
     yield from (Excuse("not seen", caveat) for caveat in status.caveats(sprint))
-    reviews = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
-    for reason in dict.fromkeys(result.degradation_reason for result in reviews if result):
+    for reason in dict.fromkeys(result.degradation_reason for result in review.results(sprint)):
         yield from [Excuse("degraded", "The experts were not independent", reason)] if reason else []
     yield from _skipped_gates(latest_reports(sprint))
 

@@ -17,6 +17,7 @@ class Noted(Struct, frozen=True, kw_only=True):
     text: str
     remarks: tuple[str, ...]  # what later roles said to it; of a settled one, what settled it
     fix: str  # the task that was made of it
+    is_settled: bool = False
 
 
 class Decision(Struct, frozen=True):

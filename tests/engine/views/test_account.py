@@ -1,0 +1,101 @@
+"""The one account, as the terminal, the reports and the pull request show it."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from gatewright.domain.spec import Requirement
+from gatewright.engine.sprint.history import places_of, read_sprint
+from gatewright.engine.views import phrases, pull_request
+from gatewright.engine.views.account import terminal
+from gatewright.engine.views.account.old_tests import rewritten
+from gatewright.repo.file_changes import changed_files
+from gatewright.repo.git import Repo
+from support.repos import commit, make_repo, write
+from support.simulation import Simulation
+from support.sprints import CHANGE_DUE, SHOP, WITH_CRITERION, Project, req, unit_test
+
+
+def in_order(text, *phrases):
+    places = [text.index(each) for each in phrases]
+    return places == sorted(places)
+
+
+def test_every_format_tells_the_same_in_the_same_order(tmp_path):
+    work = {
+        **CHANGE_DUE,
+        "till.py": "def total(prices):\n    return sum(prices) + 2\n",
+        "tests/test_total.py": unit_test("till", "total", "total([3, 4]), 9", "total([]), 2"),
+        "work.txt": "BROKEN\n",
+    }
+    hook = 'echo true > "$(git rev-parse --git-common-dir)/hooks/pre-push"'
+    script = {
+        "coder": [{"files": work, "sh": hook}],
+        "reviewer": [{"more": "## Concerns\n- Paying too little gives <b>negative</b> change, @everyone."}],
+    }
+    task = req(1, changes_tests=["tests/test_total.py"], **WITH_CRITERION)
+    project = Project(tmp_path, task, script=script, files=SHOP, settings="[roles.coder]\nattempts = 1")
+    project("run", "--spec", "specification.yaml", expect=1)
+    project("task", "waive", "REQ-1", "--reason", "It is meant to say so.")
+    project("resume", expect=3)
+    write(Path(project.status()["outputs"]["worktree"]), {"mine.txt": "Mine.\n"})
+
+    repo = Repo.find(project.top)
+    places = places_of(repo, sprint := read_sprint(repo, None))
+    screen, report, request = project("status").stdout, project("report").stdout, pull_request.body(places, sprint)
+    for text in (screen, report, request):
+        decide, old_test = ("Paying too little", "mine.txt"), ("total([3, 4]), 7", "total([3, 4]), 9")
+        rest = ("what was paid less", "WAIVED", "It is meant to say so.", "pre-push", "work.txt")
+        assert in_order(text[: text.rindex("work.txt") + 8], *decide, "Behaviour that", *old_test, *rest[:-1]), text
+        assert sprint.tasks["REQ-1"].waivers[0].target not in text and "new error" not in text.partition("Gates")[0]
+    assert "<b>" not in report + request and "@everyone" not in request
+    assert (
+        max(map(len, next(each for each in terminal.lines(places, sprint, 50) if "Paying" in each).split("\n"))) <= 50
+    )
+
+    account = json.loads(project("report", "--format", "json").stdout)["account"]
+    assert (account["verdict"], [each["id"] for each in account["concerns"]]) == ("WAIVED", ["C1"])
+    assert [(each["test"], bool(each["allowed"])) for each in account["old_tests"]] == [
+        ("tests/test_total.py::T::test_total", True)
+    ]
+    assert [([file["path"] for file in each["files"]], each["has_landed"]) for each in account["edits"]] == [
+        (["mine.txt"], False)
+    ]
+
+
+ONE, TWO = "def test_one():\n    assert f(1) == 10\n", "def test_two():\n    assert f(2) == 20\n"
+JS = "test('one', () => {\n  assert.equal(f(1), 10);\n});\n"
+RUST = (
+    "pub fn f() -> u8 { 10 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn one() { assert_eq!(super::f(), 10); }\n}\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ({"test_a.py": f"from a import f\n{ONE}"}, {"test_a.py": f"from a import f, g\n# New.\n{TWO}\n{ONE}"}, []),
+        ({"test_a.py": ONE + TWO}, {"test_a.py": ONE, "test_b.py": TWO}, []),
+        ({"test_a.py": ONE}, {"test_a.py": ONE.replace("\n", "\r\n")}, []),
+        ({"test_a.py": ONE + TWO}, {"test_a.py": ONE}, [("test_a.py::test_two", "20", "")]),
+        ({"test_a.py": ONE}, {"test_a.py": f"@skip\n{ONE}"}, [("test_a.py::test_one", "10", "@skip")]),
+        ({"test_a.py": ONE}, {"test_a.py": ONE.replace("one", "uno")}, [("test_a.py::test_one", "one", "uno")]),
+        ({"test_a.py": f"WANT = 10\n{ONE}"}, {"test_a.py": f"WANT = 11\n{ONE}"}, [("test_a.py", "= 10", "= 11")]),
+        ({"tests/want.json": "[10]\n"}, {"tests/want.json": "[11]\n"}, [("tests/want.json", "10", "11")]),
+        ({"a.test.js": JS}, {"a.test.js": JS.replace("10", "11")}, [("a.test.js::one", "10", "11")]),
+        ({"src/lib.rs": RUST}, {"src/lib.rs": RUST.replace("10", "11")}, [("src/lib.rs::tests::one", "10", "11")]),
+    ],
+    ids=["added", "moved", "line ends", "removed", "skipped", "renamed", "table", "data", "javascript", "inline"],
+)
+def test_an_old_test_is_shown_if_it_reads_otherwise(tmp_path, before, after, expected):
+    repo = Repo.find(top := make_repo(tmp_path / "repo", before))
+    commit(top, after)
+    found = rewritten(repo, tuple(changed_files(repo, "HEAD~", "HEAD")))
+    assert [each.test for each in found] == [name for name, _, _ in expected]
+    for each, (_, was, now) in zip(found, expected, strict=True):
+        assert was in each.before and now in each.after and bool(now) == bool(each.after)
+
+
+def test_a_title_joins_its_first_task_without_the_full_stop():
+    sprint = Simulation([Requirement(f"T{n}", "Open the shop.") for n in range(3)]).sprint
+    assert phrases.title(sprint) == pull_request.title(sprint) == "Open the shop, and 2 more tasks"
