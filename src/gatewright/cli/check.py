@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from gatewright.domain.errors import Exit
-from gatewright.domain.report import Report, Status
+from gatewright.domain.report import Status
 from gatewright.domain.text import counted
 from gatewright.engine.check.formats import FORMATS, Origin, render
 
@@ -66,16 +66,14 @@ def check(output: str, no_cache: bool, behaviour_tests: Path | None, **options: 
     origin = Origin(
         project=repo.project.name, commit=commit, prefix=repo.prefix, file_of=partial(pictures.path_of, repo)
     )
-    click.echo(_as_page(report, origin) if output == "html" else render(output, report, origin))
+    if output == "html":
+        from gatewright.web.report import of_check
+
+        click.echo(of_check(repo, report, origin).encode(errors="replace"))
+    else:
+        click.echo(render(output, report, origin))
     if behaviour_tests:
         written = keeping.write(report, behaviour_tests)
         said = f"Wrote {counted(written, 'test')} to {behaviour_tests}."
         click.echo(said if written else "There is no difference to write.", err=True)
     return _EXITS[report.verdict]
-
-
-def _as_page(report: Report, origin: Origin) -> bytes:
-    from gatewright.engine.check.formats.json import as_dict
-    from gatewright.web.documents import page
-
-    return page(f"Gatewright check of {origin.project}", {"quality": as_dict(report, origin)}).encode(errors="replace")

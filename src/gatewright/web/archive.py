@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from msgspec import to_builtins
+
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules.person import find_task
 from gatewright.engine.sprint.history import named_or_latest
@@ -19,7 +21,9 @@ from gatewright.web.views import diffs, overview, past, proof, reviews, tasks, t
 def _quality(indexed: SprintIndex) -> dict[str, Any]:
     gates, _ = report.shown_report(indexed.sprint)
     judged_at = next((at for at, event in reversed(indexed.history) if getattr(event, "report", 0) is gates), None)
-    return report.quality(indexed.places, indexed.sprint) | {"judged_at": judged_at}
+    screenshots = gates.screenshots if gates else ()
+    pictures = {"screenshots": to_builtins(screenshots), "keys": list(texts.picture_keys(screenshots))}
+    return report.quality(indexed.places, indexed.sprint) | pictures | {"judged_at": judged_at}
 
 
 VIEWS: dict[str, Callable[[SprintIndex], dict[str, Any]]] = {

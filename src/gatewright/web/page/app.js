@@ -3,7 +3,7 @@
 const VIEWS = new Map([
   ["sprint", ["Sprint", overviewView]],
   ["board", ["Board", boardView]],
-  ["quality", ["Quality", qualityView]],
+  ["quality", ["Quality", (quality) => qualityView(quality, screenshotsCard(quality))]],
   ["delphi", ["Delphi", delphiView]],
   ["proof", ["Proof", proofView]],
   ["past", ["Past sprints", pastView]],

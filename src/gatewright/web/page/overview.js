@@ -60,7 +60,9 @@ const reviewEvidence = (review) =>
     "delphi",
     review.degraded && review.verdict === "APPROVED" ? "degraded" : review.verdict,
     `${reviewName(review)}: ${words(review.verdict).toLowerCase()}`,
-    `${counted(review.experts.length, "expert")} · ${counted(review.rounds, "round")} · consensus ${percent(100 * review.consensus)}`,
+    isLight(review)
+      ? "One expert (the light path)"
+      : `${review.experts.length} experts · ${counted(review.rounds, "round")} · consensus ${percent(100 * review.consensus)}`,
     degradedBadge(review),
   );
 

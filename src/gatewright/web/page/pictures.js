@@ -42,6 +42,8 @@ function screenshotsOf(screenshots) {
   return [shown.map(item), more];
 }
 
+const screenshotsCard = ({ screenshots }) => screenshots.length > 0 && card("Screenshots", screenshotsOf(screenshots));
+
 function picturesOf(pictures) {
   const figure = ({ hash, caption }) => h("figure", pictureOf(hash, caption), h("figcaption.note", caption));
   const [shown, more] = firstOf("pictures", pictures, PICTURES_SHOWN);

@@ -119,7 +119,8 @@ function qualityHeading(quality, overall, verdict) {
   );
 }
 
-function qualityView(quality) {
+/** A widget can load no picture, so the page brings those. */
+function qualityView(quality, pictures) {
   const overall = fieldsOf(quality.overall);
   const gates = gatesOf(quality);
   if (!gates.length && !Object.keys(overall).length && !quality.delphi) {
@@ -154,6 +155,7 @@ function qualityView(quality) {
       shareTile("Alignment", quality.gates?.alignment, quality.testAlignment?.score),
     ),
     behaviourOf(quality),
+    pictures,
     group(
       "Did not pass",
       gates.filter((gate) => !letThrough.includes(gate)),

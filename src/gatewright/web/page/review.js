@@ -9,6 +9,7 @@ const POSITIONS = { must_fix: "must fix", acceptable: "acceptable", noted: "note
 
 const reviewName = (review) => REVIEW_NAMES.get(review.mode) ?? "Delphi review";
 const degradedBadge = (review) => review.degraded === true && badge("degraded", "[DEGRADED]");
+const isLight = (review) => listOf(review.experts).length === 1;
 const asPercent = (share) => (share <= 1 ? 100 * share : share);
 
 function expertsTable(review) {
@@ -91,7 +92,9 @@ function subjectOf({ mode, subject, commit, superseded }) {
   );
 }
 
-function consensusOf({ consensus, threshold, rounds, verdict, degraded }) {
+function consensusOf(review) {
+  const { consensus, threshold, rounds, verdict, degraded } = review;
+  if (isLight(review)) return note("One expert, as the sprint took the light path, with no design review.");
   if (!isNumber(consensus)) return null;
   const needed = isNumber(threshold) ? asPercent(threshold) : null;
   return h(

@@ -56,7 +56,7 @@ function testsTile(gate, { tests_passed: passed, tests_failed: failed }) {
   return gateTile("Tests", gate, figure, isNumber(failed) && note(`${number(failed)} failed`));
 }
 
-function spendTile({ tokens, cost_usd: cost, seconds }, budget) {
+function spendTile({ spend: { tokens, cost_usd: cost, seconds }, estimated_usd: estimated, budget }) {
   const [first, ...others] = [
     isNumber(cost) && dollars(cost),
     tokens > 0 && `${compact(tokens)} tokens`,
@@ -67,6 +67,7 @@ function spendTile({ tokens, cost_usd: cost, seconds }, budget) {
     "Spend",
     first,
     rest.length > 0 && note(sentence(rest.join(" · "))),
+    estimated > 0 && note(`Tokens with no price count as ${dollars(estimated)}${isNumber(cost) ? " more" : ""}`),
     budget && note("Cap: ", textOf(budget)),
   );
 }
@@ -78,7 +79,7 @@ function sprintTiles(sprint) {
     requirementsTile(sprint),
     testsTile(sprint.gates?.tests, metrics),
     coverageTile(sprint.gates?.coverage, metrics.coverage_pct),
-    sprint.spend && spendTile(sprint.spend, sprint.budget),
+    sprint.spend && spendTile(sprint),
   );
 }
 

@@ -30,6 +30,7 @@ def overview(indexed: SprintIndex) -> dict[str, Any]:
         "project": indexed.places.repo.project.name,
         "title": phrases.title(sprint),
         "started": indexed.started_at,
+        "estimated_usd": sprint.usage.estimated_usd,
         "budget": str(sprint.budget),
         "tree": sprint.built_tree,
         "target": sprint.start.target,

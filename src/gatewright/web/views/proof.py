@@ -6,7 +6,6 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from gatewright.domain.pictures import one_by_one
 from gatewright.domain.report import Evidence
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import whole_change
@@ -15,7 +14,7 @@ from gatewright.engine.check.formats import wording
 from gatewright.engine.views.account.drawing_up import account_of
 from gatewright.engine.views.account.model import Proven
 from gatewright.web.sprint_index import SprintIndex
-from gatewright.web.views import diffs
+from gatewright.web.views import diffs, texts
 
 
 def proof(indexed: SprintIndex) -> dict[str, Any]:
@@ -23,7 +22,7 @@ def proof(indexed: SprintIndex) -> dict[str, Any]:
     account = account_of(indexed.places, sprint)
     whole = diffs.key(account.base, account.commit) if account.files else None
     edits = [to_builtins(each) | {"diff": diffs.key(each.base, each.tree)} for each in account.edits]
-    pictures = (*one_by_one(account.screenshots), *account.pictures)
+    pictures = texts.picture_keys(account.screenshots, account.pictures)
     fields: dict[str, Any] = to_builtins(account)
     del fields["criteria"]
     return fields | {
@@ -31,8 +30,8 @@ def proof(indexed: SprintIndex) -> dict[str, Any]:
         "edits": edits,
         "unseen": next((each for each in edits if not each["task"]), None),  # by any gate; Accept takes them up
         "diff": whole,
-        "try": "gatewright try",
-        "keys": [*(each["diff"] for each in edits), whole, *(f"picture/{each.hash}" for each in pictures)],
+        "try": "gatewright try" if sprint.settings.policy.app else "gatewright try COMMAND",
+        "keys": [*(each["diff"] for each in edits), whole, *pictures],
     }
 
 

@@ -1,9 +1,11 @@
 """Prompts, replies and pictures, which are read only when they are asked for."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.pictures import Picture, Screenshots, one_by_one
 from gatewright.domain.text import printable, shortened
 from gatewright.repo import pictures
 from gatewright.repo.git import Repo
@@ -19,6 +21,11 @@ def text(repo: Repo, name: str) -> dict[str, Any]:
         return {"text": shortened(printable(Blobs(repo.state_dir).get(name)), TEXT_LIMIT)}
     except UsageError:
         return {"note": "This text is no longer kept."}
+
+
+def picture_keys(screenshots: Iterable[Screenshots], others: Iterable[Picture] = ()) -> dict[str, str]:
+    """Each with its hash."""
+    return {f"picture/{each.hash}": each.hash for each in (*one_by_one(screenshots), *others)}
 
 
 def picture(repo: Repo, name: str) -> dict[str, Any]:
