@@ -1,4 +1,4 @@
-# The real gh and glab, whose manuals the tests' stand-ins are held against. They never reach a forge.
+# The real gh and glab, which the tests run against stand-in APIs on loopback. Under these names, nothing else finds them.
 tools="$PWD/.tools/forges"
 wanted="gh=2.102.0 glab=1.91.0"
 

@@ -46,7 +46,13 @@ class Checks:
             found = sorted(self._subjects(name)) if name in refs else None
             require(found == (wanted if wanted is None else sorted(wanted)), "lost", f"{name} has {found}")
         pushed = world.git("--git-dir", world.remote, "rev-parse", "main")
-        require(pushed == refs["main"], "lost", "the remote's main is not ours")
+        if story.on_request:
+            require(pushed == world.forge.request.merged_as, "lost", "the remote's main is not the merge")
+            found = sorted(self._subjects(head := world.forge.request.ended_at))
+            require(found == sorted(story.on_request), "lost", f"the pull request has {found}")
+            require(head[:12] in world.forge.request.body, "unproven", "the evidence is of another commit")
+        else:
+            require(pushed == refs["main"], "lost", "the remote's main is not ours")
         if story.breaks_the_service:
             require(not world.git("diff", "--stat", world.start, "main"), "unproven", "the revert is not whole")
         self._work(status["branch"], refs)
@@ -78,7 +84,7 @@ class Checks:
         twice = [name for name, times in Counter(name for _, name in commits).items() if times > 1]
         require(not twice, "twice", f"{twice} landed more than once")
         for commit, name in commits:
-            if commit not in self.proven and name not in ("Mine", "Revert sprint"):
+            if commit not in self.proven and name not in ("Mine", "Revert sprint", "Elsewhere"):
                 rows = self.world.git("grep", "", commit, "--", "*.txt", "*.md").splitlines()
                 content = frozenset(line for row in rows if (line := row.partition(":")[2].strip()))
                 require(content in self.world.judged, "unproven", f"the gate never saw the files of {name}")
@@ -94,7 +100,8 @@ class Checks:
                 finished[question] = call
 
     def _work(self, branch, refs):
-        everything = self.world.git("log", "--branches", "--patch", "--format=")
+        merged = [each.ended_at for each in self.world.forge.requests.values() if each.ended_at]
+        everything = self.world.git("log", "--branches", *merged, "--patch", "--format=")
         steps = defaultdict(set)
         for what, call, _, _ in self.world.lines("calls"):
             steps[call].add(what)
@@ -110,9 +117,10 @@ class Checks:
         require(max(sure.values(), default=0) <= 1, "twice", "a deploy that had ended was run again")
         require(len({commit for _, commit, _ in deploys}) == self.story.deploys, "lost", f"the deploys: {deploys}")
         is_live = "REQ-1.txt" in (self.world.home / "live").read_text()
-        require(is_live == (self.story.ending == "merged"), "unproven", "the wrong version is deployed")
-        requests = self.world.lines("requests") if (self.world.home / "requests").exists() else []
-        require(len(requests) == self.story.requests, "twice", f"{len(requests)} pull requests")
+        require(is_live == (self.story.deploys == 1), "unproven", "the wrong version is deployed")
+        posts, pushes = self.world.forge.writes, self.world.lines("pushes")
+        require(posts == list(self.story.posts), "twice", f"the forge was sent {posts}")
+        require(len(pushes) <= self.story.pushes, "twice", f"the pushes {pushes}")
 
     def _leftovers(self):
         world = self.world

@@ -18,7 +18,9 @@ class Story:
     on_branch = None  # None if the branch must be gone
     kept = ()  # tasks whose unfinished work must be on a branch
     deploys = 0
-    requests = 0
+    pushes = 0
+    posts = ()  # what the forge is asked to change
+    on_request = ()  # the commits of a pull request that is merged
 
     def spec(self):
         numbers = range(1, self.tasks + 1)
@@ -26,6 +28,9 @@ class Story:
 
     def start(self):
         return ["run", "--spec", "spec.yaml", "--jobs", str(self.jobs)]
+
+    def ci(self, forge, commit):
+        return "passed"
 
     def answer(self, person, status, states):
         """The next command, for a sprint that waits."""
@@ -39,7 +44,7 @@ class Merged(Story):
     failing = ("REQ-2-1",)
     ending = "merged"
     on_main = ("REQ-1", "REQ-2", "FIX-1", "Keep the", "Mine", "Merge main")
-    deploys = 1
+    deploys = pushes = 1
 
     def start(self):
         return ["run", "Do two parts"]
@@ -65,7 +70,7 @@ class Reverted(Story):
     ending = "failed"
     on_branch = ("REQ-1", "REQ-2", "REQ-3", "REQ-4", "Edit by", "Keep the")
     on_main = (*on_branch, "Revert sprint")
-    deploys = 2
+    deploys = pushes = 2
 
     def answer(self, person, status, states):
         if not person.has_edited:
@@ -76,7 +81,7 @@ class Reverted(Story):
 
 
 class Stuck(Story):
-    """Every `task` command, and then a pull request."""
+    """Every `task` command, and then a pull request that the person takes over."""
 
     tasks = 5
     jobs = 2
@@ -85,11 +90,14 @@ class Stuck(Story):
     edits_by_hand = True
     on_branch = ("REQ-1", "REQ-2", "REQ-3", "REQ-5", "Keep the")
     kept = ("REQ-4",)
-    requests = 1
+    pushes = 1
+    posts = ("create",)
 
     def answer(self, person, status, states):
         if status["reason"] == "acceptance":
             return ["accept", "--ship", "pr"]
+        if status["reason"] == "pull-request":
+            return ["accept", "--ship", "keep"]
         if states["REQ-2"] == "failed":
             (person.world.home / "fails-REQ-2").unlink(missing_ok=True)
             return ["task", "retry", "REQ-2"]
@@ -100,6 +108,39 @@ class Stuck(Story):
         if states["REQ-4"] == "failed":
             return ["task", "skip", "REQ-4"]
         return ["task", "waive", "REQ-5", "--reason", "It may say so."]
+
+
+class Followed(Story):
+    """From an issue to a squashed pull request, through a red run, a colleague's commit, a comment and a conflict."""
+
+    tasks = 1
+    ending = "merged"
+    on_request = ("REQ-1", "Keep the", "FIX-1", "Theirs", "FIX-2", "Elsewhere", "FIX-3")
+    pushes = 4
+    posts = ("create", *["update"] * 4)
+
+    def start(self):
+        return ["run", "--issue", "1"]
+
+    def ci(self, forge, commit):
+        return "passed" if forge.holds(commit, "FIX-1.txt") else "failed"
+
+    def answer(self, person, status, states):
+        if status["reason"] == "questions":
+            return ["resume", "--answer", "One."]
+        if status["reason"] == "acceptance":
+            return ["accept", "--ship", "pr"]
+        forge = person.world.forge
+        if status["reason"] != "pull-request" or forge.request.state != "open":
+            return ["resume"]
+        if not forge.request.comments:
+            person.world.push_as_colleague(forge.request.branch, "theirs.txt", "Theirs")
+            forge.comment(forge.request, "writer", "One more thing.")
+        elif "FIX-2" in states and not forge.holds("main", "FIX-2.txt"):
+            person.world.push_as_colleague("main", "FIX-2.txt", "Elsewhere")
+        elif "FIX-3" in states:
+            forge.merge(squash=True)
+        return ["resume"]
 
 
 class Aborted(Story):
@@ -127,4 +168,4 @@ def mended(person, task):
     return person.has_edited
 
 
-STORIES = (Merged(), Reverted(), Stuck(), Aborted(), Discarded())
+STORIES = (Merged(), Reverted(), Stuck(), Followed(), Aborted(), Discarded())

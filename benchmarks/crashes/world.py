@@ -1,4 +1,4 @@
-"""A small repository with a person's unfinished work in it, a bare remote, a service, and witnesses of its own."""
+"""A small repository with a person's unfinished work in it, a forge, a service, and witnesses of its own."""
 
 import json
 import os
@@ -8,6 +8,9 @@ import subprocess
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+
+from tests.support.forges import GitHub
+from tests.support.forges.service import Thread
 
 REPLIES = {
     "brainstormer": "## Verdict\nBRIEF\n## Brief\nTwo parts.\n",
@@ -21,26 +24,23 @@ PLAN = "## Triage\nTIER 1\n## Plan\n```yaml\n{}\n```\n## Route\nIn order.\n## Ve
 # The gate shows what it judges to a witness over loopback, as a sandbox lets it write no file outside.
 GATE = """exec 3<>/dev/tcp/127.0.0.1/{port}; (grep -H '' *.txt *.md; echo .) >&3; read -r _ <&3; ! grep BROKEN *.txt"""
 DEPLOY = """echo "started $GATEWRIGHT_COMMIT $PPID" >>{home}/deploys; echo *.txt >{home}/live"""
-FORGE = """#!/bin/sh
-if [ "$2" = create ]; then echo opened >>{home}/requests; echo https://forge.example/7
-elif [ -e {home}/requests ]; then echo '[{{"url": "https://forge.example/7"}}]'; else echo '[]'; fi
-"""
 COMMITTED = {"README.md": "Read me.\n", "old.txt": "old\n", "gone.txt": "gone\n", ".gitignore": "ignored\n"}
 UNCOMMITTED = {"edited": "my edit\n", "staged": "staged, then edited\n", "untracked": "mine\n", "ignored": "mine too\n"}
 
 
 class World:
-    def __init__(self, home, story, port):
-        self.home, self.top, self.remote, self.story = home, home / "disk/repo", home / "remote.git", story
+    def __init__(self, home, story, port, forge, programs):
+        self.home, self.top, self.story, self.forge = home, home / "disk/repo", story, forge
+        self.remote = forge.folder()
         self.judged = set()  # what the gate has been shown
         self.cache = home / "disk/cache"
-        own = {name: str(home / name) for name in ("tmp", "bin", "gitconfig")}
+        own = {name: str(home / name) for name in ("tmp", "gitconfig")}
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GATEWRIGHT_"))},
             "XDG_CACHE_HOME": str(self.cache),
             "XDG_STATE_HOME": str(self.home / "state"),
             "TMPDIR": own["tmp"],
-            "PATH": f"{own['bin']}:{os.environ['PATH']}",
+            "PATH": f"{programs}:{os.environ['PATH']}",
             "GIT_CONFIG_GLOBAL": own["gitconfig"],
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_OPTIONAL_LOCKS": "0",
@@ -52,10 +52,10 @@ class World:
         replies = {**REPLIES, "planner": PLAN.format(self.story.spec())}
         write(self.home, {f"replies/{role}": text for role, text in replies.items()})
         write(self.home, {f"fails-{name}": "" for name in self.story.failing})
-        write(self.home, {"turn": "0\n", "calls": "", "deploys": "", "live": "", "tmp/.keep": ""})
+        write(self.home, {"turn": "0\n", "calls": "", "deploys": "", "pushes": "", "live": "", "tmp/.keep": ""})
         write(self.home, {"gitconfig": "[user]\nname = Test\nemail = test@example.com\n"})
-        write(self.home, {"bin/gh": FORGE.format(home=self.home)})
-        (self.home / "bin/gh").chmod(0o755)
+        self.forge.issues[1] = Thread("Do two parts", "Both are missing.")
+        self.forge.ci = lambda commit: self.story.ci(self.forge, commit)
         shutil.copy(Path(__file__).with_name("agent.sh"), self.home)
 
     def _make_repository(self, port):
@@ -79,9 +79,9 @@ class World:
         self.git("init", "-q", "-b", "main", "--template=")
         self.git("add", "-A")
         self.git("commit", "-qm", "Start")
-        self.git("init", "-q", "--bare", "-b", "main", "--template=", self.remote)
-        self.git("remote", "add", "origin", self.remote)
-        self.git("push", "-q", "origin", "main")
+        self.forge.connect(self.git)
+        write(self.remote, {"hooks/post-receive": f"#!/bin/sh\ncat >>{self.home}/pushes\n"})
+        (self.remote / "hooks/post-receive").chmod(0o755)
         write(self.top, {"edited": "stashed\n"})
         self.git("stash", "-q")
         write(self.top, {"staged": "staged\n"})
@@ -93,6 +93,13 @@ class World:
         done = subprocess.run(["git", *args], cwd=self.top, env=self.env, capture_output=True, text=True)
         assert done.returncode == 0, f"`git {' '.join(map(str, args))}` fails: {done.stderr}{done.stdout}"
         return done.stdout.rstrip("\n")
+
+    def push_as_colleague(self, branch, file, subject):
+        self.git("clone", "-q", "--branch", branch, self.remote, clone := self.home / f"clone-{subject}")
+        write(clone, {file: "theirs\n"})
+        self.git("-C", clone, "add", file)
+        self.git("-C", clone, "commit", "-qm", subject)
+        self.forge.git("fetch", "-q", clone, f"{branch}:{branch}")
 
     def lines(self, name):
         return [line.split() for line in (self.home / name).read_text().splitlines()]
@@ -118,9 +125,10 @@ def opened(home, story):
             is_sick = story.breaks_the_service and "REQ-1.txt" in (home / "live").read_text()
             self.wfile.write(b"HTTP/1.0 %d -\r\n\r\n" % (500 if is_sick else 200))
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Witness) as server:
+    forge = GitHub(home / "forge")
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Witness) as server, forge.serving() as programs:
         server.handle_error = lambda *_: None  # whoever asked has been killed
-        world = World(home, story, server.server_address[1])
+        world = World(home, story, server.server_address[1], forge, programs)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield world

@@ -27,6 +27,7 @@ from support.sprints import SHOP, Project
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("*.tar.xz"))
 UNFINISHED = sorted(Path(__file__).with_name("fixtures").glob("unfinished/*.tar.xz"))
+FOLLOWED = sorted(Path(__file__).with_name("fixtures").glob("followed/*.tar.xz"))
 each_fixture = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
 
 
@@ -50,13 +51,13 @@ def printed(*args):
 
 def test_every_kind_of_event_is_in_a_fixture(tmp_path):
     kinds = set()
-    for fixture in FIXTURES:
-        log = Log(restored(fixture, tmp_path / fixture.name) / ".git/gatewright")
+    for number, fixture in enumerate(FIXTURES + FOLLOWED):
+        log = Log(restored(fixture, tmp_path / str(number)) / ".git/gatewright")
         kinds |= {type(event) for sprint in log.sprints() for _, event in log.history(sprint)}
     assert not set(EVENT_TYPES) - kinds, "have a sprint in write_fixture.py record it, and run that script"
 
 
-@pytest.mark.parametrize("fixture", FIXTURES + UNFINISHED, ids=lambda path: path.name)
+@pytest.mark.parametrize("fixture", FIXTURES + UNFINISHED + FOLLOWED, ids=lambda path: path.name)
 def test_a_fixture_names_no_path_of_the_machine_that_wrote_it(tmp_path, fixture):
     top = restored(fixture, tmp_path)
     texts = [zlib.decompress(blob.read_bytes()) for blob in top.glob(".git/gatewright/blobs/*")]
@@ -119,6 +120,16 @@ def test_the_sprint_that_an_old_log_left_under_way_goes_on_without_its_worktrees
         if role == "expert":
             done = gatewright(top, "submit", step["step"], stdin=reply_of(role))
             assert done.returncode == 3, done.stderr
+
+
+@pytest.mark.parametrize("fixture", FOLLOWED, ids=lambda path: path.name)
+def test_an_old_log_of_a_pull_request_is_read_whole(tmp_path, monkeypatch, fixture):
+    monkeypatch.chdir(restored(fixture, tmp_path))
+    status = json.loads(printed("status", "--json"))
+    assert (status["reason"], "/pull/" in status["outputs"]["pull_request"]) == ("pull-request", True)
+    assert [task["id"] for task in status["tasks"]] == ["REQ-1", "FIX-1", "PUSH-1", "FIX-2"]
+    told = printed("log", "--prompts")
+    assert all(words in told for words in ("A coupon counts twice.", "It is red.", "Name it better."))
 
 
 @pytest.mark.parametrize("fixture", UNFINISHED, ids=lambda path: path.name)

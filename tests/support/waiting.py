@@ -14,6 +14,7 @@ from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import steps as s
 from gatewright.domain.sprint.fold import fold
+from gatewright.domain.sprint.forge import Check, Comment
 from gatewright.domain.sprint.holdups import needing_an_answer
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.usage import Usage
@@ -67,12 +68,25 @@ class Journey(Simulation):
                 yield e.Offered(step=step.name, key=ask.key, role=ask.role, task=ask.task, folder=step.name, prompt="")
             case s.Ship() if self.goes_wrong():
                 yield e.BaseClashed("moved", self.new_work("moved"), "They conflict.")
+            case s.Ship(how="pr"):
+                yield e.PullRequestPushed(1, "url", "origin", "origin", "branch", step.head.commit)
+            case s.Look():
+                yield self.news()
             case s.Ship():
                 yield e.Shipped(step.how)
             case s.CleanUp():
                 yield e.CleanedUp()
             case _:
                 yield from super().result_of(step)
+
+    def news(self):
+        """With no trouble, the pull request is merged."""
+        head, number = self.sprint.pull_request.pushed.commit, str(next(self.numbers))
+        if not self.trouble:
+            return e.PullRequestSeen("merged", head)
+        checks = (Check("CI", "failed" if self.goes_wrong() else "passed", "url", "path"),)
+        comments = (Comment(number, "someone", "Not so."),) if self.goes_wrong() else ()
+        return e.PullRequestSeen("open", head, checks=checks, comments=comments)
 
     def answer(self, step):
         if step.role not in ("brainstormer", "planner"):
@@ -125,8 +139,9 @@ class Journey(Simulation):
         }[answer]()
 
     def _accepted(self):
-        person.check_may_accept(self.sprint, None)
-        return person.accept(self.sprint, None)
+        how = self.random.choice(["pr", None]) if self.trouble and self.sprint.start.target else None
+        person.check_may_accept(self.sprint, how)
+        return person.accept(self.sprint, how)
 
     def _submitted(self):
         ask, offered = with_the_host(self.sprint)[0]

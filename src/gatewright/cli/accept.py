@@ -21,9 +21,10 @@ from gatewright.engine.sprint.session import Session, open_session
     type=click.Choice(get_args(Shipping)),
     help="Merge into the branch that it started from (the default), open a pull request, keep the branch, or drop it.",
 )
+@options.sprint
 def accept(ship: Shipping | None) -> int:
     """Accept the sprint at UAT, and ship it. Your edits in its worktree are gated and reviewed first."""
-    with open_session(options.here()) as session:
+    with open_session(options.here(), options.named_sprint()) as session:
         record(session, acceptance(session, ship))
         return drive(session)
 
@@ -37,5 +38,5 @@ def acceptance(session: Session, ship: Shipping | None) -> Events:
         click.confirm(printable(f"Ship your edits to {', '.join(edit.files)} too?"), default=True, abort=True, err=True)
     yield from person.accept(sprint, ship)
     yield from session.resumption()
-    if ship == "pr":
+    if ship == "pr" and not sprint.pull_request:
         forge_for(session.context.repo, session.context.settings.land)

@@ -21,6 +21,11 @@ def here() -> Repo:
     return repo
 
 
+def named_sprint() -> str | None:
+    """What `--sprint` was given."""
+    return click.get_current_context().meta.get("sprint")
+
+
 def reply_in(file: BinaryIO) -> str:
     return decoded(file.read(REPLY_LIMIT + 1), getattr(file, "name", "<stdin>"), REPLY_LIMIT)
 
@@ -34,5 +39,12 @@ stop_at = click.option(
 )
 jobs = click.option("--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Work on up to N tasks at once.")
 budget = click.option("--budget", metavar="X", help='Pause at this spend: "20 USD", "2M tokens" or "90 min".')
+sprint = click.option(
+    "--sprint",
+    metavar="ID",
+    expose_value=False,
+    callback=lambda context, _option, name: context.meta.update(sprint=name),
+    help="An older sprint that still follows its pull request.",
+)
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask to confirm the plan.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -9,6 +9,7 @@ from gatewright.cli.terminal import say, tell
 from gatewright.domain.errors import Exit, UsageError
 from gatewright.engine.sprint.history import read_sprint
 from gatewright.store.lock import Lock
+from gatewright.store.log import Log
 
 
 @click.command()
@@ -16,7 +17,7 @@ from gatewright.store.lock import Lock
 def pause(wait: bool) -> int:
     """Ask the running sprint to stop after its current steps."""
     repo = options.here()
-    sprint, lock = read_sprint(repo), Lock(repo.state_dir)
+    sprint, lock = read_sprint(repo, Log(repo.state_dir).last_written()), Lock(repo.state_dir)
     if sprint is None or sprint.is_over:
         raise UsageError("no sprint is under way here.", "start one with `gatewright run`.")
     if not lock.is_held():

@@ -19,6 +19,7 @@ from gatewright.engine.workers import coordinating
 @click.command()
 @click.argument("request", nargs=-1)
 @click.option("--spec", type=click.Path(path_type=Path), help="Build this spec, in place of a request.")
+@click.option("--issue", metavar="NUMBER", help="Resolve this GitHub or GitLab issue. Its address will do too.")
 @click.option("--base", metavar="REF", help="Start from here. The default is HEAD.")
 @click.option("--type", "task_type", type=click.Choice(get_args(TaskType)), help="Triage the request yourself.")
 @click.option("--tier", type=click.IntRange(0, 3), help="0 the light path, 1 usual, 2 across modules, 3 only answer.")
@@ -31,6 +32,7 @@ from gatewright.engine.workers import coordinating
 def run(
     request: tuple[str, ...],
     spec: Path | None,
+    issue: str | None,
     base: str | None,
     task_type: TaskType | None,
     tier: int | None,
@@ -41,12 +43,19 @@ def run(
     yes: bool,
     temporal: str | None,
 ) -> int:
-    """Start a sprint, from a REQUEST in your own words or a spec."""
+    """Start a sprint, from a REQUEST in your own words, a spec or an issue."""
     chosen = Options(
         stop_at=stop_at, jobs=jobs or 1, budget=budget, confirm=has_person() and not yes, temporal=temporal
     )
     order = Order(
-        request=" ".join(request), spec=spec, base=base, type=task_type, tier=tier, by_agent=by_agent, options=chosen
+        request=" ".join(request),
+        spec=spec,
+        issue=issue,
+        base=base,
+        type=task_type,
+        tier=tier,
+        by_agent=by_agent,
+        options=chosen,
     )
     repo = options.here()
     if temporal is not None:

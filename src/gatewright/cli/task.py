@@ -5,7 +5,7 @@ from itertools import chain
 import click
 
 from gatewright.cli import options
-from gatewright.cli.driving import record, run_loop
+from gatewright.cli.driving import record, report, run_loop
 from gatewright.cli.terminal import say, tell
 from gatewright.domain.errors import Exit, UsageError
 from gatewright.domain.rules import Events, person
@@ -33,6 +33,7 @@ def task() -> None:
 
 @task.command()
 @task_id
+@options.sprint
 @click.option("--note", default="", help="Advice for its next agents.")
 @click.option("--agent", metavar="NAME", help="The [agents.NAME] that writes it this time.")
 def retry(name: str, note: str, agent: str | None) -> int:
@@ -40,7 +41,7 @@ def retry(name: str, note: str, agent: str | None) -> int:
     repo, note = options.here(), note.encode(errors="replace").decode()
     if _retry_while_running(repo, name, note, agent):
         return Exit.OK
-    with open_session(repo) as session:
+    with open_session(repo, options.named_sprint()) as session:
         if agent:
             with at_its_line(session.context.repo):
                 check_agent_named(session.context.repo, read_settings(session.context.repo), agent)
@@ -49,7 +50,11 @@ def retry(name: str, note: str, agent: str | None) -> int:
 
 def _retry_while_running(repo: Repo, name: str, note: str, agent: str | None) -> bool:
     refuse_an_agent()
-    if not Lock(repo.state_dir).is_held() or not (sprint := read_sprint(repo)) or sprint.status != "running":
+    if (
+        not Lock(repo.state_dir).is_held()
+        or not (sprint := read_sprint(repo, options.named_sprint()))
+        or sprint.status != "running"
+    ):
         return False
     check(sprint, Answer.RETRY, found := person.find_task(sprint, name))
     if agent and agent not in sprint.settings.agents:
@@ -61,13 +66,14 @@ def _retry_while_running(repo: Repo, name: str, note: str, agent: str | None) ->
 
 @task.command()
 @task_id
+@options.sprint
 @click.option("--anyway", is_flag=True, help="Let the tasks that depend on it go on without it.")
 @click.option("--with-dependents", is_flag=True, help="Skip those tasks too.")
 def skip(name: str, anyway: bool, with_dependents: bool) -> int:
     """Go on without the task."""
     if anyway and with_dependents:
         raise UsageError("--anyway and --with-dependents contradict each other.", "give one of them.")
-    with open_session(options.here()) as session:
+    with open_session(options.here(), options.named_sprint()) as session:
         sprint = session.sprint
         found = person.find_task(sprint, name)
         skipping = person.skip_with_dependents(sprint, found) if with_dependents else person.skip(sprint, found, anyway)
@@ -76,6 +82,7 @@ def skip(name: str, anyway: bool, with_dependents: bool) -> int:
 
 @task.command()
 @task_id
+@options.sprint
 @click.argument("findings", metavar="[FINDING]...", nargs=-1)
 @click.option("--all", "every", is_flag=True, help="Every finding that blocks it.")
 @click.option("--reason", required=True, help="Why they may stand. It shows at UAT and in the commit.")
@@ -85,15 +92,16 @@ def waive(name: str, findings: tuple[str, ...], every: bool, reason: str) -> int
         raise UsageError("--all and a finding's id contradict each other.", "give one of them.")
     if not reason.strip():
         raise UsageError("the reason is empty.", "say why this finding may stand.")
-    with open_session(options.here()) as session:
+    with open_session(options.here(), options.named_sprint()) as session:
         return _answer(session, person.waive(session.sprint, name, findings, reason, every=every))
 
 
 @task.command("open")
 @task_id
+@options.sprint
 def open_(name: str) -> int:
     """Print the path of a worktree with the task's work, for you to finish."""
-    with open_session(options.here()) as session:
+    with open_session(options.here(), options.named_sprint()) as session:
         found = person.find_task(session.sprint, name)
         record(session, manual_edits.open_task(session.context, session.sprint, found))
         say(str(manual_edits.folder_of(session.context, found) / session.context.repo.prefix))
@@ -103,18 +111,20 @@ def open_(name: str) -> int:
 
 @task.command()
 @task_id
+@options.sprint
 def submit(name: str) -> int:
     """Hand in your own fix from that worktree. It passes the same gates and checkers as a coder's."""
-    with open_session(options.here()) as session:
+    with open_session(options.here(), options.named_sprint()) as session:
         found = person.find_task(session.sprint, name)
         return _answer(session, manual_edits.submit_task(session.context, session.sprint, found), then_run=[found.id])
 
 
 @task.command()
 @task_id
+@options.sprint
 def rollback(name: str) -> int:
     """Take the task and its dependents off the branch. Other tasks that landed later are gated again and put back."""
-    with open_session(options.here()) as session:
+    with open_session(options.here(), options.named_sprint()) as session:
         sprint = session.sprint
         was_completed = [each.id for each in sprint.completed()]
         record(session, person.rollback(sprint, person.find_task(sprint, name)))
@@ -130,7 +140,8 @@ def _answer(session: Session, events: Events, then_run: list[str] | None = None)
         record(session, chain(events, [_GO_ON]))
         settle(session.journal, session.context)
     sprint = session.sprint
-    assert sprint.pause
+    if not sprint.pause:  # its pull request turned out to be merged or closed
+        return report(session)
     say([*status.board(sprint), "", *hints.lines(sprint)])
     if any(sprint.tasks[name].state in STUCK for name in then_run or ()):
         return Exit.FAILED

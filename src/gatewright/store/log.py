@@ -26,6 +26,15 @@ class Log:
         """Oldest first."""
         return [row[0] for row in self._rows("SELECT sprint FROM events GROUP BY sprint ORDER BY min(seq)")]
 
+    def sprints_with(self, kind: type[Event]) -> list[str]:
+        """Those that hold an event of this kind, oldest first. It reads the whole log."""
+        query = "SELECT sprint FROM events WHERE body LIKE ? GROUP BY sprint ORDER BY min(seq)"
+        return [row[0] for row in self._rows(query, f'{{"event":"{kind.__name__}"%')]
+
+    def last_written(self) -> str | None:
+        """The sprint that the holder of the lock works on, or the last holder did."""
+        return next((row[0] for row in self._rows("SELECT sprint FROM events ORDER BY seq DESC LIMIT 1")), None)
+
     def history(self, sprint: str) -> History:
         return self.since(sprint, 0)[1]
 

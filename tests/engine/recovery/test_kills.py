@@ -9,13 +9,14 @@ from benchmarks.crashes import world as worlds
 from benchmarks.crashes.checks import Broken, Checks
 from benchmarks.crashes.launcher import Aim
 from benchmarks.crashes.person import PHASES, live
+from support.repos import need
 
 
 class Short(stories.Story):
     tasks = 1
     ending = "merged"
     on_main = ("REQ-1", "Keep the")
-    deploys = 1
+    deploys = pushes = 1
 
     def answer(self, person, status, states):
         return ["accept"]
@@ -54,9 +55,9 @@ def test_a_kill_in_each_of_the_ten_phases_where_it_hurts_most(tmp_path):
         "UAT .*after Paused",
         "after TaskAdded",
         "FEEDBACK .*before LearningsCommitted",
-        "SHIP .*torn git merge$",
+        "SHIP .*during git push",
         "SHIP .*before Shipped",
-        "LAND .*during git push",
+        "LAND .*torn git merge$",
         "LAND .*during command",
         "CLEANUP .*while removing",
         "CLEANUP .*after .*Ended",
@@ -71,6 +72,7 @@ def test_a_kill_in_each_of_the_ten_phases_where_it_hurts_most(tmp_path):
     ids=["reverted", "stuck", "aborted"],
 )
 def test_thirty_seeded_kills_lose_nothing_and_land_nothing_twice(tmp_path, story, wanted):
+    need("real-gh")
     dice, kills = random.Random(8), []
 
     def take_aim():
@@ -78,6 +80,24 @@ def test_thirty_seeded_kills_lose_nothing_and_land_nothing_twice(tmp_path, story
 
     live(story, tmp_path, dice, take_aim, kills.append)
     assert len(kills) == wanted
+
+
+def test_kills_around_a_pull_request_post_and_push_nothing_twice(tmp_path):
+    need("real-gh")
+    with_kills(
+        stories.Followed(),
+        tmp_path,
+        "open_request.*during git push",
+        "create_request.*during command",
+        "before PullRequestPushed",
+        "before .*FixRoundBegan",
+        "after .*FixRoundBegan",
+        "update_request.*during git push",
+        "before PullRequestPushed",
+        "after PushFound",
+        "after BaseClashed",
+        "CLEANUP .*before CleanedUp",
+    )
 
 
 def test_an_abort_that_is_killed_is_finished_by_the_next_command(tmp_path):

@@ -50,6 +50,7 @@ _AT_A_PAUSE: dict[Pause, tuple[Answer, ...]] = {
     Pause.QUESTIONS: (A.REPLY, A.ABORT),
     Pause.CONFIRM: (A.CONFIRM, A.RESPEC, A.ABORT),
     Pause.ACCEPTANCE: (A.ACCEPT, A.REJECT),
+    Pause.PULL_REQUEST: (A.RESUME, A.REJECT, A.ACCEPT),
     Pause.STUCK: (A.RESUME, A.ABORT),  # besides those of its tasks
     Pause.REFUSED: (A.REJECT, A.WAIVE, A.RESPEC, A.RESUME, A.ACCEPT, A.ABORT),
     Pause.ERROR: (A.RESUME, A.ACCEPT, A.REJECT, A.ABORT),
@@ -94,8 +95,7 @@ def check(sprint: Sprint, answer: Answer, task: Task | None = None) -> None:
         raise UsageError(f"sprint {sprint.id} is over ({sprint.status}).", "start another with `gatewright run`.")
     if sprint.status == "running" and not _is_taken_while_running(answer, task):
         raise UsageError("the sprint is running.", "pause it first. It stops when its current steps have ended.")
-    if sprint.shipped and (task or answer in (A.RESPEC, A.ACCEPT, A.REJECT, A.WAIVE)):
-        raise UsageError(f"sprint {sprint.id} has been shipped.", "make further changes in a new sprint.")
+    _refuse_if_shipped(sprint, answer, task)
     if task:
         _check_for_task(sprint, answer, task)
     match answer:
@@ -110,6 +110,15 @@ def check(sprint: Sprint, answer: Answer, task: Task | None = None) -> None:
         case A.WAIVE if not holdups.waivable(sprint, task):
             owner = task.id if task else "the whole branch"
             raise UsageError(f"{owner} has no finding that can be waived.", _SEE_STATUS)
+
+
+def _refuse_if_shipped(sprint: Sprint, answer: Answer, task: Task | None) -> None:
+    if sprint.shipped and (task or answer in (A.RESPEC, A.ACCEPT, A.REJECT, A.WAIVE)):
+        raise UsageError(f"sprint {sprint.id} has been shipped.", "make further changes in a new sprint.")
+    if sprint.pull_request and answer in (A.RESPEC, A.ROLLBACK):
+        raise UsageError("its commits are in a pull request, and no push is forced.", 'use `gatewright reject "why"`.')
+    if task and task.origin == "push" and answer is A.OPEN:
+        raise UsageError(f"{task.id} holds commits that others pushed.", "push a fix to the pull request's branch.")
 
 
 def _is_taken_while_running(answer: Answer, task: Task | None) -> bool:
@@ -151,6 +160,8 @@ def has_landed(sprint: Sprint, task: Task) -> bool:
 
 def ways_to_ship(sprint: Sprint) -> list[e.Shipping]:
     """The default first."""
+    if sprint.pull_request:
+        return ["pr", "keep"]
     if sprint.start.target is None:
         return ["keep", "discard"]
     return ["keep", "merge", "discard"] if sprint.start.target == DETACHED else ["merge", "pr", "keep", "discard"]

@@ -1,6 +1,6 @@
 """The sprint's order of phases. The phase is the first whose end has not been reached, so none can be skipped."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from gatewright.domain.report import Status
 from gatewright.domain.rules import (
@@ -9,6 +9,7 @@ from gatewright.domain.rules import (
     building,
     concerns,
     finishing,
+    following,
     planning,
     queueing,
     reviewing,
@@ -20,7 +21,7 @@ from gatewright.domain.sprint.budget import used_up
 from gatewright.domain.sprint.gateways import INSPECTION
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.sprint.steps import Ask
+from gatewright.domain.sprint.steps import Ask, Step
 
 # Each phase, when it has ended, and what is due until then.
 PHASES: tuple[tuple[Phase, Callable[[Sprint], object], Callable[[Sprint], Moves]], ...] = (
@@ -31,16 +32,18 @@ PHASES: tuple[tuple[Phase, Callable[[Sprint], object], Callable[[Sprint], Moves]
     (Phase.REVIEW, lambda s: s.is_reviewed, reviewing.review),
     (Phase.UAT, lambda s: s.is_accepted, finishing.acceptance),
     (Phase.FEEDBACK, lambda s: s.learnings_committed, finishing.feedback),
-    (Phase.SHIP, lambda s: s.shipped, finishing.ship),
-    (Phase.LAND, lambda s: not finishing.next_land_check(s), finishing.land),
+    (Phase.SHIP, lambda s: s.shipped or following.is_up_to_date(s), finishing.ship),
+    (Phase.LAND, lambda s: s.shipped and not finishing.next_land_check(s), finishing.land),
     (Phase.CLEANUP, lambda s: s.is_over, finishing.clean_up),
 )
 
 
 def decide(sprint: Sprint, only: Collection[str] = ()) -> Moves:
     """Bookkeeping to record, steps that are due, and why to pause if no step is. `only` names the tasks to work on."""
-    phase, _, rule = PHASES[-1] if finishing.has_nothing_to_ship(sprint) else _current(sprint)
-    if only and sprint.phase is Phase.BUILD and phase >= Phase.BUILD:
+    phase, _, rule = PHASES[-1] if _is_called_off(sprint) else _current(sprint)
+    if phase < Phase.SHIP and (first := list(following.comes_first(sprint))):
+        moves: Iterable[e.Event | Step] = first
+    elif only and sprint.phase is Phase.BUILD and phase >= Phase.BUILD:
         moves = building.build(sprint, only)
     elif phase == sprint.phase:
         moves = rule(sprint)
@@ -60,12 +63,17 @@ def stop_is_spent(sprint: Sprint) -> bool:
     return stop is not None and stop == sprint.stopped_at and stop < _current(sprint)[0]
 
 
+def _is_called_off(sprint: Sprint) -> bool:
+    """Whether only CLEANUP is left, whatever phase it stands in."""
+    return finishing.has_nothing_to_ship(sprint) or following.has_ended(sprint)
+
+
 def _current(sprint: Sprint) -> tuple[Phase, Callable[[Sprint], object], Callable[[Sprint], Moves]]:
     return next(row for row in PHASES if not row[1](sprint))
 
 
 def _towards(sprint: Sprint, phase: Phase) -> e.Event:
-    if phase < sprint.phase or finishing.has_nothing_to_ship(sprint):
+    if phase < sprint.phase or _is_called_off(sprint):
         return e.PhaseEntered(phase)
     if sprint.phase == sprint.options.stop_at:
         done = f"The work is on the branch {sprint.branch}. " if sprint.landings else ""

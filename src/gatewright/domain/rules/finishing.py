@@ -2,7 +2,7 @@
 
 from itertools import dropwhile
 
-from gatewright.domain.rules import Moves
+from gatewright.domain.rules import Moves, following
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import branch_change
@@ -35,6 +35,8 @@ def ship(sprint: Sprint) -> Moves:
     how = sprint.acceptance.ship
     if how in ("keep", "discard"):
         yield e.Shipped(how)
+    elif sprint.clash and sprint.pull_request:
+        yield from following.mend(sprint, sprint.pull_request)
     elif sprint.clash:
         yield e.Paused(
             Pause.REFUSED,
@@ -46,11 +48,10 @@ def ship(sprint: Sprint) -> Moves:
 
 
 def next_land_check(sprint: Sprint) -> e.LandCheck | None:
-    land, how = sprint.settings.land, sprint.shipped.how if sprint.shipped else None
-    merged = how == "merge"
+    land, merged = sprint.settings.land, sprint.shipped is not None and sprint.shipped.how == "merge"
     configured: dict[e.LandCheck, object] = {
-        "push": merged and (land.push or land.wait_for_ci),
-        "ci": land.wait_for_ci and how in ("merge", "pr"),
+        "push": merged and land.pushes,
+        "ci": merged and land.wait_for_ci,
         "deploy": merged and land.deploy,
         "canary": merged and land.canary,
     }
@@ -62,7 +63,9 @@ def next_land_check(sprint: Sprint) -> e.LandCheck | None:
 
 
 def land(sprint: Sprint) -> Moves:
-    if check := next_land_check(sprint):
+    if sprint.open_request:
+        yield from following.follow(sprint, sprint.open_request)
+    elif check := next_land_check(sprint):
         yield CheckLanding(check=check)
 
 
@@ -73,12 +76,14 @@ def clean_up(sprint: Sprint) -> Moves:
     else:
         discarded = sprint.shipped is None or sprint.shipped.how == "discard"
         is_on_a_branch = ending.status == "merged" and sprint.start.target != DETACHED
-        yield CleanUp(delete_branch=discarded or is_on_a_branch)
+        yield CleanUp(delete_branch=discarded or (is_on_a_branch and not following.left_work_out(sprint)))
 
 
 def _ending(sprint: Sprint) -> e.Ended:
     if sprint.shipped is None:
         return e.Ended("completed", sprint.inspection or "Every task was skipped, so nothing changed.")
+    if (request := sprint.pull_request) and request.end:
+        return following.ending(sprint, request.pushed.url, request.end)
     if told := [check.detail for check in dropwhile(lambda check: check.ok, sprint.land_checks.values())]:
         return e.Ended("failed", "\n".join([*told, f"The work stays on the branch {sprint.branch}."]))
     messages = {

@@ -12,7 +12,9 @@ from gatewright.domain.sprint.task import Task
 def reconsider(sprint: Sprint, task: Task) -> Events:
     assert sprint.spec and task.work
     if sprint.is_light and task.handed_in and (risk := light_path.risk_of_work(sprint, task)):
-        yield from light_path.leaving(sprint.spec, sprint.spec_files, {task.id: risk})
+        yield from light_path.leaving(
+            sprint.spec, sprint.spec_files, {task.id: risk}, of_an_issue=bool(sprint.start.issue)
+        )
     if not sprint.owes_its_gateway(task):
         return
     if sprint.tier_of(task) == 0:

@@ -121,6 +121,8 @@ def take_edits(sprint: Sprint, work: e.Work, merges: str | None) -> Events:
 def check_may_accept(sprint: Sprint, how: e.Shipping | None) -> None:
     check(sprint, Answer.ACCEPT)
     if how and how not in ways_to_ship(sprint):
+        if sprint.pull_request:
+            raise UsageError("it has a pull request.", "merge or close that, or stop following it with `--ship keep`.")
         raise UsageError("this sprint did not start from a local branch.", "use `--ship keep`, and merge it yourself.")
 
 

@@ -2,7 +2,7 @@
 
 from gatewright.domain.delphi.panel import needs_third_expert
 from gatewright.domain.report import Report, Status
-from gatewright.domain.rules import Events, Moves
+from gatewright.domain.rules import Events, Moves, issues
 from gatewright.domain.rules.attempts import agent_for, attempts_for, why_it_failed
 from gatewright.domain.rules.panels import deliberate
 from gatewright.domain.sprint import events as e
@@ -44,7 +44,7 @@ def plan(sprint: Sprint) -> Moves:
             work=e.Work.none_yet(sprint.head),
             requirements=sprint.spec.requirements,
             shared_criteria=sprint.spec.shared_criteria,
-            request="\n\n".join(filter(None, [sprint.start.request, sprint.brief])),
+            request="\n\n".join(filter(None, [sprint.asked, sprint.brief])),
             concerns=for_planner(sprint),
             approved_before=sprint.approved_spec.requirements if sprint.approved_spec else (),
         ),
@@ -52,7 +52,7 @@ def plan(sprint: Sprint) -> Moves:
     if not (result := sprint.result_of(sprint.design_topic)):
         return
     said = f"The design review says {result.headline}.\n{result.objections}"
-    if result.verdict == "APPROVED" and sprint.options.confirm:
+    if result.verdict == "APPROVED" and (sprint.options.confirm or issues.to_be_granted(sprint)):
         yield e.Paused(Pause.CONFIRM, estimate(sprint))
     elif result.verdict == "APPROVED":
         yield e.PlanConfirmed(sprint.digest)
@@ -70,8 +70,8 @@ def estimate(sprint: Sprint) -> str:
     return (
         f"The plan has {counted(len(requirements), 'task')} to do, and needs at least "
         f"{counted(calls + experts, 'model call')} ({calls} to build, {experts} to review). "
-        f"The budget is {sprint.budget}.{so_far}"
-    )
+        f"The budget is {sprint.budget}.{so_far} {issues.to_be_granted(sprint)}"
+    ).rstrip()
 
 
 def _ask(sprint: Sprint, role: str) -> Moves:
@@ -102,5 +102,7 @@ def after_answer(sprint: Sprint, answer: e.Answered) -> Events:
         yield e.Questioned(said) if answer.reply.verdict == "QUESTIONS" else e.Briefed(said)
     elif answer.spec is None or sprint.start.tier == INSPECTION:
         yield e.Inspected(answer.reply.sections["Plan"] or answer.reply.text)
+    elif sprint.start.issue:
+        yield e.SpecSet(issues.with_whole_gateways(answer.spec), by_planner=True)
     else:
         yield e.SpecSet(answer.spec, by_planner=True)

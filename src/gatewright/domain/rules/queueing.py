@@ -43,10 +43,10 @@ def _enqueue(sprint: Sprint, task: Task) -> Enqueue:
         work=task.work,
         head=sprint.head,
         onto=sprint.end_of_queue,
-        merges=task.merges,
+        merges=task.start.commit if task.origin == "push" and task.start else task.merges,
         has_forked=not task.by_hand and _is_on_the_branch(sprint, task.work.base),
         message=task_message(sprint, task),
-        as_it_is=task.origin == "edit" and task.work.commit == task.own_commit,
+        as_it_is=task.origin in ("edit", "push") and task.work.commit == task.own_commit,
         ticks=ticks_of(sprint, task),
     )
 

@@ -30,7 +30,7 @@ def review(sprint: Sprint) -> Moves:
                 work=e.Work(sprint.base, sprint.head.commit, sprint.head.tree),
                 requirements=completed_requirements(sprint),
                 shared_criteria=sprint.spec.shared_criteria if sprint.spec else (),
-                request=sprint.start.request,
+                request=sprint.asked,
                 concerns=for_walkthrough(sprint),
                 is_light=sprint.is_light,
             ),

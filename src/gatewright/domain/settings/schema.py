@@ -74,6 +74,8 @@ class WorkersSettings(Section, frozen=True, kw_only=True):
 class LandSettings(Section, frozen=True, kw_only=True):
     forge: Literal["gh", "glab"] | None = None
     remote: str = "origin"
+    upstream: str | None = None
+    fix_rounds: Annotated[int, Meta(ge=0, le=100)] = 3
     push: bool = False
     wait_for_ci: bool = False
     ci_timeout: Seconds = 3600
@@ -83,6 +85,11 @@ class LandSettings(Section, frozen=True, kw_only=True):
     canary: Annotated[str, Meta(pattern="^https?://")] | None = None
     canary_requests: Annotated[int, Meta(ge=1, le=100_000)] = 100
     canary_seconds: Patience = 60
+
+    @property
+    def pushes(self) -> bool:
+        """Whether a merge goes to the remote."""
+        return self.push or self.wait_for_ci
 
 
 class Settings(Section, frozen=True, kw_only=True):

@@ -79,7 +79,7 @@ def for_planning(sprint: Sprint) -> Briefing:
         unreadable=sprint.effort.unreadable,
         learnings=sprint.start.learnings,
         concerns=open_concerns.for_planner(sprint),
-        request=sprint.start.request,
+        request=sprint.asked,
         interview=tuple(sprint.interview),
         brief=sprint.brief,
         earlier_spec=sprint.spec,

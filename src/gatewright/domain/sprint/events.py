@@ -19,6 +19,7 @@ from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint.blind import BlindTest, Dropped, Mistake
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.concerns import Concern, Remark
+from gatewright.domain.sprint.forge import Check, Comment, Issue, RequestState
 from gatewright.domain.sprint.gateways import Route
 from gatewright.domain.sprint.learnings import Learning
 from gatewright.domain.sprint.phases import Pause, Phase
@@ -27,7 +28,7 @@ from gatewright.domain.sprint.usage import Usage
 
 Shipping = Literal["merge", "pr", "keep", "discard"]
 Ending = Literal["completed", "merged", "failed"]
-Origin = Literal["spec", "review", "person", "edit"]
+Origin = Literal["spec", "review", "person", "edit", "forge", "push"]  # the last two are from a pull request
 LandCheck = Literal["push", "ci", "deploy", "canary", "rollback", "revert"]
 
 
@@ -84,6 +85,7 @@ class Started(Event, frozen=True, kw_only=True):
     learnings: tuple[Learning, ...] = ()  # of earlier sprints
     base_requirements: tuple[Requirement, ...] = ()
     convention: Convention = Convention()
+    issue: Issue | None = None
 
 
 class Resumed(Event, frozen=True):
@@ -350,6 +352,42 @@ class BaseClashed(Event, frozen=True):
 class Shipped(Event, frozen=True):
     how: Shipping
     url: str = ""
+
+
+class PullRequestPushed(Event, frozen=True):
+    """It was opened, or brought up to date."""
+
+    number: int
+    url: str
+    remote: str  # that has its branch
+    upstream: str  # the remote that has the pull request
+    branch: str
+    commit: str
+
+
+class PullRequestSeen(Event, frozen=True):
+    state: RequestState
+    head: str
+    merged_as: str = ""
+    conflicts: bool = False
+    checks: tuple[Check, ...] = ()  # on the commit that was pushed last
+    log: str = ""  # of those that failed
+    comments: tuple[Comment, ...] = ()  # that have had no task yet
+    unheeded: int = 0  # comments of people with no known write access
+
+
+class FixRoundBegan(Event, frozen=True):
+    """What of a pull request the tasks just added are to answer."""
+
+    red: str = ""  # the commit on which CI failed
+    comments: tuple[str, ...] = ()
+    for_comments: str = ""  # their task
+
+
+class PushFound(Event, frozen=True):
+    """Somebody else has pushed to the pull request's branch."""
+
+    commit: str
 
 
 class LandChecked(Event, frozen=True):

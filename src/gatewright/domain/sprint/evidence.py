@@ -73,7 +73,8 @@ def whole_change(sprint: Sprint) -> tuple[Requirement, ...]:
     if not (sprint.spec and sprint.spec.shared_criteria):
         return ()
     done_elsewhere = any(item.done for item in sprint.spec.items) or sprint.spec.finished
-    is_partial = bool(done_elsewhere) or any(task.state is State.SKIPPED for task in sprint.tasks.values())
+    planned = (task for task in sprint.tasks.values() if task.origin == "spec")
+    is_partial = bool(done_elsewhere) or any(task.state is State.SKIPPED for task in planned)
     criteria = tuple(replace(each, manual=each.manual or is_partial) for each in sprint.spec.shared_criteria)
     return (Requirement("SPEC", "The change as a whole", criteria),)
 

@@ -39,7 +39,7 @@ def fix_context(sprint: Sprint, fix: TaskAdded) -> FixContext:
     files = [*fix.files, *(path for task in meant for path in named_files(task))]
     files += [path for task in meant for path in task.files]
     return FixContext(
-        "\n\n".join(filter(None, [sprint.start.request, sprint.brief])),
+        "\n\n".join(filter(None, [sprint.asked, sprint.brief])),
         tuple(task.requirement for task in meant[:_TASKS_SHOWN]),
         len(meant[_TASKS_SHOWN:]),
         tuple(first_few(list(dict.fromkeys(files)), _FILES_SHOWN)),

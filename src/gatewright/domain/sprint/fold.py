@@ -8,6 +8,7 @@ from gatewright.domain.report import Status
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import chain_lengths
 from gatewright.domain.sprint.fold_blind import hear_tester
+from gatewright.domain.sprint.fold_pull_request import apply_to_pull_request, forget_what_was_seen
 from gatewright.domain.sprint.fold_tasks import apply_to_tasks, take_work
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
@@ -39,6 +40,9 @@ def _apply(event: e.Event, sprint: Sprint) -> None:
     apply_to_tasks(event, sprint)
 
 
+_apply.register(apply_to_pull_request)
+
+
 @_apply.register
 def _resumed(event: e.Resumed, sprint: Sprint) -> None:
     other_experts = (event.settings.agents, event.settings.delphi) != (sprint.settings.agents, sprint.settings.delphi)
@@ -49,6 +53,7 @@ def _resumed(event: e.Resumed, sprint: Sprint) -> None:
             del sprint.reviews[topic]
     if sprint.branch_report and sprint.branch_report.verdict is not Status.PASS:
         sprint.branch_report = None  # the machine may have been at fault
+    forget_what_was_seen(sprint, after_a_pause=not (sprint.pause and sprint.pause.reason is Pause.HOST))
     sprint.status, sprint.pause, sprint.clash = "running", None, None
     sprint.settings, sprint.options, sprint.resumed_at = event.settings, event.options, sprint.last_at
 
@@ -68,6 +73,7 @@ def _status(event: e.Paused | e.Ended | e.Noted | e.PhaseEntered | e.Isolated, s
             sprint.left_out = {task: each for task, each in sprint.left_out.items() if each.commit != event.kept}
         case e.PhaseEntered():
             sprint.phase = event.phase
+            forget_what_was_seen(sprint)
         case e.Isolated():
             sprint.baseline = sprint.latest_report = event.report
 

@@ -36,7 +36,7 @@ def take_work(sprint: Sprint, task: Task, work: e.Work | None) -> None:
 def _task_added(event: e.TaskAdded, sprint: Sprint) -> None:
     sprint.tasks[event.requirement.id] = Task(event.requirement, event.origin, event.merges, event.start)
     sprint.added[event.requirement.id] = event
-    if event.origin == "person":
+    if event.origin == "person" or (event.origin == "edit" and sprint.pull_request):
         sprint.acceptance = None
 
 

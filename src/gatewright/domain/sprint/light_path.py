@@ -31,20 +31,22 @@ def risk_of_work(sprint: Sprint, task: Task) -> Risk | None:
     return task.work.risk or (risk_in_request(task.requirement) if changes_code else None)
 
 
-def opening(spec: Spec, files: tuple[str, ...]) -> list[e.Event]:
+def opening(spec: Spec, files: tuple[str, ...], *, of_an_issue: bool = False) -> list[e.Event]:
     """For a spec that the person has triaged with `--tier 0`."""
     if risks := {each.id: risk for each in spec.requirements if (risk := risk_ahead(each))}:
-        return leaving(spec, files, risks)
+        return leaving(spec, files, risks, of_an_issue=of_an_issue)
     small = tuple(replace(each, tier=0) for each in spec.requirements)
     return [e.SpecSet(replace(spec, requirements=small), files=files, light=True)]
 
 
-def leaving(spec: Spec, files: tuple[str, ...], risks: dict[str, Risk]) -> list[e.Event]:
+def leaving(spec: Spec, files: tuple[str, ...], risks: dict[str, Risk], *, of_an_issue: bool) -> list[e.Event]:
     """The spec is set anew, as the design review is to see it. `risks` are by task."""
 
     def in_full(each: Requirement) -> Requirement:
         # Any other type than the default is the person's choice.
         gateway = risks[each.id].gateway if each.id in risks and each.type == "feature" else None
+        if gateway == "ops" and of_an_issue:  # its coder may touch more, which an issue's words must not earn
+            gateway = None
         return replace(each, tier=max(each.tier, 1), type=gateway or each.type)
 
     task, risk = next(iter(risks.items()))

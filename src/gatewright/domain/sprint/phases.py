@@ -28,11 +28,13 @@ class Pause(StrEnum):
     QUESTIONS = "questions"
     CONFIRM = "confirm"
     ACCEPTANCE = "acceptance"
+    PULL_REQUEST = "pull-request"
     STUCK = "stuck"
     REFUSED = "refused"  # by a review or by the gates
     ERROR = "error"
 
     @property
     def exit(self) -> Exit:
-        exits = {"stop-at": Exit.OK, "stuck": Exit.FAILED, "refused": Exit.FAILED, "error": Exit.USAGE}
-        return exits.get(self.value, Exit.WAITING)
+        if self in (Pause.STOP_AT, Pause.PULL_REQUEST):
+            return Exit.OK
+        return {"stuck": Exit.FAILED, "refused": Exit.FAILED, "error": Exit.USAGE}.get(self.value, Exit.WAITING)

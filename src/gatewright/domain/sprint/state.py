@@ -15,6 +15,7 @@ from gatewright.domain.sprint.concerns import Concern
 from gatewright.domain.sprint.gateways import is_cut_short, is_small
 from gatewright.domain.sprint.learnings import Learning, without_repeats
 from gatewright.domain.sprint.phases import Pause, Phase
+from gatewright.domain.sprint.pull_request import PullRequest
 from gatewright.domain.sprint.task import Effort, Task
 from gatewright.domain.sprint.usage import Usage
 
@@ -97,7 +98,8 @@ class Sprint(Struct):
     acceptance: e.Accepted | None = None
     learnings_committed: bool = False
     clash: e.BaseClashed | None = None
-    shipped: e.Shipped | None = None
+    pull_request: PullRequest | None = None
+    shipped: e.Shipped | None = None  # a pull request counts once it is merged or closed
     land_checks: dict[e.LandCheck, e.LandChecked] = field(default_factory=dict)
     cleaned: e.CleanedUp | None = None
 
@@ -179,7 +181,17 @@ class Sprint(Struct):
 
     @property
     def is_accepted(self) -> bool:
-        return self.acceptance is not None and self.acceptance.tree == self.built_tree
+        """To accept a pull request is to accept the fixes that it will need. A rejection or an edit takes that back."""
+        return self.acceptance is not None and (self.acceptance.tree == self.built_tree or bool(self.pull_request))
+
+    @property
+    def open_request(self) -> PullRequest | None:
+        return None if self.shipped else self.pull_request
+
+    @property
+    def asked(self) -> str:
+        """The request, as the roles are given it."""
+        return f"{self.start.request}\n\n{self.start.issue.material}" if self.start.issue else self.start.request
 
     def completed(self) -> list[Task]:
         """In the order in which they last landed."""

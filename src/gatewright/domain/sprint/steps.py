@@ -141,6 +141,12 @@ class Ship(Step, frozen=True, kw_only=True):
     change: Change  # to judge again if the base has moved
 
 
+class Look(Step, frozen=True, kw_only=True):
+    """At the pull request."""
+
+    thorough: bool = False  # if not, only at whether it is still open
+
+
 class CheckLanding(Step, frozen=True, kw_only=True):
     check: LandCheck
 

@@ -14,7 +14,7 @@ from gatewright.engine.sprint.journal import Journal
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.views import exports
-from gatewright.repo import branches, commits
+from gatewright.repo import commits
 from gatewright.workspace.services import stop_if_unused
 
 
@@ -43,8 +43,10 @@ def _merged(places: Places, sprint: Sprint) -> Events:
     """So that no `reject`, `rollback` or other way to ship can follow a merge that has happened."""
     accepted = sprint.acceptance if sprint.is_reviewed and sprint.is_accepted else None
     if sprint.phase is Phase.SHIP and not sprint.shipped and accepted and accepted.ship == "merge":
-        target = branches.find(places.repo, str(sprint.start.target))
-        if target and commits.is_ancestor(places.repo, sprint.head.commit, target.commit):
+        land = sprint.settings.land
+        folder = f"refs/remotes/{land.remote}" if land.pushes else "refs/heads"
+        tip = places.repo.resolve(f"{folder}/{sprint.start.target}")
+        if tip and commits.is_ancestor(places.repo, sprint.head.commit, tip):
             yield e.Shipped("merge")
 
 

@@ -24,7 +24,7 @@ class NoSprint(UsageError):
 def read_sprint(repo: Repo, sprint_id: str | None = None) -> Sprint | None:
     """The named sprint, or else the latest."""
     log = Log(repo.state_dir)
-    if not (name := named_or_latest(log.sprints(), sprint_id)):
+    if not (name := meant(log, sprint_id)):
         return None
     was_locked = (lock := Lock(repo.state_dir)).is_held()
     return as_of_now(fold(log.history(name)), lock, was_locked)
@@ -35,6 +35,22 @@ def named_or_latest(known: list[str], sprint_id: str | None) -> str | None:
         fix = suggestion(sprint_id, known) if known else "start one with `gatewright run`."
         raise UsageError(f"there is no sprint `{sprint_id}` here.", fix)
     return sprint_id or next(reversed(known), None)
+
+
+def meant(log: Log, sprint_id: str | None = None) -> str | None:
+    """The named sprint, or else the newest. Once that is over or has a pull request, the one last worked on."""
+    name = named_or_latest(log.sprints(), sprint_id)
+    if sprint_id or (last := log.last_written()) == name:
+        return name
+    return last if any(name in log.sprints_with(kind) for kind in (e.PullRequestPushed, e.Ended)) else name
+
+
+def with_pull_requests(repo: Repo) -> list[str]:
+    """The sprints that have one and are not over."""
+    log = Log(repo.state_dir)
+    opened = log.sprints_with(e.PullRequestPushed)
+    ended = set(log.sprints_with(e.Ended)) if opened else set()
+    return [name for name in opened if name not in ended]
 
 
 def as_of_now(sprint: Sprint, lock: Lock, was_locked: bool) -> Sprint:

@@ -19,7 +19,7 @@ from gatewright.domain.text import printable
 from gatewright.engine.recovery import claims, git_locks, moving, worktrees
 from gatewright.engine.setup.configuration import for_the_log, load_settings
 from gatewright.engine.sprint import receipts
-from gatewright.engine.sprint.history import NoSprint, places_of
+from gatewright.engine.sprint.history import NoSprint, meant, places_of
 from gatewright.engine.sprint.journal import Journal
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.views import narration
@@ -105,7 +105,7 @@ def _recover(repo: Repo, lock: Lock, log: Log, left_by: str) -> None:
 
 def _recover_sprint(repo: Repo, lock: Lock, log: Log, crashed: bool) -> None:
     left = receipts.left(repo)
-    for name in log.sprints()[-1:] if crashed or left else ():
+    if (crashed or left) and (name := log.last_written()):
         from gatewright.engine.recovery import calls, sprint
 
         session = _stopped(repo, lock, log, name)
@@ -137,13 +137,13 @@ def refuse_an_agent() -> None:
 
 
 @contextmanager
-def open_session(repo: Repo, patience: float = 0.5) -> Iterator[Session]:
-    """The sprint that is under way."""
+def open_session(repo: Repo, sprint_id: str | None = None, *, patience: float = 0.5) -> Iterator[Session]:
+    """The named sprint, or else the one that is under way."""
     refuse_an_agent()
     with locked(repo, patience) as (lock, log):
-        if not (known := log.sprints()):
+        if not (name := meant(log, sprint_id)):
             raise NoSprint
-        session = _stopped(repo, lock, log, known[-1])
+        session = _stopped(repo, lock, log, name)
         sprint = session.sprint
         if sprint.is_over:
             raise UsageError(f"sprint {sprint.id} is over ({sprint.status}).", "start another with `gatewright run`.")

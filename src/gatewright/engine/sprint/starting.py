@@ -9,23 +9,29 @@ from itertools import count
 from pathlib import Path
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
+from gatewright.agents.keys import secret_values
 from gatewright.domain.delphi.panel import needs_third_expert
 from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Criterion, Requirement, Spec, TaskType
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import light_path
 from gatewright.domain.sprint.budget import Budget
+from gatewright.domain.sprint.forge import Issue
 from gatewright.domain.sprint.gateways import INSPECTION
 from gatewright.domain.sprint.learnings import AGENTS_FILE, BLOCK_LIMIT, in_block, newest_within
 from gatewright.domain.sprint.state import BRANCH_PREFIX, DETACHED
 from gatewright.engine.loop import settle
-from gatewright.engine.setup.configuration import for_the_log, load_settings
+from gatewright.engine.setup.configuration import for_the_log, load_settings, read_settings
 from gatewright.engine.shipping.forges import forge_for
+from gatewright.engine.shipping.issues import read_issue
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.sprint.session import Session, locked
 from gatewright.repo import branches, commits, readiness, remotes
 from gatewright.repo.git import Repo
+from gatewright.repo.masking import redacted
+from gatewright.repo.redaction import secrets_around
 from gatewright.repo.sandbox import bubblewrap
 from gatewright.specs.reader import read_spec, read_spec_in
 from gatewright.specs.source import SIZE_LIMIT
@@ -40,6 +46,7 @@ class Order(Struct, frozen=True, kw_only=True):
 
     request: str = ""
     spec: Path | None = None
+    issue: str | None = None
     base: str | None = None
     type: TaskType | None = None
     tier: int | None = None
@@ -60,7 +67,10 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         for question in (bubblewrap.obstacle, partial(commits.signs, repo), partial(commits.identity, repo)):
             meanwhile.submit(question)
         base, target = _base(repo, order.base)
-        spec = _spec(order)
+        issue, of_the_issue = _issue(repo, order)
+        if issue and not order.request.strip():
+            order = replace(order, request=issue.title)
+        spec = _spec(order, issue)
     Budget.parse(order.options.budget)
     third = bool(spec and needs_third_expert(spec.requirements))
     settings = load_settings(repo, with_third_expert=third, on_workers=bool(order.options.temporal))
@@ -68,7 +78,7 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         forge_for(repo, settings.land)
     elif settings.land.push:
         remotes.url_of(repo, settings.land.remote)
-    if target == DETACHED and (settings.land.push or settings.land.wait_for_ci):
+    if target == DETACHED and settings.land.pushes:
         target = None  # there is no branch to push to
     lacking = readiness.check_checkout(repo, base.tree)
     if uncommitted.result():
@@ -90,16 +100,21 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
             tier=0 if order.is_light else order.tier or None,
             learnings=tuple(newest_within(known, BLOCK_LIMIT)),
             base_requirements=_as_committed(repo, base, spec_files),
+            issue=issue,
         )
         log.append(started.id, [started, *(_spec_set(order, spec, spec_files) if spec else ())], time.time())
         session = Session.of(repo, lock, log, started.id)
         session.context.settings = settings
-        session.journal.record(map(e.Noted, [*lacking, *(_notes(repo, base, spec, spec_files) if spec else ())]))
+        session.journal.record(
+            map(e.Noted, [*lacking, *of_the_issue, *(_notes(repo, base, spec, spec_files) if spec else ())])
+        )
         yield session
 
 
 def _spec_set(order: Order, spec: Spec, files: tuple[str, ...]) -> list[e.Event]:
-    return light_path.opening(spec, files) if order.is_light else [e.SpecSet(spec, files=files)]
+    if order.is_light:
+        return light_path.opening(spec, files, of_an_issue=order.issue is not None)
+    return [e.SpecSet(spec, files=files)]
 
 
 def read_open_spec(path: Path) -> Spec:
@@ -126,7 +141,15 @@ def _base(repo: Repo, ref: str | None) -> tuple[e.Tip, str | None]:
     return e.Tip(commit, repo.tree_of(commit)), name if name and branches.find(repo, name) else None
 
 
-def _spec(order: Order) -> Spec | None:
+def _issue(repo: Repo, order: Order) -> tuple[Issue | None, list[str]]:
+    if order.issue is None:
+        return None, []
+    settings = read_settings(repo)
+    secrets = secret_values(settings.agents.values()) | secrets_around(repo.project, settings.environment.copy)
+    return read_issue(repo, settings.land, order.issue, partial(redacted, secrets=secrets))
+
+
+def _spec(order: Order, issue: Issue | None) -> Spec | None:
     is_triaged = order.type is not None or order.tier is not None
     if order.spec and is_triaged and (order.type or not order.is_light):
         raise UsageError("--type and --tier triage a request, not a spec.", "set `type` and `tier` in the spec.")
@@ -143,7 +166,8 @@ def _spec(order: Order) -> Spec | None:
     request = order.request.encode(errors="replace").decode().strip()
     by_hand = Criterion("AC-001-01", request, manual=True)
     tier = 1 if order.tier is None else order.tier
-    return Spec("request", (Requirement("REQ-001", request, (by_hand,), order.type or "feature", tier),))
+    described = f"{request}\n\n{issue.material}" if issue else request
+    return Spec("request", (Requirement("REQ-001", described, (by_hand,), order.type or "feature", tier),))
 
 
 def _as_committed(repo: Repo, base: e.Tip, files: tuple[str, ...]) -> tuple[Requirement, ...]:
@@ -166,10 +190,10 @@ def _is_committed(repo: Repo, base: e.Tip, file: str) -> bool:
 
 
 def _make_way(repo: Repo, lock: Lock, log: Log) -> None:
-    """One sprint at a time. One that the person has merged by hand is over."""
+    """One sprint at a time, apart from those with a pull request. One that the person has merged by hand is over."""
     for earlier in (Session.of(repo, lock, log, name) for name in log.sprints()[-1:]):
         sprint = earlier.sprint
-        if sprint.is_over:
+        if sprint.is_over or sprint.pull_request:
             return
         target = branches.find(repo, sprint.start.target) if sprint.start.target else None
         is_built = len(sprint.completed()) == len(sprint.tasks) > 0 and not sprint.shipped

@@ -29,6 +29,7 @@ _SELF_CONTAINED = {
 # These run alone, and also read the sprint.
 _CLOSING = {
     s.Ship: "shipping:ship",
+    s.Look: "pull_requests:look",
     s.CheckLanding: "landing:check_landing",
     s.CleanUp: "cleaning:clean_up",
 }

@@ -7,7 +7,7 @@ from gatewright.domain.text import shortened
 from gatewright.engine.steps.context import StepContext
 from gatewright.repo import commits
 
-_DIFF_LIMIT = 12_000
+DIFF_LIMIT = 12_000
 
 
 class Remainder(NamedTuple):
@@ -21,6 +21,6 @@ def without_conflicts(context: StepContext, merge: commits.Merge, theirs: str, o
     if not merge.conflicts:
         return Remainder(merge.tree)
     merge = commits.in_their_favour(context.repo, merge, old, new, theirs)
-    lost = fenced(shortened(commits.diff(context.repo, old, new, merge.conflicts), _DIFF_LIMIT), "diff")
+    lost = fenced(shortened(commits.diff(context.repo, old, new, merge.conflicts), DIFF_LIMIT), "diff")
     to_redo = f"Those files now lack this change, so make it again. It is whole in commit {new[:12]}.\n{lost}"
     return Remainder(merge.tree, ", ".join(map(context.in_project, merge.conflicts)), context.redact(to_redo))

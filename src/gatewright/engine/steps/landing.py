@@ -1,25 +1,26 @@
 """LAND: pushes, waits for CI, deploys and watches the canary. If one of them fails, the merge is reverted."""
 
-import time
+from functools import partial
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import Events
 from gatewright.domain.settings.section import Command
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.budget import duration
+from gatewright.domain.sprint.forge import ci_in_words, ci_state
+from gatewright.domain.sprint.naming import own_message
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import CheckLanding
 from gatewright.engine.recovery import claims
-from gatewright.engine.shipping import canary
-from gatewright.engine.shipping.forges import Check, CheckState, forge_for
+from gatewright.engine.shipping import canary, news
+from gatewright.engine.shipping.forges import forge_for
 from gatewright.engine.sprint import disk_space
 from gatewright.engine.steps.context import StepContext
 from gatewright.languages.projects.equipping import equip
 from gatewright.repo import branches, commits, process
 from gatewright.workspace import copies
 
-_FIRST_POLL, _LONGEST_POLL = 1.0, 30.0
 # The shell outlives a Gatewright that is killed.
 _NOTING_THE_RESULT = '(exec "$@"); set -- $?; echo $1 >"$0"; exit $1'
 
@@ -37,45 +38,31 @@ def check_landing(context: StepContext, sprint: Sprint, step: CheckLanding) -> E
 
 
 def _push(context: StepContext, sprint: Sprint) -> Events:
-    remote, target = context.settings.land.remote, str(sprint.start.target)
-    there = claims.fetch_tip(context.repo, remote, target)
-    if not (there and commits.is_ancestor(context.repo, sprint.head.commit, there)):
-        claims.push(context.repo, remote, sprint.head.commit, target)
-    yield e.LandChecked("push", True, f"Pushed {target} to {remote}.")
+    """SHIP has pushed, unless [land] has changed since. The person's own branch follows here."""
+    repo, remote, name, head = context.repo, context.settings.land.remote, str(sprint.start.target), sprint.head.commit
+    there = claims.fetch_tip(repo, remote, name)
+    if not (there and commits.is_ancestor(repo, head, there)):
+        claims.push(repo, remote, head, name)
+    target, said = branches.find(repo, name), f"Pushed {name} to {remote}."
+    if target and not commits.is_ancestor(repo, head, target.commit):
+        if commits.is_ancestor(repo, target.commit, head):
+            claims.fast_forward(repo, target, head)
+        else:
+            said += f" Your own {name} has new commits, so pull to get the sprint."
+    yield e.LandChecked("push", True, said)
 
 
 def _await_ci(context: StepContext, sprint: Sprint) -> Events:
-    """No run at all has not passed. Workflows start one by one, so a pass must be seen twice."""
     land, commit = context.settings.land, sprint.head.commit
-    branch = sprint.branch if sprint.shipped and sprint.shipped.how == "pr" else str(sprint.start.target)
-    forge, deadline = forge_for(context.repo, land), time.monotonic() + land.ci_timeout
-    delay, before = _FIRST_POLL, None
-    while not context.should_stop():
-        checks = forge.checks(commit, branch)
-        if failed := _named(checks, "failed"):
-            yield e.LandChecked("ci", False, f"CI failed: {failed}.")
-            return
-        if (stopped := _named(checks, "stopped")) and checks == before and not _named(checks, "pending"):
-            message = f"CI was stopped before it had a result, so nothing was reverted: {stopped}."
-            yield e.Paused(Pause.UNAVAILABLE, f"{message} Run it again there, then run `gatewright resume`.")
-            return
-        passed = bool(checks) and all(check.state == "passed" for check in checks)
-        if passed and checks == before:
-            yield e.LandChecked("ci", True, f"CI passed: {', '.join(check.name for check in checks)}.")
-            return
-        if time.monotonic() > deadline:
-            state = "has not finished" if checks else "has not started"
-            message = (
-                f"After {duration(land.ci_timeout)}, CI {state} for {commit[:12]}. `gatewright resume` waits again."
-            )
-            yield e.Paused(Pause.UNAVAILABLE, message)
-            return
-        process.wait(delay)
-        before, delay = checks, min(2 * delay, _LONGEST_POLL)
-
-
-def _named(checks: list[Check], state: CheckState) -> str:
-    return ", ".join(f"{check.name} ({check.url})" for check in checks if check.state == state)
+    ask = partial(forge_for(context.repo, land).checks_of_push, commit, str(sprint.start.target))
+    if (checks := news.awaited(ask, land.ci_timeout, context.should_stop)) is None:
+        return
+    state, said = ci_state(checks), context.redact(ci_in_words(checks))
+    if state in ("passed", "failed"):
+        yield e.LandChecked("ci", state == "passed", said)
+    else:
+        waited = "" if state == "stopped" else f"After {duration(land.ci_timeout)}, "
+        yield e.Paused(Pause.UNAVAILABLE, f"{waited}{said} Nothing was reverted. `gatewright resume` waits again.")
 
 
 def _run_on(context: StepContext, commit: str, command: Command) -> tuple[bool, str]:
@@ -125,7 +112,9 @@ def _revert(context: StepContext, sprint: Sprint) -> Events:
         raise UsageError(f"the branch {name} is gone, so the sprint cannot be reverted there.", "restore it.")
     was_pushed = "push" in sprint.land_checks
     there = claims.fetch_tip(repo, remote, name) if was_pushed else None
-    tip = there if there and commits.is_ancestor(repo, target.commit, there) else target.commit
+    # The person's branch lacks the sprint if they committed to it between the push and its fast-forward.
+    is_apart = bool(there) and not commits.is_ancestor(repo, sprint.head.commit, target.commit)
+    tip = there if there and (is_apart or commits.is_ancestor(repo, target.commit, there)) else target.commit
     undone = commits.replay(repo, sprint.head.tree, repo.tree_of(sprint.base), repo.tree_of(tip))
     if undone.conflicts:
         problem = f"the sprint must be reverted, but later commits on {name} changed {', '.join(undone.conflicts)}."
@@ -134,8 +123,9 @@ def _revert(context: StepContext, sprint: Sprint) -> Events:
         )
     if undone.tree != repo.tree_of(tip):  # else it was reverted before a crash
         why = next(check.detail for check in sprint.land_checks.values() if not check.ok).partition("\n")[0]
-        tip = commits.commit(repo, undone.tree, [tip], f"Revert sprint {sprint.id}\n\n{why}\n")
+        tip = commits.commit(repo, undone.tree, [tip], own_message(sprint, f"Revert sprint {sprint.id}", "revert", why))
     if was_pushed:
         claims.push(repo, remote, tip, name)
-    claims.fast_forward(repo, target, tip)
+    if not is_apart:
+        claims.fast_forward(repo, target, tip)
     yield e.LandChecked("revert", True, f"Reverted on {name} by {tip[:12]}.")

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gatewright.domain.rules import following
 from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, open_answers, ways_to_ship
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.state import Sprint
@@ -15,7 +16,7 @@ _NAMED = 4
 # A button's label, the command, and what it does. A word in capitals stands for the person's own.
 _WORDS = {
     Answer.PAUSE: ("Pause", "pause", "Stop when the current steps have ended."),
-    Answer.RESUME: ("Resume", "resume", "Go on from here."),
+    Answer.RESUME: ("Resume", "resume{watch}", "{go_on}"),
     Answer.NEXT: ("Next", "next", "Give the host agent its step."),
     Answer.REPLY: ("Answer", 'resume --answer "TEXT"', "Answer the questions."),
     Answer.CONFIRM: ("Confirm", "resume --yes", "Build this plan."),
@@ -51,14 +52,19 @@ def of(sprint: Sprint, task: Task | None = None) -> list[Hint]:
     blanks = {
         "task": shlex.quote(task.id) if task else WHOLE_BRANCH,
         "ways": "|".join(ways_to_ship(sprint)),
+        "watch": " [--watch]" if sprint.open_request else "",
+        "go_on": "Take up what has happened to the pull request." if following.waits(sprint) else "Go on from here.",
         "waiting": waiting,
         "would_wait": waiting and f" {waiting} would wait for your answer.",
         "findings": "the finding" if count == 1 else f"all {count:,} findings, or those whose ids you give,",
     }
+    # Once it has a pull request, another sprint may be the one that a bare command means.
+    which = f" --sprint {sprint.id}" if sprint.pull_request else ""
     return [
-        Hint(answer, task.id if task else None, label, f"gatewright {command.format(**blanks)}", does.format(**blanks))
+        Hint(answer, task.id if task else None, label, f"gatewright {command}", does.format(**blanks))
         for answer in answers
-        for label, command, does in [_WORDS[answer]]
+        for label, words, does in [_WORDS[answer]]
+        for command in [words.format(**blanks) + ("" if answer in (Answer.PAUSE, Answer.NEXT) else which)]
     ]
 
 

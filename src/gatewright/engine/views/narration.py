@@ -21,6 +21,7 @@ _STEP_NAMES = {
     s.KeepWork: "keeping the work",
     s.CommitLearnings: "committing the learnings",
     s.Ship: "shipping",
+    s.Look: "looking at the pull request",
     s.CleanUp: "cleaning up",
 }
 
@@ -100,6 +101,8 @@ def _of_sprint(event: e.Event) -> str:
             )
         case e.BaseMerged():
             return f"The base had moved. With it merged in, the gates say {_gates(event.report)}"
+        case e.PullRequestPushed():
+            return f"The pull request {event.url} is at {event.commit[:8]}, on the branch {event.branch}."
         case e.LandChecked(detail=message) | e.Noted(message=message):
             return message
     return ""

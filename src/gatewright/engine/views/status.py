@@ -85,7 +85,9 @@ def outputs(places: Places, sprint: Sprint) -> dict[str, str]:
         "worktree": str(folder) if not sprint.cleaned and folder.is_dir() else "",
         "brief": sprint.brief,
         "answer": sprint.inspection,
-        "pull_request": sprint.shipped and sprint.shipped.url,
+        "pull_request": sprint.pull_request.pushed.url
+        if sprint.pull_request
+        else sprint.shipped and sprint.shipped.url,
     }
     return files | {name: text for name, text in texts.items() if text}
 

@@ -1,0 +1,18 @@
+"""A sprint's pull request, and what has been done about what was said on it."""
+
+from msgspec import Struct, field
+
+from gatewright.domain.sprint import events as e
+
+
+class PullRequest(Struct):
+    pushed: e.PullRequestPushed  # the latest
+    landings: int  # how many the sprint had when it opened
+    seen: e.PullRequestSeen | None = None  # None once that may be out of date
+    end: e.PullRequestSeen | None = None  # as it was merged or closed
+    is_known_open: bool = True  # since the sprint was last resumed
+    rounds: int = 0
+    red: set[str] = field(default_factory=set)  # commits whose failed CI has had its task
+    answered: set[str] = field(default_factory=set)  # comments that have had theirs
+    optional: set[str] = field(default_factory=set)  # tasks that may turn out to ask for no change
+    taken: str = ""  # the last commit of somebody else's that became a task
