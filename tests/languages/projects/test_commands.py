@@ -90,7 +90,7 @@ def test_each_project_has_its_own_commands_and_the_checkers_are_the_gates(tmp_pa
 
 
 def test_the_commands_in_the_settings_replace_those_that_are_found(tmp_path):
-    repo = Repo.find(make_repo(tmp_path / "repo", TILL | {"test_till.py": PYTEST, "ruff.toml": ""}))
-    gates = {"tests": {"command": "pytest -m quick", "junit": "out.xml"}, "build": {"command": ["make", "a b"]}}
+    repo = Repo.find(make_repo(tmp_path / "repo", {"go.mod": "module shop\n", "shop.go": "package shop\n"}))
+    gates = {"tests": {"command": "make check", "junit": "out.xml"}, "build": {"command": ["make", "a b"]}}
     lines = own_commands(repo, policy("lint", **gates), "HEAD")
-    assert lines == ["tests: `pytest -m quick`", "lint: `ruff check`", "build: `make 'a b'`"]
+    assert lines == ["tests: `make check`", "lint: `go vet ./...`", "build: `make 'a b'`"]
