@@ -1,5 +1,7 @@
 import json
 import sys
+import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
@@ -196,6 +198,15 @@ def test_failures_are_told_apart(agent, steps, error):
     with pytest.raises(error, match="The agent `mine`") as raised:
         agent.ask(steps, settings={"env": {"API_KEY": "key-of-the-agent"}})
     assert "key-of-the-agent" not in str(raised.value)
+
+
+def test_an_exceeded_quota_says_when_it_lifts(agent):
+    end = time.time() + 5 * 3600
+    # The field names the last of the full windows, and outranks the message.
+    data = {"resetsAt": datetime.fromtimestamp(end, UTC).isoformat(), "rateLimit": {"resetsAt": 1}}
+    with pytest.raises(ProviderDown) as raised:
+        agent.ask([["error", {"code": -32003, "message": "Out of credits. Try again in 1 minute.", "data": data}]])
+    assert time.time() + raised.value.retry_after == pytest.approx(end, abs=120)
 
 
 def named(program):

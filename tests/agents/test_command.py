@@ -34,6 +34,12 @@ def test_how_a_command_fails(project, command, error, said):
         ask(project, *command)
 
 
+def test_a_limit_is_found_above_a_stack_trace(project):
+    with pytest.raises(ProviderDown) as raised:
+        ask(project, "sh", "-c", "echo Your quota will reset after 2h5m. >&2; echo '    at main' >&2; exit 1")
+    assert raised.value.retry_after == 7500
+
+
 def test_a_command_runs_out_of_time(project):
     with pytest.raises(AgentFailed, match="timed out"):
         ask(project, "sleep", "600", timeout=0.1)

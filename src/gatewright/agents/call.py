@@ -6,6 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
+from gatewright.agents.resets import reset_in_text
 from gatewright.domain.sprint.budget import used_up
 from gatewright.domain.sprint.usage import Usage
 from gatewright.domain.text import one_line
@@ -60,11 +61,11 @@ class AgentFailed(AgentError):
 
 
 class ProviderDown(AgentError):
-    """An outage or a rate limit. The step waits, and uses no attempt."""
+    """An outage or a rate limit, whose end the message may quote. The step waits, and uses no attempt."""
 
     def __init__(self, message: str, usage: Usage | None = None, retry_after: float | None = None) -> None:
         super().__init__(message, usage)
-        self.retry_after = retry_after
+        self.retry_after = reset_in_text(message) if retry_after is None else retry_after
 
 
 class NeedsPerson(AgentError):

@@ -45,7 +45,7 @@ class Loop:
     ) -> None:
         self.journal, self.context, self.lock, self.watcher, self.driver = journal, context, lock, watcher, driver
         self.busy: dict[Future[list[e.Event]], s.Step] = {}
-        self.unwanted: dict[str, threading.Event] = {}  # by the queued commit that is being judged
+        self.unwanted: dict[object, threading.Event] = {}  # by the queued commit that is being judged, or by a wait
         # Another driver's gates do not use this machine's cores.
         cores = os.cpu_count() if driver is carry_out else None
         self.limits = Limits(context.settings, journal.sprint.options.jobs, cores)
@@ -81,8 +81,9 @@ class Loop:
                 self._publish()
             if not self.halt:
                 self._export(self.journal.record(agenda.draw_up(self.journal.sprint, only)))
-            for commit in self.unwanted.keys() - {place.tip.commit for place in self.journal.sprint.queue}:
-                self.unwanted.pop(commit).set()
+            for key in self.unwanted.keys() - {place.tip.commit for place in self.journal.sprint.queue}:
+                if key not in agenda.steps:
+                    self.unwanted.pop(key).set()
             lanes = {step.lane for step in self.busy.values()}
             for step in agenda.steps:
                 if step.lane not in lanes and self.limits.allow(step, self.busy.values()):
@@ -104,6 +105,8 @@ class Loop:
         unwanted = threading.Event()
         if isinstance(step, s.Prove):
             self.unwanted[step.commit] = unwanted
+        elif isinstance(step, s.WaitOut):
+            self.unwanted[step] = unwanted
         self.watcher.step_started(step)
         self.busy[threads.submit(drive)] = step
 

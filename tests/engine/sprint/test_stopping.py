@@ -97,7 +97,7 @@ def test_the_budget_pauses_the_sprint_and_the_person_is_told(tmp_path):
 
 
 def test_an_outage_waits_then_pauses_and_uses_no_attempt(tmp_path):
-    replies = [Failure(503), Failure(429, headers={"Retry-After": "3600"}), reply_of("reviewer")]
+    replies = [Failure(503), Failure(429, headers={"Retry-After": "3600000"}), reply_of("reviewer")]
     with ModelServer(lambda request: replies.pop(0)) as server:
         project = Project(tmp_path, settings=remote_reviewer(server, "[roles.coder]\nattempts = 1"))
         done = project.build(expect=3)

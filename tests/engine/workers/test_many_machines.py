@@ -194,6 +194,17 @@ def test_a_sprint_on_workers_can_be_paused_interrupted_and_taken_back(spread, tm
     assert cluster.refs() == ["refs/heads/main"]
 
 
+def test_the_light_path_and_a_usage_limit_on_a_worker(spread):
+    limit = {"files": {}, "reply": "You've hit your usage limit. Try again in 1 second.", "exit": 1}
+    script = {"coder:REQ-1": [limit, {}], "coder:REQ-2": [{"files": {"deploy/wait.txt": "9\n"}}]}
+    project, cluster = spread(req(1), req(2), script=script)
+    cluster.worker("one")
+    said = cluster.run("--tier", "0", "--stop-at", "build").ends(0)
+    assert "waiting for `default` until" in said
+    roles = [call["role"] for call in project.calls()]
+    assert roles == ["coder", "coder", "coder", "expert", "expert", "tester", "reviewer"]
+
+
 def test_what_a_worker_cannot_do_pauses_the_sprint_with_the_reason(spread, tmp_path):
     down = {"reply": "", "exit": 75}
     script = {"docmaster": [down]}

@@ -7,8 +7,9 @@ from msgspec import Struct, field
 from gatewright.domain.rules import Events, hosting
 from gatewright.domain.rules.decide import decide
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.sprint.steps import Ask, Step
+from gatewright.domain.sprint.steps import Ask, Step, WaitOut
 
 
 class Agenda(Struct):
@@ -30,7 +31,12 @@ class Agenda(Struct):
                     yield move
 
     def _add(self, sprint: Sprint, step: Step) -> None:
-        if not (isinstance(step, Ask) and hosting.is_for_host(sprint, step)):
+        if isinstance(step, Ask) and (limit := sprint.limit_on(step.agent)):
+            if reason := limit.too_long(sprint.settings.sprint, sprint.last_at):
+                self.pause = e.Paused(Pause.UNAVAILABLE, f"The agent `{step.agent}` {reason}. No attempt was used.")
+            else:
+                self.steps.append(WaitOut(agent=step.agent, until=limit.until))
+        elif not (isinstance(step, Ask) and hosting.is_for_host(sprint, step)):
             self.steps.append(step)
         elif step.key in sprint.offers:
             self.pause = hosting.WAITING

@@ -57,6 +57,7 @@ class SprintSettings(Section, frozen=True, kw_only=True):
     budget: str | None = None
     notify: Command | None = None
     outage_wait: Patience = 1800
+    limit_wait: Patience = 8 * 24 * 3600  # enough for a weekly limit
 
 
 class LimitsSettings(Section, frozen=True, kw_only=True):

@@ -151,6 +151,7 @@ class Answered(Event, frozen=True, kw_only=True):
     unreadable: str = ""
     failure: str = ""  # it crashed, ran out of time, or changed what it may not
     outage: str = ""  # which is not the agent's fault
+    until: float | None = None  # when the outage ends, if that is known and worth telling
     exposure: str = ""  # why a tester that was to work blind could have seen the code
 
 

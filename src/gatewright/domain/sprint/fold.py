@@ -8,6 +8,7 @@ from gatewright.domain.report import Status
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import chain_lengths
 from gatewright.domain.sprint.fold_blind import hear_tester
+from gatewright.domain.sprint.fold_limits import forget_limits, hear_of_limit, seconds_spent
 from gatewright.domain.sprint.fold_pull_request import apply_to_pull_request, forget_what_was_seen
 from gatewright.domain.sprint.fold_tasks import apply_to_tasks, take_work
 from gatewright.domain.sprint.phases import Pause
@@ -28,7 +29,7 @@ def fold(history: Iterable[tuple[float, e.Event]]) -> Sprint:
 
 def apply(sprint: Sprint, event: e.Event, at: float) -> None:
     if sprint.status == "running":
-        sprint.seconds += max(0.0, at - sprint.last_at)
+        sprint.seconds += seconds_spent(sprint, event, at)
     sprint.last_at = at
     _apply(event, sprint)
     sprint.published.add(sprint.head.commit)
@@ -53,6 +54,7 @@ def _resumed(event: e.Resumed, sprint: Sprint) -> None:
             del sprint.reviews[topic]
     if sprint.branch_report and sprint.branch_report.verdict is not Status.PASS:
         sprint.branch_report = None  # the machine may have been at fault
+    forget_limits(sprint, event)
     forget_what_was_seen(sprint, after_a_pause=not (sprint.pause and sprint.pause.reason is Pause.HOST))
     sprint.status, sprint.pause, sprint.clash = "running", None, None
     sprint.settings, sprint.options, sprint.resumed_at = event.settings, event.options, sprint.last_at
@@ -96,6 +98,7 @@ def _answered(event: e.Answered, sprint: Sprint) -> None:
         take_work(sprint, task, event.work)
         if task.route and task.stage.is_blind and event.role == task.stage.name:
             hear_tester(task, event)
+    hear_of_limit(sprint, event)
     if event.outage:
         return
     if event.seat:

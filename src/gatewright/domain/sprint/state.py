@@ -18,6 +18,7 @@ from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.pull_request import PullRequest
 from gatewright.domain.sprint.task import Effort, Task
 from gatewright.domain.sprint.usage import Usage
+from gatewright.domain.sprint.usage_limits import UsageLimit
 
 BRANCH_PREFIX = "gatewright/"
 DETACHED = "HEAD"  # the target of a sprint that started from a checkout on no branch
@@ -56,6 +57,7 @@ class Sprint(Struct):
     ending: str = ""
     seconds: float = 0.0
     usage: Usage = field(default_factory=Usage)
+    limits: dict[str, UsageLimit] = field(default_factory=dict)  # by agent, until it answers again
     notes: list[str] = field(default_factory=list)
     baseline: Report | None = None
     latest_report: Report | None = None
@@ -134,6 +136,10 @@ class Sprint(Struct):
     @property
     def budget(self) -> Budget:
         return Budget.parse(self.options.budget or self.settings.sprint.budget)
+
+    def limit_on(self, agent: str) -> UsageLimit | None:
+        limit = self.limits.get(agent)
+        return limit if limit and limit.until > self.last_at else None
 
     @property
     def built_tree(self) -> str:

@@ -68,6 +68,17 @@ class Offer(Step, frozen=True, kw_only=True):
         return Offer
 
 
+class WaitOut(Step, frozen=True, kw_only=True):
+    """In place of every step that is due for an agent at its usage limit."""
+
+    agent: str
+    until: float
+
+    @property
+    def lane(self) -> object:
+        return WaitOut, self.agent
+
+
 class Convene(Step, frozen=True, kw_only=True):
     topic: Topic
     work: Work

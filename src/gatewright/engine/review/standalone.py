@@ -1,8 +1,10 @@
 """Delphi alone, on a design file or a diff, with no sprint and no log."""
 
 import shutil
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,8 +13,9 @@ from gatewright.domain.delphi.review import Review, ReviewResult, Topic
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules.panels import expert_steps
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint import usage_limits
 from gatewright.domain.sprint.roles import EXPERT
-from gatewright.domain.sprint.steps import Ask
+from gatewright.domain.sprint.steps import Ask, WaitOut
 from gatewright.domain.text import decoded, one_line
 from gatewright.engine.review.hosted import HostTurn, SavedReview
 from gatewright.engine.review.seating import seat_panel
@@ -21,6 +24,7 @@ from gatewright.engine.sprint.places import Places
 from gatewright.engine.steps.asking import ask
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.opening_review import open_review
+from gatewright.engine.steps.waiting import wait_out
 from gatewright.repo import commits, forks, process, secret_files, worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import split_nul
@@ -121,11 +125,20 @@ def _ask_side_by_side(saved: SavedReview, steps: list[Ask], progress: Progress) 
     part = f"part {seats[0].part + 1} of {len(parts)}, " if parts[1:] else ""
     progress(f"{part}round {seats[0].round}: asking {', '.join(seat.expert for seat in seats)}")
     with ThreadPoolExecutor() as threads:
-        answers = threads.map(lambda step: list(ask(saved.context, step)), steps)
-        for seat, told in zip(seats, answers, strict=True):
-            *_, last = (event for event in told if isinstance(event, e.Answered))
+        answers = threads.map(partial(_ask_within_limits, saved.context), steps)
+        for seat, last in zip(seats, answers, strict=True):
             if last.outage:
                 problem = f"the agent `{last.agent}` cannot answer: {last.outage}"
                 raise UsageError(problem, "try again later, or choose another agent.")
             saved.hear(last)
             progress(f"expert {seat.expert}: {last.opinion.verdict if last.opinion else 'no usable reply'}")
+
+
+def _ask_within_limits(context: StepContext, step: Ask) -> e.Answered:
+    limit = None
+    while True:
+        *_, last = (event for event in ask(context, step) if isinstance(event, e.Answered))
+        limit = usage_limits.after(limit, last.until, time.time()) if last.until else None
+        if not limit or limit.too_long(context.settings.sprint, time.time()):
+            return last
+        list(wait_out(context, WaitOut(agent=step.agent, until=limit.until)))

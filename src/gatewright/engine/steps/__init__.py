@@ -22,6 +22,7 @@ _SELF_CONTAINED = {
     s.Prove: "queueing:prove",
     s.KeepWork: "cleaning:keep_work",
     s.Ask: "asking:ask",
+    s.WaitOut: "waiting:wait_out",
     s.Offer: "hosting:offer",
     s.Convene: "opening_review:convene",
     s.CommitLearnings: "learning:commit_learnings",

@@ -21,6 +21,7 @@ from gatewright.engine.steps.blindfold import exposure_in, given_tree
 from gatewright.engine.steps.collecting_work import agents_tree, lay_out, take_work
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.oversight import Oversight, overseen
+from gatewright.engine.steps.waiting import sleep_until, when
 from gatewright.repo import commits, process, worktrees
 from gatewright.repo.git_calls import git
 
@@ -28,13 +29,19 @@ _FIRST_WAIT, _LONGEST_WAIT = 2.0, 300.0
 
 
 def ask(context: StepContext, step: Ask) -> Events:
-    """An outage uses no attempt: the step waits, ever longer, and at its deadline the sprint pauses."""
+    """An outage uses no attempt: the step waits, ever longer, and at its deadline the sprint pauses.
+
+    If its end is known, the step ends, and the wait is a step of its own.
+    """
     deadline, delay = None, _FIRST_WAIT
     while not context.should_stop():
         answered, error, notes = _ask_once(context, step, prompt_for(context, step))
         yield from (e.Noted(context.redact(note)) for note in notes)
         yield answered
         if not answered.outage:
+            return
+        if answered.until:
+            yield e.Noted(f"The agent `{step.agent}` is at a limit until {when(answered.until)}. No attempt is used.")
             return
         if isinstance(error, BudgetSpent):
             yield e.Paused(Pause.BUDGET, answered.outage)
@@ -43,15 +50,12 @@ def ask(context: StepContext, step: Ask) -> Events:
             step = replace(step, work=answered.work)
         # From when the outage showed, however long the agent had worked before it.
         deadline = deadline or time.monotonic() + context.settings.sprint.outage_wait
-        delay = max(delay, error.retry_after or 0) if isinstance(error, ProviderDown) else float("inf")
-        if time.monotonic() + delay > deadline:
+        if not isinstance(error, ProviderDown) or time.monotonic() + delay > deadline:
             message = f"The agent `{step.agent}` cannot answer: {answered.outage}\nNo attempt was used."
             yield e.Paused(Pause.UNAVAILABLE, message)
             return
         context.waits(step.task, f"waiting {duration(delay)} for `{step.agent}`: {one_line(answered.outage, 200)}")
-        wake = time.monotonic() + delay
-        while time.monotonic() < wake and not context.should_stop():
-            process.wait(0.2)
+        sleep_until(context, time.time() + delay)
         delay = min(2 * delay, _LONGEST_WAIT)
 
 
@@ -86,6 +90,8 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
             worktrees.set_up(context.repo, top, step.work.base, given)
             lay_out(context, step, top)
             said = f"{said} {context.redact(oversight.complaint)}".strip()
+        if isinstance(failure, ProviderDown) and failure.retry_after:
+            answered = replace(answered, until=time.time() + failure.retry_after)
         if failure and not isinstance(failure, AgentFailed):
             return receipt.concluded(_cut_off(context, step, answered, top, said)), failure, oversight.notes
         return receipt.concluded(concluded(context, step, answered, answer, top, said, named)), None, oversight.notes

@@ -13,6 +13,7 @@ _FINDINGS_SHOWN = 3
 _STEP_NAMES = {
     s.Isolate: "gates on the base",
     s.Offer: "laying out a step for the host",
+    s.WaitOut: "a usage limit",
     s.Convene: "convening the experts",
     s.Judge: "gates",
     s.TryBlind: "blind tests",
