@@ -4,7 +4,7 @@ import random
 
 from msgspec.structs import replace
 
-from gatewright.domain.rules import person
+from gatewright.domain.rules import fixes, person
 from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, open_answers
 from gatewright.domain.rules.decide import with_consequences
@@ -16,6 +16,7 @@ from gatewright.domain.sprint import steps as s
 from gatewright.domain.sprint.fold import fold
 from gatewright.domain.sprint.forge import Check, Comment
 from gatewright.domain.sprint.holdups import needing_an_answer
+from gatewright.domain.sprint.open_concerns import to_fix
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.usage import Usage
 from gatewright.engine.steps.reading_reply import with_reading
@@ -37,6 +38,7 @@ class Journey(Simulation):
         roles = {name: RoleSettings(attempts=1) for name in ("coder", "planner", "brainstormer")}
         settings = Settings(roles=roles, agents={"default": AgentSettings(host=rng.random() < 0.1)})
         super().__init__([], random=rng, trouble=rng.choice([0.1, 0.25, 0.4]), settings=settings)
+        self.more = lambda step: "- A negative amount grows.\n" * ((step.role, step.task) == ("coder", "REQ-1"))
         options = e.Options(
             stop_at=rng.choice([None, None, Phase.PLAN, Phase.BUILD]),
             jobs=rng.randint(1, 2),
@@ -128,6 +130,7 @@ class Journey(Simulation):
             Answer.RESPEC: lambda: person.change_spec(sprint, self.spec()),
             Answer.ACCEPT: self._accepted,
             Answer.REJECT: lambda: person.reject(sprint, "Not so."),
+            Answer.FIX: lambda: fixes.from_concerns(sprint, to_fix(sprint)[:1]),
             Answer.ABORT: lambda: [e.Ended("failed", "Aborted by you.")],
             Answer.RETRY: lambda: person.retry(sprint, task, "", None),
             Answer.SKIP: lambda: person.skip(sprint, task, anyway=False),

@@ -185,3 +185,16 @@ def test_questions_a_budget_and_a_plan_are_answered_from_the_page(tmp_path, tab)
         answer(tab, "Confirm")
         tab.sees("Ready for your acceptance")
         tab.leave()
+
+
+def test_one_step_turns_a_concern_into_a_fix_task(tmp_path, tab):
+    project = Project(tmp_path, req(1, tier=0), script={"coder:REQ-1": [{"more": "- A negative amount grows.\n"}]})
+    assert "gatewright fix C1" in project.to_uat().stdout
+    with dashboard(project.folder) as served:
+        tab.page.goto(f"{served.address}#view=proof")
+        answer(tab, "Make it a fix task", "Refuse it.")
+        until(lambda: [each["lane"] for each in served.data("board")["tasks"]] == ["landed"] * 2)
+        until(lambda: served.data("sprint")["actions"] == ["accept", "reject"])
+        tab.leave()
+    prompt = project.calls("coder", "FIX-1")[0]["prompt"]
+    assert "A negative amount grows." in prompt and "Refuse it." in prompt

@@ -70,7 +70,7 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
         refusals = {
             "not at UAT": served.act("accept", ship="merge", tree=tree),
             "has changed since": served.act("accept", ship="merge", tree="another"),
-            "has started since": served.act("resume", sprint="earlier"),
+            "no sprint `earlier`": served.act("resume", sprint="earlier"),
             "has no task `--help`": served.act("skip", task="--help"),
         }
         assert {why: answer.text for why, answer in refusals.items() if why not in answer.text} == {}

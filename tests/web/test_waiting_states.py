@@ -49,6 +49,8 @@ def test_the_page_offers_at_every_kind_of_pause_what_the_terminal_does(repo, tab
                 offered = offered[:2]
             for hint in offered:
                 within = tab.page.locator(f'main li[data-key="{hint.task}"]' if hint.task else "main")
+                if hint.answer == "fix":
+                    continue  # it stands beside its concern
                 if hint.answer in ("open", "next"):
                     assert hint.command in within.inner_text()
                     continue

@@ -38,34 +38,40 @@ class Action(Struct, tag_field="action", tag=str.lower, forbid_unknown_fields=Tr
 
 
 class Accept(Action):
-    command = "accept --ship={ship}"
+    command = "accept --sprint={sprint} --ship={ship}"
     tree: Text  # that the page showed
     ship: Shipping
     edits: Text | None = None  # the tree of the person's own edits, if the page showed any
 
 
 class Reject(Action):
-    command = "reject -- {why}"
+    command = "reject --sprint={sprint} -- {why}"
     why: Text
 
 
+class Fix(Action):
+    command = "fix --sprint={sprint} --note={note} -- {concern}"
+    concern: Text
+    note: Text = ""
+
+
 class Reply(Action):
-    command = "resume --attended --answer={text}"
+    command = "resume --sprint={sprint} --attended --answer={text}"
     text: Text
 
 
 class Confirm(Action):
-    command = "resume --yes"
+    command = "resume --sprint={sprint} --yes"
     digest: Text  # of the plan that the page showed
 
 
 class Respec(Action):
-    command = "resume --attended --spec={path}"
+    command = "resume --sprint={sprint} --attended --spec={path}"
     path: Text
 
 
 class Budget(Action):
-    command = "resume --attended --budget={amount}"
+    command = "resume --sprint={sprint} --attended --budget={amount}"
     amount: Text
 
 
@@ -74,11 +80,11 @@ class Pause(Action):
 
 
 class Resume(Action):
-    command = "resume --attended"
+    command = "resume --sprint={sprint} --attended"
 
 
 class Abort(Action):
-    command = "abort"
+    command = "abort --sprint={sprint}"
 
 
 class ForTask(Action):
@@ -86,28 +92,28 @@ class ForTask(Action):
 
 
 class Retry(ForTask):
-    command = "task retry --note={note} -- {task}"
+    command = "task retry --sprint={sprint} --note={note} -- {task}"
     note: Text = ""
 
 
 class Skip(ForTask):
-    command = "task skip -- {task}"
+    command = "task skip --sprint={sprint} -- {task}"
 
 
 class Release(ForTask):
-    command = "task skip --anyway -- {task}"
+    command = "task skip --sprint={sprint} --anyway -- {task}"
 
 
 class Drop(ForTask):
-    command = "task skip --with-dependents -- {task}"
+    command = "task skip --sprint={sprint} --with-dependents -- {task}"
 
 
 class Rollback(ForTask):
-    command = "task rollback -- {task}"
+    command = "task rollback --sprint={sprint} -- {task}"
 
 
 class Waive(ForTask):
-    command = "task waive --reason={reason} -- {task}"
+    command = "task waive --sprint={sprint} --reason={reason} -- {task}"
     findings: Annotated[list[Text], Meta(min_length=1)]
     reason: Text
 
@@ -116,7 +122,7 @@ class Waive(ForTask):
 
 
 AnyAction = (
-    Accept | Reject | Retry | Skip | Release | Drop | Rollback | Waive
+    Accept | Reject | Fix | Retry | Skip | Release | Drop | Rollback | Waive
     | Reply | Confirm | Respec | Budget | Pause | Resume | Abort
 )  # fmt: skip
 
@@ -124,32 +130,34 @@ AnyAction = (
 def take(archive: Archive, action: AnyAction) -> None:
     """Return once the log holds the answer. The sprint goes on from there on its own."""
     with _one_at_a_time:
-        sprint = _at_rest_or_running(archive)
-        if action.sprint != sprint.id:
-            raise UsageError(f"sprint {sprint.id} has started since.", "look at that one first.")
+        _let_it_settle(archive)
+        sprint = _now(archive, action.sprint)
         if isinstance(action, Accept) and action.tree != sprint.built_tree:
             raise UsageError("the work has changed since you looked at it.", "look at its proof again.")
         if isinstance(action, Accept) and action.ship != "discard":
-            _refuse_unseen_edits(archive, action.edits)
+            _refuse_unseen_edits(archive, action)
         if isinstance(action, Confirm) and action.digest != sprint.digest:
             raise UsageError("the plan has changed since you looked at it.", "read it again.")
         task = find_subject(sprint, action.task) if isinstance(action, ForTask) else None
         check(sprint, Answer(type(action).__name__.lower()), task)
-        _run(archive, action.arguments())
+        _run(archive, action)
 
 
-def _refuse_unseen_edits(archive: Archive, seen: str | None) -> None:
-    edits = archive.data("proof")["unseen"]
-    if (edits["tree"] if edits else None) != seen:
+def _refuse_unseen_edits(archive: Archive, action: Accept) -> None:
+    edits = archive.data("proof", action.sprint)["unseen"]
+    if (edits["tree"] if edits else None) != action.edits:
         problem = "the files in the sprint's worktree have changed since you looked, and edits there would ship too."
         raise UsageError(problem, "close this, and read them in Proof, under Files.")
 
 
-def _run(archive: Archive, arguments: list[str]) -> None:
-    resumed_before = _latest(archive).resumed_at
+def _run(archive: Archive, action: Action) -> None:
+    def has_resumed() -> bool:
+        return _now(archive, action.sprint).resumed_at != resumed_before
+
+    resumed_before = _now(archive, action.sprint).resumed_at
     with tempfile.TemporaryFile() as errors:  # a pipe would break when the dashboard ends
         command = subprocess.Popen(
-            [sys.executable, "-P", "-m", "gatewright", *arguments],
+            [sys.executable, "-P", "-m", "gatewright", *action.arguments()],
             cwd=archive.repo.project,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -157,24 +165,23 @@ def _run(archive: Archive, arguments: list[str]) -> None:
             start_new_session=True,
         )
         threading.Thread(target=command.wait, daemon=True).start()
-        while (status := command.returncode) is None and _latest(archive).resumed_at == resumed_before:
+        while (status := command.returncode) is None and not has_resumed():
             time.sleep(_POLL_SECONDS)
-        if status not in (None, Exit.OK, Exit.WAITING) and _latest(archive).resumed_at == resumed_before:
+        if status not in (None, Exit.OK, Exit.WAITING) and not has_resumed():
             errors.seek(0)
             said = printable(errors.read().decode(errors="replace")).strip().removeprefix("error: ")
             raise UsageError(said or f"the command ended with status {status}.")
 
 
-def _latest(archive: Archive) -> Sprint:
-    if indexed := archive.indexed():
+def _now(archive: Archive, sprint_id: str | None = None) -> Sprint:
+    if indexed := archive.indexed(sprint_id):
         return indexed.sprint
     raise NoSprint
 
 
-def _at_rest_or_running(archive: Archive) -> Sprint:
+def _let_it_settle(archive: Archive) -> None:
     lock, deadline = Lock(archive.repo.state_dir), time.monotonic() + _SETTLING_SECONDS
-    while lock.is_held() and _latest(archive).status != "running":
+    while lock.is_held() and _now(archive).status != "running":
         if time.monotonic() > deadline:
             raise UsageError("another command holds the sprint.", "answer it in its terminal, or end it there.")
         time.sleep(_POLL_SECONDS)
-    return _latest(archive)

@@ -9,6 +9,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.board import SETTLED, STUCK, State
+from gatewright.domain.sprint.open_concerns import to_fix
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import DETACHED, Sprint
 from gatewright.domain.sprint.task import Task
@@ -27,6 +28,7 @@ class Answer(StrEnum):
     BUDGET = "budget"
     ACCEPT = "accept"
     REJECT = "reject"
+    FIX = "fix"  # a concern
     ABORT = "abort"
     # These are for one task. The whole branch can also have a finding waived.
     RETRY = "retry"
@@ -42,17 +44,17 @@ A = Answer
 # What may lead on from each kind of pause, the likeliest first. `check` takes out what does not apply.
 _AT_A_PAUSE: dict[Pause, tuple[Answer, ...]] = {
     Pause.STOP_AT: (A.RESUME,),
-    Pause.REQUESTED: (A.ACCEPT, A.REJECT, A.RESUME),
+    Pause.REQUESTED: (A.ACCEPT, A.REJECT, A.FIX, A.RESUME),
     Pause.INTERRUPTED: (A.RESUME,),
     Pause.BUDGET: (A.BUDGET, A.ABORT),
     Pause.UNAVAILABLE: (A.RESUME, A.ABORT),
     Pause.HOST: (A.NEXT,),
     Pause.QUESTIONS: (A.REPLY, A.ABORT),
     Pause.CONFIRM: (A.CONFIRM, A.RESPEC, A.ABORT),
-    Pause.ACCEPTANCE: (A.ACCEPT, A.REJECT),
-    Pause.PULL_REQUEST: (A.RESUME, A.REJECT, A.ACCEPT),
+    Pause.ACCEPTANCE: (A.ACCEPT, A.REJECT, A.FIX),
+    Pause.PULL_REQUEST: (A.RESUME, A.REJECT, A.FIX, A.ACCEPT),
     Pause.STUCK: (A.RESUME, A.ABORT),  # besides those of its tasks
-    Pause.REFUSED: (A.REJECT, A.WAIVE, A.RESPEC, A.RESUME, A.ACCEPT, A.ABORT),
+    Pause.REFUSED: (A.REJECT, A.FIX, A.WAIVE, A.RESPEC, A.RESUME, A.ACCEPT, A.ABORT),
     Pause.ERROR: (A.RESUME, A.ACCEPT, A.REJECT, A.ABORT),
 }
 
@@ -60,6 +62,12 @@ _AT_A_PAUSE: dict[Pause, tuple[Answer, ...]] = {
 def open_answers(sprint: Sprint, task: Task | None = None) -> list[Answer]:
     """What to offer for the sprint as a whole, or for one of its tasks."""
     return [answer for answer in _worth_offering(sprint, task) if _is_taken(sprint, answer, task)]
+
+
+def needs_the_person(sprint: Sprint) -> bool:
+    """Rather than a host agent, or the reviewers of its pull request."""
+    is_theirs = sprint.pause is not None and sprint.pause.reason not in (Pause.HOST, Pause.PULL_REQUEST)
+    return is_theirs or bool(holdups.needing_an_answer(sprint))
 
 
 def _worth_offering(sprint: Sprint, task: Task | None) -> tuple[Answer, ...]:
@@ -76,9 +84,16 @@ def _worth_offering(sprint: Sprint, task: Task | None) -> tuple[Answer, ...]:
 
 
 def _is_in_vain(sprint: Sprint, pause: e.Paused, answer: Answer) -> bool:
-    if answer is A.RESUME and pause.reason is Pause.STUCK:
-        return all(task.state in STUCK | SETTLED for task in sprint.tasks.values())
-    return answer is A.RESPEC and sprint.phase > Phase.PLAN
+    match answer:
+        case A.RESUME if pause.reason is Pause.STUCK:
+            return all(task.state in STUCK | SETTLED for task in sprint.tasks.values())
+        case A.ACCEPT if pause.reason is Pause.REQUESTED:
+            return sprint.is_accepted
+        case A.RESPEC:
+            return sprint.phase > Phase.PLAN
+        case A.FIX:
+            return not to_fix(sprint)
+    return False
 
 
 def _is_taken(sprint: Sprint, answer: Answer, task: Task | None) -> bool:
@@ -105,15 +120,15 @@ def check(sprint: Sprint, answer: Answer, task: Task | None = None) -> None:
             raise UsageError(f"sprint {sprint.id} is in {sprint.phase.name}, and not at UAT.", _SEE_STATUS)
         case A.ACCEPT if due := [t.id for t in sprint.tasks.values() if t.state not in SETTLED and t.origin != "edit"]:
             raise UsageError(f"{due[0]} is still to be built.", "run `gatewright resume`, or skip that task.")
-        case A.REJECT if sprint.phase < Phase.REVIEW:
-            raise UsageError(f"sprint {sprint.id} is in {sprint.phase.name}: there is nothing to reject yet.")
+        case A.REJECT | A.FIX if sprint.phase < Phase.REVIEW:
+            raise UsageError(f"sprint {sprint.id} is in {sprint.phase.name}: there is nothing to {answer} yet.")
         case A.WAIVE if not holdups.waivable(sprint, task):
             owner = task.id if task else "the whole branch"
             raise UsageError(f"{owner} has no finding that can be waived.", _SEE_STATUS)
 
 
 def _refuse_if_shipped(sprint: Sprint, answer: Answer, task: Task | None) -> None:
-    if sprint.shipped and (task or answer in (A.RESPEC, A.ACCEPT, A.REJECT, A.WAIVE)):
+    if sprint.shipped and (task or answer in (A.RESPEC, A.ACCEPT, A.REJECT, A.FIX, A.WAIVE)):
         raise UsageError(f"sprint {sprint.id} has been shipped.", "make further changes in a new sprint.")
     if sprint.pull_request and answer in (A.RESPEC, A.ROLLBACK):
         raise UsageError("its commits are in a pull request, and no push is forced.", 'use `gatewright reject "why"`.')

@@ -8,7 +8,7 @@ from gatewright.domain.rules.answers import Answer, check
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.concerns import Concern
-from gatewright.domain.sprint.open_concerns import concerns, fix_of, open_concerns
+from gatewright.domain.sprint.open_concerns import concerns, fix_of, to_fix
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import one_line
 
@@ -40,7 +40,7 @@ def fix_task(
 
 def from_concerns(sprint: Sprint, names: Sequence[str], note: str = "") -> Events:
     """One task for all that are named. A concern that a role has settled may be named too."""
-    check(sprint, Answer.REJECT)
+    check(sprint, Answer.FIX)
     chosen = [_find(sprint, name) for name in dict.fromkeys(map(str.upper, names))]
     if not chosen:
         raise UsageError("no concern is named.", _choices(sprint))
@@ -59,6 +59,6 @@ def _find(sprint: Sprint, name: str) -> Concern:
 
 
 def _choices(sprint: Sprint) -> str:
-    if names := [each.id for each in open_concerns(sprint) if not fix_of(sprint, each)]:
+    if names := to_fix(sprint):
         return f"use one of: {one_line(', '.join(names), 400)}."
     return 'none is open. Say what must change with `gatewright reject "why"`.'

@@ -41,6 +41,11 @@ def open_concerns(sprint: Sprint) -> list[Concern]:
     return [each for each in concerns(sprint) if not settlement(sprint, each)]
 
 
+def to_fix(sprint: Sprint) -> list[str]:
+    """The ids of the open ones that no task has been made of."""
+    return [each.id for each in open_concerns(sprint) if not fix_of(sprint, each)]
+
+
 def for_planner(sprint: Sprint) -> tuple[Concern, ...]:
     """And for the design review."""
     return tuple(each for each in open_concerns(sprint) if each.by.precedes_the_code)[-_SHOWN:]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gatewright.domain.rules import following
 from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, open_answers, ways_to_ship
 from gatewright.domain.sprint import holdups
+from gatewright.domain.sprint.open_concerns import to_fix
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import counted, first_few
@@ -22,8 +23,9 @@ _WORDS = {
     Answer.CONFIRM: ("Confirm", "resume --yes", "Build this plan."),
     Answer.RESPEC: ("Change the spec", "resume --spec PATH", "Go on with a spec that you have changed."),
     Answer.BUDGET: ("Raise the budget", "resume --budget AMOUNT", "Go on with a larger budget."),
-    Answer.ACCEPT: ("Accept", "accept [--ship {ways}]", "Accept the work, and ship it."),
+    Answer.ACCEPT: ("Accept", "accept [--ship {ways}]", "{accept}"),
     Answer.REJECT: ("Reject", 'reject "WHY"', "Have a coder mend what you name."),
+    Answer.FIX: ("Make it a fix task", "fix {concern}", "Have a coder mend this concern, or those that you name."),
     Answer.ABORT: ("Abort", "abort", "End the sprint. Its work stays on branches."),
     Answer.RETRY: ("Retry", 'task retry {task} [--note "TEXT"]', "Start it afresh."),
     Answer.SKIP: ("Skip", "task skip {task}", "Go on without it.{would_wait}"),
@@ -54,6 +56,8 @@ def of(sprint: Sprint, task: Task | None = None) -> list[Hint]:
         "ways": "|".join(ways_to_ship(sprint)),
         "watch": " [--watch]" if sprint.open_request else "",
         "go_on": "Take up what has happened to the pull request." if following.waits(sprint) else "Go on from here.",
+        "accept": _what_accepting_does(sprint),
+        "concern": to_fix(sprint)[0] if Answer.FIX in answers else "",
         "waiting": waiting,
         "would_wait": waiting and f" {waiting} would wait for your answer.",
         "findings": "the finding" if count == 1 else f"all {count:,} findings, or those whose ids you give,",
@@ -66,6 +70,12 @@ def of(sprint: Sprint, task: Task | None = None) -> list[Hint]:
         for label, words, does in [_WORDS[answer]]
         for command in [words.format(**blanks) + ("" if answer in (Answer.PAUSE, Answer.NEXT) else which)]
     ]
+
+
+def _what_accepting_does(sprint: Sprint) -> str:
+    if not sprint.is_accepted:
+        return "Accept the work, and ship it."
+    return "With `keep`, stop following the pull request." if sprint.pull_request else "Choose again how it ships."
 
 
 def foremost(sprint: Sprint) -> list[Hint]:

@@ -53,6 +53,15 @@ const DIALOGS = {
       textField("What must change", "why", true),
     ],
   }),
+  fix: ({ id, text }) => ({
+    title: `Fix concern ${id}`,
+    body: [
+      h("p.lines", prose(text)),
+      h("p", "It becomes a fix task, behind the same gates, and the sprint then comes back to you."),
+      textField("What you want done about it (optional)", "note"),
+    ],
+    fixed: { concern: id },
+  }),
   retry: ({ id }) => ({
     title: `Retry ${id}`,
     body: [

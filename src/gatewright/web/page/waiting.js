@@ -8,6 +8,7 @@ const PAUSES = {
   refused: "The work was refused",
   error: "The sprint cannot go on",
   interrupted: "The sprint was interrupted",
+  "pull-request": "The pull request is open",
   host: "It is the host agent's turn",
 };
 const PAUSING = "It pauses when its current steps have ended.";
@@ -50,6 +51,9 @@ function runningNote(sprint) {
   return note(doing, sprint.stuck_count > 0 && " You can retry a task now; pause the sprint for any other answer.");
 }
 
+/** A fix is offered beside its concern. */
+const ownActions = (sprint) => sprint.actions.filter((each) => each !== "fix");
+
 function planList(plan) {
   const [shown, more] = firstOf("plan", plan, PLANNED_SHOWN);
   const item = (task) =>
@@ -74,7 +78,7 @@ function waitingCallout(sprint) {
     stuck ? "bad" : sprint.needs_person ? "warn" : "calm",
     title,
     [isRunning ? runningNote(sprint) : h("p.lines", prose(sprint.message)), commandNotes(sprint)],
-    answerButtons(sprint.actions, sprint, isRunning || stuck ? null : undefined),
+    answerButtons(ownActions(sprint), sprint, isRunning || stuck ? null : undefined),
   );
   const more = stuck - sprint.stuck.length;
   if (stuck) element.append(h("ul.rows", sprint.stuck.map(stuckItem)));

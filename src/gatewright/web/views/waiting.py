@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, ways_to_ship
+from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, needs_the_person, ways_to_ship
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.lanes import lanes
 from gatewright.web.sprint_index import SprintIndex
@@ -16,7 +16,7 @@ def waiting(indexed: SprintIndex) -> dict[str, Any]:
     stuck, lane_of, offered = holdups.needing_an_answer(sprint), lanes(sprint), tasks.answers(sprint)
     planned = sprint.tasks.values() if Answer.CONFIRM in offered["actions"] else ()
     return offered | {
-        "needs_person": bool(stuck or set(offered["actions"]) - {Answer.PAUSE, Answer.NEXT}),
+        "needs_person": needs_the_person(sprint),
         "whole_branch": WHOLE_BRANCH,
         "ways_to_ship": ways_to_ship(sprint),
         "digest": sprint.digest,
