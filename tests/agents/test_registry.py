@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from gatewright.agents import registry
+from gatewright.agents import keys, presets, registry
 from gatewright.agents.endpoint import Endpoint, endpoint_of
 from gatewright.agents.presets import PROGRAMS, PROVIDERS
 from gatewright.domain.errors import UsageError
@@ -70,7 +70,7 @@ def test_all_that_is_found_installed_passes_the_check(tmp_path, monkeypatch):
     assert list(found) == [*PROGRAMS, *keyed]
     for name, settings in found.items():
         registry.check_agent(name, settings, tmp_path)
-    assert [registry.provider_of_model(found[name].model) for name in keyed] == keyed
+    assert [presets.provider_of_model(found[name].model) for name in keyed] == keyed
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_the_provider_of_an_agent(settings, provider):
     ],
 )
 def test_the_maker_of_a_model(model, maker):
-    assert registry.provider_of_model(model) == maker
+    assert presets.provider_of_model(model) == maker
 
 
 def test_a_providers_key_goes_only_to_its_own_hosts():
@@ -123,14 +123,14 @@ def test_agents_by_name():
 def test_the_room_in_a_prompt_follows_the_context_window():
     local, usual = registry.settings_for("ollama/m"), registry.settings_for("deepseek")
     stated = AgentSettings(provider="ollama", model="m", context_tokens=32_000)
-    assert registry.context_chars(local) < registry.context_chars(stated) < registry.context_chars(usual)
+    assert presets.context_chars(local) < presets.context_chars(stated) < presets.context_chars(usual)
 
 
 def test_secret_values_are_keys_and_not_placeholders(monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "key-of-a-provider")
     monkeypatch.setenv("MINE", "key-that-is-named")
     env = {"AUTH_TOKEN": "key-in-the-table", "OTHER_KEY": "none", "EDITOR": "not-a-secret"}
-    found = registry.secret_values([AgentSettings(api_key_env="MINE"), AgentSettings(env=env)])
+    found = keys.secret_values([AgentSettings(api_key_env="MINE"), AgentSettings(env=env)])
     assert found == {"key-of-a-provider", "key-that-is-named", "key-in-the-table"}
 
 

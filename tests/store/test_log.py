@@ -6,7 +6,7 @@ import pytest
 from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Requirement
 from gatewright.domain.sprint import events as e
-from gatewright.store.format import FORMAT_VERSION
+from gatewright.store.format import FORMAT_VERSION, MIGRATIONS
 from gatewright.store.log import Log
 from support.simulation import Simulation
 
@@ -46,3 +46,13 @@ def test_a_damaged_log_is_named(log):
     log.path.write_bytes(b"not a database" * 100)
     with pytest.raises(UsageError, match=r"log\.sqlite: cannot use the log"):
         log.sprints()
+
+
+def test_a_warning_of_the_first_format_stays_one(log):
+    with closing(sqlite3.connect(log.path)) as old, old:
+        old.executescript(f"{MIGRATIONS[0]} PRAGMA user_version = 1;")
+        for message in ("Warning: café changed.", "No Warning: here."):
+            old.execute("INSERT INTO events VALUES (NULL, 's', 0, ?)", (f'{{"event":"Noted","message":"{message}"}}',))
+    log.append("s", [e.CleanedUp()], 1)
+    notes = [event for _, event in log.history("s")][:2]
+    assert notes == [e.Noted("café changed.", is_warning=True), e.Noted("No Warning: here.")]

@@ -8,12 +8,10 @@ from pathlib import Path
 
 from gatewright.agents.call import Agent
 from gatewright.agents.endpoint import check_key, check_url, endpoint_of
-from gatewright.agents.keys import secret_values
 from gatewright.agents.presets import (
     PROGRAMS,
     PROVIDERS,
     canonical_provider,
-    context_chars,
     known_program,
     program_argv,
     provider_of_model,
@@ -23,19 +21,6 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.text import suggestion
 from gatewright.repo.sandbox import bubblewrap
-
-__all__ = [
-    "canonical_provider",
-    "check_agent",
-    "context_chars",
-    "describe",
-    "installed_agents",
-    "open_agent",
-    "provider_of",
-    "provider_of_model",
-    "secret_values",
-    "settings_for",
-]
 
 # The setting that chooses a back end, and its class. Some take over a second to import.
 BACK_ENDS = {

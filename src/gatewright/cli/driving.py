@@ -62,7 +62,7 @@ def run_loop(session: Session, only: Collection[str] = ()) -> None:
 def drive(session: Session) -> int:
     while True:
         run_loop(session)
-        is_news = session.sprint.pause != hosting.WAITING and not process.stopping.is_set()
+        is_news = not (session.sprint.waits_for_host or process.stopping.is_set())
         if is_news and (problem := notify(session.sprint, session.context.repo.project)):
             tell(problem)
         if not (has_person() and (answer := _ask_the_person(session.sprint))):
@@ -98,7 +98,7 @@ def report(session: Session) -> int:
         return Exit.USAGE
     if sprint.pause and sprint.pause.reason is Pause.ACCEPTANCE:
         say([*account.lines(session.context.places, sprint, width()), "", *hints.lines(sprint)])
-    elif sprint.pause == hosting.WAITING:
+    elif sprint.waits_for_host:
         say(hosting.WAITING.message)
     elif sprint.inspection is not None:
         say(sprint.inspection)

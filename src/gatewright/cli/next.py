@@ -8,7 +8,6 @@ from gatewright.cli import options
 from gatewright.cli.terminal import say, say_json
 from gatewright.domain.errors import Exit
 from gatewright.domain.rules.agenda import with_the_host
-from gatewright.domain.rules.hosting import WAITING
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
 from gatewright.engine.sprint.history import read_sprint
@@ -65,7 +64,7 @@ def _offered_again(repo: Repo) -> Sprint:
 
 def _was_cut_short(sprint: Sprint) -> bool:
     """Hosts kill a command that takes too long. A pause that the person asked for stays."""
-    if sprint.pause == WAITING and not with_the_host(sprint):
+    if sprint.waits_for_host and not with_the_host(sprint):
         return True  # another version laid the step out
     has_host = any(agent.host for agent in sprint.settings.agents.values())
     return has_host and sprint.pause is not None and sprint.pause.reason is Pause.INTERRUPTED

@@ -13,6 +13,7 @@ from gatewright.domain.sprint.events import Options
 from gatewright.domain.sprint.phases import Phase
 from gatewright.engine.sprint.session import Session
 from gatewright.engine.sprint.starting import Order, start
+from gatewright.engine.views import narration
 from gatewright.engine.workers import coordinating
 
 
@@ -68,4 +69,4 @@ def run(
 def announce(session: Session) -> None:
     sprint = session.sprint
     tell(f"Sprint {sprint.id} starts from {sprint.start.target or sprint.base[:8]}, on the branch {sprint.branch}.")
-    tell("\n".join([*sprint.notes, f"== {sprint.phase.name}"]))
+    tell("\n".join([*map(narration.told, sprint.notes), f"== {sprint.phase.name}"]))

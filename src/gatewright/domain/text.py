@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from gatewright.domain.errors import UsageError
 
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\(B")
-WARNING = "Warning: "  # a note that starts so is shown again at UAT
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

@@ -14,7 +14,11 @@ MIGRATIONS = (
     CREATE TABLE events (seq INTEGER PRIMARY KEY, sprint TEXT NOT NULL, at REAL NOT NULL, body TEXT NOT NULL);
     CREATE INDEX events_of_sprint ON events (sprint, seq);
     """,
-    "",  # blind tests
+    """
+    UPDATE events
+    SET body = json_set(body, '$.message', substr(json_extract(body, '$.message'), 10), '$.is_warning', json('true'))
+    WHERE body GLOB '{"event":"Noted","message":"Warning: *';
+    """,
 )
 FORMAT_VERSION = len(MIGRATIONS)
 

@@ -25,6 +25,10 @@ _ticks = count(1)
 class CannotRun(Exception):
     """Something applies and could not run. The text gives the cause and the fix, and the gate becomes an ERROR."""
 
+    def __init__(self, problem: str, fix: str = "") -> None:
+        super().__init__(f"{problem} {fix}".rstrip())
+        self.problem, self.fix = problem, fix
+
 
 class NewToolMissing(CannotRun):
     """A tool that only the change configures is not installed."""

@@ -46,7 +46,7 @@ class Agenda(Struct):
 
 def with_the_host(sprint: Sprint) -> list[tuple[Ask, e.Offered]]:
     """The steps that are due and have been laid out for the host."""
-    if sprint.pause != hosting.WAITING:
+    if not sprint.waits_for_host:
         return []
     asks = (move for move in decide(sprint) if isinstance(move, Ask))
     return [(ask, sprint.offers[ask.key][0]) for ask in asks if ask.key in sprint.offers]

@@ -106,6 +106,8 @@ class Ended(Event, frozen=True):
 class Noted(Event, frozen=True):
     message: str
     kept: str = ""  # a commit of ignored files that is now on a branch
+    branch: str = ""  # with the person's own changes, which were rescued
+    is_warning: bool = False  # it is shown again at UAT
 
 
 class PhaseEntered(Event, frozen=True):

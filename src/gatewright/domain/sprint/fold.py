@@ -71,7 +71,7 @@ def _status(event: e.Paused | e.Ended | e.Noted | e.PhaseEntered | e.Isolated, s
         case e.Ended():
             sprint.status, sprint.ending, sprint.pause = event.status, event.message, None
         case e.Noted():
-            sprint.notes.append(event.message)
+            sprint.notes.append(event)
             sprint.left_out = {task: each for task, each in sprint.left_out.items() if each.commit != event.kept}
         case e.PhaseEntered():
             sprint.phase = event.phase

@@ -58,7 +58,7 @@ class Sprint(Struct):
     seconds: float = 0.0
     usage: Usage = field(default_factory=Usage)
     limits: dict[str, UsageLimit] = field(default_factory=dict)  # by agent, until it answers again
-    notes: list[str] = field(default_factory=list)
+    notes: list[e.Noted] = field(default_factory=list)
     baseline: Report | None = None
     latest_report: Report | None = None
 
@@ -140,6 +140,14 @@ class Sprint(Struct):
     def limit_on(self, agent: str) -> UsageLimit | None:
         limit = self.limits.get(agent)
         return limit if limit and limit.until > self.last_at else None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [note.message for note in self.notes if note.is_warning]
+
+    @property
+    def waits_for_host(self) -> bool:
+        return self.pause is not None and self.pause.reason is Pause.HOST
 
     @property
     def built_tree(self) -> str:

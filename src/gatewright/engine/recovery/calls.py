@@ -92,8 +92,8 @@ def _keep_files(context: StepContext, sprint: Sprint, asked: Asked) -> Events:
         said = f"{who} was cut off. What it had written is kept on the branch {kept}."
     else:
         return
-    if said not in sprint.notes:
-        yield e.Noted(said)
+    if (note := e.Noted(said)) not in sprint.notes:
+        yield note
 
 
 def _knowing_secrets(context: StepContext) -> StepContext:

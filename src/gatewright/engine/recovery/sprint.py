@@ -1,6 +1,5 @@
 """Brings the latest sprint to where it would stand had its process stopped in good order."""
 
-import re
 from collections.abc import Callable
 
 from gatewright.domain.rules import Events
@@ -54,5 +53,5 @@ def _unnamed_branches(places: Places, sprint: Sprint) -> Events:
     """Work that was rescued just before the crash, which the person has not been told of."""
     stems = (f"refs/heads/{places.side_branch(name)}*" for name in ("edits", "moved"))
     for name in places.repo.git("for-each-ref", "--format=%(refname:lstrip=2)", *stems).split():
-        if not any(re.search(rf"{re.escape(name)}\.$", note) for note in sprint.notes):
-            yield e.Noted(f"Changes that were not Gatewright's are kept on the branch {name}.")
+        if not any(note.branch == name for note in sprint.notes):
+            yield e.Noted(f"Changes that were not Gatewright's are kept on the branch {name}.", branch=name)

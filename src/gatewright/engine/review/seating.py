@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from gatewright.agents.presets import canonical_provider
-from gatewright.agents.registry import provider_of, provider_of_model
+from gatewright.agents.presets import canonical_provider, provider_of_model
+from gatewright.agents.registry import provider_of
 from gatewright.domain.delphi.panel import EXPERTS, Expert, Panel, shortfall
 from gatewright.domain.settings.schema import ExpertSettings, Settings, SettingsProblem
 from gatewright.domain.sprint.roles import EXPERT

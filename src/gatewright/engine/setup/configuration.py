@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from gatewright.agents.presets import canonical_provider
 from gatewright.agents.prompting import override
-from gatewright.agents.registry import canonical_provider, check_agent, provider_of
+from gatewright.agents.registry import check_agent, provider_of
 from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.parsing import SIZE_LIMIT, located, parse_settings
 from gatewright.domain.settings.schema import DEFAULT_AGENT, SETTINGS_FILE, Settings, SettingsProblem

@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
-from gatewright.agents.registry import installed_agents, provider_of, provider_of_model
+from gatewright.agents.presets import provider_of_model
+from gatewright.agents.registry import installed_agents, provider_of
 from gatewright.domain.errors import UsageError
 from gatewright.domain.replies.sections import key_of
 from gatewright.domain.saved_text import TOO_DEEP, strict_json, without_title

@@ -7,7 +7,7 @@ from gatewright.domain.rules import Events
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.text import WARNING, one_line
+from gatewright.domain.text import one_line
 from gatewright.engine.sprint import unsaved_files
 from gatewright.engine.sprint.places import HANDED, Places
 from gatewright.engine.views.status import OUTPUT_FILES
@@ -27,7 +27,8 @@ def publish(places: Places, sprint: Sprint) -> Events:
     kept = branch and is_foreign and branches.keep(repo, places.side_branch("moved"), branch.commit)
     branches.move(repo, sprint.branch, sprint.head.commit, branch)
     if kept:
-        yield e.Noted(f"Something other than Gatewright moved {sprint.branch}. It was put back; see the branch {kept}.")
+        said = f"Something other than Gatewright moved {sprint.branch}. It was put back; see the branch {kept}."
+        yield e.Noted(said, branch=kept)
 
 
 def catch_up(places: Places, sprint: Sprint) -> Events:
@@ -85,7 +86,7 @@ def keep_left_out(places: Places, sprint: Sprint) -> Events:
         if name not in sprint.tasks or not sprint.tasks[name].active or sprint.is_over:
             kept = branches.keep(places.repo, places.side_branch(f"{name}-ignored"), left_out.commit)
             said = f"{name} made files that git ignores, and that do not land: {', '.join(left_out.names)}."
-            yield e.Noted(f"{WARNING}{said} They are on the branch {kept}.", kept=left_out.commit)
+            yield e.Noted(f"{said} They are on the branch {kept}.", kept=left_out.commit, is_warning=True)
 
 
 def handed_over(places: Places, folder: Path) -> str | None:
@@ -106,7 +107,7 @@ def rescue_edits(places: Places, sprint: Sprint, folder: Path) -> Events:
         is_untouched = at in sprint.published and tree in {*works, *(tip.tree for tip in tips)}
     if not is_untouched and tree not in sprint.trees_seen:
         kept = keep_tree(places, "edits", tree, at, "Edits that were left in a worktree\n")
-        yield e.Noted(f"The edits in {folder} are kept on the branch {kept}.")
+        yield e.Noted(f"The edits in {folder} are kept on the branch {kept}.", branch=kept)
 
 
 def keep_tree(places: Places, name: str, tree: str, parent: str, message: str) -> str:

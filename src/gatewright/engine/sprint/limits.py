@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
-from gatewright.agents.registry import canonical_provider, provider_of
+from gatewright.agents.presets import canonical_provider
+from gatewright.agents.registry import provider_of
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.sprint import steps as s
 

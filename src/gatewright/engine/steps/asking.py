@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from gatewright.agents import images, registry
 from gatewright.agents.call import AgentError, AgentFailed, Answer, BudgetSpent, Call, ProviderDown
+from gatewright.agents.presets import provider_of_model
 from gatewright.domain.rules import Events
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.budget import duration
@@ -36,7 +37,7 @@ def ask(context: StepContext, step: Ask) -> Events:
     deadline, delay = None, _FIRST_WAIT
     while not context.should_stop():
         answered, error, notes = _ask_once(context, step, prompt_for(context, step))
-        yield from (e.Noted(context.redact(note)) for note in notes)
+        yield from (replace(note, message=context.redact(note.message)) for note in notes)
         yield answered
         if not answered.outage:
             return
@@ -59,7 +60,7 @@ def ask(context: StepContext, step: Ask) -> Events:
         delay = min(2 * delay, _LONGEST_WAIT)
 
 
-def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered, AgentError | None, list[str]]:
+def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered, AgentError | None, list[e.Noted]]:
     settings = context.settings.agents[step.agent]
     answered = unanswered(step, context.blobs.put(prompt))
     # A blind tester must not find what the coder's tools left in the worktree.
@@ -97,14 +98,14 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
         return receipt.concluded(concluded(context, step, answered, answer, top, said, named)), None, oversight.notes
 
 
-def _keep_switched(context: StepContext, step: Ask, top: Path) -> list[str]:
+def _keep_switched(context: StepContext, step: Ask, top: Path) -> list[e.Noted]:
     """Files from another line of history cannot land, and may still be worth having."""
     if not (step.changes and worktrees.is_worktree(top)):
         return []
     tree = agents_tree(context, top, given_tree(context, step))
     message = f"Unverified work on {step.task}, made on another branch\n"
     kept = keep_tree(context.places, f"{step.task}-switched", tree, step.work.base, message)
-    return [f"What the {step.role} of {step.task} wrote on another branch is kept on the branch {kept}."]
+    return [e.Noted(f"What the {step.role} of {step.task} wrote on another branch is kept on the branch {kept}.")]
 
 
 def unfinished(context: StepContext, step: Ask, prompt: str, top: Path) -> e.Answered | None:
@@ -145,7 +146,7 @@ def concluded(
         answered,
         text=context.blobs.put(text),
         model=answer.model or settings.model,
-        provider=(was_swapped and registry.provider_of_model(answer.model or "")) or asked_for,
+        provider=(was_swapped and provider_of_model(answer.model or "")) or asked_for,
         work=work,
         left_behind=left_behind,
         exposure=exposure_in(context, step),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from gatewright.agents.presets import context_chars
 from gatewright.agents.prompting import describe
-from gatewright.agents.registry import context_chars
 from gatewright.domain.delphi.material import Piece, in_parts, pieces_of_diff
 from gatewright.domain.delphi.panel import Panel, needs_third_expert
 from gatewright.domain.delphi.review import Mode, Topic

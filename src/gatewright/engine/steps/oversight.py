@@ -8,9 +8,10 @@ from msgspec import Struct, field
 
 from gatewright.agents.presets import program_argv
 from gatewright.agents.sandbox import sandbox_for, sandbox_mode
+from gatewright.domain.sprint.events import Noted
 from gatewright.domain.sprint.steps import Ask
 from gatewright.domain.sprint.usage import Usage
-from gatewright.domain.text import WARNING, first_few, one_line
+from gatewright.domain.text import first_few, one_line
 from gatewright.engine.steps.context import StepContext
 from gatewright.repo import process
 from gatewright.repo.git_calls import git
@@ -31,7 +32,7 @@ class Oversight(Struct):
     step: Ask
     over_budget: Callable[[Usage], str | None]
     sandbox: Sandbox | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Noted] = field(default_factory=list)
     complaint: str = ""  # why nothing of this call can be kept
 
     @property
@@ -39,7 +40,10 @@ class Oversight(Struct):
         return f"`{self.step.agent}` ({self.step.role}{self.step.task and f' of {self.step.task}'})"
 
     def remark(self, text: str) -> None:
-        self.notes.append(f"The agent {self.who} {text}")
+        self.notes.append(Noted(f"The agent {self.who} {text}"))
+
+    def warn(self, text: str) -> None:
+        self.notes.append(Noted(text, is_warning=True))
 
 
 @contextmanager
@@ -68,11 +72,12 @@ def _confined(context: StepContext, oversight: Oversight, top: Path) -> Iterator
     told = (context.places.sprint, step.agent)
     if sandbox_mode(settings) == "auto" and told not in _told_of_no_sandbox and (error := bubblewrap.obstacle()):
         _told_of_no_sandbox.add(told)
-        oversight.notes.append(f"{WARNING}the agent `{step.agent}` runs with no sandbox: {error.problem}")
+        oversight.warn(f"the agent `{step.agent}` runs with no sandbox: {error.problem}")
     watch = watch_over(context.repo)
     before = watch.before()
     yield oversight
-    oversight.notes += _warnings(watch.since(before), oversight.who)
+    for warning in _warnings(watch.since(before), oversight.who):
+        oversight.warn(warning)
     if real_git := git_dir(top):
         _check_head(oversight, top, real_git)
 
@@ -86,7 +91,7 @@ def _warnings(changes: Changes, who: str) -> Iterator[str]:
     }
     for what, names in places.items():
         if listed := ", ".join(one_line(name, 400) for name in first_few(names, _FILES_NAMED)):
-            yield f"{WARNING}{what} while {who} ran with no sandbox: {listed}. Look at that if it was not you."
+            yield f"{what} while {who} ran with no sandbox: {listed}. Look at that if it was not you."
 
 
 def _check_head(oversight: Oversight, top: Path, folder: Path) -> None:

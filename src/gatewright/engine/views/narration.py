@@ -104,6 +104,8 @@ def _of_sprint(event: e.Event) -> str:
             return f"The base had moved. With it merged in, the gates say {_gates(event.report)}"
         case e.PullRequestPushed():
             return f"The pull request {event.url} is at {event.commit[:8]}, on the branch {event.branch}."
+        case e.Noted(is_warning=True):
+            return f"Warning: {event.message}"
         case e.LandChecked(detail=message) | e.Noted(message=message):
             return message
     return ""

@@ -81,9 +81,9 @@ def describe(executable: Path | str, cwd: Path, sandbox: walls.Sandbox | None = 
     try:
         interpreter = msgspec.json.decode(outcome.stdout.rpartition("\n")[2], type=Interpreter)
     except msgspec.DecodeError:
-        raise CannotRun(f"{executable} does not start ({outcome.tail(300)}). Make that environment anew.") from None
+        raise CannotRun(f"{executable} does not start ({outcome.tail(300)}).", "Make that environment anew.") from None
     if interpreter.version < OLDEST:
-        raise CannotRun(f"{executable} is older than Python 3.9. Give the project a .venv with a later one.")
+        raise CannotRun(f"{executable} is older than Python 3.9.", "Give the project a .venv with a later one.")
     return interpreter
 
 
@@ -108,7 +108,7 @@ def on_path(repo: Repo, needs_pytest: bool) -> Interpreter:
     folders = path.split(os.pathsep)
     found = (shutil.which(name, path=folder) for folder in folders for name in ("python3", "python"))
     if not (first := next(filter(None, found), None)):
-        raise CannotRun("There is no Python on PATH. Install one, or give the project a .venv.")
+        raise CannotRun("There is no Python on PATH.", "Install one, or give the project a .venv.")
     interpreter = describe(first, repo.project)
     if needs_pytest and not interpreter.version_of("pytest"):
         script = shutil.which("pytest", path=path)

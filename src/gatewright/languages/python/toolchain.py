@@ -165,8 +165,7 @@ class Python:
         try:
             return list(self._advice())
         except CannotRun as error:
-            cause, _, fix = str(error).rpartition(". ")
-            return [Advice("problem", "python", f"{cause}.", fix)]
+            return [Advice("problem", "python", error.problem, error.fix)]
 
     def _advice(self) -> Iterator[Advice]:
         own, project = self._surroundings.own, self._project

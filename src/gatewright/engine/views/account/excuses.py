@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from gatewright.domain.report import Finding, Report, Status, Waiver
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.text import WARNING
 from gatewright.engine.check.formats import wording
 from gatewright.engine.views import phrases, review, status
 from gatewright.engine.views.account.model import Excuse
@@ -56,7 +55,7 @@ def _skipped_gates(reports: list[Report]) -> Iterator[Excuse]:
 
 
 def warnings(sprint: Sprint) -> Iterator[str]:
-    yield from (note.removeprefix(WARNING) for note in sprint.notes if note.startswith(WARNING))
+    yield from sprint.warnings
     for report in latest_reports(sprint):
         # What the behaviour gate found has a section of its own.
         yield from map(gist, wording.warnings(*(gate for gate in report.gates if gate.name != "behaviour")))
