@@ -57,6 +57,7 @@ def test_a_wait_outlives_a_kill_and_after_a_pause_the_agent_is_asked_at_once(tmp
 def test_abort_ends_a_wait(tmp_path):
     project = limited(tmp_path, "5 hours")
     with waiting(project, "run", "--spec", "specification.yaml") as running:
+        assert "usage limit until" in project("status").stdout
         project("abort")
         running.wait(120)
     assert project.status()["status"] == "failed"

@@ -148,7 +148,7 @@ def test_an_outage_after_long_work_is_still_waited_for(tmp_path, monkeypatch):
         return answers.pop(0), ProviderDown("429"), []
 
     monkeypatch.setattr(asking, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    monkeypatch.setattr(asking.process, "wait", lambda seconds: setattr(clock, "now", clock.now + seconds))
+    monkeypatch.setattr(asking, "sleep", lambda _, seconds: setattr(clock, "now", clock.now + seconds))
     monkeypatch.setattr(asking, "prompt_for", lambda *_: "")
     monkeypatch.setattr(asking, "_ask_once", ask_once)
     assert [event.outage for event in asking.ask(context(tmp_path), STEP)] == ["429", ""]

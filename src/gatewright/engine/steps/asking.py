@@ -22,7 +22,7 @@ from gatewright.engine.steps.blindfold import exposure_in, given_tree
 from gatewright.engine.steps.collecting_work import agents_tree, lay_out, take_work
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.oversight import Oversight, overseen
-from gatewright.engine.steps.waiting import sleep_until, when
+from gatewright.engine.steps.waiting import sleep, when
 from gatewright.repo import commits, process, worktrees
 from gatewright.repo.git_calls import git
 
@@ -56,7 +56,7 @@ def ask(context: StepContext, step: Ask) -> Events:
             yield e.Paused(Pause.UNAVAILABLE, message)
             return
         context.waits(step.task, f"waiting {duration(delay)} for `{step.agent}`: {one_line(answered.outage, 200)}")
-        sleep_until(context, time.time() + delay)
+        sleep(context, delay)
         delay = min(2 * delay, _LONGEST_WAIT)
 
 

@@ -15,12 +15,13 @@ _TICK_SECONDS = 0.2
 def wait_out(context: StepContext, step: WaitOut) -> Events:
     began = time.time()
     context.waits("", f"waiting for `{step.agent}` until {when(step.until)}")
-    if sleep_until(context, step.until):
+    if sleep(context, step.until - began):
         yield e.Noted(f"Waited {duration(time.time() - began)} for the limit of `{step.agent}` to lift.")
 
 
-def sleep_until(context: StepContext, moment: float) -> bool:
-    """Whether it came. By the wall clock, which goes on while a laptop sleeps."""
+def sleep(context: StepContext, seconds: float) -> bool:
+    """Whether they have passed. By the wall clock, which goes on while a laptop sleeps."""
+    moment = time.time() + seconds
     while time.time() < moment and not context.should_stop():
         process.wait(_TICK_SECONDS)
     return time.time() >= moment
