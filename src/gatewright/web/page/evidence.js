@@ -52,7 +52,7 @@ function testsOf({ tests }) {
 function criterionPoint(criterion) {
   const { id, text, result, standing, untried, checked } = criterion;
   return point(untried ? badge("untested", "Tagged only") : badge(result, sentence(standing)), [
-    h("p", prose(text), " ", h("span.note.id", id)),
+    h("p", h("strong.id", id), " ", prose(text)),
     testsOf(criterion),
     note(joined([untried, checked].map(sentence))),
   ]);
@@ -63,7 +63,9 @@ function criteriaPart({ requirements }) {
     h(
       "div.item",
       h("div.title", h("h3", isTask ? taskLink(id) : id, " ", title), commitOf(commit)),
-      criteria.length ? h("ul.points", criteria.map(criterionPoint)) : note("It states no criterion. ", sentence(unbuilt)),
+      criteria.length
+        ? h("ul.points", criteria.map(criterionPoint))
+        : note("It states no criterion. ", sentence(unbuilt)),
     );
   const [shown, more] = firstOf("proof", requirements, REQUIREMENTS_SHOWN);
   const count = sumOf(requirements.map((each) => each.criteria.length));

@@ -30,9 +30,10 @@ function points(name, items, show) {
   return items.length > 0 && [h("ul.points", shown.map(show)), more];
 }
 
-const point = (label, body, action) => h("li", h("div.label", label), h("div.said", body), action);
+const point = (label, body) => h("li", h("div", label), h("div.said", body));
 
-function concernPoint(concern, isOpen) {
+function concernPoint(concern) {
+  const isOpen = !concern.is_settled;
   const answer = concern.fix
     ? note("It became ", taskLink(concern.fix), ".")
     : isOpen && answerButtons(["fix"], concern, null);
@@ -63,33 +64,34 @@ function decisionsPart(account) {
     "Needs your decision",
     toDecide(account),
     hasFailure(account) ? "bad" : "warn",
-    points("concerns", account.concerns, (each) => concernPoint(each, true)),
+    points("concerns", account.concerns, concernPoint),
     points("decisions", account.decisions, decisionPoint),
   );
 }
 
 function excusesPart({ excuses, settled }) {
-  const excuse = ({ kind, text, reason, task }) =>
-    point(kind === "waived" || kind === "degraded" ? badge(kind, sentence(kind)) : badge("skip", sentence(kind)), [
-      h("p", task && [taskLink(task), " "], prose(text)),
-      note(prose(sentence(reason))),
-    ]);
+  const line = ({ text, reason, task }) =>
+    h("p", task && [taskLink(task), " "], prose(text), reason && h("span.note", " — ", prose(reason)));
+  const ofKind = ([kind, all]) => {
+    const [shown, more] = firstOf(`excuses ${kind}`, all, POINTS_SHOWN);
+    return point(badge(toneOf(kind) === "warn" ? kind : "skip", sentence(kind)), [shown.map(line), more]);
+  };
   return part(
     "Waived, sampled, skipped or excused",
     excuses.length + settled.length,
     "",
-    points("excuses", excuses, excuse),
+    points("excuses", [...Map.groupBy(excuses, (each) => each.kind)], ofKind),
     settled.length > 0 &&
       h(
         "details",
         h("summary", `${counted(settled.length, "concern")} that a later step settled`),
-        points("settled", settled, (each) => concernPoint(each, false)),
+        points("settled", settled, concernPoint),
       ),
   );
 }
 
 function warningsPart({ warnings }) {
-  const warning = (text) => point(badge("error", "Warning"), h("p.lines", prose(sentence(text))));
+  const warning = (text) => point(badge("error", "Warning"), h("p.lines", prose(text)));
   return part("Warnings", warnings.length, "", points("warnings", warnings, warning));
 }
 
@@ -117,12 +119,14 @@ function filesPart({ files, edits, learnings, diff }) {
 
 function summaryRows(account, { trust }) {
   const [standing, proved, rest] = criteriaStanding(trust.criteria);
-  const { verdict, gates, warnings } = account;
+  const { verdict, gates, excuses, warnings } = account;
+  const unseen = excuses.filter((each) => each.kind === "not seen").length;
   return h(
     "ul.rows.evidence",
     evidenceItem("quality", verdict, `Gates: ${GATES_SAID[verdict] ?? "not yet run"}`, sentence(gates)),
     evidenceItem(null, standing, proved, rest),
     trust.reviews.slice(-1).map(reviewEvidence),
+    unseen > 0 && evidenceItem(null, "skip", `${counted(unseen, "thing")} that the gates did not see`),
     warnings.length > 0 && evidenceItem(null, "error", counted(warnings.length, "warning")),
   );
 }
@@ -130,6 +134,7 @@ function summaryRows(account, { trust }) {
 function decisionPanel(account, sprint) {
   const actions = sprint.actions.filter((each) => each === "accept" || each === "reject");
   const open = toDecide(account);
+  const { worktree } = sprint.outputs;
   const mayAccept = actions.includes("accept");
   const standing = sprint.message && !(mayAccept && sprint.reason === "acceptance") && prose(sprint.message);
   const commands = { answers: sprint.answers.filter((each) => actions.includes(each.answer)) };
@@ -150,11 +155,9 @@ function decisionPanel(account, sprint) {
     commandNotes(commands),
     actions.length > 0 &&
       h(
-        "div.stacked",
-        facts([
-          ["Try it", h("code", account.try)],
-          ["Edit it in", sprint.outputs.worktree && pathOf(sprint.outputs.worktree)],
-        ]),
+        "div.ways",
+        note("Try it with ", h("code", account.try)),
+        worktree && h("details", h("summary", "Edit it yourself"), h("p", pathOf(worktree))),
       ),
   );
 }

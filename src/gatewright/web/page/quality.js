@@ -69,7 +69,7 @@ function differenceItem(difference) {
     scroller("pre", "The input", textOf(difference.input)),
     beforeAndAfter(
       scroller("pre.removed", "Before", textOf(difference.before)),
-      scroller("pre.added", "After", textOf(difference.after)),
+      scroller(difference.intended ? "pre.added" : "pre.notice.warn", "After", textOf(difference.after)),
     ),
   );
 }
@@ -100,7 +100,7 @@ function qualityHeading(quality, overall, verdict) {
     facts([
       ["Project", textOf(quality.project)],
       ["Judged", textOf(quality.scope)],
-      ["Commit", commitOf(quality.commit)],
+      [quality.uncommitted === true ? "Uncommitted work on top of" : "Commit", commitOf(quality.commit)],
       ["Tree", commitOf(quality.tree)],
       ["Language", textOf(quality.language)],
       ["Time", (quality.judged_at ?? quality.generatedAt) && moment(quality.judged_at ?? quality.generatedAt)],
