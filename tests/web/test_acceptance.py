@@ -11,9 +11,48 @@ from gatewright.repo.git import Repo
 from gatewright.store.log import Log
 from gatewright.web.archive import Archive
 from support.images import png
-from support.pages import PHONE, dashboard, missing
+from support.pages import PHONE, dashboard, hostile, missing
 from support.repos import write
-from support.sprints import Project, req, until
+from support.sprints import CHANGE_DUE, SHOP, WITH_CRITERION, Project, req, unit_test, until
+
+
+def test_the_account_is_shown_in_its_order_and_a_concern_becomes_a_fix_task(tmp_path, tab):
+    (tmp_path / "shot.png").write_bytes(png())
+    tipped = {
+        "till.py": "def total(prices):\n    return sum(prices) + 1\n",
+        "tests/test_total.py": unit_test("till", "total", "total([3, 4]), 8"),
+    }
+    coder = {"files": CHANGE_DUE | tipped, "sh": f"cp {tmp_path}/shot.png .", "first": "See ![The till](shot.png)\n"}
+    script = {"coder:REQ-1": [coder], "reviewer:REQ-1": [{"says": f"A refund crashes {hostile('concern')}"}]}
+    task = req(1, changes_tests=["tests/test_total.py*"], **WITH_CRITERION)
+    project, page = Project(tmp_path, task, script=script, files=SHOP), tab.page
+    project.to_uat()
+    write(tmp_path, {"report.html": project("report", "--format", "html").stdout})
+    wanted = {
+        "Needs your decision": (hostile("concern"), "the reviewer of REQ-1"),
+        "Behaviour that changed": ("shot.png, from the coder",),
+        "Old tests that changed": ("total([3, 4]), 7", "total([3, 4]), 8"),
+        "Criteria and their proof": ("AC-1", "change(50, 35), 15"),
+        "Waived, sampled, skipped or excused": ("not independent",),
+        "Files": ("till.py", "sum(prices) + 1"),
+    }
+
+    with dashboard(project.folder) as served:
+        for address, theme in (((tmp_path / "report.html").as_uri(), "dark"), (served.address, "light")):
+            page.goto(f"{address}#view=proof")
+            tab.text()
+            parts = {each.get_attribute("data-key"): each.inner_text() for each in page.locator(".part").all()}
+            assert [title for title in parts if title != "Warnings"] == list(wanted)
+            assert not [each for title, texts in wanted.items() for each in missing(parts[title], *texts)]
+            assert page.locator("figure img").get_attribute("src") == pictures.image_of(png()).data_url
+            assert page.locator(".decision .primary").count() == 0, "Accept is urged over an open concern"
+            tab.check_access(theme, PHONE)
+        page.locator(".points > li", has_text="A refund crashes").get_by_role("button").first.click()
+        page.locator("dialog .primary").click()
+        until(lambda: project.calls("coder", "FIX-1"))
+        until(lambda: served.data("sprint")["status"] == "paused")
+        tab.leave()
+    assert "A refund crashes" in project.calls("coder", "FIX-1")[0]["prompt"]
 
 
 def test_edits_and_a_new_hook_are_shown_and_accept_ships_no_edit_unseen(tmp_path, tab):

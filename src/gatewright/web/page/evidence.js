@@ -65,13 +65,13 @@ function criteriaPart({ requirements }) {
       h("div.title", h("h3", isTask ? taskLink(id) : id, " ", title), commitOf(commit)),
       criteria.length
         ? h("ul.points", criteria.map(criterionPoint))
-        : note("It states no criterion. ", sentence(unbuilt)),
+        : note(unbuilt && [badge(unbuilt, sentence(unbuilt)), " "], "It states no criterion."),
     );
   const [shown, more] = firstOf("proof", requirements, REQUIREMENTS_SHOWN);
   const count = sumOf(requirements.map((each) => each.criteria.length));
   return h(
     "section.card.part",
-    { "data-key": "criteria" },
+    { "data-key": "Criteria and their proof" },
     h("h2", "Criteria and their proof ", h("span.count", number(count))),
     shown.map(item),
     more,

@@ -66,6 +66,11 @@ const reviewEvidence = (review) =>
     degradedBadge(review),
   );
 
+const exceptionsEvidence = (view, count) =>
+  count
+    ? evidenceItem(view, "error", counted(count, "skip or waiver", "skips or waivers"))
+    : evidenceItem(view, "pass", "No task skipped, no finding waived");
+
 function trustCard({ trust }) {
   const { gates, exceptions, concerns } = trust;
   return card(
@@ -78,11 +83,7 @@ function trustCard({ trust }) {
         : evidenceItem("quality", "", "No gate has run yet"),
       evidenceItem("proof", ...criteriaStanding(trust.criteria)),
       trust.reviews.map(reviewEvidence),
-      evidenceItem(
-        "proof",
-        exceptions ? "error" : "pass",
-        exceptions ? counted(exceptions, "skip or waiver", "skips or waivers") : "No task skipped, no finding waived",
-      ),
+      exceptionsEvidence("proof", exceptions),
     ),
   );
 }

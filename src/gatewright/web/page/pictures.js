@@ -16,21 +16,20 @@ function enlarge(url, caption) {
 function pictureOf(hash, caption) {
   const { url, note: remark } = fetched(`picture/${hash}`);
   if (!url) return note(prose(remark));
-  // Lazy, so that the copy which an update makes and drops is never decoded.
-  const image = h("img", { loading: "lazy", src: url, alt: caption });
+  const image = h("img", { src: url, alt: caption });
   return h("button.picture", { onclick: () => enlarge(url, caption), title: "Enlarge" }, image);
 }
 
 function screenshotsOf(screenshots) {
+  const isSame = ({ before, after }) => before === after && Boolean(after);
   const item = ({ page, width, before, after }) => {
     const title = `${page} at ${width} width`;
     const side = (hash, name, absent) => (hash ? pictureOf(hash, `${title}, ${name}`) : absent);
-    const isSame = before === after && Boolean(after);
     return h(
       "div.item.screenshots",
       { class: width === "phone" && "narrow" },
-      h("div.title", h("h3", h("code", page), ` at ${width} width`), isSame && note("It looks as it did.")),
-      isSame
+      h("div.title", h("h3", h("code", page), ` at ${width} width`)),
+      isSame({ before, after })
         ? h("div.sides", side(after, "unchanged"))
         : beforeAndAfter(
             side(before, "before", h("p.notice.calm", "The base showed no such page.")),
@@ -38,8 +37,10 @@ function screenshotsOf(screenshots) {
           ),
     );
   };
-  const [shown, more] = firstOf("screenshots", screenshots, PICTURES_SHOWN);
-  return [shown.map(item), more];
+  const { same = [], changed = [] } = Object.groupBy(screenshots, (each) => (isSame(each) ? "same" : "changed"));
+  const [shown, more] = firstOf("screenshots", changed, PICTURES_SHOWN);
+  const asBefore = `${counted(same.length, "screenshot is", "screenshots are")} as before`;
+  return [shown.map(item), more, same.length > 0 && h("details.same", h("summary", asBefore), same.map(item))];
 }
 
 const screenshotsCard = ({ screenshots }) => screenshots.length > 0 && card("Screenshots", screenshotsOf(screenshots));

@@ -126,6 +126,7 @@ function summaryRows(account, { trust }) {
     evidenceItem("quality", verdict, `Gates: ${GATES_SAID[verdict] ?? "not yet run"}`, sentence(gates)),
     evidenceItem(null, standing, proved, rest),
     trust.reviews.slice(-1).map(reviewEvidence),
+    trust.exceptions > 0 && exceptionsEvidence(null, trust.exceptions),
     unseen > 0 && evidenceItem(null, "skip", `${counted(unseen, "thing")} that the gates did not see`),
     warnings.length > 0 && evidenceItem(null, "error", counted(warnings.length, "warning")),
   );
