@@ -59,9 +59,9 @@ function decisionPoint({ kind, text, task }) {
 const hasFailure = ({ decisions }) => decisions.some(({ kind }) => toneOf(DECISIONS[kind]?.[0]) === "bad");
 const toDecide = ({ concerns, decisions }) => concerns.length + decisions.length;
 
-function decisionsPart(account) {
+function decisionsPart(account, sprint) {
   return part(
-    "Needs your decision",
+    isOver(sprint) ? "Left open" : "Needs your decision",
     toDecide(account),
     hasFailure(account) ? "bad" : "warn",
     points("concerns", account.concerns, concernPoint),
@@ -144,6 +144,7 @@ function decisionPanel(account, sprint) {
     { "data-key": "decision" },
     h("h2", mayAccept ? "Your decision" : "Where it stands"),
     open > 0 &&
+      !isOver(sprint) &&
       h(
         "p.notice",
         { class: hasFailure(account) ? "bad" : "warn" },
@@ -173,7 +174,7 @@ function proofView(account, sprint) {
       decisionPanel(account, sprint),
       h(
         "div.column",
-        decisionsPart(account),
+        decisionsPart(account, sprint),
         behaviourPart(account),
         oldTestsPart(account),
         criteriaPart(account),
