@@ -64,7 +64,11 @@ def check(output: str, no_cache: bool, behaviour_tests: Path | None, **options: 
         report = engine.check(repo, engine.Request(use_cache=not no_cache, **options), progress)
     commit = repo.resolve(options["commit"] or "HEAD")
     origin = Origin(
-        project=repo.project.name, commit=commit, prefix=repo.prefix, file_of=partial(pictures.path_of, repo)
+        project=repo.project.name,
+        commit=commit,
+        prefix=repo.prefix,
+        file_of=partial(pictures.path_of, repo),
+        is_uncommitted=not commit or repo.tree_of(commit) != report.tree,
     )
     if output == "html":
         from gatewright.web.report import of_check

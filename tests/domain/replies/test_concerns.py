@@ -77,6 +77,7 @@ def test_a_heading_inside_a_refusal_takes_nothing_from_what_the_coder_reads():
 
 def test_what_a_role_admits_it_did_not_check_is_a_concern():
     said = "Ran the tests. Dark mode was not checked. An empty list does not crash.\n- I couldn't run the build."
+    said += " My tests were not run on the real code."
     assert review("None.", said).concerns == ("Dark mode was not checked.", "I couldn't run the build.")
 
 

@@ -8,14 +8,18 @@ from msgspec.structs import replace
 
 from gatewright.agents.prompting import prompt
 from gatewright.domain.errors import UsageError
+from gatewright.domain.replies.reply import read_reply
 from gatewright.domain.rules import fixes, person
+from gatewright.domain.rules.decide import decide, with_consequences
 from gatewright.domain.settings.gate_table import GatesSettings
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint.briefing import for_planning
 from gatewright.domain.sprint.open_concerns import open_concerns
+from gatewright.domain.sprint.phases import Phase
 from gatewright.engine.steps.reading_reply import with_reading
 from support.scripted_agent import reply_of
-from support.simulation import Simulation
+from support.simulation import Simulation, report
 
 DOUBT = "## Concerns\n- The rate of 17 is a guess."
 FINE = "## Answers\n- C1: FINE. It is in the law."
@@ -71,6 +75,17 @@ def test_the_blind_tester_hears_of_the_plan_and_never_of_the_code():
     for told in (*played.prompts("tester", "T1"), *played.prompts("tester", "T2")):
         assert "Rounding is unclear." in told and "17" not in told and "floor()" not in told
     assert "floor()" in played.prompts("reviewer", "T1")[0] and "17" in played.prompts("coder", "T2")[0]
+
+
+def test_a_briefs_assumption_reaches_the_planner_the_design_review_and_the_coder():
+    played = Simulation([Requirement("T1", "Add tax")])
+    brief = read_reply("brainstormer", reply_of("brainstormer", says="Add tax.\nAssumptions:\n- Prices are net."))
+    played.record(with_consequences(played.sprint, e.Answered(role="brainstormer", agent="default", reply=brief)))
+    played.record([e.Isolated(report("tree-0")), e.PhaseEntered(Phase.PLAN)])
+    [opening] = decide(played.sprint)
+    coder = next(step for step in played.run().asked if step.role == "coder")
+    for told in (for_planning(played.sprint), opening, coder.briefing):
+        assert [each.text for each in told.concerns] == ["Assumed: Prices are net."]
 
 
 def test_an_experts_issue_travels_without_its_author():

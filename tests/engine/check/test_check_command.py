@@ -30,6 +30,10 @@ def test_exit_status_json_and_an_untouched_checkout_from_any_folder(tmp_path):
         write(repo, {"service/calc.py": source})
         done = gatewright(repo / "service/tests", "check", "--format", "json")
         assert (done.returncode, json.loads(done.stdout)["overall"]["verdict"]) == (status, verdict)
+        assert json.loads(done.stdout)["uncommitted"]
+    assert "uncommitted" not in json.loads(
+        gatewright(repo / "service", "check", "--commit", "HEAD", "--format", "json").stdout
+    )
     assert git(repo, "status", "--porcelain", "--ignored") == " M service/calc.py"
     commit(repo, {"service/tests/test_calc.py": "import absent_package"})
     assert gatewright(repo / "service", "check").returncode == 2

@@ -1,9 +1,11 @@
 import json
+import re
+import subprocess
 
 from support.model_server import ModelServer
 from support.repos import gatewright, write
 from support.scripted_agent import reply_of
-from support.sprints import SANITY, Project
+from support.sprints import SANITY, SHOP, Project
 
 HOST = "[agents.default]\nhost = true\n"
 
@@ -78,3 +80,15 @@ def test_the_host_codes_while_models_review(tmp_path):
     assert (due(project)["step"], "DEGRADED" in project("status").stdout) == (None, False)
     refused = project("accept", expect=2, env={"GATEWRIGHT_ROLE": "coder"})
     assert "cannot answer for the person" in refused.stderr
+
+
+def test_the_commands_in_a_hosts_prompt_test_its_worktree(tmp_path):
+    files = {("src/" if name == "till.py" else "") + name: text for name, text in SHOP.items()}
+    project = Project(tmp_path, files=files)
+    write(project.top, {"gatewright.toml": HOST})
+    project.build("--tier", "0", expect=3)
+    step = due(project)
+    write(step["worktree"], {"src/till.py": "def total(prices):\n    return 5 * 147\n"})
+    commands = re.findall("`(.*)`", step["prompt"].partition("The project's commands")[2].partition("\n## ")[0])
+    done = subprocess.run("; ".join(commands), shell=True, cwd=step["worktree"], capture_output=True, text=True)
+    assert "735 != 7" in done.stderr

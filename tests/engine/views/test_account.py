@@ -46,9 +46,10 @@ def test_every_format_tells_the_same_in_the_same_order(tmp_path):
     screen, report, request = project("status").stdout, project("report").stdout, pull_request.body(places, sprint)
     for text in (screen, report, request):
         decide, old_test = ("Paying too little", "mine.txt"), ("total([3, 4]), 7", "total([3, 4]), 9")
-        rest = ("what was paid less", "WAIVED", "It is meant to say so.", "pre-push", "work.txt")
-        assert in_order(text[: text.rindex("work.txt") + 8], *decide, "Behaviour that", *old_test, *rest[:-1]), text
+        rest = ("what was paid less", "WAIVED", "It is meant to say so.", "pre-push")
+        assert in_order(text, *decide, "Behaviour that", *old_test, *rest, "Files"), text
         assert sprint.tasks["REQ-1"].waivers[0].target not in text and "new error" not in text.partition("Gates")[0]
+    assert "PASS, with 1 open concern and 1 waiver" in screen
     assert "<b>" not in report + request and "@everyone" not in request
     assert (
         max(map(len, next(each for each in terminal.lines(places, sprint, 50) if "Paying" in each).split("\n"))) <= 50
@@ -64,7 +65,40 @@ def test_every_format_tells_the_same_in_the_same_order(tmp_path):
     ]
 
 
+def test_one_command_makes_a_fix_of_a_concern_whose_regression_test_is_proof(tmp_path):
+    tags = ("@test FIX-1", "@covers AC-FIX-1")
+    mended = {
+        "change.py": "def change(paid, due):\n    return max(paid - due, 0)\n",
+        "tests/test_little.py": unit_test("change", "change", "change(2, 9), 0", "change(1, 30), 0", tags=tags),
+    }
+    reworded = {
+        "change.py": "def change(paid, due):\n    return max(0, paid - due)\n",
+        "tests/test_same.py": unit_test(
+            "change", "change", "change(8, 3), 5", tags=("@test FIX-2", "@covers AC-FIX-2")
+        ),
+    }
+    script = {
+        "coder:REQ-1": [{"files": CHANGE_DUE, "more": "## Concerns\n- Paying too little gives negative change."}],
+        "coder:FIX-1": [{"files": mended}],
+        "coder:FIX-2": [{"files": reworded}],
+    }
+    project = Project(tmp_path, req(1, **WITH_CRITERION), script=script, files=SHOP)
+    project.to_uat()
+    assert "`python -m unittest discover" in project.calls("coder")[0]["prompt"]
+    assert any("negative change" in call["prompt"] for call in project.calls("expert"))
+    assert "C1" in project("fix", "C7", expect=2).stderr
+    project("fix", "C1", expect=3)
+    project("reject", "Put the zero first.", expect=3)
+
+    account = json.loads(project("report", "--format", "json").stdout)["account"]
+    proofs = {each["proof"]["criterion"]: each["proof"] for each in account["criteria"]}
+    assert (proofs["AC-FIX-1"]["result"], proofs["AC-FIX-1"]["evidence"][0]["on_base"]) == ("passed", "failed")
+    assert proofs["AC-FIX-2"]["result"] == "manual"
+    assert (account["concerns"], [each["fix"] for each in account["settled"]]) == ([], ["FIX-1"])
+
+
 ONE, TWO = "def test_one():\n    assert f(1) == 10\n", "def test_two():\n    assert f(2) == 20\n"
+CASES = '@parametrize("text", ["a, b and c"])\n'
 JS = "test('one', () => {\n  assert.equal(f(1), 10);\n});\n"
 RUST = (
     "pub fn f() -> u8 { 10 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn one() { assert_eq!(super::f(), 10); }\n}\n"
@@ -81,11 +115,30 @@ RUST = (
         ({"test_a.py": ONE}, {"test_a.py": f"@skip\n{ONE}"}, [("test_a.py::test_one", "10", "@skip")]),
         ({"test_a.py": ONE}, {"test_a.py": ONE.replace("one", "uno")}, [("test_a.py::test_one", "one", "uno")]),
         ({"test_a.py": f"WANT = 10\n{ONE}"}, {"test_a.py": f"WANT = 11\n{ONE}"}, [("test_a.py", "= 10", "= 11")]),
+        (
+            {"test_a.py": CASES + ONE},
+            {"test_a.py": CASES.replace(" and", ", and") + ONE},
+            [("test_a.py::test_one", "b and", "b, and")],
+        ),
+        ({"test_a.py": CASES + ONE}, {"test_a.py": CASES.replace('"]', '",\n]').replace('"', "'") + ONE}, []),
         ({"tests/want.json": "[10]\n"}, {"tests/want.json": "[11]\n"}, [("tests/want.json", "10", "11")]),
         ({"a.test.js": JS}, {"a.test.js": JS.replace("10", "11")}, [("a.test.js::one", "10", "11")]),
         ({"src/lib.rs": RUST}, {"src/lib.rs": RUST.replace("10", "11")}, [("src/lib.rs::tests::one", "10", "11")]),
     ],
-    ids=["added", "moved", "line ends", "removed", "skipped", "renamed", "table", "data", "javascript", "inline"],
+    ids=[
+        "added",
+        "moved",
+        "line ends",
+        "removed",
+        "skipped",
+        "renamed",
+        "table",
+        "a comma",
+        "layout",
+        "data",
+        "javascript",
+        "inline",
+    ],
 )
 def test_an_old_test_is_shown_if_it_reads_otherwise(tmp_path, before, after, expected):
     repo = Repo.find(top := make_repo(tmp_path / "repo", before))

@@ -22,6 +22,8 @@ _ADMITS = re.compile(
     rf"(?i)\b(?:(?:was|were|is|are|did|could|have|has|had)(?: not|n['\u2019]t| never)|cannot|unable to|not able to)"
     rf" (?:yet |been |be |\w+ly )*{_CHECKED}|\b(?:not (?:checked|tested|verified)|untested|unverified)\b"
 )
+# No blind tester can run its tests, which Gatewright then does.
+_WORKS_BLIND = re.compile(r"(?i)\b(?:work(?:ing|ed)? blind|stubs?|stubbed|real (?:code|implementation))\b")
 # Such as "- C2: FIXED. It now refuses None", also in bold, in a table, or as JSON.
 _RESPONSE = re.compile(
     r"\b(C\d+(?:(?:, ?| and | & )C\d+){0,20})\b(?:\W|(?i:answer|verdict)){1,20}?(?i:(FIXED|FINE|STANDS))\b(.*)"
@@ -58,7 +60,7 @@ def read_concerns(noted: Iterable[str], others: Iterable[str] = (), brief: str =
     """Each point of the `noted` sections, what the `others` admit was not checked, and what a brief assumes."""
     points = [point for section in noted for point in _points(section)]
     said = (sentence for section in others for point in _points(section) for sentence in sentences(point))
-    points += [*filter(_ADMITS.search, said), *_assumptions(brief)]
+    points += [*(each for each in said if _ADMITS.search(each) and not _WORKS_BLIND.search(each)), *_assumptions(brief)]
     kept = [each for each in dict.fromkeys(points) if not (is_all_clear(each) or _is_response(each))]
     together = [" ".join(kept[_MOST - 1 :])] if kept[_MOST - 1 :] else []
     return tuple(one_line(each, _TEXT_LIMIT) for each in (*kept[: _MOST - 1], *together))

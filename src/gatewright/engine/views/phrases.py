@@ -18,6 +18,10 @@ def title(sprint: Sprint, limit: int = 160) -> str:
     return one_line(planned[0].requirement.title.rstrip(".:;,! \u3002") + others, limit)
 
 
+def try_command(sprint: Sprint) -> str:
+    return "gatewright try" if sprint.settings.app else "gatewright try COMMAND"
+
+
 def short_reason(task: Task) -> str:
     """Without the tools' own words, such as tracebacks."""
     return re.sub(r"(?m)^  \|.*\n?", "", task.reason).strip()

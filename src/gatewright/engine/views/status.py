@@ -7,11 +7,12 @@ from gatewright.domain.sprint.board import STUCK, State
 from gatewright.domain.sprint.budget import duration, spend
 from gatewright.domain.sprint.holdups import waivable
 from gatewright.domain.sprint.lanes import lanes
+from gatewright.domain.sprint.open_concerns import open_concerns
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
-from gatewright.domain.text import first_few, one_line
-from gatewright.engine.check.formats import json
+from gatewright.domain.text import counted, first_few, one_line
+from gatewright.engine.check.formats import json, wording
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.views import hints, review
 
@@ -29,6 +30,7 @@ NO_SPRINT: dict[str, object] = {
     "metrics": dict.fromkeys(_METRICS),
     "gates": {},
     "caveats": [],
+    "concerns": [],
     "req_progress": {"done": 0, "total": 0},
     "learnings": [],
     "tasks": [],
@@ -36,6 +38,7 @@ NO_SPRINT: dict[str, object] = {
 }
 _REASON_LINES = 8
 _IDS_SHOWN = 8
+_CONCERNS_SHOWN = 12
 
 
 def exports_folder(places: Places, sprint: Sprint) -> Path:
@@ -56,6 +59,7 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
         "metrics": {name: getattr(report, name, None) for name in _METRICS},
         "gates": {gate.name: json.standing(gate) for gate in (report.gates if report else ())},
         "caveats": caveats(sprint),
+        "concerns": [{"id": each.id, "by": str(each.by), "text": each.text} for each in open_concerns(sprint)],
         "req_progress": {"done": sum(task.state is State.COMPLETED for task in planned), "total": len(planned)},
         "req_skipped": sum(task.state is State.SKIPPED for task in planned),
         "learnings": [{"category": each.category, "summary": each.summary} for each in sprint.learnings()],
@@ -115,8 +119,11 @@ def spent(sprint: Sprint, seconds: float | None = None) -> str:
 
 def heading(sprint: Sprint) -> str:
     where = "" if sprint.is_over else f" in {sprint.phase.name}, on the branch {sprint.branch}"
+    waivers = len(sprint.waivers) + sum(len(task.waivers) for task in sprint.completed())
+    counts = ((len(open_concerns(sprint)), "open concern"), (waivers, "waiver"))
+    but = " and ".join(counted(number, noun) for number, noun in counts if number)
     return (
-        f"Execution Status: {execution_status(sprint)}\n"
+        f"Execution Status: {execution_status(sprint)}{but and f', with {but}'}\n"
         f"  Sprint {sprint.id}: {sprint.standing}{where}.\n"
         f"  Spent: {spent(sprint)}. Budget: {sprint.budget}."
     )
@@ -133,6 +140,9 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
         if speaking := list(under_way.lines(places.repo.state_dir, sprint)):
             yield "\nAt work"
             yield from (f"  {line}" for line in speaking)
+    if noted := [one_line(str(each), 300) for each in open_concerns(sprint)]:
+        yield "\nOpen concerns"
+        yield from (f"  {line}" for line in first_few(noted, _CONCERNS_SHOWN))
     if verification := list(_verification(sprint)):
         yield "\nVerification"
         yield from (f"  {line}" for line in verification)
@@ -172,15 +182,12 @@ def _verification(sprint: Sprint) -> Iterator[str]:
         coverage = "" if report.coverage_pct is None else f", coverage {report.coverage_pct:.0f}%"
         yield f"Last test run: {report.tests_passed} passed, {report.tests_failed or 0} failed{coverage}"
     if sprint.branch_report:
-        yield f"Gates on the whole branch: {sprint.branch_report.verdict}"
+        yield f"Gates on the whole branch: {wording.shown_verdict(sprint.branch_report)}"
     yield from (f"  {one_line(caveat, 600)}" for caveat in caveats(sprint))
-    for topic in (sprint.design_topic, sprint.walkthrough_topic):
-        if result := sprint.result_of(topic):
-            yield review.title(result)
+    yield from map(review.title, review.results(sprint))
     yield from degradation(sprint)
 
 
 def degradation(sprint: Sprint) -> Iterator[str]:
-    results = (sprint.result_of(topic) for topic in (sprint.walkthrough_topic, sprint.design_topic))
-    if degraded := next((result for result in results if result and result.degradation_reason), None):
+    if degraded := next((result for result in reversed(review.results(sprint)) if result.degradation_reason), None):
         yield from (line.strip() for line in review.lines(degraded)[-2:])

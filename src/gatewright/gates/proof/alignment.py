@@ -11,6 +11,7 @@ from gatewright.domain.report import Change, Finding, GateResult, Proof
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.domain.text import counted, listed, one_line
 from gatewright.gates.context import GateContext
+from gatewright.gates.proof import regression
 from gatewright.gates.proof.claims import claims_of
 from gatewright.gates.proof.flaws import NO_NEW_CODE, NOTICES_NOTHING
 from gatewright.gates.proof.proving import EARLIER, Outcome, is_asked_for, prove
@@ -31,7 +32,9 @@ _ALIKE = 0.8  # two spellings of one word
 def check(context: GateContext) -> GateResult:
     criteria = [(task, criterion) for task in context.change.requirements for criterion in task.criteria]
     testable = [criterion for task, criterion in criteria if not task.goes_to_uat(criterion)]
-    tags = list(_tags(context, [criterion.id for criterion in testable])) if testable else []
+    tried = [*testable, *(criterion for _, criterion in criteria if criterion.provable)]
+    criteria = [(task, regression.on_trial(criterion)) for task, criterion in criteria]
+    tags = list(_tags(context, [criterion.id for criterion in tried])) if tried else []
     owners = Owners(context)
     proofs, valid, dodged = {}, {}, list(_left_behind(context))
     for task, criterion in criteria:
@@ -40,12 +43,13 @@ def check(context: GateContext) -> GateResult:
             own = [tag for tag in own if not owners.is_new(tag)]
             dodged += [] if own else [_dodged(criterion, spec)]
         proofs[task, criterion], valid[task, criterion] = _proof(task, criterion, [tag.test for tag in own]), own
-    if not testable:
+    passing = {key: valid[key] for key, proof in proofs.items() if proof.result == "passed"}
+    for claim, outcome in prove(claims_of(context, passing, owners), context.change).items() if passing else ():
+        proofs[claim.task, claim.criterion] = _with_outcome(proofs[claim.task, claim.criterion], outcome)
+    proofs = {key: regression.settled(proof, key[1], context.change) for key, proof in proofs.items()}
+    if not (testable := [criterion for (_, criterion), proof in proofs.items() if proof.result != "manual"]):
         reason = "a person judges each of these criteria" if criteria else "no criteria were given"
         return replace(skipped(NAME, reason), proofs=tuple(proofs.values()))
-    passing = {key: valid[key] for key, proof in proofs.items() if proof.result == "passed"}
-    for claim, outcome in prove(claims_of(context, passing, owners), context.change).items():
-        proofs[claim.task, claim.criterion] = _with_outcome(proofs[claim.task, claim.criterion], outcome)
     gaps = {key: proof for key, proof in proofs.items() if proof.result not in ("passed", "manual")}
     threshold, proven = context.policy.gates.alignment.threshold, len(testable) - len(gaps)
     share = percent(proven, len(testable))

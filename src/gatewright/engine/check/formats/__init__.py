@@ -17,6 +17,7 @@ class Origin(NamedTuple):
     commit: str | None = None
     prefix: str = ""  # the project's folder inside the repository: "" or "some/folder/"
     file_of: Callable[[str], Path | None] = lambda name: None  # a picture's, by its hash
+    is_uncommitted: bool = False  # what was judged lies on top of `commit`
 
 
 def render(name: str, report: Report, origin: Origin) -> str:

@@ -21,6 +21,7 @@ def as_dict(report: Report, origin: Origin) -> dict[str, Any]:
         project=origin.project,
         generatedAt=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         commit=origin.commit,
+        uncommitted=origin.is_uncommitted or None,
         language=report.language,
         base=report.base,
         tree=report.tree,

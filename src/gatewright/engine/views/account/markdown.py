@@ -52,10 +52,7 @@ def _item(text: str, label: str = "") -> str:
 
 
 def _concern(each: Noted) -> str:
-    waiting = [f"{each.fix} is to fix it"] if each.fix and not each.is_settled else []
-    return "\n  ".join(
-        [_item(each.text, f"{each.id}, from {escaped(each.by)}"), *map(_item, (*each.remarks, *waiting))]
-    )
+    return "\n  ".join([_item(each.text, f"{each.id}, from {escaped(each.by)}"), *map(_item, wording.said_to(each))])
 
 
 def _old_test(each: OldTest) -> str:

@@ -1,5 +1,6 @@
 """The base's tests that a change rewrites or removes, as they read before and after."""
 
+import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -14,6 +15,7 @@ from gatewright.repo.file_changes import FileChange
 from gatewright.repo.git import Repo
 
 _LARGEST = 500_000
+_WORD = re.compile(r'''""".*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'|\w+|[^\s,;]''', re.DOTALL)
 
 
 class Rewritten(NamedTuple):
@@ -60,8 +62,8 @@ def rewritten(repo: Repo, files: tuple[FileChange, ...]) -> list[Rewritten]:
     versions = {
         each: (_version(repo, each.old_path, each.old), _version(repo, each.path, each.new)) for each in readable
     }
-    old_code = {test.code for old, _ in versions.values() for test in old.tests.values()}
-    arrived = {test.code for _, new in versions.values() for test in new.tests.values()}
+    old_code = {_of_test(test) for old, _ in versions.values() for test in old.tests.values()}
+    arrived = {_of_test(test) for _, new in versions.values() for test in new.tests.values()}
     return [
         each for file, pair in versions.items() if file.old for each in _in_file(repo, file, *pair, old_code, arrived)
     ]
@@ -72,8 +74,8 @@ def _in_file(
 ) -> Iterator[Rewritten]:
     path, now = file.old_path.removeprefix(repo.prefix), new.tests
     for name, test in old.tests.items():
-        if (now[name].code != test.code) if name in now else (test.code not in new_code):
-            fresh = (each for key, each in now.items() if each.code not in old_code and key not in old.tests)
+        if _of_test(test) != _of_test(now[name]) if name in now else _of_test(test) not in new_code:
+            fresh = (each for key, each in now.items() if _of_test(each) not in old_code and key not in old.tests)
             successor = now.get(name) or _renamed(test, fresh)
             yield Rewritten(f"{path}::{name}", old.written(test), new.written(successor) if successor else "")
     if not _is_among_tests(repo, file) or (file.old == file.new) or (old.tests and not file.new):
@@ -85,8 +87,17 @@ def _in_file(
     edits = [each for each in SequenceMatcher(None, before, after).get_opcodes() if each[0] in ("replace", "delete")]
     was = "\n".join(line for _, start, end, _, _ in edits for line in before[start:end])
     is_now = "\n".join(line for _, _, _, start, end in edits for line in after[start:end])
-    if syntax.squeezed(was) != syntax.squeezed(is_now):
+    if _words(was) != _words(is_now) if old.source else was:
         yield Rewritten(path, dedent(was), dedent(is_now))
+
+
+def _of_test(test: Definition) -> str:
+    return _words(test.marks + test.node.text())
+
+
+def _words(code: str) -> str:
+    """Without what a formatter changes. Inside a string, every space and comma counts."""
+    return "\0".join(each.strip("\"'") for each in _WORD.findall(code))
 
 
 def _renamed(test: Definition, fresh: Iterable[Definition]) -> Definition | None:

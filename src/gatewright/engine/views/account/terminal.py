@@ -10,7 +10,7 @@ from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import first_few, one_line, printable
 from gatewright.engine.check.formats.wording import evidence_lines
 from gatewright.engine.sprint.places import Places
-from gatewright.engine.views import status
+from gatewright.engine.views import phrases, status
 from gatewright.engine.views.account import wording
 from gatewright.engine.views.account.drawing_up import account_of
 from gatewright.engine.views.account.model import Account, Noted, OldTest, Proven
@@ -63,7 +63,7 @@ def _unwrapped(places: Places, sprint: Sprint, account: Account) -> Iterator[str
             yield from chain(*items[:_SHOWN])
             if rest := items[_SHOWN:]:
                 yield f"  and {len(rest):,} more; `gatewright report --format json` lists them all"
-    yield f"\nTo try it: gatewright try{'' if sprint.settings.app else ' COMMAND'}"
+    yield f"\nTo try it: {phrases.try_command(sprint)}"
     yield f"To edit it: {status.exports_folder(places, sprint)}"
     if tally := wording.tally(account):
         yield f"Above: {tally}."
@@ -81,8 +81,7 @@ def _code(source: Iterable[str]) -> list[str]:
 
 
 def _concern(each: Noted) -> _Item:
-    waiting = [f"{each.fix} is to fix it"] if each.fix and not each.is_settled else []
-    return _entry(each.id, each.text, *(f"- {said}" for said in (f"from {each.by}", *each.remarks, *waiting)))
+    return _entry(each.id, f"{each.text} (from {each.by})", *wording.said_to(each))
 
 
 def _difference(each: Difference) -> _Item:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import unified_diff
 
 from gatewright.domain.text import counted, first_few
-from gatewright.engine.views.account.model import Account, Edits, Excuse, File, OldTest
+from gatewright.engine.views.account.model import Account, Edits, Excuse, File, Noted, OldTest
 
 DECIDE, BEHAVIOUR, OLD_TESTS, PROOF = "Needs your decision", "Behaviour that changed", "Old tests that changed", "Proof"
 EXCUSED, SETTLED, WARNINGS, FILES = "Waived, skipped or not seen", "Concerns that were answered", "Warnings", "Files"
@@ -27,6 +27,11 @@ def gates(account: Account) -> str:
     return f"Gates on the whole branch: {account.verdict}, {account.gates}" if account.verdict else account.gates
 
 
+def said_to(concern: Noted) -> list[str]:
+    waiting = [f"{concern.fix} is to fix it"] if concern.fix and not concern.is_settled else []
+    return [said[:1].upper() + said[1:] for said in (*concern.remarks, *waiting)]
+
+
 def fate(test: OldTest) -> str:
     return ", ".join(filter(None, ["rewritten" if test.after else "removed", test.allowed]))
 
@@ -34,7 +39,7 @@ def fate(test: OldTest) -> str:
 def before_and_after(test: OldTest, most: int) -> list[str]:
     """As in a diff, with a line of context."""
     lines = list(unified_diff(test.before.splitlines(), test.after.splitlines(), n=1, lineterm=""))[3:]
-    return first_few([" …" if line.startswith("@@") else line for line in lines], most)
+    return first_few([" …" if line.startswith("@@") else line for line in lines if line.strip()], most)
 
 
 def excused(each: Excuse) -> str:
