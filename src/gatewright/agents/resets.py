@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from zoneinfo import ZoneInfo
 
 # A field of JSON, or an older Claude Code's `usage limit reached|1749924000`.
@@ -42,8 +43,9 @@ def reset_in_text(said: str, now: float | None = None) -> float | None:
     return next((seconds for text in told if (seconds := _seconds(text, now)) is not None), None)
 
 
-def reset_in_headers(headers: Mapping[str, str], *, is_limited: bool) -> float | None:
+def reset_in_headers(headers: Mapping[str, str], status: int) -> float | None:
     """Every answer carries the ends of all its limits. They count in a 429, for the limits that have nothing left."""
+    is_limited = status == HTTPStatus.TOO_MANY_REQUESTS
     names = ["retry-after"] if "retry-after" in headers else list(_used_up(headers)) if is_limited else []
     found = (_seconds(headers[name], time.time()) for name in names)
     return max((seconds for seconds in found if seconds is not None), default=None)

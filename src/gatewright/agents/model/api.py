@@ -22,6 +22,7 @@ from gatewright.domain.text import one_line
 from gatewright.repo.masking import redacted
 
 _TIMEOUT = httpx2.Timeout(None, connect=20)  # the call's own deadline bounds the rest
+_WITH_USAGE = {"stream_options": {"include_usage": True}}
 _NO_TOOLS = re.compile(
     r"(?=.*(tool|function))(?=.*(not support|unsupported|n't support|--enable-auto-tool-choice|--jinja))", re.IGNORECASE
 )
@@ -46,9 +47,7 @@ class Api:
         """Returns whether the server marked the end of its answer."""
         if not (self._uses_responses and "tools" in body):
             try:
-                return await self._post(
-                    "chat/completions", {**body, "stream_options": {"include_usage": True}}, on_chunk
-                )
+                return await self._post("chat/completions", body | _WITH_USAGE, on_chunk)
             except _OnlyInResponses:
                 self._uses_responses = True
         return await self._post("responses", responses.as_request(body), on_chunk)
@@ -116,9 +115,7 @@ class Api:
             return NeedsPerson(f"{message}\nCheck `model` and `base_url`.")
         kind = kind_of_failure(said, response.status_code)
         if kind is ProviderDown:
-            seconds = reset_in_headers(
-                response.headers, is_limited=response.status_code == HTTPStatus.TOO_MANY_REQUESTS
-            )
+            seconds = reset_in_headers(response.headers, response.status_code)
             ends = (each for each in (seconds, reset_in_text(response.text)) if each is not None)
             return ProviderDown(message, retry_after=max(ends, default=None))
         if kind is NeedsPerson:

@@ -20,7 +20,7 @@ _SECURITY = re.compile(
     r"|sudo|[cx]srf|xss|cors|csp|ssrf|(sql|command|shell|code|prompt) injection|(path|directory) traversal|sanitiz\w+"
     r"|(en|de)crypt\w*|crypto(graphy)?|ciphers?|hmac|[bs]crypt|argon|pbkdf|md5|sha1|hashlib|compare digest|ssl|tls"
     r"|cookies?|allowed (hosts|origins)|(allow|deny|white|black) ?list|rate limit\w*|(in)?secure|security"
-    r"|vulnerab\w+|cve|sandbox|chmod|setuid)\b"
+    r"|vulnerab\w+|cve|sandbox|chmod|setuid|netrc|mktemp|extractall)\b"
 )
 _DANGEROUS_CODE = re.compile(
     r"(?<![\w.])(eval|exec|system|popen)\s*\(|\bos\.(system|popen|exec\w*)|\bsubprocess\.|child_process|\bexec(Sync|File)"
