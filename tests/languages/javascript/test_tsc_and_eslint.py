@@ -46,6 +46,17 @@ def test_eslint_reports_what_is_new_by_the_bases_settings(tmp_path):
     assert result == ("FAIL", [("eslint/eqeqeq", "a.js:2")])
 
 
+@pytest.mark.parametrize(("step", "status"), [("npm test", "PASS"), ("npx eslint .", "FAIL")])
+def test_eslint_only_warns_where_the_base_fails_it_and_ci_does_not_run_it(tmp_path, step, status):
+    files = {
+        "eslint.config.mjs": "export default [{ rules: { eqeqeq: 'error' } }];",
+        ".github/workflows/ci.yml": f"jobs:\n  a:\n    steps:\n      - run: {step}\n",
+        "a.js": "1 == 2;\n",
+    }
+    result = judged(tmp_path, check_lint, files, {"a.js": "1 == 2;\n3 != 4;\n"})
+    assert result == (status, [("eslint/eqeqeq", "a.js:2")])
+
+
 def tsconfig(options=(), **fields):
     quick = {"lib": ["es5"], "types": [], "skipLibCheck": True, "noEmit": True}
     return f"// Ours\n{json.dumps({'compilerOptions': quick | dict(options), **fields})[:-1]},}}"

@@ -216,6 +216,18 @@ def test_where_imports_are_found_comes_from_the_change_and_strictness_from_the_b
     assert rules_of(judged(repo, change, TYPES), "types") == ["mypy/no-untyped-def"]
 
 
+@pytest.mark.parametrize(
+    ("ignored", "added", "rules"),
+    [('"UP007"', "", []), ("", "", ["ruff/UP007"]), ('"UP007"', "b: Union[str, bytes] = ''\n", ["ruff/UP007"])],
+)
+def test_a_rule_that_a_newer_python_turns_on_may_be_turned_off_for_old_code(tmp_path, ignored, added, rules):
+    settings = 'target-version = "py{}"\n[lint]\nselect = ["UP007"]\nignore = [{}]\n'.format
+    code = "from typing import Union\na: Union[int, str] = 1\n"
+    repo = make_repo(tmp_path, {"ruff.toml": settings(39, ""), "calc.py": code})
+    change = {"ruff.toml": settings(310, ignored), "calc.py": f"{code}c = 2\n{added}"}
+    assert rules_of(judged(repo, change, LINT), "lint") == rules
+
+
 def test_a_syntax_error_on_the_base_does_not_let_mypy_pass_unchecked(tmp_path):
     repo = make_repo(tmp_path, {"mypy.ini": "[mypy]\n", "calc.py": "def (:\n"})
     assert judged(repo, {"calc.py": "def (:\n\n", "new.py": "a: int = ''\n"}, TYPES).verdict == "FAIL"

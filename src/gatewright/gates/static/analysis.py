@@ -94,7 +94,7 @@ def _new(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, cav
     now = [each for each in now if each.rule != PART_FAILED]
     new = [each for each in now if each.file in changed] if before is None else new_findings(context, now, before)
     if tree.id != context.candidate.id:
-        new = _without_those_of_old_settings(context, suite, analyser, sorted(changed), new)
+        new = _without_those_of_old_settings(context, suite, analyser, tree, sorted(changed), new)
     # Nobody holds the project to a tool that no command runs and that the base fails.
     return new if before == [] or _is_enforced(analyser) else [replace(each, severity="warning") for each in new]
 
@@ -123,21 +123,26 @@ def _of_the_change(
 
 
 def _without_those_of_old_settings(
-    context: GateContext, suite: Suite, analyser: Analyser, paths: list[str], findings: list[Finding]
+    context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: list[str], findings: list[Finding]
 ) -> list[Finding]:
-    """The change's own settings judge what can hide no fault: a needless suppression, and layout.
+    """The change's own settings judge what can hide no fault: a needless suppression, layout, and old code.
 
-    A linter's rule is about layout if it newly objects to a file that was only reformatted.
+    A linter's rule is about layout if it newly objects to a file that was only reformatted. It objects to old code
+    where the change raises the language's version, which turns on rules that the base never had to meet.
     """
-    is_a_linter = any(each.name == analyser.name for each in suite.toolchain.analysers("lint"))
-    reformatted = {file.path for file in context.changes if _bare(file.old_text) == _bare(file.new_text)}
-    layout = {each.rule for each in findings if is_a_linter and each.file in reformatted}
-    if not (harmless := {each for each in findings if is_idle_suppression(each) or each.rule in layout}):
-        return findings
+    harmless = set(filter(is_idle_suppression, findings))
     try:
-        still = {(each.place, each.rule) for each in _said(context, suite, analyser, context.candidate, paths)}
+        if findings and any(each.name == analyser.name for each in suite.toolchain.analysers("lint")):
+            reformatted = {file.path for file in context.changes if _bare(file.old_text) == _bare(file.new_text)}
+            layout = {each.rule for each in findings if each.file in reformatted}
+            old_paths = [path for path in paths if path in context.base]
+            of_old_code = _said(context, suite, analyser, tree.taking(old_paths, context.base), old_paths)
+            written = new_findings(context, findings, of_old_code)
+            harmless |= {each for each in findings if each.rule in layout or each not in written}
+        said = _said(context, suite, analyser, context.candidate, paths) if harmless else []
     except CannotRun:
         return findings
+    still = {(each.place, each.rule) for each in said}
     return [each for each in findings if each not in harmless or (each.place, each.rule) in still]
 
 

@@ -10,10 +10,11 @@ from urllib.parse import unquote
 
 from gatewright.domain.report import Finding
 from gatewright.languages.javascript import manifest
-from gatewright.languages.javascript.checkers.programs import is_declared, is_installed, run_in
+from gatewright.languages.javascript.checkers.programs import commands_of, is_declared, is_installed, run_in
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.shared.analysing import ended_by_itself, no_report
 from gatewright.languages.shared.calls import Call, calls, covers, options_and_targets, value_of
+from gatewright.languages.shared.task_files import PIPELINE
 from gatewright.workspace.cache import digest
 from gatewright.workspace.project import Checkout, Project
 from gatewright.workspace.trees import Tree
@@ -91,12 +92,17 @@ LINTERS = (
 class Linter:
     kind: Kind
     project: Project
-    is_enforced: bool = True
     absence: str = ""
 
     @property
     def name(self) -> str:
         return self.kind.name
+
+    @property
+    def is_enforced(self) -> bool:
+        """Not where the project has CI, and neither that nor any script or hook lints."""
+        base = self.project.base
+        return not any(map(PIPELINE.fullmatch, base.paths)) or bool(re.search(r"lint|biome", commands_of(base)))
 
     @property
     def identity(self) -> str:

@@ -1,14 +1,19 @@
 """Starts a program of a package's node_modules."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 
 from gatewright.languages.javascript import manifest
 from gatewright.languages.shared.analysing import SECONDS
+from gatewright.languages.shared.task_files import hook_settings, task_files
 from gatewright.repo.process import Outcome
 from gatewright.workspace.project import Checkout, Project
+from gatewright.workspace.trees import Tree
+
+_HOOKS = re.compile(r"(^|/)(\.husky/|\.?lefthook|\.lintstagedrc|lint-staged\.config)")
 
 
 def is_declared(project: Project, package: str) -> bool:
@@ -17,6 +22,14 @@ def is_declared(project: Project, package: str) -> bool:
 
 def is_installed(project: Project, program: str) -> bool:
     return (project.repo.project / "node_modules/.bin" / program).exists() or bool(shutil.which(program))
+
+
+def commands_of(tree: Tree) -> str:
+    """The text of all that may start a checker: the packages' scripts, git hooks, task files and CI."""
+    packages = (manifest.read(tree, folder) for folder in manifest.packages(tree))
+    scripts = (f"{manifest.scripts(each)} {each.get('lint-staged', '')}" for each in packages)
+    hooks = (path for path in tree.paths if _HOOKS.search(path))
+    return "\n".join([*scripts, hook_settings(tree)[0], *map(tree.text, [*hooks, *task_files(tree)])])
 
 
 def run_in(checkout: Checkout, folder: str, command: Sequence[str]) -> Outcome:

@@ -12,12 +12,11 @@ from gatewright.domain.files import Kind, kind_of
 from gatewright.domain.report import Finding
 from gatewright.languages.javascript import manifest
 from gatewright.languages.javascript.checkers import tsconfig
-from gatewright.languages.javascript.checkers.programs import is_declared, is_installed, run_in
+from gatewright.languages.javascript.checkers.programs import commands_of, is_declared, is_installed, run_in
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.shared.analysing import Stopped, ended_by_itself, in_parts, no_report
 from gatewright.languages.shared.calls import calls
 from gatewright.languages.shared.tables import table
-from gatewright.languages.shared.task_files import task_files
 from gatewright.workspace.cache import digest
 from gatewright.workspace.project import CannotRun, Checkout, Project
 from gatewright.workspace.trees import Tree
@@ -44,12 +43,7 @@ class Tsc:
         base = self.project.base
         if any(_TYPED.search(path) and kind_of(path) is Kind.CODE for path in base.paths):
             return True
-        scripts = (
-            text
-            for folder in manifest.packages(base)
-            for text in manifest.scripts(manifest.read(base, folder)).values()
-        )
-        return any(re.search(r"\btsc\b|svelte-check", text) for text in (*scripts, *map(base.text, task_files(base))))
+        return bool(re.search(r"\btsc\b|svelte-check", commands_of(base)))
 
     @property
     def identity(self) -> str:

@@ -23,7 +23,7 @@ export default async function* report(events) {
     if (type === 'test:stdout' && data.message.includes('gatewright: a test file starts')) {
       started.push(resolve(data.file));
     } else if (type === 'test:stderr') {
-      const file = resolve(data.file);
+      const file = resolve(data.file ?? started.at(-1) ?? ''); // tap sends its own events, with no file
       stderr[file] = ((stderr[file] ?? '') + data.message).slice(-4000);
     } else if (type === 'test:diagnostic' && data.message.includes('generated asynchronous activity')) {
       late.push(data.message);
