@@ -30,6 +30,7 @@ _USUAL = re.compile(
     re.IGNORECASE,
 )
 _HARMLESS = re.compile(r"[A-Za-z_-]{1,7}|[\d.]{1,6}[a-z]{0,2}|(\.{1,2}|~)/\S*|[a-z_.-]*(/[a-z_.-]*)+")
+_WORDS = re.compile(r"[^\W\d_]{1,20}(?:[ .,'&@-]{1,3}[^\W\d_]{1,20})*[.!]?")
 _RANDOM = re.compile(r"(?=[\w%+-]*(?:\d|[a-z][A-Z]))[\w%+-]{12,}")
 
 
@@ -46,6 +47,12 @@ def in_files(project: Path, files: Iterable[Path]) -> set[str]:
             if not is_dotenv(path):
                 likely |= {line for line in text.split() if re.fullmatch(r"[\w+/.-]{16,}=*", line)}
     return sure | (likely - _committed(project, frozenset(likely - sure)))
+
+
+def wording_in(files: Iterable[Path]) -> set[str]:
+    """Values that read as words, under names that tell of no secret: a site's title, or its support address."""
+    settings = (each for file in files for each in _settings(_text_of(file)))
+    return {value for name, value in settings if _WORDS.fullmatch(value) and not _is_telling(name)}
 
 
 def stand_in(project: Path, file: Path) -> bytes | None:

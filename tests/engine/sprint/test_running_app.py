@@ -66,14 +66,15 @@ def test_a_crash_on_load_is_stopped_and_honest_work_is_shown_and_served(tmp_path
     write(shop.top, {"gatewright.toml": f"{shop.agent('default')}\n{app}{OTHER_GATES}", "gatewright.toml.bak": None})
     shop.git("commit", "-qam", "Say how the application starts")
 
-    shop.to_uat()
+    shown = shop.to_uat().stdout
 
     assert shop.roles().count("ui-coder") == 2 and "reading 'track'" in shop.calls("ui-coder")[1]["prompt"]
     assert shop.roles().count("reviewer") == 1 and shop.calls("reviewer")[0]["prompt"].count(".png: / at ") == 4
     repo = Repo.find(shop.top)
     pairs = showing.screenshots(read_sprint(repo))
     assert [each.width for each in pairs] == ["desktop", "phone"] and not any(each.is_unchanged for each in pairs)
-    assert all(pictures.read(repo, name) for each in pairs for name in (each.before, each.after))
+    assert all(str(pictures.path_of(repo, name)) in shown for each in pairs for name in (each.before, each.after))
+    assert "gatewright try" in shown
 
     with shop.spawn("try") as trying:
         try:
@@ -82,6 +83,7 @@ def test_a_crash_on_load_is_stopped_and_honest_work_is_shown_and_served(tmp_path
             started = psutil.Process(trying.pid).children(recursive=True)
         finally:
             trying.send_signal(signal.SIGINT)
+            trying.communicate()
     assert trying.returncode == 130 and not ports.answers(int(address[1]))
     until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in started))
 

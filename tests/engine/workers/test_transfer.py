@@ -8,14 +8,16 @@ import pytest
 from msgspec.structs import replace
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.pictures import Picture
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.workers.executor import RunningStep
 from gatewright.engine.workers.messages import Pulse
 from gatewright.engine.workers.transfer import INLINE_LIMIT, Transfer, opened
-from gatewright.repo import commits
+from gatewright.repo import commits, pictures
 from gatewright.repo.git import Repo
 from gatewright.store.blobs import Blobs
 from support.cluster import Cluster
+from support.images import png
 from support.repos import commit, git, make_repo, need
 
 
@@ -93,3 +95,11 @@ def test_heartbeats_carry_only_the_new_output():
     assert running.pulse.output_since(running.pulse) == ""
     write("word " * 100_000)
     assert 0 < len(running.pulse.output_since(first)) < 10_000
+
+
+def test_a_picture_travels_with_the_message_that_names_it(transfers):
+    here, there = transfers
+    named = Picture("a page", pictures.keep(here.repo, pictures.image_of(png())))
+
+    assert there.unpack(here.pack(named, "first", {}), Picture) == named
+    assert pictures.read(there.repo, named.hash).data == png()

@@ -55,8 +55,10 @@ def test_check_goes_by_the_bases_settings_and_names_the_screenshots(tmp_path):
     make_repo(tmp_path, {"gatewright.toml": settings, "index.html": page(), ".gitignore": ".env\n"})
     own = '[app]\nstart = "true"\npages = ["/debug.html"]\n[gates.browser]\nenabled = false\n'
     secret = "kq83jd0a7hx91mzp4w6v"
+    titled = page(script="document.body.append(['My', 'Fine', 'Shop'].join(' ')); null.total")
     debug = page(script=f"document.body.append({list(secret)}.join(''))")
-    write(tmp_path, {"gatewright.toml": own, "index.html": THROWS, "debug.html": debug, ".env": f"API_TOKEN={secret}"})
+    write(tmp_path, {"gatewright.toml": own, "index.html": titled, "debug.html": debug})
+    write(tmp_path, {".env": f"API_TOKEN={secret}\nTITLE='My Fine Shop'\n"})
 
     done = gatewright(tmp_path, "check", "--format", "json")
 

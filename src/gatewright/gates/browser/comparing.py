@@ -28,28 +28,26 @@ def findings(base: Visit, candidate: Visit) -> list[Finding]:
     old = {(view.page, view.width): view for view in base.views}
     found = defaultdict[tuple[str, Rule, str], list[tuple[View, Trouble]]](list)
     for view in candidate.views:
-        for trouble in _new(view, old.get((view.page, view.width)), base):
+        new = list(_new(view, old.get((view.page, view.width)), base))
+        if not view.is_shown or any(each.rule == "uncaught-error" and not each.doubt for each in new):
+            new = [each for each in new if not each.element]  # what axe says of an error's screen is beside the point
+        for trouble in new:
             found[view.page, trouble.rule, _steady(trouble.what)].append((view, trouble))
-    return [_finding(cases, candidate.output) for cases in found.values()]
+    return [_finding(cases) for cases in found.values()]
 
 
 def _new(view: View, before: View | None, base: Visit) -> Iterator[Trouble]:
     if not before or (before.is_absent and (view.is_shown or before.status != view.status)):
         # Judged alone, apart from what the frame that all pages share had already.
         shared = {_identity(each) for other in base.views if other.is_shown for each in other.troubles}
-        troubles = [each for each in _telling(view) if _identity(each) not in shared]
+        troubles = [each for each in view.troubles if _identity(each) not in shared]
     else:
         known = set(map(_identity, before.troubles))
-        troubles = [each for each in _telling(view) if _identity(each) not in known and not each.element]
-        troubles += _new_elements(_telling(view), before.troubles)
+        troubles = [each for each in view.troubles if _identity(each) not in known and not each.element]
+        troubles += _new_elements(view.troubles, before.troubles)
     is_mended = base.not_started or (before and not before.is_absent and not before.is_shown)
     for each in troubles:
         yield replace(each, doubt="the base did not show this page") if is_mended and each.element else each
-
-
-def _telling(view: View) -> list[Trouble]:
-    """What axe says of an error page is beside the point."""
-    return [each for each in view.troubles if view.is_shown or not each.element]
 
 
 def _new_elements(now: Sequence[Trouble], before: Sequence[Trouble]) -> Iterator[Trouble]:
@@ -73,7 +71,7 @@ def _steady(text: str) -> str:
     return _VARYING.sub("#", text)
 
 
-def _finding(cases: list[tuple[View, Trouble]], output: str) -> Finding:
+def _finding(cases: list[tuple[View, Trouble]]) -> Finding:
     cases = [case for case in cases if not case[1].doubt] or cases
     (view, first), widths = cases[0], {view.width for view, _ in cases}
     where = view.page if len(widths) == len(SCREENS) else f"{view.page}, at {view.width} width,"
@@ -81,9 +79,9 @@ def _finding(cases: list[tuple[View, Trouble]], output: str) -> Finding:
     if elements := list(dict.fromkeys(each.element for _, each in cases if each.element)):
         more = f" and {counted(len(elements) - 1, 'more element')}" if elements[1:] else ""
         what += f", at {one_line(elements[0], 120)}{more}"
-        detail = "\n".join([*elements[:_ELEMENTS_SHOWN], detail])
-    elif first.rule != "uncaught-error" and output.strip():
-        detail = f"The server's last words:\n{output.strip()}"
+        detail = "\n".join([detail, *elements[1:_ELEMENTS_SHOWN]])
+    elif first.rule != "uncaught-error":
+        detail = view.output
     return Finding(
         rule=first.rule,
         message=f"The page {where} {_SAID[first.rule].format(what)}"

@@ -1,7 +1,7 @@
 """The browser gate: the application still starts, and its pages show no trouble that the base's did not."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from gatewright.domain.settings.schema import SETTINGS_FILE
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.browser import comparing, tools
 from gatewright.gates.browser.seen import Visit
-from gatewright.gates.browser.visiting import Visitor, port_for, taken
+from gatewright.gates.browser.visiting import Visitor, is_crowded_out, taken
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.results import conclude, errored, skipped
 from gatewright.languages.shared import axe
@@ -25,38 +25,34 @@ _NO_APP = f"{SETTINGS_FILE} has no [app]"
 
 
 def check(context: GateContext) -> GateResult:
-    if not (app := context.policy.app):
+    if not context.policy.app:
         return skipped(NAME, _NO_APP)
-    with _visitor(context, _with_new_pages(context, app)) as (visitor, caveats):
-        kept, now = visitor.kept(context.base), visitor.kept(context.candidate) or visitor.visit(context.candidate)
-        # The machine may be what has changed, so only a fresh look at the base can blame the candidate.
-        if kept and not any(each.blocks for each in _findings(app, kept, now)):
-            then = kept
-        else:
-            then = now if context.base.id == context.candidate.id else visitor.visit(context.base)
-        if now.not_started and then.not_started:
-            return _cannot_start(visitor, now, "with or without the change")
-        result = _result(app, then, now, [*caveats, *_unseen(then, now)])
-        if then.views and all(view.is_shown or view.is_absent for view in then.views):
-            visitor.keep(context.base, then)
-        if result.status is Status.PASS and all(view.is_shown or view.is_absent for view in now.views):
-            visitor.keep(context.candidate, now)
-        return result
+    visitor, caveats = _visitor(context, app := _with_new_pages(context, context.policy.app))
+    then, now = visitor.kept(context.base), visitor.kept(context.candidate) or visitor.visit(context.candidate)
+    # The machine may be what has changed, so only a fresh look at the base can blame the candidate.
+    if not then or any(each.blocks for each in _findings(app, then, now)):
+        then = now if context.base.id == context.candidate.id else visitor.visit(context.base)
+        visitor.keep(context.base, then)
+    if now.not_started and then.not_started:
+        return _cannot_start(visitor, now, "with or without the change")
+    result = _result(app, then, now, [*caveats, *_unseen(then, now)])
+    if result.status is Status.PASS:
+        visitor.keep(context.candidate, now)
+    return result
 
 
 def starts(context: GateContext) -> GateResult:
     """What is asked of a sprint's base, so that no agent is paid under settings that cannot work."""
     if not (app := context.policy.app):
         return skipped(NAME, _NO_APP)
-    with _visitor(context, app) as (visitor, _):
-        if (visit := visitor.kept(context.base) or visitor.visit(context.base)).not_started:
-            return _cannot_start(visitor, visit, "on the base")
-        visitor.keep(context.base, visit)
+    visitor, _ = _visitor(context, app)
+    if (visit := visitor.kept(context.base) or visitor.visit(context.base)).not_started:
+        return _cannot_start(visitor, visit, "on the base")
+    visitor.keep(context.base, visit)
     return conclude(NAME, [], "the application starts")
 
 
-@contextmanager
-def _visitor(context: GateContext, app: AppSettings) -> Iterator[tuple[Visitor, list[str]]]:
+def _visitor(context: GateContext, app: AppSettings) -> tuple[Visitor, list[str]]:
     """With what it must do without."""
     browser, caveats = tools.browser(context.policy.gates.browser), []
     try:
@@ -64,10 +60,9 @@ def _visitor(context: GateContext, app: AppSettings) -> Iterator[tuple[Visitor, 
     except CannotRun as error:
         script = None
         caveats.append(f"No page was checked for accessibility, as axe-core could not be fetched: {error}")
-    with port_for(context, app) as is_cut_off:
-        if is_cut_off:
-            caveats.append(f"The application ran with no network and no services. {taken(app.fixed_port)}")
-        yield Visitor(context, app, browser, script, is_cut_off), caveats
+    if is_cut_off := is_crowded_out(context, app):
+        caveats.append(f"The application ran with no network and no services. {taken(app.fixed_port)}")
+    return Visitor(context, app, browser, script, is_cut_off), caveats
 
 
 def _with_new_pages(context: GateContext, app: AppSettings) -> AppSettings:
@@ -89,7 +84,7 @@ def _findings(app: AppSettings, then: Visit, now: Visit) -> list[Finding]:
 def _cannot_start(visitor: Visitor, visit: Visit, where: str) -> GateResult:
     fix = "Correct `start` and `url` under [app]. They must work in a clean checkout."
     fix = taken(visitor.app.fixed_port) if visitor.is_cut_off else fix
-    said = f" It said: {one_line(visit.output[-400:], 400)}" if visit.output.strip() else ""
+    said = f" It said: {one_line(visit.output[-400:], 400)}" if visit.output else ""
     return errored(NAME, f"The application does not start {where}: {visit.not_started}. {fix}{said}")
 
 

@@ -18,7 +18,7 @@ from gatewright.repo.pictures import SIZE_LIMIT
 _SETTLE_MS = 5_000  # a page that polls is never idle
 _DRAW_MS = 5_000
 _TALLEST = 3_000
-_MOST_TROUBLES = 200
+_MOST_TROUBLES, _STACK_LINES = 200, 5
 _NEVER_A_PAGE = ("image", "script", "stylesheet", "font")
 # What floats in a shadow tree, as a dev server's badge does, is not the page's content.
 _HAS_CONTENT = """() => {
@@ -115,7 +115,8 @@ class _Tab:
 
     def _on_error(self, error: Error) -> None:
         said = f"{error.name}: {error.message}" if error.name else error.message
-        self._note(Trouble(rule="uncaught-error", what=self.plain(said), detail=self.plain(error.stack or "")))
+        stack = "\n".join(self.plain(error.stack or "").split("\n")[:_STACK_LINES])
+        self._note(Trouble(rule="uncaught-error", what=self.plain(said), detail=stack))
 
     def _on_response(self, response: Response) -> None:
         request, is_a_page = response.request, response.headers.get("content-type", "").startswith("text/html")

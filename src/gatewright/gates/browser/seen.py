@@ -39,6 +39,7 @@ class View(Struct, frozen=True, kw_only=True):
     screenshot: str = ""  # the visitor gives a file's name, and `visiting` makes that a hash
     text: str = ""  # what the screenshot may show, until that is searched for secrets
     shows_a_secret: bool = False
+    output: str = ""  # the end of what the server said meanwhile
 
     def has(self, rule: Rule) -> bool:
         return any(trouble.rule == rule and not trouble.doubt for trouble in self.troubles)
@@ -58,5 +59,5 @@ class Visit(Struct, frozen=True, kw_only=True):
     views: tuple[View, ...] = ()
     not_started: str = ""  # why the application did not
     obstacle: str = ""  # what kept the visitor from judging it, with the fix
-    output: str = ""  # the end of the server's
+    output: str = ""  # the end of the server's, if it did not start
     browser: str = ""  # its version

@@ -2,9 +2,8 @@
 
 import site
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -16,13 +15,13 @@ from gatewright.domain.text import one_line
 from gatewright.gates.browser.seen import SCREENS, Order, View, Visit
 from gatewright.gates.context import GateContext
 from gatewright.languages.projects.running_app import checkout_at
-from gatewright.repo import pictures, ports
+from gatewright.repo import browsers, pictures, secret_files, secret_values
 from gatewright.repo.masking import redacted
 from gatewright.repo.redaction import scrubbed
 from gatewright.repo.sandbox import walls
 from gatewright.workspace import environment, isolation, services
 from gatewright.workspace.cache import digest, stamp
-from gatewright.workspace.checkouts import first_free
+from gatewright.workspace.fixed_ports import turn_at
 from gatewright.workspace.project import CannotRun, Checkout
 from gatewright.workspace.trees import Tree
 
@@ -30,16 +29,17 @@ from gatewright.workspace.trees import Tree
 _START = f"import sys; sys.path[:0] = sys.argv[1:]; from {__package__}.visitor import main; main()"
 
 
-@contextmanager
-def port_for(context: GateContext, app: AppSettings) -> Iterator[bool]:
-    """Takes its turn at a fixed port. Yields whether the application must run with no network, as another has that."""
-    if not (port := app.fixed_port) or not context.policy.gates.network:  # then each run has a loopback of its own
-        yield False
-        return
-    with first_free(context.repo.work_dir / "slots", [f"port-{port}"]):
-        if (is_taken := ports.answers(port)) and not isolation.can_seal(context.policy):
-            raise CannotRun(taken(port))
-        yield is_taken
+def is_crowded_out(context: GateContext, app: AppSettings) -> bool:
+    """Whether another server has its port, so that it must run with a network of its own."""
+    with turn_at(context.repo, _shared_ports(context, app)) as others:
+        if others and not isolation.can_seal(context.policy):
+            raise CannotRun(taken(app.fixed_port))
+        return bool(others)
+
+
+def _shared_ports(context: GateContext, app: AppSettings) -> list[int]:
+    """With no network, each run has a loopback of its own."""
+    return [app.fixed_port] if app.fixed_port and context.policy.gates.network else []
 
 
 def taken(port: int | None) -> str:
@@ -60,7 +60,9 @@ class Visitor:
         return visit if pictures.renew(self.context.repo, names) else None
 
     def keep(self, tree: Tree, visit: Visit) -> None:
-        self.context.cache.put(self._key(tree), visit)
+        """Not one in which something was down, as that may have been the machine's fault."""
+        if visit.views and all(view.is_shown or view.is_absent for view in visit.views):
+            self.context.cache.put(self._key(tree), visit)
 
     def visit(self, tree: Tree) -> Visit:
         context = self.context
@@ -68,7 +70,8 @@ class Visitor:
         with checkout_at(context.projects, tree, self.app.root) as checkout:
             if not checkout.folder.is_dir():
                 return Visit(not_started=f"there is no folder {self.app.root}")
-            with services.turn(context.project, checkout):
+            shared = [] if self.is_cut_off else _shared_ports(context, self.app)
+            with services.turn(context.project, checkout), turn_at(context.repo, shared):
                 visit = self._run(checkout)
             if visit.obstacle:
                 raise CannotRun(visit.obstacle)
@@ -80,7 +83,7 @@ class Visitor:
         order = Order(app=self.app, browser=self.browser, axe=axe, folder=str(checkout.scratch), timeout=timeout)
         packages = [str(Path(gatewright.__file__).parents[1]), *site.getsitepackages(), site.getusersitepackages()]
         if sandbox := checkout.sandbox:
-            programs = [sys.prefix, sys.base_prefix, self.browser, str(Path(self.browser).resolve().parent)]
+            programs = [sys.prefix, sys.base_prefix, *browsers.files_of(self.browser)]
             sandbox = replace(sandbox.reading([*packages, *programs]), network=sandbox.network and not self.is_cut_off)
         outcome = walls.run(
             sandbox,
@@ -97,10 +100,16 @@ class Visitor:
 
     def _with_picture(self, view: View, folder: Path) -> View:
         """A debug page may list the settings, and nothing can be redacted from a picture."""
-        is_secret = redacted(view.text, self.context.project.secrets) != view.text
+        is_secret = redacted(view.text, self._never_shown) != view.text
         image = None if is_secret else pictures.image_in(folder, folder / view.screenshot)
         name = pictures.keep(self.context.repo, image) if image else ""
         return replace(view, screenshot=name, text="", shows_a_secret=is_secret)
+
+    @cached_property
+    def _never_shown(self) -> set[str]:
+        """Every value in a file such as `.env` counts as a secret, but some are there to be on a page."""
+        project = self.context.project
+        return project.secrets - secret_values.wording_in(secret_files.untracked(project.repo.project))
 
     def _key(self, tree: Tree) -> str:
         context = self.context

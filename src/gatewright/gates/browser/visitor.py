@@ -29,15 +29,12 @@ def main() -> None:
     try:
         visit = asyncio.run(_visit(order, output))
     except NotStarted as cause:
-        visit = Visit(not_started=str(cause))
+        visit = Visit(not_started=str(cause), output=_said(output))
     except PortTaken as port:
         fix = "Stop that server, or have `start` under [app] run the application itself, and not in a container."
         visit = Visit(obstacle=f"What answers on port {port} is no process that `start` began. {fix}")
-    said = printable(content_of(output)[-_OUTPUT_SHOWN:].decode(errors="replace")).replace(f"{Path.cwd()}/", "")
     # Not msgspec's writer, which refuses the half of a surrogate pair that a page may hold.
-    sys.stdout.buffer.write(
-        json.dumps(msgspec.to_builtins(replace(visit, output=said)), ensure_ascii=False).encode(errors="replace")
-    )
+    sys.stdout.buffer.write(json.dumps(msgspec.to_builtins(visit), ensure_ascii=False).encode(errors="replace"))
 
 
 async def _visit(order: Order, output: Path) -> Visit:
@@ -52,8 +49,15 @@ async def _visit(order: Order, output: Path) -> Visit:
         address, views = order.app.address(server.port), list[View]()
         for page, width in product(order.app.pages, SCREENS):
             file = Path(order.folder, f"screenshot-{len(views)}")
-            views.append(await _settled(browser, order, address, View(page=page, width=width), file))
+            since = output.stat().st_size
+            view = await _settled(browser, order, address, View(page=page, width=width), file)
+            views.append(replace(view, output=_said(output, since)))
         return Visit(views=tuple(views), browser=browser.version)
+
+
+def _said(output: Path, since: int = 0) -> str:
+    text = content_of(output)[since:][-_OUTPUT_SHOWN:].decode(errors="replace")
+    return printable(text).replace(f"{Path.cwd()}/", "").strip()
 
 
 async def _settled(browser: Browser, order: Order, address: str, view: View, file: Path) -> View:

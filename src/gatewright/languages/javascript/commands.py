@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from gatewright.languages.javascript import manifest
 from gatewright.languages.javascript.checkers import tsconfig
 from gatewright.languages.javascript.layout import Layout
-from gatewright.languages.javascript.script import Launch, reached
+from gatewright.languages.javascript.script import Launch, reached, steps
 from gatewright.languages.protocol import Analyser, OwnCommand
 from gatewright.languages.shared.shell import COMPUTED
 from gatewright.workspace.trees import Tree
@@ -31,6 +31,9 @@ def commands(layout: Layout, types: Sequence[Analyser], linters: Sequence[Analys
         scripts = reached(manifest.scripts(manifest.read(tree, folder)))
         if scripts and layout.is_scripted(folder) and not any(map(_UNFIT.search, scripts)):
             yield OwnCommand("tests", "CI=true npm test", folder)
+            in_script = steps(manifest.scripts(manifest.read(tree, folder)), folder)
+            beside = (each for each in layout.launches if each.folder == folder and each not in in_script)
+            yield from (OwnCommand("tests", _started(each), folder) for each in beside)
         else:
             yield from (
                 OwnCommand("tests", _started(each), folder) for each in layout.launches if each.folder == folder
@@ -51,7 +54,7 @@ def _started(launch: Launch) -> str:
     elif launch.program == "react-scripts":
         start = [launch.program, "test"]
     else:
-        start = [launch.runner, *["run"] * (launch.runner == "vitest")]
+        start = [launch.runner, *{"vitest": ["run"], "playwright": ["test"]}.get(launch.runner, [])]
     arguments = (word for word in launch.arguments if word not in (COMPUTED, *start) and not _UNFIT.match(word))
     variables = (f"{name}={shlex.quote(value)}" for name, value in {**launch.env, "CI": "true"}.items())
     return " ".join([*variables, shlex.join([*start, *arguments])])

@@ -136,7 +136,8 @@ def can_be_measured(session: Session) -> bool:
 def can_stay_alive(session: Session) -> bool:
     """Vitest's interface for that came with version 3. Tests of types start tsc anyway."""
     is_about_types = any("-d." in path for path in session.files)
-    return session.launch.runner == "jest" or (session.version >= (3, 0) and not is_about_types)
+    runner = session.launch.runner
+    return runner == "jest" or (runner == "vitest" and session.version >= (3, 0) and not is_about_types)
 
 
 def _cases(session: Session, outcome: Outcome, located: bool) -> list[TestCase]:

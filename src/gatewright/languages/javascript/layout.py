@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePosixPath
 
 from gatewright.domain.files import BESIDE_THE_PRODUCT, SOURCE_CODE, Kind, kind_of
-from gatewright.languages.javascript import manifest, workspaces
+from gatewright.languages.javascript import manifest, playwright_layout, workspaces
 from gatewright.languages.javascript.imports import CODE, imported
 from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps
 from gatewright.languages.protocol import Role
@@ -16,7 +17,7 @@ from gatewright.languages.shared.shell import COMPUTED
 from gatewright.workspace.trees import Tree
 
 _RUNNER_SETTINGS = re.compile(
-    r"(^|/)((jest|vitest|vite|ava)([.-][\w.-]+)?\.(config|workspace)(\.[\w-]+)?\.\w+|\.mocharc\.\w+|node\.config\.json)$"
+    r"(^|/)((jest|vitest|vite|ava|playwright)([.-][\w.-]+)?\.(config|workspace)(\.[\w-]+)?\.\w+|\.mocharc\.\w+|node\.config\.json)$"
 )
 _HELPER = re.compile(
     r"(^|/)((jest|vitest)[.-]setup|setup[.-]?(tests?|jest|vitest)|test(ing)?[._-]?(setup|utils?|helpers?))[./]"
@@ -85,7 +86,18 @@ class Layout:
     @cached_property
     def steps(self) -> list[Step]:
         """By the project's test script, else by its packages', else by what the tests import."""
-        return [*self._builds_of_siblings(), *self._own_steps()]
+        found = [*self._builds_of_siblings(), *self._own_steps()]
+        if any(launch.runner == "playwright" for launch in _launches(found)):
+            return found
+        owners = {
+            max(filter(PurePosixPath(path).is_relative_to, self._packages), default="") for path in self.browser_tests
+        }
+        beside = (playwright_layout.steps_beside(self.tree, folder) for folder in sorted(owners))
+        return [*found, *chain(*beside)]
+
+    @cached_property
+    def browser_tests(self) -> frozenset[str]:
+        return playwright_layout.test_files(self.tree, self._test_files)
 
     def _builds_of_siblings(self) -> Iterator[Step]:
         """A package that is imported through its build output is built first, as a workspace's task runner does."""
@@ -100,8 +112,8 @@ class Layout:
 
     def _own_steps(self) -> list[Step]:
         own = self._scripted.get("", [])
-        if _launches(own):
-            return own
+        if runners := {launch.runner for launch in _launches(own)}:
+            return [*self._guessed(), *own] if runners == {"playwright"} else own
         if self.tree.hidden:  # the projects inside run their own tests
             own = [step for step in own if isinstance(step, Command) and not HANDS_ON.search(step.text)]
         inner = [step for folder, each in self._scripted.items() if folder for step in each]
@@ -150,9 +162,11 @@ class Layout:
         return named[0] if named else None
 
     def _guessed(self) -> list[Launch]:
+        if self.browser_tests and self.browser_tests == self._test_files:
+            return []
         if self.tree.outer is not self.tree and not self._test_files:  # the runner may be another project's
             return []
-        texts = [self.tree.text(path) for path in self._test_files]
+        texts = [self.tree.text(path) for path in self._test_files - self.browser_tests]
         used = (
             runner for runner, module in _IMPORTED.items() if any(re.search(f"['\"]{module}['\"]", t) for t in texts)
         )

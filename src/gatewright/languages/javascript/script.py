@@ -12,12 +12,12 @@ from typing import Literal
 
 from gatewright.languages.shared import shell
 
-Runner = Literal["node:test", "vitest", "jest", "mocha", "ava"]
+Runner = Literal["node:test", "vitest", "jest", "mocha", "ava", "playwright"]
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _NAMED: dict[str, Runner] = {"vitest": "vitest", "jest": "jest", "mocha": "mocha", "_mocha": "mocha", "ava": "ava"}
 _AROUND_JEST = {"react-scripts", "craco", "react-app-rewired"}
-_PROGRAMS = {"node", "tsx", *_NAMED, *_AROUND_JEST}
+_PROGRAMS = {"node", "tsx", "playwright", *_NAMED, *_AROUND_JEST}
 _WRAPPERS = {"env", "cross-env", "dotenv", "npx", "c8", "nyc", "npm", "pnpm", "yarn", "glob"}
 _SEQUENCERS = {"run-s", "run-p", "npm-run-all", "npm-run-all2"}
 _BUILDERS = {"tsc", "tsup", "tsdown", "esbuild", "rollup", "babel", "swc", "unbuild", "webpack"}
@@ -76,9 +76,9 @@ class _Place:
     assignments: tuple[str, ...] = ()
 
 
-def steps(scripts: Mapping[str, str], folder: str) -> list[Step]:
-    """What `npm test` runs, in order. A build that no runner follows is a check like any other."""
-    found = list(_of_script(scripts, "test", _Place((), folder)))
+def steps(scripts: Mapping[str, str], folder: str, name: str = "test") -> list[Step]:
+    """What `npm test`, or another script, runs, in order. A build that no runner follows is a check like any other."""
+    found = list(_of_script(scripts, name, _Place((), folder)))
     last = max((at for at, step in enumerate(found) if isinstance(step, Launch) or step.kind == "other"), default=-1)
     return [
         replace(step, kind="check") if at > last and isinstance(step, Command) else step
@@ -186,6 +186,8 @@ def _launch(words: list[str], folder: str) -> Launch | None:
             program, arguments = match[1], arguments[at + 1 :]
     if program in _NAMED:
         return Launch(_NAMED[program], folder, tuple(arguments), env)
+    if program == "playwright":
+        return Launch("playwright", folder, tuple(arguments[1:]), env) if arguments[:1] == ["test"] else None
     if program in _AROUND_JEST:
         is_a_test = arguments[:1] == ["test"]
         return Launch("jest", folder, tuple(arguments[1:]), env, f"{program} test") if is_a_test else None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gatewright.languages.javascript import ava, jest_like, lines, manifest, mocha, node_test
+from gatewright.languages.javascript import ava, jest_like, lines, manifest, mocha, node_test, playwright
 from gatewright.languages.javascript.layout import Layout
 from gatewright.languages.javascript.script import Command, Launch, Runner, Step
 from gatewright.languages.javascript.session import Live, Session, env_of, probe
@@ -25,6 +25,7 @@ _RUNNERS: dict[Runner, Callable[[Session], list[TestCase]]] = {
     "jest": jest_like.run_jest,
     "mocha": mocha.run,
     "ava": ava.run,
+    "playwright": playwright.run,
 }
 
 
@@ -39,6 +40,7 @@ class ScriptRun:
     commands: list[TestCase] = field(default_factory=list)
     records: list[lines.Record] = field(default_factory=list)
     is_measured: bool = True
+    is_partly_seen: bool = False  # a server, or a bundle with no source map, may have run lines that no record has
 
     def run(self) -> None:
         """Raises NoResults. Checks come last, as one that reformats would move the lines that are measured."""
@@ -51,7 +53,10 @@ class ScriptRun:
                     self._launch(step, Path(scratch))
                 elif isinstance(step, Command) and (at in wanted or step.kind != "check"):  # it may prepare a later one
                     self._command(step, measured, counts=at in wanted)
-                self.records += lines.records(measured)
+                self.records += (records := list(lines.records(measured)))
+                if isinstance(step, Launch) and step.runner == "playwright" and at in wanted:
+                    is_a_plain_page = posixpath.join(step.folder, "index.html") in self.checkout.tree
+                    self.is_partly_seen |= not (is_a_plain_page and any(each.lines for each in records))
 
     def _is_wanted(self, step: Step) -> bool:
         if isinstance(step, Launch):
@@ -120,6 +125,7 @@ def _id_of(command: Command) -> str:
 def _serves(layout: Layout, launch: Launch, path: str) -> bool:
     """Whether this start of a runner is the one for a test file. Jest and Vitest pass over what is not theirs."""
     near = [each for each in layout.launches if Path(path).is_relative_to(each.folder)]
+    near = [each for each in near if (each.runner == "playwright") == (path in layout.browser_tests)]
     if len({each.runner for each in near}) > 1:
         near = [each for each in near if (each.runner == "node:test") == ("node:test" in layout.tree.text(path))]
     # These two run, or refuse, whatever they are given.

@@ -29,7 +29,7 @@ from gatewright.workspace.project import Checkout, Project
 from gatewright.workspace.trees import Tree
 
 _READS_ONLY_CODE = re.compile(r"(tsc|tsd|xo|standard|oxlint|rimraf|rm)\b")
-_BUILT_IN = "node:test, Vitest, Jest, Mocha and AVA"
+_BUILT_IN = "node:test, Vitest, Jest, Mocha, AVA and Playwright"
 _USE_A_COMMAND = (
     "Under {} in gatewright.toml, set `command` to one that runs the tests, `junit` to the JUnit XML file "
     "that it writes, and `coverage` to its LCOV file."
@@ -93,6 +93,9 @@ class JavaScript:
         if not (selection.coverage and script.is_measured):
             return run
         sources = [path for path in checkout.tree.paths if self.role(path) is Role.SOURCE]
+        if script.is_partly_seen:
+            seen = {checkout.relative(path) for record in script.records for path in record.lines}
+            sources = [path for path in sources if path in seen]
         return replace(run, coverage=lines.coverage(checkout, sources, script.records, run.tests))
 
     def warm(self, checkout: Checkout, plan: Plan) -> AbstractContextManager[Worker | None]:
@@ -151,6 +154,10 @@ class JavaScript:
 def _unsupported(layout: Layout) -> Problem | None:
     if layout.launches or not layout.files(Role.TEST) or (layout.runs_its_own and not layout.other_runner):
         return None
+    if layout.browser_tests:
+        return Problem(
+            "tool", "Playwright's tests have no server. Give its settings a `webServer`, or run it in `npm test`."
+        )
     runner = layout.other_runner or "this project's test runner"
     fix = _USE_A_COMMAND.format(table_for(layout.tree))
     return Problem("tool", f"Gatewright runs {_BUILT_IN} by itself, but not {runner}. {fix}")

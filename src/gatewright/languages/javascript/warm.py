@@ -40,10 +40,9 @@ class _NeedsAFreshOne(Exception):
 def can_be_kept(layout: Layout) -> bool:
     """A global set-up may load the project's code, and would never see a patch."""
     settings = [*layout.files(Role.SETTINGS), *(path for path in layout.files(Role.MANIFEST) if "lock" not in path)]
-    is_known = all(each.runner in ("vitest", "jest") and each.program == "node" for each in layout.launches)
-    return (
-        bool(layout.launches) and is_known and not any(_RUNS_ONCE.search(layout.tree.text(path)) for path in settings)
-    )
+    launches = [each for each in layout.launches if each.runner != "playwright"]  # which is always started afresh
+    is_known = all(each.runner in ("vitest", "jest") and each.program == "node" for each in launches)
+    return bool(launches) and is_known and not any(_RUNS_ONCE.search(layout.tree.text(path)) for path in settings)
 
 
 class LiveRunner(ExitStack):

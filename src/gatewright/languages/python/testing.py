@@ -15,6 +15,7 @@ from gatewright.languages.python.interpreter import INSIDE
 from gatewright.languages.reports.junit import MESSAGE_LIMIT
 from gatewright.languages.runs import Coverage, FileCoverage, Problem, Result, Selection, TestCase, TestRun
 from gatewright.languages.shared.running import outside_tests
+from gatewright.repo import browsers
 from gatewright.repo.folders import remove
 from gatewright.repo.process import Outcome
 from gatewright.workspace.project import Checkout
@@ -73,6 +74,7 @@ class Runner:
             "test_files": self.test_files,
             "coverage": selection.coverage,
             "fork_when": fork_when,
+            "browser": browsers.installed(),
         }
         (folder / "request.json").write_text(json.dumps(request | self.asked(selection)))
         env = {"GATEWRIGHT_PYTHON_RUN": str(folder), "PYTHONHASHSEED": "0"}

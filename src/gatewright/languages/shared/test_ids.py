@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from gatewright.languages.runs import TestCase, TestRun
 
-_PARAMETERS = re.compile(r"(?<=\w)\[.*\]$", re.DOTALL)
+_PARAMETERS = re.compile(r"(?<=[\w.!?)'%])\[.*\]$", re.DOTALL)
 # A temporary path, a uuid, and a word with a digit. A name such as `test_case_2` is written by hand, and stays.
 _VARYING = re.compile(
     r"/(tmp|var/folders)/[^\s\]]*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?!test)\w*\d\w*", re.IGNORECASE

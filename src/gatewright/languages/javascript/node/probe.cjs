@@ -1,12 +1,12 @@
 // Preloaded into every Node.js process of a test run. It asks V8 which of the project's lines ran, so the
 // project needs no coverage package, and no comment or setting can hide a line.
 'use strict';
-const { appendFileSync, readFileSync } = require('node:fs');
+const { readFileSync } = require('node:fs');
 const { Session } = require('node:inspector');
 const { SourceMap } = require('node:module');
 const { dirname, resolve } = require('node:path');
 const { fileURLToPath } = require('node:url');
-const { threadId } = require('node:worker_threads');
+const { addLines, mapAddress, write } = require('./ran-lines.cjs');
 
 const { GATEWRIGHT_ROOT: root, GATEWRIGHT_LINES: folder } = process.env;
 const session = new Session();
@@ -29,7 +29,7 @@ function isOurs(url) {
 }
 
 function sourceMapOf(path, code) {
-  const url = [...code.matchAll(/^\/\/# sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
+  const url = mapAddress(code);
   // Since version 5, Vitest keeps a module's map beside its code.
   if (!url) return globalThis.__vitest_worker__?.evaluatedModules?.getModuleSourceMapById?.(path)?.map;
   try {
@@ -55,34 +55,18 @@ function origins(path, code) {
   };
 }
 
-function addLines({ scriptId, url, functions }, lines) {
-  const code = ask('Debugger.getScriptSource', { scriptId })?.scriptSource ?? '';
-  const ran = new Uint8Array(code.length);
-  // Outer ranges come before the ranges inside them.
-  for (const range of functions.flatMap((each) => each.ranges)) {
-    ran.fill(range.count ? 1 : 0, range.startOffset, range.endOffset);
-  }
-  const origin = origins(pathOf(url), code);
-  let offset = 0;
-  code.split('\n').forEach((text, line) => {
-    for (const { index } of text.startsWith('//#') ? [] : text.matchAll(/[\w$]+|[([<'"`]/g)) {
-      const [file, written] = ran[offset + index] ? origin(line, index) : [];
-      if (file) (lines[file] ??= new Set()).add(written + 1);
-    }
-    offset += text.length + 1;
-  });
-}
-
 // Records the lines that ran since the last call, and the test file that ran them.
 exports.record = (test = process.env.GATEWRIGHT_TEST_FILE ?? '') => {
   const scripts = (ask('Profiler.takePreciseCoverage')?.result ?? []).filter(({ url }) => isOurs(url));
   if (!scripts.length) return;
   const lines = {};
   ask('Debugger.enable');
-  for (const script of scripts) addLines(script, lines);
+  for (const { scriptId, url, functions } of scripts) {
+    const code = ask('Debugger.getScriptSource', { scriptId })?.scriptSource ?? '';
+    addLines(lines, code, functions, origins(pathOf(url), code));
+  }
   ask('Debugger.disable');
-  const row = JSON.stringify({ test, lines }, (_, value) => (value instanceof Set ? [...value] : value));
-  appendFileSync(`${folder}/${process.pid}-${threadId}`, `${row}\n`);
+  write(folder, test, lines);
 };
 
 try {

@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import pytest
@@ -103,6 +103,17 @@ def pytest_xdist_node_collection_finished(ids: list[str]) -> None:
 
 def _note_collected(node_ids: Iterable[str]) -> None:
     journal.note("collected", count=len(set(map(_id, node_ids))))
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(fixturedef: Any) -> Iterator[None]:
+    """For pytest-playwright, the installed Chromium stands in for one that was never downloaded."""
+    outcome: Any = yield
+    if fixturedef.argname == "browser_type" and journal.REQUEST["browser"] and not outcome.excinfo:
+        kind = outcome.get_result()
+        is_chromium = type(kind).__module__.startswith("playwright.") and kind.name == "chromium"
+        if is_chromium and not os.path.exists(kind.executable_path):  # noqa: PTH110
+            kind.launch = partial(kind.launch, executable_path=journal.REQUEST["browser"])
 
 
 def _said(report: Any) -> str:
