@@ -22,8 +22,8 @@ from benchmarks.crashes.stories import STORIES
 
 
 class Campaign:
-    def __init__(self, seed, power_cuts):
-        self.seed, self.power_cuts, self.numbers = seed, power_cuts, count()
+    def __init__(self, stories, seed, power_cuts):
+        self.stories, self.seed, self.power_cuts, self.numbers = stories, seed, power_cuts, count()
         self.kills, self.boundaries, self.problems, self.sprints = [], set(), [], 0
 
     def tell(self, story, take_aim):
@@ -51,7 +51,7 @@ class Campaign:
 
     def scatter(self, wanted):
         while len(self.kills) < wanted:
-            story = STORIES[self.sprints % len(STORIES)]
+            story = self.stories[self.sprints % len(self.stories)]
             self.tell(story, lambda dice: aims.at_random(dice) if len(self.kills) < wanted else None)
 
 
@@ -63,12 +63,14 @@ def main():
     parser.add_argument("--processes", type=int, default=3)
     parser.add_argument("--random-only", action="store_true")
     parser.add_argument("--matching", default="", metavar="PATTERN", help="walk only the boundaries so named")
+    parser.add_argument("--story", choices=[type(story).__name__ for story in STORIES], help="tell only this one")
     parser.add_argument("--power-cuts", action="store_true", help="also lose what was not synced; needs root")
     parser.add_argument("--list", action="store_true", help="name each boundary")
     given, started = parser.parse_args(), time.monotonic()
-    campaign = Campaign(given.seed, given.power_cuts)
+    stories = [story for story in STORIES if given.story in (None, type(story).__name__)]
+    campaign = Campaign(stories, given.seed, given.power_cuts)
     with ThreadPoolExecutor(given.processes) as threads:
-        list(threads.map(campaign.walk, () if given.random_only else STORIES, repeat(given.matching)))
+        list(threads.map(campaign.walk, () if given.random_only else stories, repeat(given.matching)))
         walked = len(campaign.kills)
         list(threads.map(campaign.scatter, [max(given.kills, walked + given.random_kills)] * given.processes))
     kills = campaign.kills

@@ -10,7 +10,7 @@ from msgspec import to_builtins
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules.person import find_task
-from gatewright.engine.sprint.history import named_or_latest
+from gatewright.engine.sprint.history import meant, named_or_latest
 from gatewright.engine.views import report
 from gatewright.repo.git import Repo
 from gatewright.store.log import Log
@@ -52,6 +52,7 @@ class Archive:
         self._guard = threading.RLock()
         self._newest = 0
         self._known: list[str] = []
+        self._meant: str | None = None  # by a command that names no sprint
         self._open: dict[str, SprintIndex] = {}  # the latest sprint, and the last other one that was asked for
         self._summaries: dict[str, dict[str, Any]] = {}  # of sprints that are over
 
@@ -59,15 +60,15 @@ class Archive:
         """The named sprint or else the latest, up to date."""
         with self._guard:
             if (newest := self.log.newest()) != self._newest:
-                self._newest, self._known = newest, self.log.sprints()
-            if not (name := named_or_latest(known := self._known, sprint_id)):
+                self._newest, self._meant, self._known = newest, meant(self.log), self.log.sprints()
+            if not (name := named_or_latest(self._known, sprint_id or self._meant)):
                 return None
             if indexed := self._open.get(name):
                 indexed.catch_up()
                 return indexed
             with _collector_off():
                 indexed = SprintIndex(self.repo, name)
-            self._open = {each: kept for each, kept in self._open.items() if each == known[-1]} | {name: indexed}
+            self._open = {each: kept for each, kept in self._open.items() if each == self._meant} | {name: indexed}
             return indexed
 
     def data(self, key: str, sprint_id: str | None = None) -> dict[str, Any]:

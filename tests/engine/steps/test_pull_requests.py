@@ -2,6 +2,8 @@
 
 import pytest
 
+from gatewright.repo.git import Repo
+from gatewright.web.archive import Archive
 from support.forges.service import Thread
 from support.repos import commit
 from support.sprints import BROKEN, plan, req
@@ -47,7 +49,7 @@ def test_an_issue_becomes_a_pull_request_that_is_mended_and_merged(hosted, monke
 
     red_without(forge, "FIX-1.txt")
     forge.log = f"\x1b[31mFAILED\x1b[0m test_coupon\nusing {KEY}"
-    request.body = f"A word from its author.\n\n{request.body}"
+    request.body = f"A word from its author.{'.' * 63_000}\n\n{request.body}"  # and little room is left
     project("resume")
     assert "FAILED test_coupon" in project.calls("coder", "FIX-1")[0]["prompt"]
 
@@ -89,6 +91,8 @@ def test_fixes_are_gated_and_bounded(hosted):
         project(*refused, expect=2)
 
     forge.ci = lambda commit: "passed"
+    forge.comment(forge.request, "writer", "One more thing.")
+    project("resume", expect=1)
     project("reject", "Do it another way.", expect=3)
     assert (stands(project), forge.holds(forge.head(forge.request), "FIX-2.txt")) == (("paused", "acceptance"), False)
     project("accept")
@@ -183,6 +187,8 @@ def test_a_watched_sprint_does_not_block_the_next_one(hosted):
         finally:
             watching.kill()
     assert (stands(project, first), project.status()["id"]) == (("merged", None), second)
+    assert Archive(Repo.find(project.top)).indexed().sprint.id == second
+    assert "is over" in project("abort", "--sprint", first, expect=2).stderr
     project("accept", "--ship", "keep")
 
 

@@ -119,9 +119,9 @@ def take_push(sprint: Sprint, theirs: str, work: e.Work, base: str, to_redo: str
 
 
 def left_work_out(sprint: Sprint) -> bool:
-    """Whether the pull request ended before the sprint's last commits were in it."""
+    """Whether the pull request ended at another commit than the sprint's last, and so may lack some of its work."""
     request = sprint.pull_request
-    return bool(request and request.end and sprint.head.commit not in (request.end.head, request.pushed.commit))
+    return bool(request and request.end and request.end.head != sprint.head.commit)
 
 
 def ending(sprint: Sprint, url: str, seen: e.PullRequestSeen) -> e.Ended:
@@ -129,10 +129,9 @@ def ending(sprint: Sprint, url: str, seen: e.PullRequestSeen) -> e.Ended:
     if seen.state == "closed":
         return e.Ended("failed", f"The pull request was closed without a merge: {url}\n{stays}")
     said = [f"The pull request was merged{f' as {seen.merged_as[:12]}' if seen.merged_as else ''}: {url}"]
-    if seen.head not in sprint.published:
-        said.append(f"It was merged at {seen.head[:12]}, which the gates have not passed.")
     if left_work_out(sprint):
-        said.append(f"The last fixes came too late for it. {stays}")
+        which = "before the last fixes" if seen.head in sprint.published else "which the gates have not passed"
+        said.append(f"It stood at {seen.head[:12]}, {which}. {stays}")
     return e.Ended("merged", "\n".join([*said, f"Pull {sprint.start.target} to get it."]))
 
 

@@ -38,6 +38,8 @@ def _task_added(event: e.TaskAdded, sprint: Sprint) -> None:
     sprint.added[event.requirement.id] = event
     if event.origin == "person" or (event.origin == "edit" and sprint.pull_request):
         sprint.acceptance = None
+        if (request := sprint.pull_request) and request.seen:  # the person has taken over what no round was left for
+            request.answered.update(comment.id for comment in request.seen.comments)
 
 
 @apply_to_tasks.register

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from gatewright.store.format import LOG_FILE, refuse_if_newer
 
-# An event's name is the first field of its body.
+# Of the newest sprint, as an older one may be following its pull request. An event's name comes first in its body.
 _ROWS = """
     SELECT body FROM events
-    WHERE sprint = (SELECT sprint FROM events ORDER BY seq DESC LIMIT 1) AND body GLOB '{"event":"' || ? || '"*'
+    WHERE sprint = (SELECT sprint FROM events GROUP BY sprint ORDER BY min(seq) DESC LIMIT 1)
+    AND body GLOB '{"event":"' || ? || '"*'
     ORDER BY seq DESC
 """
 
