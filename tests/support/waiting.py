@@ -1,9 +1,11 @@
 """Simulated sprints from the request to the end, which stop for every reason, and a person who answers them."""
 
 import random
+from contextlib import suppress
 
 from msgspec.structs import replace
 
+from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import fixes, person
 from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, open_answers
@@ -12,6 +14,7 @@ from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.settings.schema import RoleSettings, Settings
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint import light_path
 from gatewright.domain.sprint import steps as s
 from gatewright.domain.sprint.fold import fold
 from gatewright.domain.sprint.forge import Check, Comment
@@ -26,6 +29,10 @@ from support.sprints import plan, req
 
 # The engine pauses for these by itself, between any two steps.
 FROM_OUTSIDE = (Pause.REQUESTED, Pause.INTERRUPTED, Pause.UNAVAILABLE, Pause.ERROR)
+
+
+def at_a_limit(step, until):
+    return e.Answered(role=step.role, agent=step.agent, task=step.task, outage="Usage limit reached.", until=until)
 
 
 class Journey(Simulation):
@@ -46,10 +53,12 @@ class Journey(Simulation):
             confirm=rng.random() < 0.3,
         )
         target = rng.choice(["main", "main", "main", None])
-        start = replace(self.history[0], request="Do it", options=options, target=target)
+        way = rng.choice(["request", "request", "spec", "spec", "light"])
+        tier = 0 if way == "light" else None
+        start = replace(self.history[0], request="Do it", options=options, target=target, tier=tier)
         self.sprint, self.history = fold([(0, start)]), [start]
-        if rng.random() < 0.6:
-            self.record([e.SpecSet(self.spec())])
+        if way != "request":
+            self.record(light_path.opening(self.spec(), ()) if way == "light" else [e.SpecSet(self.spec())])
 
     def spec(self):
         wording = f"Do it in way {next(self.numbers)}"
@@ -66,6 +75,8 @@ class Journey(Simulation):
             yield e.Paused(self.random.choice(FROM_OUTSIDE), "Something came between.")
             return
         match step:
+            case s.Ask() if self.goes_wrong() and self.random.random() < 0.05:
+                yield at_a_limit(step, until=self.sprint.settings.sprint.limit_wait + 1)
             case s.Offer(ask=ask):
                 yield e.Offered(step=step.name, key=ask.key, role=ask.role, task=ask.task, folder=step.name, prompt="")
             case s.Ship() if self.goes_wrong():
@@ -119,6 +130,18 @@ class Journey(Simulation):
             self.record([e.Resumed(sprint.settings, replace(options, **changed))])
             self.run()
 
+    def change_of_mind(self):
+        """What the person may do unasked, once work has landed: another spec, a rollback, or edits of their own."""
+        sprint = self.sprint
+        landed = self.random.choice(sprint.completed()).id
+        choice = self.random.choice([(Answer.RESPEC, None), (Answer.ROLLBACK, landed), None])
+        if choice:
+            with suppress(UsageError):
+                self.give(*choice)
+        elif sprint.phase > Phase.BUILD and not sprint.shipped:
+            self.record(person.take_edits(sprint, self.new_work(sprint.head.commit), None))
+            self.give(Answer.RESUME, None)
+
     def _events(self, answer, task):
         sprint = self.sprint
         return {
@@ -158,4 +181,7 @@ def waiting_states(seed):
         if journey.sprint.is_over:
             return
         yield journey
-        journey.give(*journey.random.choice([each for each in journey.offered() if each[0] is not Answer.ABORT]))
+        if journey.sprint.completed() and journey.random.random() < 0.2:
+            journey.change_of_mind()
+        else:
+            journey.give(*journey.random.choice([each for each in journey.offered() if each[0] is not Answer.ABORT]))

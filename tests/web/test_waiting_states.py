@@ -1,5 +1,6 @@
 """Every kind of wait, and the board of a sprint that stands still, from logs that were simulated."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -11,11 +12,12 @@ from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.phases import Pause
 from gatewright.engine.views import hints
 from gatewright.repo.git import Repo
+from gatewright.store.lock import Lock
 from gatewright.store.log import Log
 from support.pages import dashboard
 from support.repos import gatewright, make_repo
 from support.simulation import Simulation
-from support.waiting import waiting_states
+from support.waiting import at_a_limit, waiting_states
 
 
 @pytest.fixture
@@ -99,10 +101,15 @@ def test_the_board_is_filtered_by_lane_and_a_picked_task_is_in_view_on_a_phone(r
         tab.leave()
 
 
+def begun():
+    """Its one task is with its coder, whose step is the second value."""
+    simulation = Simulation([Requirement("T", "Do it")]).run()
+    at = [getattr(event, "state", None) for event in simulation.history].index(State.IN_PROGRESS)
+    return simulation.history[: at + 1], next(step for step in simulation.asked if step.task)
+
+
 def test_a_paused_sprint_has_no_task_at_work(repo, tab):
-    history = Simulation([Requirement("T", "Do it")]).run().history
-    begun = next(at for at, event in enumerate(history) if getattr(event, "state", None) is State.IN_TEST)
-    store(repo, "s", [*history[: begun + 1], e.Paused(Pause.REQUESTED, "Paused as you asked.")])
+    store(repo, "s", [*begun()[0], e.Paused(Pause.REQUESTED, "Paused as you asked.")])
     with dashboard(repo.top) as served:
         for place, within in (("view=board", ".lane h2"), ("view=board&task=T", "main .heading .badge")):
             tab.page.goto(f"{served.address}#{place}")
@@ -110,3 +117,15 @@ def test_a_paused_sprint_has_no_task_at_work(repo, tab):
             assert not [word for word in ("At work", "Live") if word in tab.page.locator("body").inner_text()]
         tab.leave()
     assert "T  paused" in gatewright(repo.top, "status").stdout
+
+
+def test_a_sprint_that_waits_out_a_usage_limit_says_so_and_spends_no_time(repo, tab):
+    history, step = begun()
+    store(repo, "s", [*history, at_a_limit(step, until=time.time() + 3600)])
+    with Lock(repo.state_dir).held("test"), dashboard(repo.top) as served:
+        tab.page.goto(served.address)
+        tab.sees("is at a usage limit until", ".callout")
+        assert "At work" not in tab.text() and served.data("sprint")["spend"]["seconds"] == 0
+        tab.leave()
+        shown = gatewright(repo.top, "status").stdout
+    assert "T  limited" in shown and "Waiting for the limit of `default`" in shown

@@ -12,6 +12,7 @@ from rich.text import Text
 from gatewright.cli.following import PlainView
 from gatewright.domain.sprint.board import SETTLED, STUCK, State
 from gatewright.domain.sprint.budget import duration
+from gatewright.domain.sprint.fold_limits import seconds_spent
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.steps import Step
 from gatewright.domain.text import one_line, printable
@@ -69,7 +70,7 @@ class LiveView(PlainView):
             state = Text(task.state, _STYLES.get(task.state, "cyan" if task.active else ""))
             table.add_row(Text(task.id), state, Text(task.requirement.title, no_wrap=True, overflow="ellipsis"))
         done = sum(task.state is State.COMPLETED for task in tasks)
-        seconds = sprint.seconds + max(0.0, time.time() - sprint.last_at)
+        seconds = sprint.seconds + seconds_spent(sprint, None, time.time())
         totals = f"{done} of {len(tasks)} tasks done; {status.spent(sprint, seconds)}; budget {sprint.budget}"
         return Group("", track, table, *map(self._step, list(self.running.values())), Text(totals, "dim"))
 

@@ -78,7 +78,7 @@ def test_every_wait_offers_answers_that_are_taken_and_lead_to_the_end():
                 assert follow_the_first_answer(other) != "failed" or each[0] is Answer.ABORT, (seed, each)
             kinds.add(kind)
     assert reasons == set(Pause), "a kind of pause needs a way into support/waiting.py"
-    assert answers >= set(Answer) - {Answer.PAUSE, Answer.ROLLBACK}
+    assert answers >= set(Answer) - {Answer.PAUSE}
     for command in commands:
         parse(command)
 

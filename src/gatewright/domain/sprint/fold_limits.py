@@ -21,7 +21,7 @@ def forget_limits(sprint: Sprint, event: e.Resumed) -> None:
             del sprint.limits[agent]
 
 
-def seconds_spent(sprint: Sprint, event: e.Event, at: float) -> float:
+def seconds_spent(sprint: Sprint, event: e.Event | None, at: float) -> float:
     """Since the last event. While a limit is waited out, only the calls of other agents use the budget's time."""
     lifted = max([sprint.last_at, *(limit.until for limit in sprint.limits.values())])
     called = event.seconds if isinstance(event, e.Answered) else 0.0

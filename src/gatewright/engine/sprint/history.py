@@ -7,6 +7,7 @@ from pathlib import Path
 from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.fold import fold
+from gatewright.domain.sprint.fold_limits import seconds_spent
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import suggestion
@@ -62,7 +63,7 @@ def as_of_now(sprint: Sprint, lock: Lock, was_locked: bool) -> Sprint:
     if sprint.status == "running" and not (was_locked or lock.is_held()):
         sprint.status, sprint.pause = "paused", e.Paused(Pause.INTERRUPTED, "Its process ended without warning.")
     elif sprint.status == "running":
-        sprint.seconds += max(0.0, time.time() - sprint.last_at)
+        sprint.seconds += seconds_spent(sprint, None, time.time())
         sprint.is_pausing = bool(lock.asked())
     return sprint
 

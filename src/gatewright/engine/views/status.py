@@ -6,7 +6,6 @@ from pathlib import Path
 from gatewright.domain.sprint.board import STUCK, State
 from gatewright.domain.sprint.budget import duration, spend
 from gatewright.domain.sprint.holdups import waivable
-from gatewright.domain.sprint.lanes import lanes
 from gatewright.domain.sprint.open_concerns import open_concerns
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.sprint.state import Sprint
@@ -138,7 +137,7 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
         from gatewright.engine.views import under_way
 
         if speaking := list(under_way.lines(places.repo.state_dir, sprint)):
-            yield "\nAt work"
+            yield "\nNow"
             yield from (f"  {line}" for line in speaking)
     if noted := [one_line(str(each), 300) for each in open_concerns(sprint)]:
         yield "\nOpen concerns"
@@ -160,8 +159,10 @@ def lines(places: Places, sprint: Sprint) -> Iterator[str]:
 
 
 def board(sprint: Sprint) -> Iterator[str]:
+    from gatewright.domain.rules.lanes import lanes  # `status --json` has no need of the rules
+
     states = {
-        name: lane if lane in ("paused", "interrupted") else sprint.tasks[name].state
+        name: lane if lane in ("paused", "interrupted", "limited") else sprint.tasks[name].state
         for name, lane in lanes(sprint).items()
     }
     id_width, state_width = max(map(len, states)), max(map(len, states.values()))

@@ -3,6 +3,7 @@
 const LANES = {
   stuck: "Needs you",
   working: "At work",
+  limited: "At a usage limit",
   interrupted: "Interrupted",
   paused: "Paused",
   unfinished: "Not finished",
@@ -13,7 +14,7 @@ const LANES = {
 const CARDS_SHOWN = 8;
 
 const hasHalted = (task) => task.lane === "paused" || task.lane === "interrupted";
-const stateOf = (task) => (hasHalted(task) ? LANES[task.lane] : sentence(words(task.state)));
+const stateOf = (task) => (hasHalted(task) || task.lane === "limited" ? LANES[task.lane] : sentence(words(task.state)));
 const stageOf = (task) => joined([stateOf(task), task.stage, task.attempt > 1 && `attempt ${task.attempt}`]);
 
 function taskCard(task) {

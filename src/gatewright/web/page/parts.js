@@ -6,7 +6,7 @@ const TONES = {
   bad: ["✕", "fail failed reject rejected stuck"],
   warn: ["!", "error interrupted blocked waived request_changes degraded untested unproven gaps escalate"],
   busy: ["●", "running working"],
-  held: ["II", "paused pausing"],
+  held: ["II", "paused pausing limited"],
   hand: ["?", "manual"],
   skip: ["–", "skip skipped unfinished discarded abandoned"],
   idle: ["○", ""],

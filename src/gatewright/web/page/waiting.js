@@ -47,7 +47,10 @@ function listedTasks({ first, count }, show) {
 
 function runningNote(sprint) {
   if (sprint.standing === "pausing") return note(PAUSING);
-  const doing = `${PHASES[sprint.phase - FIRST_PHASE]} is under way.`;
+  const limits = Object.entries(sprint.limits).map(
+    ([agent, until]) => `The agent \`${agent}\` is at a usage limit until ${moment(until)}, and then goes on by itself.`,
+  );
+  const doing = prose(limits.join(" ") || `${PHASES[sprint.phase - FIRST_PHASE]} is under way.`);
   return note(doing, sprint.stuck_count > 0 && " You can retry a task now; pause the sprint for any other answer.");
 }
 
@@ -116,6 +119,6 @@ function workingCard(sprint) {
       .map(ofSprint),
     ...sprint.working.map(ofTask),
   ];
-  const lane = sprint.working[0]?.lane ?? "working";
-  return items.length > 0 && card(lane === "working" ? "At work now" : LANES[lane], h("ul.rows", items));
+  const halted = sprint.working.every((task) => task.lane !== "working") && sprint.working[0];
+  return items.length > 0 && card(halted ? LANES[halted.lane] : "At work now", h("ul.rows", items));
 }

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gatewright.domain.rules.lanes import Lane, lanes
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.board import STUCK, State
-from gatewright.domain.sprint.lanes import Lane, lanes
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
 from gatewright.domain.text import shortened

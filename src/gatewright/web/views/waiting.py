@@ -3,8 +3,8 @@
 from typing import Any
 
 from gatewright.domain.rules.answers import WHOLE_BRANCH, Answer, needs_the_person, ways_to_ship
+from gatewright.domain.rules.lanes import lanes, limits_waited_out
 from gatewright.domain.sprint import holdups
-from gatewright.domain.sprint.lanes import lanes
 from gatewright.web.sprint_index import SprintIndex
 from gatewright.web.views import tasks
 
@@ -19,6 +19,7 @@ def waiting(indexed: SprintIndex) -> dict[str, Any]:
         "needs_person": needs_the_person(sprint),
         "whole_branch": WHOLE_BRANCH,
         "ways_to_ship": ways_to_ship(sprint),
+        "limits": limits_waited_out(sprint),
         "digest": sprint.digest,
         "plan": [tasks.card(task, lane_of) | {"criteria": tasks.criteria(task)} for task in planned],
         "stuck": [tasks.with_answers(sprint, task, lane_of) for task in stuck[:_LISTED]],
