@@ -48,6 +48,20 @@ def _openspec(n: int) -> dict[str, str]:
     }
 
 
+def _bmad(n: int) -> dict[str, str]:
+    criteria, tasks = lines("{n}. **Given** a, **Then** b\n", n), lines("- [ ] Add it (AC: {n})\n  - [ ] Test it\n", n)
+    return {"story.md": f"# Story 1\n## Acceptance Criteria\n{criteria}## Tasks\n{tasks}"}
+
+
+def _superpowers(n: int) -> dict[str, str]:
+    task = "### Task {n}: Add it\n**Files:**\n- Create: `a.py`\n- [ ] **Step 1: Write**\n**Done when:** it works\n"
+    return {"plan.md": lines(task, n)}
+
+
+def _checklist(n: int) -> dict[str, str]:
+    return {"TODO.md": lines("## Part {n}\n- [ ] Run it\n  - Acceptance: it works\n", n)}
+
+
 def _taskmaster(n: int) -> dict[str, str]:
     tasks = [{"id": k, "title": "Add it", "dependencies": [k + 1][: n - k], "testStrategy": "a"} for k in range(n + 1)]
     return {"tasks.json": json.dumps({"tasks": tasks}, indent=2)}
@@ -59,7 +73,8 @@ def _ralph(n: int) -> dict[str, str]:
 
 
 # In each of them every task waits for another, so the chain is as deep as the spec is long.
-FORMATS = {each.__name__[1:]: each for each in (_yaml, _speckit, _kiro, _openspec, _taskmaster, _ralph)}
+_MAKERS = (_yaml, _speckit, _kiro, _openspec, _bmad, _superpowers, _checklist, _taskmaster, _ralph)
+FORMATS = {each.__name__[1:]: each for each in _MAKERS}
 _RUNS = (
     *" \t*_#`~-[(\\\"'1aé{.:/",
     "1.",

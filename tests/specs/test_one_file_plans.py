@@ -99,7 +99,7 @@ def test_a_task_and_its_subtasks_cite_criteria(cited, numbers):
 
 def test_a_storys_records_hold_neither_tasks_nor_criteria():
     more = "### Review Follow-ups (AI)\n- [ ] Mend it\n## Dev Notes\nUse cents.\n"
-    more += "## Tools\n### Quality Gate Tasks\n- [x] Scan it\n"
+    more += "## Tools\n### Acceptance Criteria\n- All are met\n### Quality Gate Tasks\n- [x] Scan it\n"
     more += "## QA Results\n### Acceptance Criteria\n1. A is met\n### Tasks checked\n- [ ] Look again\n"
     spec = read(story(tasks="- [x] Lend (AC: 1)\n", more=more))
     assert [item.title for item in spec.items][1:] == ["Mend it"] and len(spec.criteria) == 3
@@ -127,6 +127,12 @@ def test_a_story_without_checkboxes_keeps_its_criteria(tasks, titles):
     spec = read(story(tasks=tasks))
     assert [item.title for item in spec.items] == titles
     assert sum(len(each.criteria) for each in spec.requirements) + len(spec.shared_criteria) == 3
+
+
+def test_a_story_with_labels_in_the_place_of_headings():
+    text = "# Story 1\n**Acceptance Criteria:**\n1. A\n\n**Tasks:**\n- [x] Lend\n- Fine\n\n**Checks:**\n- [x] Lint\n"
+    spec = read(text)
+    assert ([item.title for item in spec.items], len(spec.criteria)) == (["Lend"], 1) and "line 7" in spec.notes[0]
 
 
 PLAN = """\
@@ -157,7 +163,7 @@ Expected: PASS
 
 **Step 1: Write**
 
-### Task 3: Smoke test in a terminal
+### Task 3: Smoke test in a terminal ✅
 
 - [ ] **Step 1: Look**
 

@@ -24,8 +24,8 @@ _BOX = r"(?:\[.?\]\s*+)?[^\w\s`\"'(\[]{0,4} ?[*_]{0,2}"
 _NUMBER = r"\d{1,4}(?:[.-]\d{1,4}){0,3}[a-z]?\b"
 _LEAD = re.compile(
     rf"{_START}(?:[*_]{{0,2}}(?P<number>\d{{1,4}}(?:\.\d{{1,4}})++\.?|\d{{1,4}}[a-z]?[.)、])[*:]{{0,3}}(?!\d)\s*+)?{_BOX}"
-    rf"(?:\[?(?:(?:AC|CA|criterion|scenario)[ #_-]{{0,2}}(?:[A-Z]{{1,8}}-)?(?P<mark>{_NUMBER})"
-    rf"|(?P<dotted>\d+(?:\.\d+)+)(?=:))[\]*_.:\uff1a)]{{0,4}}\s*+(?:[-\u2013—]\s++)?)?",
+    rf"(?:[\[`]?(?:(?:AC|CA|criterion|scenario)[ #_-]{{0,2}}(?:[A-Z]{{1,8}}-)?(?P<mark>{_NUMBER})"
+    rf"|(?P<dotted>\d+(?:\.\d+)+)(?=:))[\]`*_.:\uff1a)]{{0,4}}\s*+(?:[-\u2013—]\s++)?)?",
     re.I,
 )
 _GIVEN = re.compile(r"(?:given|scenario(?: outline)?(?=:)|étant donné|dado|假设|给定)(?![a-z])", re.I)
@@ -85,7 +85,10 @@ def blocks(lines: Sequence[Line], names: str) -> Iterator[Block]:
     """Each list that is called by one of `names`."""
     name = rf"(?:{names}){_ASIDE}"
     heading = re.compile(rf"[\W\d]*(?:\w+ ){{0,2}}?{name}(?: checklist| for .*| ?[-\u2013—:/] .*)?\W*$", re.I)
-    label = re.compile(rf"\s*+(?:[-*+] )?[*_]{{0,2}}{name}(?:[*_]{{0,2}} ?[:\uff1a][*_]{{0,2}}|\*\*\s*$)", re.I)
+    label = re.compile(
+        rf"\s*+(?:[-*+] )?(?:\*\*(?:\w+ [\d.]+ )?|[*_]{{0,2}}){name}(?:[*_]{{0,2}} ?[:\uff1a][*_]{{0,2}}|\*\*\s*$)",
+        re.I,
+    )
     at = 0
     while at < len(lines):
         line, at = lines[at], at + 1

@@ -1,11 +1,12 @@
 """BMAD: one story or quick spec in a file, with its acceptance criteria and the tasks that cite them."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby, takewhile
 
 from gatewright.specs.acceptance import ACCEPTANCE, Block, Criteria, blocks
 from gatewright.specs.boxes import Box
-from gatewright.specs.checklist import Checklist, in_file_order
+from gatewright.specs.checklist import Checklist, in_file_order, without_a_box
 from gatewright.specs.markdown import Heading, Line, by_heading, entries, prose
 from gatewright.specs.plan import Plan, Section, Step
 
@@ -19,6 +20,7 @@ _TASKS = re.compile(
 # What is written there repeats the criteria and the tasks, or reports on them.
 _RECORD = re.compile(r"\W*(?:dev (?:agent record|notes)|qa\b|(?:senior developer|code) review|change ?log)", re.I)
 _NUMBERED = re.compile(r"(?:(?:phase|step|part) )?\d+[.:\uff1a]? ", re.I)
+_LABEL = re.compile(r"\*\*[^*]{1,60}\*\*:?\s*$")
 _IS_DONE = re.compile(r"^\W*status\W+(?:done|completed?)\b", re.I | re.M)
 _CITATION = re.compile(r"\s*[(\[\uff08]ACs?\b[^()]{0,200}[)\]\uff09]", re.I)
 
@@ -54,6 +56,7 @@ def read(checklist: Checklist) -> Plan:
     for step in (section.steps[0] for section in sections):
         step.done |= not step.tick and bool(_IS_DONE.search(checklist.document.text[:2000]))
     notes = checklist.notes(tops, "outside its tasks, ")
+    notes += without_a_box(of_tasks) if any(top.tick for top in tops) else []
     notes += [] if criteria.found else ["No acceptance criteria were found."]
     context = prose(line for line in checklist.apart_from(tops) if line not in listed and not _is_report(line))
     return Plan(in_file_order(sections), criteria.found, [checklist.document.file], context, notes)
@@ -62,14 +65,26 @@ def read(checklist: Checklist) -> Plan:
 def _criteria_blocks(checklist: Checklist) -> list[Block]:
     found = list(blocks(checklist.lines, ACCEPTANCE))
     own = [each for each in found if not any(_RECORD.match(heading.title) for heading in each.label.under[1:])]
-    return [each for each in own if each.label.is_heading] or own or found[:1]
+    depths = [len(each.label.under) + (not each.label.is_heading) for each in own]
+    least = min(depths, default=0)
+    return [each for each, depth in zip(own, depths, strict=True) if depth == least] or found[:1]
 
 
 def _lines_of_tasks(checklist: Checklist) -> set[Line]:
     """Under the highest headings that speak of tasks. One deep in another chapter is that chapter's business."""
     levels = {line: _level_of_tasks(line.under) for line in checklist.lines}
     highest = min(filter(None, levels.values()), default=None)
-    return {line for line, level in levels.items() if level and level == highest}
+    return {line for line, level in levels.items() if level == highest} if highest else set(_labelled(checklist.lines))
+
+
+def _labelled(lines: list[Line]) -> Iterator[Line]:
+    """Some stories have a line in bold, such as `**Tasks:**`, in the place of each heading."""
+    is_of_tasks = False
+    for line in lines:
+        if line.is_heading or (_LABEL.match(line.text) and not re.search(r"\d", line.text)):
+            is_of_tasks = not line.is_heading and bool(_TASKS.search(line.text))
+        elif is_of_tasks:
+            yield line
 
 
 def _level_of_tasks(under: tuple[Heading, ...]) -> int | None:

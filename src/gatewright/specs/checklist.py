@@ -15,6 +15,7 @@ from gatewright.specs.source import Document, Source
 MAX_DEPTH = 20
 MAX_CITATIONS = 200_000
 _AMOUNT = re.compile(r"\W*\d+(?:\.\d+)?[A-Za-z]?\**(?: (?![-\u2013—])|$)")
+_ENTRY = re.compile(r"(?:[-*+]|\d+[.)]) +(?![✅✓✔]|~~|\W{0,3}\[.{0,3}\](?!\())\S")
 _IN_A_TABLE = re.compile(r"\|\s*(?:- )?\[ \]")
 
 
@@ -41,7 +42,7 @@ class Checklist:
         return self.is_numbered or self.document.name == "tasks.md"
 
     def take_headings_as_tasks(self) -> None:
-        """For a file whose tasks are headings such as `### Task 1: …`. One is done once all below it is."""
+        """For a file whose tasks are headings such as `### Task 1: …`. Checkboxes below one say if it is done."""
         self.boxes = self._scan(lambda line: task_heading(line) or checkbox(line))
         self._nest()
         for box in (box for box in self.boxes if not box.is_task_heading):
@@ -49,7 +50,7 @@ class Checklist:
         self._name()
         below: dict[Box, bool] = {}
         for box in reversed(self.boxes):
-            box.done |= box.is_task_heading and below.get(box, False)
+            box.done = below.get(box, box.done) if box.is_task_heading else box.done
             if box.parent:
                 below[box.parent] = below.get(box.parent, True) and box.done and below.get(box, True)
 
@@ -184,6 +185,13 @@ def in_file_order(sections: list[Section]) -> list[Section]:
             else:
                 step.needs, before, side_by_side = tuple(side_by_side) or before, (step.id,), []
     return sections
+
+
+def without_a_box(lines: Iterable[Line]) -> list[str]:
+    """A note on the outermost list entries among these lines, which their writer may have meant as tasks."""
+    entries = [line.number for line in lines if not line.is_code and _ENTRY.match(line.text)]
+    what = counted(len(entries), "list entry", "list entries")
+    return [f"Read as context, not as tasks: {what} with no checkbox, from line {min(entries)} on."] if entries else []
 
 
 def _heading(box: Box, level: int, is_unit: re.Pattern[str] | None) -> Heading | None:

@@ -2,16 +2,15 @@
 
 import re
 
-from gatewright.domain.text import counted, one_line
+from gatewright.domain.text import one_line
 from gatewright.specs.acceptance import ANY_CRITERIA, Block, Criteria, blocks
 from gatewright.specs.boxes import Box
-from gatewright.specs.checklist import Checklist, in_file_order
+from gatewright.specs.checklist import Checklist, in_file_order, without_a_box
 from gatewright.specs.markdown import Heading, Line, plain, prose
 from gatewright.specs.plan import Plan, Section, walk
 
 _AFTERTHOUGHT = re.compile(r"verif|validat|\btest|checklist|\bQA\b|questions|review|prerequisite|验证|测试", re.I)
 _NOT_WANTED = re.compile(r"\W*(?:out of scope|non-?goals|won'?t (?:do|fix)|not (?:doing|planned)|cancell?ed)", re.I)
-_ENTRY = re.compile(r"(?:[-*+]|\d+[.)]) +(?![✅✓✔]|~~|\[.?\])\S")
 
 
 def recognises(checklist: Checklist) -> bool:
@@ -47,7 +46,8 @@ def read(checklist: Checklist) -> Plan:
         beside.get(line.under, elsewhere).append(line)
     told = {under: prose(lines) for under, lines in beside.items()}
     sections = [Section(top.id, plain(top.title), [top], told[top.under], set_aside=_is_set_aside(top)) for top in tops]
-    notes = [*checklist.notes(tops, ""), *_notes(sections, rest)]
+    notes = [*checklist.notes(tops, ""), *_set_aside(sections)]
+    notes += without_a_box(line for line in checklist.lines if line not in listed)
     files = checklist.files() if checklist.document.name == "tasks.md" else [checklist.document.file]
     return Plan(in_file_order(sections), criteria.found, files, prose(elsewhere), notes, has_whole_tasks=True)
 
@@ -66,11 +66,6 @@ def _is_set_aside(top: Box) -> bool:
     return is_unwanted and not all(step.done for step in walk([top]))
 
 
-def _notes(sections: list[Section], rest: list[Line]) -> list[str]:
+def _set_aside(sections: list[Section]) -> list[str]:
     aside = ", ".join(section.id for section in sections if section.set_aside)
-    entries = [line.number for line in rest if not line.is_code and _ENTRY.match(line.text)]
-    notes = [f"Struck out or marked as not wanted, and so not built: {one_line(aside, 400)}."] if aside else []
-    if entries:
-        what = counted(len(entries), "list entry", "list entries")
-        notes.append(f"Read as context, not as tasks: {what} with no checkbox, from line {entries[0]} on.")
-    return notes
+    return [f"Struck out or marked as not wanted, and so not built: {one_line(aside, 400)}."] if aside else []
