@@ -158,5 +158,5 @@ def test_commitlint_passes_every_kind_of_commit(tmp_path, name):
     ],
 )
 def test_the_remote_gives_the_branchs_name(tmp_path, branches, merges, feature, fix):
-    convention = learned(project(tmp_path, merges, branches=branches), ticket="#77").convention
+    convention = learned(project(tmp_path, merges, branches=branches), issue=77).convention
     assert [convention.branch_name(purpose, f"{TITLE} ../;") for purpose in ("feature", "bugfix")] == [feature, fix]

@@ -95,7 +95,7 @@ def _resumption(session: Session, spec: Path | None, answer: str | None, chosen:
         yield e.PlanConfirmed(sprint.digest)
     yield from take_edits(session.context, sprint)
     if spec:
-        read = read_open_spec(spec)
+        read = read_open_spec(session.context.repo, sprint.start.base.tree, spec)
         yield from person.change_spec(sprint, read, files_of(session.context.repo, read))
     if chosen.stop_at is None and not stop_is_spent(sprint):
         chosen = replace(chosen, stop_at=sprint.options.stop_at)

@@ -19,8 +19,9 @@ from gatewright.engine.workers import coordinating
 
 @click.command()
 @click.argument("request", nargs=-1)
-@click.option("--spec", type=click.Path(path_type=Path), help="Build this spec, in place of a request.")
+@click.option("--spec", type=click.Path(path_type=Path), help="Build this spec or plan, in place of a request.")
 @click.option("--issue", metavar="NUMBER", help="Resolve this GitHub or GitLab issue. Its address will do too.")
+@click.option("--ticket", metavar="ID", default="", help="The ticket that the commits and the pushed branch name.")
 @click.option("--base", metavar="REF", help="Start from here. The default is HEAD.")
 @click.option("--type", "task_type", type=click.Choice(get_args(TaskType)), help="Triage the request yourself.")
 @click.option("--tier", type=click.IntRange(0, 3), help="0 the light path, 1 usual, 2 across modules, 3 only answer.")
@@ -34,6 +35,7 @@ def run(
     request: tuple[str, ...],
     spec: Path | None,
     issue: str | None,
+    ticket: str,
     base: str | None,
     task_type: TaskType | None,
     tier: int | None,
@@ -52,6 +54,8 @@ def run(
         request=" ".join(request),
         spec=spec,
         issue=issue,
+        ticket=ticket,
+        is_confirmed=yes,
         base=base,
         type=task_type,
         tier=tier,

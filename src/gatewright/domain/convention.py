@@ -88,7 +88,7 @@ class Convention(Struct, frozen=True, kw_only=True, omit_defaults=True):
         words = _cut(" ".join(re.findall(r"[a-z\d]+", self._bare(title).lower())), _BRANCH_WORDS)
         fields = {
             "type": _type(purpose, self.branch_types),
-            "ticket": self.ticket.lstrip("#"),
+            "ticket": re.sub(r"[^A-Za-z\d]+", "-", self.ticket).strip("-"),
             "dashed": words.replace(" ", "-"),
             "underscored": words.replace(" ", "_"),
         }

@@ -63,6 +63,7 @@ class Spec(Struct, frozen=True, omit_defaults=True):
     criteria: tuple[Criterion, ...] = ()  # every one, whoever owns it
     files: tuple[str, ...] = ()  # the one that holds the tasks comes first
     notes: tuple[str, ...] = ()  # what was left out in reading it
+    documents: tuple[tuple[str, str], ...] = ()  # the name and text of those that no worktree holds
     checklist_digest: str = ""  # a checklist's requirements change with its ticks, and this does not
 
     @property

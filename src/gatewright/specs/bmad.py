@@ -22,7 +22,7 @@ _RECORD = re.compile(r"\W*(?:dev (?:agent record|notes)|qa\b|(?:senior developer
 _NUMBERED = re.compile(r"(?:(?:phase|step|part) )?\d+[.:\uff1a]? ", re.I)
 _LABEL = re.compile(r"\*\*[^*]{1,60}\*\*:?\s*$")
 _IS_DONE = re.compile(r"^\W*status\W+(?:done|completed?)\b", re.I | re.M)
-_CITATION = re.compile(r"\s*[(\[\uff08]ACs?\b[^()]{0,200}[)\]\uff09]", re.I)
+_CITATION = re.compile(r" ?[(\[\uff08]ACs?\b[^()]{0,200}[)\]\uff09]", re.I)
 
 
 def recognises(checklist: Checklist) -> bool:

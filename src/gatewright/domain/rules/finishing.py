@@ -6,6 +6,8 @@ from gatewright.domain.rules import Moves, following
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import branch_change
+from gatewright.domain.sprint.learnings import AGENTS_FILE
+from gatewright.domain.sprint.naming import own_message
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import DETACHED, Sprint
 from gatewright.domain.sprint.steps import CheckLanding, CleanUp, CommitLearnings, Ship
@@ -25,7 +27,8 @@ def feedback(sprint: Sprint) -> Moves:
     permanent = tuple(each for each in sprint.learnings() if each.permanent)
     if permanent and sprint.acceptance.ship != "discard":
         waivers = branch_change(sprint, sprint.base, sprint.head.tree).waivers
-        yield CommitLearnings(head=sprint.head, learnings=permanent, waivers=waivers)
+        message = own_message(sprint, f"Keep the sprint's learnings in {AGENTS_FILE}", "docs")
+        yield CommitLearnings(head=sprint.head, learnings=permanent, waivers=waivers, message=message)
     else:
         yield e.LearningsCommitted(sprint.head)
 

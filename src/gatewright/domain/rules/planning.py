@@ -52,7 +52,8 @@ def plan(sprint: Sprint) -> Moves:
     if not (result := sprint.result_of(sprint.design_topic)):
         return
     said = f"The design review says {result.headline}.\n{result.objections}"
-    if result.verdict == "APPROVED" and (sprint.options.confirm or issues.to_be_granted(sprint)):
+    is_wanted = sprint.options.confirm or (sprint.start.must_confirm and sprint.by_planner)
+    if result.verdict == "APPROVED" and (is_wanted or issues.to_be_granted(sprint)):
         yield e.Paused(Pause.CONFIRM, estimate(sprint))
     elif result.verdict == "APPROVED":
         yield e.PlanConfirmed(sprint.digest)

@@ -42,6 +42,7 @@ class Briefing(Struct, frozen=True, kw_only=True):
     requirement: Requirement | None = None
     fix: FixContext | None = None
     spec_files: tuple[str, ...] = ()
+    documents: tuple[tuple[str, str], ...] = ()
     shared_criteria: tuple[Criterion, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
     more_dependencies: int = 0
@@ -105,6 +106,7 @@ def for_task(sprint: Sprint, task: Task, stage: Stage) -> Briefing:
         requirement=task.requirement,
         fix=fix_context(sprint, sprint.added[task.id]) if task.origin != "spec" else None,
         spec_files=sprint.spec_files,
+        documents=sprint.spec.documents if sprint.spec and not stage.is_blind else (),
         shared_criteria=sprint.spec.shared_criteria if sprint.spec else (),
         dependencies=tuple(map(_dependency, needed[-_DEPENDENCIES_SHOWN:])),
         more_dependencies=max(0, len(needed) - _DEPENDENCIES_SHOWN),

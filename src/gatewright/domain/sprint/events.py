@@ -85,6 +85,7 @@ class Started(Event, frozen=True, kw_only=True):
     learnings: tuple[Learning, ...] = ()  # of earlier sprints
     base_requirements: tuple[Requirement, ...] = ()
     convention: Convention = Convention()
+    must_confirm: bool = False  # what the planner makes of a plan in prose, even with nobody at a terminal
     issue: Issue | None = None
 
 

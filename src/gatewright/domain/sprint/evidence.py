@@ -1,17 +1,14 @@
-"""What the gates are asked about a task or a whole sprint, and what its commit says."""
+"""What the gates are asked about a task or a whole sprint."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from gatewright.domain.report import Change
-from gatewright.domain.spec import Criterion, Requirement
+from gatewright.domain.spec import Requirement
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.state import Landing, Place, Sprint
 from gatewright.domain.sprint.task import Task
-from gatewright.domain.text import one_line
-
-TASK_TRAILER = "Gatewright-Task"
 
 
 def task_change(sprint: Sprint, task: Task) -> Change:
@@ -77,18 +74,3 @@ def whole_change(sprint: Sprint) -> tuple[Requirement, ...]:
     is_partial = bool(done_elsewhere) or any(task.state is State.SKIPPED for task in planned)
     criteria = tuple(replace(each, manual=each.manual or is_partial) for each in sprint.spec.shared_criteria)
     return (Requirement("SPEC", "The change as a whole", criteria),)
-
-
-def listed(criterion: Criterion) -> str:
-    """Its line in the message of the commit that proves it."""
-    return f"- {criterion.id}: {one_line(criterion.text, 300)}"
-
-
-def commit_message(sprint: Sprint, task: Task) -> str:
-    criteria = "\n".join(map(listed, task.requirement.criteria))
-    allowed = "\n".join(
-        f"Allowed by {waiver.by}: {one_line(waiver.shown, 200)} ({one_line(waiver.reason, 200)})"
-        for waiver in (*task.test_changes, *task.waivers)
-    )
-    trailers = f"Gatewright-Sprint: {sprint.id}\n{TASK_TRAILER}: {task.id}"
-    return "\n\n".join(filter(None, [f"{task.id}: {task.requirement.title}", criteria, allowed, trailers])) + "\n"

@@ -143,6 +143,7 @@ class KeepWork(Step, frozen=True, kw_only=True):
 class CommitLearnings(Step, frozen=True, kw_only=True):
     head: Tip
     learnings: tuple[Learning, ...]
+    message: str
     waivers: tuple[Waiver, ...] = ()  # what stands on the branch already
 
 

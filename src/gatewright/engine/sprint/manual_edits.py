@@ -7,6 +7,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import Events, person
 from gatewright.domain.rules.answers import Answer, check
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint.naming import own_message
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
@@ -73,7 +74,7 @@ def take_edits(context: StepContext, sprint: Sprint) -> Events:
     if not commits.is_ancestor(repo, edit.base, commit):  # amended or reset: only the files count
         commit = edit.base
     if edit.tree != repo.tree_of(commit):
-        commit = commits.commit(repo, edit.tree, [commit], f"Edit by hand\n\nGatewright-Sprint: {sprint.id}\n")
+        commit = commits.commit(repo, edit.tree, [commit], own_message(sprint, "Edit by hand"))
     target = branches.find(repo, sprint.start.target) if sprint.start.target else None
     shared = repo.git("merge-base", commit, target.commit) if target else edit.base
     merges = None if commits.is_ancestor(repo, shared, edit.base) else shared

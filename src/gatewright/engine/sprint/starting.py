@@ -26,14 +26,16 @@ from gatewright.engine.loop import settle
 from gatewright.engine.setup.configuration import for_the_log, load_settings, read_settings
 from gatewright.engine.shipping.forges import forge_for
 from gatewright.engine.shipping.issues import read_issue
+from gatewright.engine.sprint import given_plan
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.sprint.session import Session, locked
 from gatewright.repo import branches, commits, readiness, remotes
+from gatewright.repo.convention import learn
 from gatewright.repo.git import Repo
 from gatewright.repo.masking import redacted
 from gatewright.repo.redaction import secrets_around
 from gatewright.repo.sandbox import bubblewrap
-from gatewright.specs.reader import read_spec, read_spec_in
+from gatewright.specs.reader import OnlyProse, read_spec, read_spec_in
 from gatewright.specs.source import SIZE_LIMIT
 from gatewright.store.lock import Lock
 from gatewright.store.log import Log
@@ -50,8 +52,14 @@ class Order(Struct, frozen=True, kw_only=True):
     base: str | None = None
     type: TaskType | None = None
     tier: int | None = None
+    ticket: str = ""
+    is_confirmed: bool = False  # beforehand, whatever the planner makes of it
     by_agent: bool = False  # a host's model passed it on, and may have chosen the tier itself
     options: e.Options = field(default_factory=e.Options)
+
+    @property
+    def is_triaged(self) -> bool:
+        return self.type is not None or self.tier is not None
 
     @property
     def is_light(self) -> bool:
@@ -67,10 +75,12 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         for question in (bubblewrap.obstacle, partial(commits.signs, repo), partial(commits.identity, repo)):
             meanwhile.submit(question)
         base, target = _base(repo, order.base)
-        issue, of_the_issue = _issue(repo, order)
+        issue, notes = _issue(repo, order)
         if issue and not order.request.strip():
             order = replace(order, request=issue.title)
-        spec = _spec(order, issue)
+        order, spec, prose = _what_to_build(repo, base, order, issue)
+        about = [order.request, str(order.spec or ""), target or "", prose.title if prose else ""]
+        convention = meanwhile.submit(learn, repo, base.commit, order.ticket, about, issue.number if issue else None)
     Budget.parse(order.options.budget)
     third = bool(spec and needs_third_expert(spec.requirements))
     settings = load_settings(repo, with_third_expert=third, on_workers=bool(order.options.temporal))
@@ -85,6 +95,11 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         lacking.append("Your uncommitted changes stay as they are, and are not part of the sprint.")
     readiness.check_commits(repo, base.tree)
     spec_files = files_of(repo, spec) if spec else ()
+    notes += [*(prose.notes if prose else ()), *(_notes(repo, base, spec, spec_files) if spec else ())]
+    if example := convention.result().lacks_ticket:
+        notes.append(
+            f"The project's commits name a ticket, such as {example}. These will not: `run --ticket` gives one."
+        )
     known = in_block(commits.follow_link(repo, base.tree, AGENTS_FILE)[1].decode(errors="replace"))
     with locked(repo) as (lock, log):
         _make_way(repo, lock, log)
@@ -101,13 +116,16 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
             learnings=tuple(newest_within(known, BLOCK_LIMIT)),
             base_requirements=_as_committed(repo, base, spec_files),
             issue=issue,
+            convention=convention.result().convention,
+            must_confirm=prose is not None and not order.is_confirmed,
         )
-        log.append(started.id, [started, *(_spec_set(order, spec, spec_files) if spec else ())], time.time())
+        opening = _spec_set(order, spec, spec_files) if spec else []
+        if prose and not order.is_triaged:
+            opening.append(e.Briefed(prose.text))
+        log.append(started.id, [started, *opening], time.time())
         session = Session.of(repo, lock, log, started.id)
         session.context.settings = settings
-        session.journal.record(
-            map(e.Noted, [*lacking, *of_the_issue, *(_notes(repo, base, spec, spec_files) if spec else ())])
-        )
+        session.journal.record(map(e.Noted, [*lacking, *notes]))
         yield session
 
 
@@ -117,10 +135,10 @@ def _spec_set(order: Order, spec: Spec, files: tuple[str, ...]) -> list[e.Event]
     return [e.SpecSet(spec, files=files)]
 
 
-def read_open_spec(path: Path) -> Spec:
+def read_open_spec(repo: Repo, tree: str, path: Path) -> Spec:
     if not (spec := read_spec(path)).requirements:
         raise UsageError("nothing is left to do: every item is ticked.", "untick what must be built.", file=str(path))
-    return spec
+    return given_plan.with_documents(repo, tree, spec, _redactor(repo))
 
 
 def files_of(repo: Repo, spec: Spec) -> tuple[str, ...]:
@@ -144,24 +162,44 @@ def _base(repo: Repo, ref: str | None) -> tuple[e.Tip, str | None]:
 def _issue(repo: Repo, order: Order) -> tuple[Issue | None, list[str]]:
     if order.issue is None:
         return None, []
+    return read_issue(repo, read_settings(repo).land, order.issue, _redactor(repo))
+
+
+def _redactor(repo: Repo) -> given_plan.Redact:
     settings = read_settings(repo)
     secrets = secret_values(settings.agents.values()) | secrets_around(repo.project, settings.environment.copy)
-    return read_issue(repo, settings.land, order.issue, partial(redacted, secrets=secrets))
+    return partial(redacted, secrets=secrets)
 
 
-def _spec(order: Order, issue: Issue | None) -> Spec | None:
-    is_triaged = order.type is not None or order.tier is not None
-    if order.spec and is_triaged and (order.type or not order.is_light):
+def _what_to_build(
+    repo: Repo, base: e.Tip, order: Order, issue: Issue | None
+) -> tuple[Order, Spec | None, given_plan.Prose | None]:
+    """A text with no tasks is the planner's brief, or else the request that the person has triaged."""
+    if not order.spec:
+        return order, _as_one_task(order, issue), None
+    try:
+        spec = read_open_spec(repo, base.tree, order.spec)
+    except OnlyProse as found:
+        prose = given_plan.as_prose(repo, base.tree, found.document, _redactor(repo))
+        order = replace(order, request=order.request.strip() or prose.title)
+        if order.is_triaged:
+            order = replace(order, request=f"{order.request}\n\n{prose.text}")
+        else:
+            prose.notes.append(f"{found.document.file} holds no list of tasks, so the planner makes one of it.")
+        return order, _as_one_task(order, issue), prose
+    if order.is_triaged and (order.type or not order.is_light):
         raise UsageError("--type and --tier triage a request, not a spec.", "set `type` and `tier` in the spec.")
-    if order.spec:
-        return read_open_spec(order.spec)
+    return order, spec, None
+
+
+def _as_one_task(order: Order, issue: Issue | None) -> Spec | None:
     if not order.request.strip():
         raise UsageError(
             "there is nothing to build.", 'say what you want, as in `gatewright run "add ..."`, or give --spec PATH.'
         )
     if len(order.request) > REQUEST_LIMIT:
         raise UsageError(f"the request is longer than {REQUEST_LIMIT:,} characters.", "write a spec, and give --spec.")
-    if not is_triaged or order.tier == INSPECTION:
+    if not order.is_triaged or order.tier == INSPECTION:
         return None
     request = order.request.encode(errors="replace").decode().strip()
     by_hand = Criterion("AC-001-01", request, manual=True)

@@ -20,8 +20,7 @@ def commit_learnings(context: StepContext, step: CommitLearnings) -> Events:
         tree = commits.with_file(repo, tip.tree, path, new)
         report = context.judge(Change(base=tip.commit, candidate=tree, waivers=step.waivers))
         if report.verdict is Status.PASS:
-            message = f"Keep the sprint's learnings in {AGENTS_FILE}\n\nGatewright-Sprint: {context.places.sprint}\n"
-            tip = e.Tip(commits.commit(repo, tree, [tip.commit], message), tree)
+            tip = e.Tip(commits.commit(repo, tree, [tip.commit], step.message), tree)
             context.hold(tip.commit)
         else:
             yield e.Noted(f"The learnings were not committed, as the gates refused them.\n{findings_for_agent(report)}")
