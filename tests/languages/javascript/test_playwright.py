@@ -101,3 +101,23 @@ def test_how_it_is_started(tmp_path, scripts, settings, arguments):
     launches = Layout(Tree(repo, repo.tree_of("HEAD"))).launches
 
     assert [(each.runner, each.arguments) for each in launches] == [("playwright", each) for each in arguments]
+
+
+def test_its_server_gets_the_tools_of_another_language(tmp_path):
+    need("chromium")
+    packages = tool("apps/node")
+    server = "webServer: { command: 'python -m shop', url: 'http://127.0.0.1:8000' }"
+    files = {
+        "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
+        "src/shop/__init__.py": "",
+        "src/shop/__main__.py": "import http.server as h\nh.test(h.SimpleHTTPRequestHandler, bind='127.0.0.1')\n",
+        "package.json": '{"type": "module", "devDependencies": {"@playwright/test": "*"}}',
+        "playwright.config.js": f"export default {{ use: {{ baseURL: 'http://127.0.0.1:8000' }}, {server} }};",
+        "index.html": page("<h1>Cart</h1>"),
+    }
+    make_repo(tmp_path, {path: text for path, text in SHOP.items() if not path.startswith("src/")} | files)
+    (tmp_path / "node_modules").symlink_to(packages / "node_modules")
+
+    report = judged(tmp_path, {}, policy("tests", network=False))
+
+    assert (report.verdict, report.tests_passed) == ("PASS", 1), report

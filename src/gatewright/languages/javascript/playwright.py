@@ -99,6 +99,8 @@ def run(session: Session) -> list[TestCase]:
         *(["--max-failures=1", "--retries=0"] if session.selection.stop_at_failure else ["--max-failures=0"]),
     ]
     outcome = _run_on_its_ports(session, command)
+    if not (outcome.ok or session.report.exists()):  # its settings do not load; the other runners' results still count
+        return [outside_tests("playwright", outcome)]
     report = session.read_report(outcome, _Report)
     tests: list[TestCase] = []
     for file in report.suites:
@@ -106,7 +108,7 @@ def run(session: Session) -> list[TestCase]:
         tests += _cases(session, path, file, ())
     if tests and session.selection.stop_at_failure and not outcome.ok:
         return agreeing_with_exit(tests, "playwright", outcome)
-    return agreeing_with_exit([*tests, *_errors(session, report.errors)], "playwright", outcome)
+    return agreeing_with_exit([*tests, *_errors(session, report.errors, outcome)], "playwright", outcome)
 
 
 def _run_on_its_ports(session: Session, command: Sequence[str]) -> Outcome:
@@ -158,11 +160,11 @@ def _cases(session: Session, path: str, group: _Group, titles: tuple[str, ...]) 
         yield from _cases(session, path, inner, (*titles, *filter(None, [inner.title])))
 
 
-def _errors(session: Session, errors: list[_Error]) -> Iterator[TestCase]:
+def _errors(session: Session, errors: list[_Error], outcome: Outcome) -> Iterator[TestCase]:
     """A file that does not load, or a server that does not start."""
     for error in errors:
         path = error.location and session.checkout.relative(error.location.file)
         if path and session.layout.role(path) is Role.TEST:
             yield session.case(path, (), Result.FAILED, error.message)
         else:
-            yield outside_tests("playwright", Outcome(1, "", error.message))
+            yield outside_tests("playwright", Outcome(1, error.message, outcome.stderr))

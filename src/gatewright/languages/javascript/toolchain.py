@@ -84,6 +84,11 @@ class JavaScript:
         layout = self.layout(checkout.tree)
         if problem := _unsupported(layout):
             return TestRun(problem=problem)
+        chosen = {*selection.files, *(test.file for test in selection.tests)}
+        if layout.browser_tests and (selection.is_whole or chosen & layout.browser_tests):
+            from gatewright.languages.projects.running_app import bring_other_languages
+
+            bring_other_languages(self._project, checkout, ("javascript", "typescript"))
         script = ScriptRun(checkout, layout, selection, time.monotonic() + timeout)
         try:
             script.run()
