@@ -14,7 +14,7 @@ from gatewright.repo.git import Repo
 from gatewright.store.log import Log
 from gatewright.web import report
 from gatewright.web.archive import VIEWS, Archive
-from support.pages import dashboard
+from support.pages import PHONE, dashboard
 from support.repos import make_repo
 from support.simulation import Simulation
 
@@ -41,6 +41,8 @@ def test_a_large_board_and_past_sprints(repo, tab):
         tasks = [each for each in served.data("board")["tasks"] if each["id"] in drawn]
         edges = [(needed, each["id"]) for each in tasks for needed in each["depends_on"] if needed in drawn]
         assert edges and all(drawn[needed] < drawn[task] for needed, task in edges)
+        tab.check_access("light", PHONE)
+        page.set_viewport_size({"width": 1280, "height": 800})
         tab.press("Show all 58")
         assert page.locator(".task").count() == 60
         page.get_by_label("Filter the tasks").press_sequentially("req-33")

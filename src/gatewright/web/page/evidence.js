@@ -2,6 +2,7 @@
 
 const REQUIREMENTS_SHOWN = 50;
 const TESTS_SHOWN = 2;
+const WHOLE_TEST_LINES = 12;
 
 function behaviourPart({ behaviour, screenshots, pictures }) {
   const [shown, more] = firstOf("behaviour", behaviour, POINTS_SHOWN);
@@ -16,11 +17,17 @@ function behaviourPart({ behaviour, screenshots, pictures }) {
   );
 }
 
-/** The lines that the other side lacks stand out. */
-function versionOf(label, text, other, kind) {
-  const known = new Set(other.split("\n"));
-  const line = (said) => h("span", { class: !known.has(said) && kind }, said, "\n");
-  return text ? scroller("pre.version", label, text.split("\n").map(line)) : h("p.notice.bad", "It is gone.");
+/** Of a long test, only the lines that differ and their neighbours are shown. */
+function versionOf(label, lines, kind) {
+  if (!lines.length) return h("p.notice.bad", "It is gone.");
+  const differs = lines.map(([, isChanged]) => isChanged);
+  const isWhole = lines.length <= WHOLE_TEST_LINES || !differs.includes(true);
+  const isKept = (at) => isWhole || differs[at - 1] || differs[at] || differs[at + 1];
+  const line = ([said], at) =>
+    isKept(at)
+      ? h("span", { class: differs[at] && kind, style: { "--indent": `${said.search(/\S|$/) + 2}ch` } }, said, "\n")
+      : (at === 0 || isKept(at - 1)) && h("span.note", "⋯\n");
+  return scroller("pre.version", label, lines.map(line));
 }
 
 function oldTestsPart({ old_tests: tests }) {
@@ -28,7 +35,7 @@ function oldTestsPart({ old_tests: tests }) {
     h(
       "div.item",
       h("div.title", h("h3", pathOf(test)), note(prose(sentence(allowed)))),
-      beforeAndAfter(versionOf("Before", before, after, "removed"), versionOf("After", after, before, "added")),
+      beforeAndAfter(versionOf("Before", before, "removed"), versionOf("After", after, "added")),
     );
   const [shown, more] = firstOf("old tests", tests, POINTS_SHOWN);
   return part("Old tests that changed", tests.length, "", shown.map(item), more);

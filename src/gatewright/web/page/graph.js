@@ -123,7 +123,7 @@ function taskMap(tasks, focus) {
   const ordered = [...tasks].sort((a, b) => depths.get(a.id) - depths.get(b.id));
   return h(
     "div.map",
-    { onclick: pick, role: "img", "aria-label": `A map of all ${number(tasks.length)} tasks` },
+    { onclick: pick, tabindex: "0", role: "img", "aria-label": `A map of all ${number(tasks.length)} tasks` },
     ordered.map(cell),
   );
 }

@@ -37,18 +37,9 @@ function concernPoint(concern) {
   const answer = concern.fix
     ? note("It became ", taskLink(concern.fix), ".")
     : isOpen && answerButtons(["fix"], concern, null);
-  return point(badge(isOpen ? "error" : "", `Concern ${concern.id}`), [
-    h("p", prose(concern.text)),
-    h(
-      "div.spread",
-      h(
-        "div",
-        note("From ", concern.by),
-        concern.remarks.map((each) => note(prose(sentence(each)))),
-      ),
-      answer,
-    ),
-  ]);
+  const remarks = concern.remarks.map((each) => note(prose(sentence(each))));
+  const said = h("div", h("p", prose(concern.text)), note("From ", concern.by), remarks);
+  return point(badge(isOpen ? "error" : "", `Concern ${concern.id}`), h("div.spread", said, answer));
 }
 
 function decisionPoint({ kind, text, task }) {
@@ -119,13 +110,14 @@ function filesPart({ files, edits, learnings, diff }) {
 
 function summaryRows(account, { trust }) {
   const [standing, proved, rest] = criteriaStanding(trust.criteria);
-  const { verdict, gates, excuses, warnings } = account;
+  const { verdict, gates, old_tests: oldTests, excuses, warnings } = account;
   const unseen = excuses.filter((each) => each.kind === "not seen").length;
   return h(
     "ul.rows.evidence",
     evidenceItem("quality", verdict, `Gates: ${GATES_SAID[verdict] ?? "not yet run"}`, sentence(gates)),
     evidenceItem(null, standing, proved, rest),
     trust.reviews.slice(-1).map(reviewEvidence),
+    oldTests.length > 0 && evidenceItem(null, "error", `${counted(oldTests.length, "old test")} changed`),
     trust.exceptions > 0 && exceptionsEvidence(null, trust.exceptions),
     unseen > 0 && evidenceItem(null, "skip", `${counted(unseen, "thing")} that the gates did not see`),
     warnings.length > 0 && evidenceItem(null, "error", counted(warnings.length, "warning")),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from typing import Any
 
 from msgspec import to_builtins
@@ -11,8 +12,9 @@ from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import whole_change
 from gatewright.domain.sprint.state import Sprint
 from gatewright.engine.check.formats import wording
+from gatewright.engine.views import phrases
 from gatewright.engine.views.account.drawing_up import account_of
-from gatewright.engine.views.account.model import Proven
+from gatewright.engine.views.account.model import OldTest, Proven
 from gatewright.web.sprint_index import SprintIndex
 from gatewright.web.views import diffs, texts
 
@@ -27,11 +29,22 @@ def proof(indexed: SprintIndex) -> dict[str, Any]:
     del fields["criteria"]
     return fields | {
         "requirements": list(requirements(sprint, account.criteria)),
+        "old_tests": [to_builtins(each) | _line_by_line(each) for each in account.old_tests],
         "edits": edits,
         "unseen": next((each for each in edits if not each["task"]), None),  # by any gate; Accept takes them up
         "diff": whole,
-        "try": "gatewright try" if sprint.settings.policy.app else "gatewright try COMMAND",
+        "try": phrases.try_command(sprint),
         "keys": [*(each["diff"] for each in edits), whole, *pictures],
+    }
+
+
+def _line_by_line(test: OldTest) -> dict[str, list[tuple[str, bool]]]:
+    """Each line of the two sides, with whether it differs."""
+    before, after = test.before.splitlines(), test.after.splitlines()
+    edits = SequenceMatcher(None, before, after).get_opcodes()
+    return {
+        "before": [(line, kind != "equal") for kind, start, end, _, _ in edits for line in before[start:end]],
+        "after": [(line, kind != "equal") for kind, _, _, start, end in edits for line in after[start:end]],
     }
 
 
