@@ -91,7 +91,8 @@ def test_a_waiver_a_stuck_fix_and_a_discard_are_called_what_they_are(tmp_path, t
         tab.sees("The gates failed", "h1")
         tab.sees("custom:picky", ".gate.bad")
         tab.go_to("Proof")
-        tab.sees("FIX-1", ".bad")
+        tab.sees("FIX-1", ".part.bad")
+        tab.sees("Gates: failed", ".decision")
 
         project("task", "skip", "FIX-1")
         project("resume", expect=3)

@@ -108,13 +108,19 @@ function filesPart({ files, edits, learnings, diff }) {
   );
 }
 
-function summaryRows(account, { trust }) {
+const gatesRow = (verdict, detail) =>
+  evidenceItem("quality", verdict, `Gates: ${GATES_SAID[verdict] ?? "not yet run"}`, detail);
+
+function summaryRows(account, { trust, stuck_count: stuck }) {
   const [standing, proved, rest] = criteriaStanding(trust.criteria);
   const { verdict, gates, old_tests: oldTests, excuses, warnings } = account;
   const unseen = excuses.filter((each) => each.kind === "not seen").length;
   return h(
     "ul.rows.evidence",
-    evidenceItem("quality", verdict, `Gates: ${GATES_SAID[verdict] ?? "not yet run"}`, sentence(gates)),
+    stuck > 0 && evidenceItem("board", "stuck", `${counted(stuck, "task needs", "tasks need")} you`),
+    ["FAIL", "ERROR"].includes(trust.gates?.verdict)
+      ? gatesRow(trust.gates.verdict, `On ${trust.gates.scope}: ${trust.gates.summary}`)
+      : gatesRow(verdict, sentence(gates)),
     evidenceItem(null, standing, proved, rest),
     trust.reviews.slice(-1).map(reviewEvidence),
     oldTests.length > 0 && evidenceItem(null, "error", `${counted(oldTests.length, "old test")} changed`),
