@@ -102,7 +102,7 @@ def test_fixes_are_gated_and_bounded(hosted):
 def test_a_cancelled_run_and_a_comment_that_asks_nothing_change_nothing(hosted):
     project, forge = hosted("glab", script={"coder:FIX-1": [{"files": {}, "verdict": "BLOCKED"}]})
     forge.ci = lambda commit: "cancelled"
-    project.open_request(expect=3)
+    assert "Execution Status: IN_PROGRESS" in project.open_request(expect=3).stdout
     opened_at, forge.ci = forge.head(forge.request), lambda commit: "passed"
     forge.comment(forge.request, "writer", "Thanks!")
     project("resume")
@@ -144,6 +144,10 @@ def test_a_colleagues_commits_are_gated_and_kept_also_after_a_rebase(hosted):
     project("resume")
     assert project.states() == {"REQ-1": "completed", "PUSH-1": "skipped", "PUSH-2": "completed", "FIX-1": "completed"}
     assert project.git("rev-parse", f"{forge.head(forge.request)}^@") == rebased
+
+    project.push_as_colleague(branch, {}, "reset", "-q", "--hard", rebased)
+    project("resume")
+    assert forge.head(forge.request) == project.git("rev-parse", project.branch) == rebased
 
 
 @pytest.mark.parametrize("theirs", ["theirs.txt", "FIX-1.txt"])

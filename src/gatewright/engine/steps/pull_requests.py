@@ -60,7 +60,7 @@ def update_request(context: StepContext, sprint: Sprint, step: Ship, request: Pu
         yield news.standing(found)
         return
     tip, there = _tips(context, sprint, pushed)
-    if tip and not commits.is_ancestor(repo, tip, head):
+    if tip and _was_moved_by_others(context, request, tip, head):
         yield from _take_push(context, sprint, pushed, tip, there)
     elif caught_up := moved_base.catch_up(context, sprint, step, pushed.upstream, there):
         yield caught_up
@@ -69,6 +69,13 @@ def update_request(context: StepContext, sprint: Sprint, step: Ship, request: Pu
             claims.push(repo, pushed.remote, head, pushed.branch)
         _describe(context, forge, sprint, pushed.number, found.body)
         yield replace(pushed, commit=head)
+
+
+def _was_moved_by_others(context: StepContext, request: PullRequest, tip: str, head: str) -> bool:
+    """Also if they have only taken commits off it, which a plain push would put back."""
+    repo, pushed = context.repo, request.pushed.commit
+    was_wound_back = tip not in (pushed, request.taken) and commits.is_ancestor(repo, tip, pushed)
+    return was_wound_back or not commits.is_ancestor(repo, tip, head)
 
 
 def _describe(context: StepContext, forge: Forge, sprint: Sprint, number: int, present: str) -> None:
@@ -90,7 +97,7 @@ def look(context: StepContext, sprint: Sprint, step: Look) -> Events:
         yield seen
         return
     tip, there = _tips(context, sprint, pushed)
-    if tip and not commits.is_ancestor(repo, tip, pushed.commit):
+    if tip and tip != pushed.commit:
         yield from _take_push(context, sprint, pushed, tip, there)
         return
     is_red = following.is_newly_red(request, seen)

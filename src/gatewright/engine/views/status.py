@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gatewright.domain.sprint.board import STUCK, State
 from gatewright.domain.sprint.budget import duration, spend
+from gatewright.domain.sprint.forge import ci_state
 from gatewright.domain.sprint.holdups import waivable
 from gatewright.domain.sprint.open_concerns import open_concerns
 from gatewright.domain.sprint.phases import Phase
@@ -108,6 +109,8 @@ def execution_status(sprint: Sprint) -> str:
     is_refused = sprint.status == "failed" or (sprint.pause and sprint.pause.reason in ("refused", "error"))
     if is_refused or (sprint.status != "running" and any(task.state in STUCK for task in tasks)):
         return "BLOCKED"
+    if (request := sprint.open_request) and not (request.seen and ci_state(request.seen.checks) == "passed"):
+        return "IN_PROGRESS"
     is_built = sprint.tasks and all(task.state in (State.COMPLETED, State.SKIPPED) for task in tasks)
     return "PASS" if is_built or sprint.is_over else "IN_PROGRESS"
 
