@@ -57,6 +57,7 @@ from support.repos import make_repo, write
             {"test": 'pnpm run "/^test:.*/"', "test:types": "tsc --noEmit", "test:spec": "vitest run", "dev": "jest"},
             [Command("tsc --noEmit", kind="check"), Launch("vitest", "", ("run",))],
         ),
+        ({"test": "istanbul cover _mocha -- test.js"}, [Launch("mocha", "", ("--", "test.js"))]),
         ({"test": "echo node --test"}, []),
         ({"test": "npm test"}, []),
         ({"test": "node 'unclosed"}, []),

@@ -18,7 +18,21 @@ _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _NAMED: dict[str, Runner] = {"vitest": "vitest", "jest": "jest", "mocha": "mocha", "_mocha": "mocha", "ava": "ava"}
 _AROUND_JEST = {"react-scripts", "craco", "react-app-rewired"}
 _PROGRAMS = {"node", "tsx", "playwright", *_NAMED, *_AROUND_JEST}
-_WRAPPERS = {"env", "cross-env", "dotenv", "npx", "c8", "nyc", "npm", "pnpm", "yarn", "glob"}
+_WRAPPERS = {
+    "env",
+    "cross-env",
+    "dotenv",
+    "npx",
+    "pnpx",
+    "bunx",
+    "c8",
+    "nyc",
+    "istanbul",
+    "npm",
+    "pnpm",
+    "yarn",
+    "glob",
+}
 _SEQUENCERS = {"run-s", "run-p", "npm-run-all", "npm-run-all2"}
 _BUILDERS = {"tsc", "tsup", "tsdown", "esbuild", "rollup", "babel", "swc", "unbuild", "webpack"}
 _BUILD_SCRIPT = re.compile(r"(pre|post)?(build|compile|generate|codegen)\b")
