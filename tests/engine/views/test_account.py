@@ -51,9 +51,8 @@ def test_every_format_tells_the_same_in_the_same_order(tmp_path):
         assert sprint.tasks["REQ-1"].waivers[0].target not in text and "new error" not in text.partition("Gates")[0]
     assert "PASS, with 1 open concern and 1 waiver" in screen
     assert "<b>" not in report + request and "@everyone" not in request
-    assert (
-        max(map(len, next(each for each in terminal.lines(places, sprint, 50) if "Paying" in each).split("\n"))) <= 50
-    )
+    narrow = "\n".join(terminal.lines(places, sprint, 50))
+    assert "\n\nProof\n" in narrow and max(map(len, narrow.partition("Behaviour that")[0].split("\n"))) <= 50
 
     account = json.loads(project("report", "--format", "json").stdout)["account"]
     assert (account["verdict"], [each["id"] for each in account["concerns"]]) == ("WAIVED", ["C1"])

@@ -7,8 +7,8 @@ from itertools import chain
 from gatewright.domain.pictures import one_by_one
 from gatewright.domain.report import Difference
 from gatewright.domain.sprint.state import Sprint
-from gatewright.domain.text import first_few, one_line, printable
-from gatewright.engine.check.formats.wording import evidence_lines
+from gatewright.domain.text import counted, first_few, one_line, printable
+from gatewright.engine.check.formats.wording import shown_by
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.views import phrases, status
 from gatewright.engine.views.account import wording
@@ -56,14 +56,14 @@ def _unwrapped(places: Places, sprint: Sprint, account: Account) -> Iterator[str
             [_entry("yours", wording.whose(each)) for each in account.edits],
         ],
     }
-    yield f"\n{account.title}"
+    yield from ("", account.title)
     for heading, groups in sections.items():
-        yield from [f"\n{heading}"] if any(groups) else []
+        yield from ["", heading] if any(groups) else []
         for items in groups:
             yield from chain(*items[:_SHOWN])
             if rest := items[_SHOWN:]:
                 yield f"  and {len(rest):,} more; `gatewright report --format json` lists them all"
-    yield f"\nTo try it: {phrases.try_command(sprint)}"
+    yield from ("", f"To try it: {phrases.try_command(sprint)}")
     yield f"To edit it: {status.exports_folder(places, sprint)}"
     if tally := wording.tally(account):
         yield f"Above: {tally}."
@@ -103,7 +103,16 @@ def _old_test(each: OldTest) -> _Item:
 def _proof(each: Proven, *, with_evidence: bool) -> _Item:
     standing = one_line(", ".join(filter(None, [each.standing, each.checked])), _TEXT_LIMIT)
     head = f"  {one_line(each.proof.criterion)}  {standing}: {one_line(each.proof.text, 300)}"
-    return [head, *_code(evidence_lines(each.proof, 1) if with_evidence else ())]
+    if not (with_evidence and each.proof.evidence):
+        return [head, *_code(first_few(each.proof.tests, 1) if with_evidence else ())]
+    best, *others = each.proof.evidence
+    shown = [*shown_by(best), *([f"The report has {counted(len(others), 'more test')}."] if others else [])]
+    assertions = (f"  {line}" for line in first_few(best.assertions, 3))
+    return [
+        head,
+        *_code([best.test, *assertions]),
+        *([_MARGIN + one_line(" ".join(shown), _TEXT_LIMIT)] if shown else []),
+    ]
 
 
 def _files(account: Account) -> list[_Item]:
