@@ -97,6 +97,7 @@ def test_a_sign_off_is_the_authors_and_ends_the_trailers(tmp_path):
             "feature(cart): add CSV export",
         ),
         ({".github/workflows/ci.yml": "- name: Write the conventional commits changelog\n  run: make\n"}, TITLE),
+        ({".gitlab-ci.yml": "script: git branch | grep -E '(feature|bugfix)/' && echo ok: done\n"}, TITLE),
         ({".commitlintrc": "{[: not settings", "package.json": b"\xff"}, TITLE),
     ],
 )

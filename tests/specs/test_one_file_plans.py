@@ -21,7 +21,7 @@ def story(criteria="1. A\n2. B\n3. C\n", tasks="- [ ] Add it\n", more=""):
 
 def test_every_checkbox_of_a_checklist_is_a_task_whatever_it_begins_with():
     titles = ["404 page", "3D covers", "T5 summaries", "Verify email", "Lend a book", "Fine late readers", "Renew"]
-    spec = read("## Now\n" + "".join(f"- [ ] {title}\n" for title in titles))
+    spec = read("## Invite acceptance\n" + "".join(f"- [ ] {title}\n" for title in titles))
     assert [each.type for each in spec.requirements] == ["feature"] * len(titles)
     assert spec.format == "checklist" and [item.title for item in spec.items][:2] == titles[:2]
 
@@ -107,10 +107,11 @@ def test_a_storys_records_hold_neither_tasks_nor_criteria():
 
 
 def test_the_edits_of_a_quick_spec_land_together():
-    text = "# Loans\n## Tasks & Acceptance\n**Execution:**\n- [ ] `a.py` -- Add it\n- [ ] `b.py` -- Call it\n\n"
+    text = "---\ntitle: 'Loans'\n---\n## Tasks & Acceptance\n**Execution:**\n"
+    text += "- [ ] `a.py` -- Add it\n- [ ] `b.py` -- Call it\n\n"
     text += "**Acceptance Criteria:**\n- Given a, then b\n- Given c, then d\n"
     spec = read(text)
-    assert (len(spec.items), len(spec.requirements), len(spec.criteria)) == (2, 1, 2)
+    assert (len(spec.items), [each.title for each in spec.requirements], len(spec.criteria)) == (2, ["Loans"], 2)
     assert after_landing(text, spec.requirements[0].id) == text.replace("[ ]", "[x]")
 
 

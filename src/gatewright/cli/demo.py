@@ -18,7 +18,8 @@ from gatewright.domain.settings.policy import EnvironmentSettings
 from gatewright.domain.settings.schema import SETTINGS_FILE
 from gatewright.domain.sprint.phases import Phase
 from gatewright.engine.setup.first_settings import first_settings
-from gatewright.engine.sprint.starting import Order, start
+from gatewright.engine.sprint.order import Order
+from gatewright.engine.sprint.starting import start
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import git
 

@@ -17,8 +17,9 @@ from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.engine.sprint.history import read_sprint, with_pull_requests
 from gatewright.engine.sprint.manual_edits import take_edits
+from gatewright.engine.sprint.order import read_open_spec
 from gatewright.engine.sprint.session import Session, open_session
-from gatewright.engine.sprint.starting import files_of, read_open_spec
+from gatewright.engine.sprint.starting import files_of
 from gatewright.engine.workers import coordinating
 from gatewright.repo import process
 from gatewright.repo.git import Repo

@@ -11,8 +11,9 @@ from gatewright.cli.terminal import has_person, tell
 from gatewright.domain.spec import TaskType
 from gatewright.domain.sprint.events import Options
 from gatewright.domain.sprint.phases import Phase
+from gatewright.engine.sprint.order import Order
 from gatewright.engine.sprint.session import Session
-from gatewright.engine.sprint.starting import Order, start
+from gatewright.engine.sprint.starting import start
 from gatewright.engine.views import narration
 from gatewright.engine.workers import coordinating
 

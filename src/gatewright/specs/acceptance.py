@@ -84,7 +84,8 @@ class Criteria:
 def blocks(lines: Sequence[Line], names: str) -> Iterator[Block]:
     """Each list that is called by one of `names`."""
     name = rf"(?:{names}){_ASIDE}"
-    heading = re.compile(rf"[\W\d]*(?:\w+ ){{0,2}}?{name}(?: checklist| for .*| ?[-\u2013—:/] .*)?\W*$", re.I)
+    sort = r"(?:(?:\w+ ){1,2}(?=\w+ criteri))?"  # "Invite acceptance" is a feature
+    heading = re.compile(rf"[\W\d]*{sort}{name}(?: checklist| for .*| ?[-\u2013—:/] .*)?\W*$", re.I)
     label = re.compile(
         rf"\s*+(?:[-*+] )?(?:\*\*(?:\w+ [\d.]+ )?|[*_]{{0,2}}){name}(?:[*_]{{0,2}} ?[:\uff1a][*_]{{0,2}}|\*\*\s*$)",
         re.I,

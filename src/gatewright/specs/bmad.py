@@ -30,9 +30,8 @@ def recognises(checklist: Checklist) -> bool:
     is_titled = bool(headings and _TITLE.match(headings[0]))
     if checklist.document.name == "tasks.md" or not (is_titled or any(map(_OWN_HEADING.match, headings))):
         return False
-    return len(_criteria_blocks(checklist)) == 1 or bool(
-        _lines_of_tasks(checklist) & {box.own_lines[0] for box in checklist.boxes}
-    )
+    of_tasks = _lines_of_tasks(checklist)
+    return any(box.own_lines[0] in of_tasks for box in checklist.boxes) or len(_criteria_blocks(checklist)) == 1
 
 
 def read(checklist: Checklist) -> Plan:
@@ -52,7 +51,7 @@ def read(checklist: Checklist) -> Plan:
     citations = criteria.citations(checklist)
     for top in tops:
         citations.link(top, citations.within(top.under[-1].title) if top.under else ())
-    sections = _sections(tops) or _without_boxes(checklist, of_tasks, criteria)
+    sections = _sections(tops, checklist.title) or _without_boxes(checklist, of_tasks, criteria)
     for step in (section.steps[0] for section in sections):
         step.done |= not step.tick and bool(_IS_DONE.search(checklist.document.text[:2000]))
     notes = checklist.notes(tops, "outside its tasks, ")
@@ -109,7 +108,7 @@ def _without_boxes(checklist: Checklist, of_tasks: set[Line], criteria: Criteria
     return [Section(step.id, step.title, [step]) for step in steps or [whole]]
 
 
-def _sections(tops: list[Box]) -> list[Section]:
+def _sections(tops: list[Box], whole: str) -> list[Section]:
     """One for each task. Bare checkboxes in a row are the edits of one change, and cannot land apart."""
 
     def unit(top: Box) -> object:
@@ -119,8 +118,8 @@ def _sections(tops: list[Box]) -> list[Section]:
     sections = []
     for _, run in groupby(tops, unit):
         first, *others = run
-        heading = first.under[-1] if others and first.under else None
-        title = first.title if not heading else heading.title if heading.level > 2 else first.under[0].title
+        parts = [each.title for each in first.under if each.level > 2 and not _TASKS.fullmatch(each.title)]
+        title = (parts[-1] if parts else whole or first.title) if others else first.title
         title = re.sub(r"(?i)^task [\d.]+\W+", "", _CITATION.sub("", title)).replace("**", "")
         sections.append(Section("" if others else first.label, title, [first, *others]))
     return sections

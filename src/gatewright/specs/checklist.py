@@ -129,7 +129,9 @@ class Checklist:
 
     @cached_property
     def title(self) -> str:
-        return next((line.under[0].title for line in self.lines if line.under and line.under[0].level == 1), "")
+        stated = re.match(r"---\s+(?:.*\n){0,20}?title: *[\"']?(.*?)[\"']?\r?\n", self.document.text[:2000])
+        headed = (line.under[0].title for line in self.lines if line.under and line.under[0].level == 1)
+        return next(headed, stated[1] if stated else "")
 
     def _scan(self, as_box: Callable[[Line], Box | None]) -> list[Box]:
         boxes: list[Box] = []

@@ -9,7 +9,8 @@ import pytest
 from gatewright.domain.errors import UsageError
 from gatewright.engine.check.request import Request, check
 from gatewright.engine.setup.diagnosis import diagnose
-from gatewright.engine.sprint.starting import Order, start
+from gatewright.engine.sprint.order import Order
+from gatewright.engine.sprint.starting import start
 from gatewright.repo import readiness
 from gatewright.repo.git import Repo
 from support.repos import commit, git, make_repo, write

@@ -8,62 +8,30 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from msgspec import Struct, field
 from msgspec.structs import replace
 
-from gatewright.agents.keys import secret_values
 from gatewright.domain.delphi.panel import needs_third_expert
 from gatewright.domain.errors import UsageError
-from gatewright.domain.spec import Criterion, Requirement, Spec, TaskType
+from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import light_path
 from gatewright.domain.sprint.budget import Budget
-from gatewright.domain.sprint.forge import Issue
-from gatewright.domain.sprint.gateways import INSPECTION
 from gatewright.domain.sprint.learnings import AGENTS_FILE, BLOCK_LIMIT, in_block, newest_within
 from gatewright.domain.sprint.state import BRANCH_PREFIX, DETACHED
 from gatewright.engine.loop import settle
-from gatewright.engine.setup.configuration import for_the_log, load_settings, read_settings
+from gatewright.engine.setup.configuration import for_the_log, load_settings
 from gatewright.engine.shipping.forges import forge_for
-from gatewright.engine.shipping.issues import read_issue
-from gatewright.engine.sprint import given_plan
+from gatewright.engine.sprint.order import Order, issue_of, what_to_build
 from gatewright.engine.sprint.places import Places
 from gatewright.engine.sprint.session import Session, locked
 from gatewright.repo import branches, commits, readiness, remotes
 from gatewright.repo.convention import learn
 from gatewright.repo.git import Repo
-from gatewright.repo.masking import redacted
-from gatewright.repo.redaction import secrets_around
 from gatewright.repo.sandbox import bubblewrap
-from gatewright.specs.reader import OnlyProse, read_spec, read_spec_in
+from gatewright.specs.reader import read_spec_in
 from gatewright.specs.source import SIZE_LIMIT
 from gatewright.store.lock import Lock
 from gatewright.store.log import Log
-
-REQUEST_LIMIT = 100_000
-
-
-class Order(Struct, frozen=True, kw_only=True):
-    """What the person asked `run` for."""
-
-    request: str = ""
-    spec: Path | None = None
-    issue: str | None = None
-    base: str | None = None
-    type: TaskType | None = None
-    tier: int | None = None
-    ticket: str = ""
-    is_confirmed: bool = False  # beforehand, whatever the planner makes of it
-    by_agent: bool = False  # a host's model passed it on, and may have chosen the tier itself
-    options: e.Options = field(default_factory=e.Options)
-
-    @property
-    def is_triaged(self) -> bool:
-        return self.type is not None or self.tier is not None
-
-    @property
-    def is_light(self) -> bool:
-        return self.tier == 0 and not self.by_agent
 
 
 @contextmanager
@@ -75,10 +43,10 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         for question in (bubblewrap.obstacle, partial(commits.signs, repo), partial(commits.identity, repo)):
             meanwhile.submit(question)
         base, target = _base(repo, order.base)
-        issue, notes = _issue(repo, order)
+        issue, notes = issue_of(repo, order)
         if issue and not order.request.strip():
             order = replace(order, request=issue.title)
-        order, spec, prose = _what_to_build(repo, base, order, issue)
+        order, spec, prose = what_to_build(repo, base, order, issue)
         about = [order.request, str(order.spec or ""), target or "", prose.title if prose else ""]
         convention = meanwhile.submit(learn, repo, base.commit, order.ticket, about, issue.number if issue else None)
     Budget.parse(order.options.budget)
@@ -135,12 +103,6 @@ def _spec_set(order: Order, spec: Spec, files: tuple[str, ...]) -> list[e.Event]
     return [e.SpecSet(spec, files=files)]
 
 
-def read_open_spec(repo: Repo, tree: str, path: Path) -> Spec:
-    if not (spec := read_spec(path)).requirements:
-        raise UsageError("nothing is left to do: every item is ticked.", "untick what must be built.", file=str(path))
-    return given_plan.with_documents(repo, tree, spec, _redactor(repo))
-
-
 def files_of(repo: Repo, spec: Spec) -> tuple[str, ...]:
     """Those of the spec's files that are in the project."""
     paths = (Path(file).resolve() for file in spec.files)
@@ -157,55 +119,6 @@ def _base(repo: Repo, ref: str | None) -> tuple[e.Tip, str | None]:
     name = repo.git("rev-parse", *asked, check=False)
     name = name.split("/", 3)[-1] if name.startswith("refs/remotes/") else name.removeprefix("refs/heads/")
     return e.Tip(commit, repo.tree_of(commit)), name if name and branches.find(repo, name) else None
-
-
-def _issue(repo: Repo, order: Order) -> tuple[Issue | None, list[str]]:
-    if order.issue is None:
-        return None, []
-    return read_issue(repo, read_settings(repo).land, order.issue, _redactor(repo))
-
-
-def _redactor(repo: Repo) -> given_plan.Redact:
-    settings = read_settings(repo)
-    secrets = secret_values(settings.agents.values()) | secrets_around(repo.project, settings.environment.copy)
-    return partial(redacted, secrets=secrets)
-
-
-def _what_to_build(
-    repo: Repo, base: e.Tip, order: Order, issue: Issue | None
-) -> tuple[Order, Spec | None, given_plan.Prose | None]:
-    """A text with no tasks is the planner's brief, or else the request that the person has triaged."""
-    if not order.spec:
-        return order, _as_one_task(order, issue), None
-    try:
-        spec = read_open_spec(repo, base.tree, order.spec)
-    except OnlyProse as found:
-        prose = given_plan.as_prose(repo, base.tree, found.document, _redactor(repo))
-        order = replace(order, request=order.request.strip() or prose.title)
-        if order.is_triaged:
-            order = replace(order, request=f"{order.request}\n\n{prose.text}")
-        else:
-            prose.notes.append(f"{found.document.file} holds no list of tasks, so the planner makes one of it.")
-        return order, _as_one_task(order, issue), prose
-    if order.is_triaged and (order.type or not order.is_light):
-        raise UsageError("--type and --tier triage a request, not a spec.", "set `type` and `tier` in the spec.")
-    return order, spec, None
-
-
-def _as_one_task(order: Order, issue: Issue | None) -> Spec | None:
-    if not order.request.strip():
-        raise UsageError(
-            "there is nothing to build.", 'say what you want, as in `gatewright run "add ..."`, or give --spec PATH.'
-        )
-    if len(order.request) > REQUEST_LIMIT:
-        raise UsageError(f"the request is longer than {REQUEST_LIMIT:,} characters.", "write a spec, and give --spec.")
-    if not order.is_triaged or order.tier == INSPECTION:
-        return None
-    request = order.request.encode(errors="replace").decode().strip()
-    by_hand = Criterion("AC-001-01", request, manual=True)
-    tier = 1 if order.tier is None else order.tier
-    described = f"{request}\n\n{issue.material}" if issue else request
-    return Spec("request", (Requirement("REQ-001", described, (by_hand,), order.type or "feature", tier),))
 
 
 def _as_committed(repo: Repo, base: e.Tip, files: tuple[str, ...]) -> tuple[Requirement, ...]:

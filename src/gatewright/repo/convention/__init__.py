@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gatewright.domain.convention import Convention
-from gatewright.domain.text import one_line
+from gatewright.domain.text import one_line, printable
 from gatewright.repo import commits
 from gatewright.repo.convention import branch_names, checkers, history
 from gatewright.repo.git import Repo
@@ -24,7 +24,7 @@ def learn(repo: Repo, base: str, ticket: str = "", about: Sequence[str] = (), is
     convention = checkers.as_required(repo, base, history.convention_of(past.commits))
     if convention.signs_off:
         who = commits.identity(repo)
-        convention = replace(convention, author=f"{who['GIT_AUTHOR_NAME']} <{who['GIT_AUTHOR_EMAIL']}>")
+        convention = replace(convention, author=printable(f"{who['GIT_AUTHOR_NAME']} <{who['GIT_AUTHOR_EMAIL']}>"))
     names = branch_names.known(repo, past.merged_branches)
     form, types = branch_names.convention_of(names)
     # UTF-8 and REQ-001 look like tickets, so only a key that the project has used counts.

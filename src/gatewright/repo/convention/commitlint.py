@@ -87,7 +87,9 @@ def _applied(convention: Convention, name: str, rule: tuple[object, ...]) -> Con
 
 
 def _names(values: list[object]) -> list[str]:
-    return [each for each in values if isinstance(each, str) and each and not each.startswith("...")]
+    return [
+        each for each in values if isinstance(each, str) and each and each.isprintable() and not each.startswith("...")
+    ]
 
 
 def _case(usual: Case, is_wanted: bool, cases: str) -> Case:

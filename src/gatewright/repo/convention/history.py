@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from gatewright.domain.convention import KNOWN_TYPES, USUAL_TYPES, USUAL_WIDTH, Case, Convention, Form
 from gatewright.domain.sprint.naming import SPRINT_TRAILER
+from gatewright.domain.text import printable
 from gatewright.repo.git import Repo
 
 TICKET = r"(?:\b(?:[A-Z][A-Z\d]{1,9}|gh)-|(?<![\w&])#)\d{1,7}\b"
@@ -54,7 +55,7 @@ def read(repo: Repo, base: str) -> Past:
         if merged := _MERGED.match(header):
             past.merged_branches.append(merged[1] or merged[2])
         elif not (_NOT_BY_A_PERSON.search(author) or _BY_GIT.match(header) or SPRINT_TRAILER in trailers):
-            past.commits.append(_parsed(re.sub(r" \([#!]\d+\)$", "", header[:300]), bool(trailers.strip())))
+            past.commits.append(_parsed(re.sub(r" \([#!]\d+\)$", "", printable(header[:300])), bool(trailers.strip())))
     return past
 
 

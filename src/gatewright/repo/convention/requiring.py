@@ -19,6 +19,7 @@ def with_types(convention: Convention, allowed: Sequence[str]) -> Convention:
 
 
 def types_in_pattern(text: str) -> list[str]:
-    """Those of a regular expression such as `^(feat|fix|docs): `, in a hook or in settings."""
-    choices = (re.split(r"\\?\|", each) for each in re.findall(r"[(:]((?:\w{1,20}\\?\|){1,40}\w{1,20})\\?\)", text))
+    """Those of a regular expression such as `^(feat|fix|docs): `. One such as `(feat|fix)/` is for branches."""
+    found = re.findall(r"[(:]((?:\w{1,20}\\?\|){1,40}\w{1,20})\\?\)(?!\\?/)(?=.{0,80}:)", text)
+    choices = (re.split(r"\\?\|", each) for each in found)
     return next((words for words in choices if sum(word.lower() in KNOWN_TYPES for word in words) > 1), [])
