@@ -149,6 +149,17 @@ def test_an_old_dependency_that_cannot_be_installed_is_a_caveat(tmp_path, wheels
     assert "absent" in " ".join(result.caveats)
 
 
+def test_a_declared_plugin_that_does_not_load_is_left_out_as_the_person_has_done(tmp_path, wheels):
+    with zipfile.ZipFile(wheels / "tiny-2-py3-none-any.whl", "a") as wheel:
+        wheel.writestr("aged.py", "def pytest_collect_file(long_gone):\n    pass\n")
+        wheel.writestr("tiny-2.dist-info/entry_points.txt", "[pytest11]\naged = aged\n")
+    make_venv(repo := make_repo(tmp_path / "r", {**IGNORED, **WITH_PYTEST, "requirements.txt": "tiny\n"}))
+    packages = next(repo.glob(".venv/lib/*/site-packages"))
+    (packages / "real.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    result = gate(judged(repo, {"data.json": ""}))
+    assert result.status == "PASS" and "tiny" in " ".join(result.caveats)
+
+
 def test_pytest_comes_from_tox_where_the_environment_has_none(tmp_path, wheels):
     with zipfile.ZipFile(wheels / "pytest-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("real.pth", str(Path(pytest.__file__).parents[1]))

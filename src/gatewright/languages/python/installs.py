@@ -3,6 +3,8 @@
 It is a layer over the person's environment: it sees their packages, and holds only what differs.
 """
 
+import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -114,6 +116,21 @@ def _for_pip(checkout: Checkout, needs: Needs, fit: "Fit", lines: list[Line]) ->
     )
     yield f"--constraint={file}"
     yield from sorted({line.text for line in lines})
+
+
+def try_plugins(checkout: Checkout) -> None:
+    """An old plugin may install, and then stop a newer pytest from starting at all."""
+    from importlib.metadata import distributions
+
+    layer = checkout.folder / ".venv"
+    added = distributions(path=list(map(str, layer.glob("lib/*/site-packages"))))
+    if plugins := sorted(name for each in added for name in each.entry_points.select(group="pytest11").names):
+        (empty := checkout.scratch / "no-tests").mkdir(exist_ok=True)
+        options = ["-c", os.devnull, "--noconftest", "-pno:cacheprovider", *(f"-p{name}" for name in plugins)]
+        command = [str(layer / "bin/python"), "-I", "-m", "pytest", *options, str(empty)]
+        outcome = checkout.run(command, timeout=INSTALL_SECONDS, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+        if not outcome.ok and re.search("PluginValidationError|ImportError|ModuleNotFoundError", outcome.tail()):
+            raise CannotRun(f"A plugin of pytest does not load: {outcome.tail(600)}")
 
 
 def stale_plugins(layer: Interpreter, under: Interpreter) -> Iterator[str]:

@@ -190,6 +190,8 @@ class Surroundings:
                 project.progress("installing dependencies into an environment of Gatewright's own")
                 self.show_own(fresh)
                 installs.install(fresh, self.own, needs, fit, lines, is_the_projects=self._is_the_projects)
+                if lines != lacking.firm:
+                    installs.try_plugins(fresh)
 
             installed = sorted(map(str, self.own.records.values()))
             return digest(self.own, installed, lines, sorted(needs.requirements), sorted(needs.pins)), build
