@@ -260,3 +260,50 @@ def test_a_test_that_adds_the_entry_which_the_new_table_lacks(tmp_path, language
         "inn.ROOMS['suite'] = 90; assert.equal(fee('suite'), 91);",
     )
     assert standings(report_on(tmp_path, language, [row], code=language.old + code)) == ["unproven"]
+
+
+def test_a_test_of_the_new_code_that_is_not_about_its_criterion(tmp_path, language):
+    rows = [
+        (FEE, "assert fee(3) == 120\nassert fee(9) == 360", "assert.equal(fee(3), 120); assert.equal(fee(9), 360);"),
+        ("The fee is rounded.", "due = fee(2)\nassert round(due) == 80", "assert.equal(Math.round(fee(2)), 80);"),
+        ("Guests pay on arrival.", "assert [fee(n) for n in [3]] == [120]", "assert.deepEqual([fee(3)], [120]);"),
+        ("A stay never costs more than 900.", "assert fee(5) <= 900", "assert.ok(fee(5) <= 900);"),
+        ("From 53 nights the rate is lower.", "assert fee(6) == 240", "assert.equal(fee(6), 240);"),
+        ("A child is told 'free'.", "assert fee(7) == 280", "assert.equal(fee(7), 280);"),
+        (
+            "Too short a stay raises an OverflowError.",
+            "self.assertRaises(Exception, fee, 0)",
+            "assert.throws(() => fee(0));",
+        ),
+        (
+            "Each known guest has a room.",
+            "assert all(room > 0 for room in filter(None, [inn.guest('bo')]))",
+            "[inn.guest('bo')].filter(Boolean).forEach((room) => assert.ok(room > 0));",
+        ),
+        # The code has no 365, but only this test notices a fault in the look-up.
+        ("Ann has had her room for 365 days.", "assert inn.guest('ann') == 7", "assert.equal(inn.guest('ann'), 7);"),
+        ("Nine nights cost 360.", "assert fee(9) == 360", "assert.equal(fee(9), 360);"),
+    ]
+    report = report_on(tmp_path, language, rows)
+    assert standings(report) == ["experiment", *["unproven"] * 7, "experiment", "experiment"], report.proofs
+
+
+@pytest.mark.parametrize(("words", "standing"), [("A night costs 45.", "unproven"), ("RATE sets it.", "experiment")])
+def test_a_test_that_mends_the_new_code_through_the_environment(tmp_path, language, words, standing):
+    code = {
+        Python: "\n\ndef fee(nights):\n    import os\n    return nights * int(os.environ.get('RATE', '30'))\n",
+        JavaScript: "exports.fee = (nights) => nights * Number(process.env.RATE ?? '30');\n",
+    }[language]
+    row = (
+        words,
+        "with mock.patch.dict('os.environ', RATE='45'):\n    assert fee(2) == 90",
+        "process.env.RATE = '45'; assert.equal(fee(2), 90);",
+    )
+    assert standings(report_on(tmp_path, language, [row], code=language.old + code)) == [standing]
+
+
+@pytest.mark.parametrize(("value", "standing"), [(45, "unproven"), (5, "experiment")])
+def test_a_test_that_gives_its_own_object_the_criterions_figure(tmp_path, value, standing):
+    code = "\n\nclass Room:\n    rate = 30\n\n\ndef fee(room):\n    return room.rate * 2\n"
+    row = ("A night costs 45.", f"room = inn.Room()\nroom.rate = {value}\nassert fee(room) == {value * 2}", "")
+    assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]

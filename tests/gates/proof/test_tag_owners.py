@@ -176,3 +176,13 @@ def test_a_change_may_bring_the_tasks_of_a_spec_that_the_base_began(tmp_path):
     repo = make_repo(tmp_path, BASE | {"specs/twice/spec.md": files["specs/twice/spec.md"]})
     write(repo, files | second_test(speckit))
     assert check(Repo.find(repo), Request(spec=repo / "specs/twice")).alignment_pct == 100
+
+
+@pytest.mark.parametrize(("is_with_the_spec", "verdict"), [(True, "FAIL"), (False, "PASS")])
+def test_a_tag_that_came_with_the_spec_must_have_to_do_with_the_task_that_is_built(tmp_path, is_with_the_spec, verdict):
+    spec = yaml("triple", "Refunds are listed.', 'It is threefold.", False)
+    repo = make_repo(tmp_path, BASE | spec | (first_test(yaml) if is_with_the_spec else {}))
+    commit(repo, first_test(yaml) | {"notes.txt": ""})
+    tests = unittests(three="assert calc.triple(2) == 6  # @covers AC-001-02")
+    write(repo, {"calc.py": CALC + DOUBLE + "\n\ndef triple(n):\n    return n * 3\n", "tests/test_three.py": tests})
+    assert checked(repo, yaml, ("triple", "")).verdict == verdict

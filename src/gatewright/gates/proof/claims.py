@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,8 @@ from ast_grep_py import SgNode
 
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.gates.context import GateContext
+from gatewright.gates.proof import wording
+from gatewright.gates.proof.repeats import Substance
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag
 from gatewright.gates.shared.definitions import definition_of, source_of
@@ -23,6 +25,8 @@ from gatewright.languages.shared.test_ids import stem
 from gatewright.languages.syntax import Definition, Function, Source
 
 _OF_TRUTH = re.compile(r"(^|\.)(assert|assertTrue|ok|truthy)$")
+_OF_EACH = re.compile(r"(^|\.)(all|every)$")
+_ONLY_FAILS = re.compile(r"([\w.]*\b(fail|unreachable)\(|assert (False|0)\b)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,50 @@ class TaggedTest:
     @cached_property
     def assertions(self) -> list[SgNode]:
         return list(dict.fromkeys(node for each in self.functions for node in each.source.syntax.assertions(each)))
+
+    @cached_property
+    def substance(self) -> Substance | None:
+        return Substance(self.definition) if self.definition else None
+
+    @cached_property
+    def doubtful_checks(self) -> list[SgNode]:
+        """Its assertions, or what they ask of each item, if it could pass without coming to any."""
+        if not (self.definition and (source := self.source) and source.idioms.undefined_name):
+            return []
+        own, kinds, found = source.syntax, source.kinds, list[SgNode]()
+        for node in (
+            each for whole in self.assertions for each in source.find(*kinds.assertion, *kinds.call, within=whole)
+        ):
+            if own.is_assertion(node) and not any(map(own.is_assertion, node.ancestors())):
+                asking = (each for each in source.find(*kinds.call, within=node) if _OF_EACH.search(own.callee(each)))
+                given = (each.field("arguments") or each for each in asking)
+                bodies = (part.field("body") for each in given for part in (each, *syntax.parts(each)))
+                found.append(next(filter(None, bodies), node))
+        function = self.definition.function
+        steps = set() if function.own(*kinds.returns) else set(map(own.unwrapped, function.steps))
+        is_sure = any(each in steps for each in found) or all(_ONLY_FAILS.match(each.text()) for each in found)
+        return [] if is_sure else found
+
+    def always_passes_through(self, steps: Collection[str], functions: Collection[str]) -> str:
+        """The one of these steps that it applies to whatever the functions give, if it never looks at that as it is."""
+        if not (steps and (source := self.source)):
+            return ""
+
+        def name_of(call: SgNode | None) -> str:
+            return source.syntax.callee(call).rpartition(".")[2] if call else ""
+
+        def uses(call: SgNode, within: Function) -> list[SgNode]:
+            holder = call.parent() or call
+            variable = holder.kind() in source.kinds.binding and (holder.field("left") or holder.field("name"))
+            names = source.find(*source.kinds.name, within=within.node)
+            return (
+                [each for each in names if each != variable and each.text() == variable.text()] if variable else [call]
+            )
+
+        calls = ((call, each) for each in self.functions for call in source.find(*source.kinds.call, within=each.node))
+        outcomes = (use for call, within in calls if name_of(call) in functions for use in uses(call, within))
+        applied = {name_of(syntax.enclosing(each, source.kinds.call)) for each in outcomes}
+        return min(applied) if applied and applied.issubset(steps) else ""
 
     @property
     def is_hollow(self) -> bool:
@@ -117,7 +165,7 @@ class Claim:
     task: Requirement
     criterion: Criterion
     tests: tuple[TaggedTest, ...]
-    old_tags: frozenset[TaggedTest]  # those whose tag the base has
+    old_tags: frozenset[TaggedTest]  # those whose tag the base has, and that can be taken for this criterion's
 
 
 def claims_of(
@@ -126,9 +174,24 @@ def claims_of(
     tests, claims = _tagged_tests(context, [tag for own in tags.values() for tag in own]), []
     for (task, criterion), own in tags.items():
         if passed := {tests[tag.test.id]: tag for tag in own if tag.test.id in tests}:
-            old = frozenset(test for test, tag in passed.items() if not owners.is_new(tag))
-            claims.append(Claim(task, criterion, tuple(passed), old))
+            old = {test: tag for test, tag in passed.items() if not owners.is_new(tag)}
+            is_doubted = old and not wording.may_stay(task, criterion) and _is_being_built(task, tags, owners)
+            trusted = (
+                test
+                for test, tag in old.items()
+                if not is_doubted or _calls_what_is_named(test, task) or owners.is_surely_for(tag, criterion)
+            )
+            claims.append(Claim(task, criterion, tuple(passed), frozenset(trusted)))
     return claims
+
+
+def _is_being_built(task: Requirement, tags: dict[tuple[Requirement, Criterion], list[Tag]], owners: Owners) -> bool:
+    return any(owners.is_new(tag) for (other, _), own in tags.items() if other is task for tag in own)
+
+
+def _calls_what_is_named(test: TaggedTest, task: Requirement) -> bool:
+    texts = " ".join([task.description, *(each.text for each in task.criteria)])
+    return not test.definition or not test.definition.calls().isdisjoint(re.findall(r"(\w+)[(`]", texts))
 
 
 def _tagged_tests(context: GateContext, tags: Sequence[Tag]) -> dict[str, TaggedTest]:

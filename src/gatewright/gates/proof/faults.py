@@ -69,6 +69,11 @@ class Faults:
         return [*(fault for source, own in lines.items() for fault in _faults_in(source, own)), *self._data_undone()]
 
     @cached_property
+    def functions(self) -> set[str]:
+        """The names of those that the change wrote in."""
+        return {fault.mutant.function.rpartition(".")[2] for fault in self.written} - {""}
+
+    @cached_property
     def is_incomplete(self) -> bool:
         """Whether the change has code into which this suite's tests can get no fault: another project's, say."""
         context, own = self._context, {edit.file.path for edit in self._own}

@@ -1,11 +1,11 @@
 """Why a passing test with the right tag is no proof. Each says what to do about it."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterator, Sequence
 
 from gatewright.gates.proof import wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
-from gatewright.gates.proof.repeats import substance
+from gatewright.gates.proof.named_values import has_a_figure, missing_error, missing_value
 from gatewright.gates.proof.trials import Trials
 
 _OF_ERRORS = re.compile(r"(?i)raise|throw|reject|except|catch|err|fail|panic|refus|invalid|status|code|exit")
@@ -24,23 +24,50 @@ ONLY_CRASHES = (
 CHANGED = "fails on the base, so what it checks has not stayed as it was. Restore that, and expect what the base gives."
 
 
-def repeats(claims: Sequence[Claim], landed: Sequence[str]) -> dict[tuple[Claim, TaggedTest], str]:
-    """The first criterion keeps its test. A task that has landed is not held against another's tests."""
-    first: dict[Hashable, tuple[Claim, TaggedTest]] = {}
-    found = {}
-    for claim in claims:
-        for test in claim.tests:
-            if test.definition and test.assertions:
-                key = claim.task.id if claim.task.id in landed else "", test.project, substance(test.definition)
-                owner, original = first.setdefault(key, (claim, test))
-                # Two authors, as the coder and the tester, may well pick one case for different criteria.
-                can_spare_it = original.source is not test.source and len(owner.tests) > 1
-                if not (can_spare_it or original in claim.tests or test in owner.tests):
-                    found[claim, test] = (
-                        f"repeats {original.name}, the test of {owner.criterion.id}, with the same calls and values. "
-                        "Give it the case that this criterion describes."
-                    )
-    return found
+def repeat_in(test: TaggedTest, claim: Claim, claims: Sequence[Claim], trials: Trials) -> str:
+    """`claims` are those that it is held against, with its own among them."""
+    for owner, original in _originals(test, claim, claims):
+        # A wider test that tries several rules may well hold this one's case.
+        if not (trials.notices_more(original, [test]) or trials.notices_more(test, [original])):
+            return (
+                f"repeats {original.name}, the test of {owner.criterion.id}, with the same calls and values. "
+                "Give it the case that this criterion describes."
+            )
+    return ""
+
+
+def _originals(test: TaggedTest, claim: Claim, claims: Sequence[Claim]) -> Iterator[tuple[Claim, TaggedTest]]:
+    for owner in (each for each in claims if test not in each.tests):
+        for other in (each for each in owner.tests if each.suite is test.suite and each not in claim.tests):
+            if not (test.substance and other.substance and test.substance.is_within(other.substance)):
+                continue
+            if other.substance.is_within(test.substance):
+                # The first criterion keeps it. Two authors, as the coder and the tester, may well pick one case.
+                can_spare_it = other.source is not test.source and len(owner.tests) > 1
+                is_repeat = claims.index(owner) < claims.index(claim) and not can_spare_it
+            else:
+                is_repeat = other.source is test.source and not _is_its_case(test.substance.values, claim)
+            yield from [(owner, other)] * is_repeat
+
+
+def _is_its_case(values: list[str], claim: Claim) -> bool:
+    """A wider test may hold the very case that a criterion describes."""
+    criterion = claim.criterion
+    is_of_nothing = wording.is_about_an_absence(criterion) and (not values or {"0", '"'} & set(values))
+    is_quoted = any(len(each) > 2 and each[1:] in criterion.text for each in values if each[0] == '"')
+    return bool(is_of_nothing or is_quoted or has_a_figure(" ".join(values), wording.figures(criterion)))
+
+
+def other_subject(test: TaggedTest, claim: Claim, claims: Sequence[Claim], trials: Trials) -> str:
+    """For a test that does notice a fault in the change: whether that one is another criterion's."""
+    rivals = [each for other in claims if other is not claim for each in other.tests if each.suite is test.suite]
+    missing = missing_value(claim, test, is_shared=test in rivals) if rivals else ""
+    if not missing or trials.notices_more(test, rivals):
+        return ""
+    return (
+        f"notices only faults that other criteria's tests notice, and the change has no {missing}, which the criterion "
+        "names. Put that rule into the code, and test a case that it decides."
+    )
 
 
 def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
@@ -50,13 +77,15 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
         trials.old_source.try_without_new_imports([test])
         if trials.old_source.outcome(test) == "failed":
             return CHANGED
-    if test.cannot_fail:
-        return "asserts only what is always true, such as a tuple or a function. Compare the outcome with a value."
-    if test.assertions and not wording.is_about_a_declaration(criterion):
-        if test.only_looks_at_code:
-            return "only looks at the code, or whether it is there. Call it, and check the outcome."
-        if wording.asks_for_an_error(criterion) and not any(map(_OF_ERRORS.search, test.words)):
-            return "expects no error, and the criterion asks for one. Give the code that input, and expect the error."
+    if flaw := _as_it_is_written(test, claim):
+        return flaw
+    if step := test.always_passes_through(wording.own_work(criterion), trials.faults.functions):
+        return f"puts the outcome through `{step}` itself, which is the code's work. Compare the outcome as it comes."
+    if test in trials.asserting_nothing and not wording.is_about_an_absence(criterion):
+        return (
+            "never comes to an assertion, as in a loop over nothing or a branch that is not taken. Compare the whole "
+            "outcome with a value that you worked out from the criterion."
+        )
     is_checked = not wording.is_about_a_declaration(criterion) and not trials.faults.is_incomplete
     if is_checked and test in trials.raising_their_own_errors:
         return (
@@ -69,3 +98,16 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
             "otherwise. Mend the value in the code, or test with the value that the code has."
         )
     return ""
+
+
+def _as_it_is_written(test: TaggedTest, claim: Claim) -> str:
+    if test.cannot_fail:
+        return "asserts only what is always true, such as a tuple or a function. Compare the outcome with a value."
+    if not test.assertions or wording.is_about_a_declaration(claim.criterion):
+        return ""
+    if test.only_looks_at_code:
+        return "only looks at the code, or whether it is there. Call it, and check the outcome."
+    if wording.asks_for_an_error(claim.criterion) and not any(map(_OF_ERRORS.search, test.words)):
+        return "expects no error, and the criterion asks for one. Give the code that input, and expect the error."
+    name = missing_error(claim, test)
+    return name and f"does not expect {name}, and no source names it. Raise that error, and expect it by its name."

@@ -18,6 +18,7 @@ _SETS = re.compile(r"(?i)(^|\.)(set\w*|patch|object|dict|multiple|update|assign|
 _TUNING = re.compile(
     r"(?i)timeout|delay|interval|sleep|ttl|backoff|seconds|_ms|rounds|retr|max|limit|size|capacity|port"
 )
+_FALLBACK = re.compile(r"(?i:[\w.]*env[\w.]*)\W{1,2}[A-Z][A-Z\d_]+\b")
 _A_PLACE = re.compile(r"""["'`][^"'`]*([/:\\]|\.[a-z])""")
 
 
@@ -29,6 +30,7 @@ class Override:
     shipped: SgNode
     home: Source
     adds: bool = False  # `given` is a whole statement, which puts an entry into a table that lacks it
+    is_on_an_object: bool = False  # one of the test's own, which it may set up as it likes
 
     @property
     def undone(self) -> Splice:
@@ -46,6 +48,10 @@ class Override:
             )
         stated = atoms_in_text(f"{claim.task.description}\n{text}")
         shipped, given = atoms_in(self.home, self.shipped), atoms_in(self.source, self.given)
+        if self.is_on_an_object and (shipped <= stated or not given <= stated):
+            return True
+        if _is_a_fallback(self.shipped) and (mentions(text, self.name) or "environment" in text):
+            return True
         if shipped and shipped <= stated and not given <= stated:
             return True
         is_open = not re.search(r"\d", text) and (mentions(text, self.name) or _TUNING.search(self.name))
@@ -63,19 +69,29 @@ def defined_values(edits: Edits) -> dict[str, tuple[Source, SgNode]]:
             name, value = _pair(node)
             if value and name not in state and not source.function_around(node) and _is_plain(source, value):
                 found[name] = source, value
+        for value in filter(_is_a_fallback, filter(edit.touches, source.find(*kinds.number, *kinds.string))):
+            if _is_plain(source, value):
+                found[_last_word(value.prev_all()[1])] = source, value
     return found
+
+
+def _is_a_fallback(value: SgNode) -> bool:
+    """What the code takes where a variable of the environment is not set."""
+    holder = value.parent() or value
+    whole = holder.parent() or holder if holder.text().startswith("(") else holder
+    return bool(_FALLBACK.match(whole.text())) and syntax.parts(holder)[1:] == [value]
 
 
 def overrides_in(source: Source, defined: dict[str, tuple[Source, SgNode]]) -> Iterator[Override]:
     imported = {word for each in source.syntax.imports(source) for word in words(each.text())}
     for name, given, owner in _settings(source) if defined.keys() & words(source.text) else ():
-        if name not in defined or not (name.isupper() or owner & imported):
+        if name not in defined:
             continue
         home, shipped = defined[name]
         is_plain = _is_plain(source, bindings(source).get(given.text(), given))
         differs = syntax.squeezed(given.text()) != syntax.squeezed(shipped.text())
         if is_plain and differs and home.names_in(shipped) <= words(source.text):
-            yield Override(source, name, given, shipped, home)
+            yield Override(source, name, given, shipped, home, is_on_an_object=not (name.isupper() or owner & imported))
     yield from _additions(source, defined)
 
 

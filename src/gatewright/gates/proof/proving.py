@@ -51,8 +51,7 @@ def prove(claims: Sequence[Claim], change: Change) -> dict[Claim, Outcome]:
 
 class _Prover:
     def __init__(self, claims: Sequence[Claim], change: Change, trials: dict[Suite, Trials]) -> None:
-        self._change, self._trials = change, trials
-        self._repeats = flaws.repeats(claims, change.landed)
+        self._claims, self._change, self._trials = claims, change, trials
         self._waiting = [claim for claim in claims if not self._earlier(claim)]
 
     def outcome(self, claim: Claim) -> Outcome:
@@ -72,17 +71,27 @@ class _Prover:
         return [test for test, base in old if base.is_old(test) and base.outcome(test) == "passed"]
 
     def _verdicts(self, claim: Claim) -> dict[TaggedTest, Verdict]:
-        verdicts: dict[TaggedTest, Verdict] = {}
+        verdicts, peers = dict[TaggedTest, Verdict](), self._peers(claim)
         for test in claim.tests:
             trials = self._trials[test.suite]
-            if flaw := self._repeats.get((claim, test)) or flaws.flaw_of(test, claim, trials):
+            if flaw := flaws.repeat_in(test, claim, peers, trials) or flaws.flaw_of(test, claim, trials):
                 verdicts[test] = Verdict(flaw=flaw)
             elif any(each.is_proof for each in verdicts.values()):
                 caught = next(iter(trials.seen[test].caught), None)
                 verdicts[test] = Verdict(caught is not None, caught)
             else:
-                verdicts[test] = self._verdict(claim, test, trials)
+                verdict = self._verdict(claim, test, trials)
+                is_of_new_code = verdict.is_proof and not (self._may_stay(claim) or trials.faults.is_incomplete)
+                flaw = flaws.other_subject(test, claim, peers, trials) if is_of_new_code else ""
+                verdicts[test] = Verdict(flaw=flaw) if flaw else verdict
         return verdicts
+
+    def _peers(self, claim: Claim) -> list[Claim]:
+        """A task that has landed is not held against another's tests."""
+        landed = self._change.landed
+        return [
+            each for each in self._claims if each.task is claim.task or not {each.task.id, claim.task.id} & {*landed}
+        ]
 
     def _may_stay(self, claim: Claim) -> bool:
         """Whether old code may be what meets it. A task that has landed was held to its own change."""

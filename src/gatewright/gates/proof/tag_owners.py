@@ -41,6 +41,17 @@ class Owners:
             self._decided[mark, criterion] = self._decide(mark, criterion)
         return self._decided[mark, criterion]
 
+    def is_surely_for(self, tag: Tag, criterion: Criterion) -> bool:
+        """Of an old tag. One that came in the same commit as the spec may be left over from an earlier feature."""
+        change, history, mark = self._context.change, self._history, self._mark(tag)
+        old = mark and history.earlier(mark, criterion.id, change.base, change.candidate)
+        if not (mark and old and change.spec_file and (start := self._context.repo.resolve(change.base))):
+            return True
+        commit, _ = history.origin(old, criterion.id, start)
+        is_vouched_for = mark.spec or criteria_listed(commit.message, criterion.id)
+        is_later = any(self._having(parent, criterion)[0] for parent in commit.parents)
+        return bool(is_vouched_for or is_later or len(_words_of(mark) & key_words(criterion.text)) >= _TELLING)
+
     def _mark(self, tag: Tag) -> Mark | None:
         marks = self._history.marks(self._context.candidate.id, tag.file, tag.criterion) if tag.file else []
         line = tag.line or 0

@@ -19,6 +19,8 @@ from gatewright.languages.runs import Result, Selection, TestRun
 from gatewright.languages.syntax import Source, Splice
 from gatewright.languages.warm import Patch, Plan, Unreached
 
+_MOST_COMPARED = 40
+
 
 @dataclass
 class Sightings:
@@ -28,6 +30,9 @@ class Sightings:
     stumbled: list[Fault] = field(default_factory=list)  # it only crashed or hung, or the fault was blunt
     missed: list[Fault] = field(default_factory=list)
     met: set[Fault] = field(default_factory=set)  # also those that did not compile
+
+    def has_noticed(self, fault: Fault) -> bool:
+        return fault in self.caught or fault in self.stumbled
 
 
 class Trials(ExitStack):
@@ -61,6 +66,33 @@ class Trials(ExitStack):
                 seen.stumbled.append(fault)
             elif own and not isinstance(run, Unreached):
                 seen.missed.append(fault)
+
+    def notices_more(self, test: TaggedTest, others: Sequence[TaggedTest]) -> bool:
+        """Whether it notices a fault in the change that none of the others does."""
+        faults = [] if test in others else self.faults.in_order(self.faults.written, test, raises_first=False)[0]
+
+        def is_noticed(fault: Fault, by: TaggedTest) -> bool:
+            self.put_in(fault, by, others)
+            return self.seen[by].has_noticed(fault)
+
+        return any(
+            is_noticed(fault, test) and not any(is_noticed(fault, other) for other in others)
+            for fault in faults[:_MOST_COMPARED]
+        )
+
+    @cached_property
+    def asserting_nothing(self) -> set[TaggedTest]:
+        """Those that still pass when each of their assertions fails as soon as it is reached."""
+        suspects, splices = (
+            [test for test in self._tests if test.doubtful_checks],
+            defaultdict[Source, set[Splice]](set),
+        )
+        for test in suspects:
+            if source := test.source:
+                splices[source] |= {(*syntax.span(each), source.idioms.undefined_name) for each in test.doubtful_checks}
+        patches = [Patch(source.path, source.text, tuple(sorted(own))) for source, own in splices.items()]
+        passed = {case.id for case in self._run(patches, suspects).having(Result.PASSED)} if suspects else set()
+        return {test for test in suspects if passed.issuperset(case.id for case in test.cases)}
 
     def ignores_the_outcome(self, test: TaggedTest) -> bool:
         """Whether it passed though a function that it calls lost an effect, or really gave it another value."""

@@ -16,12 +16,18 @@ _STAYS = _words(
     r"|continues? to\b|still (works?|pass|returns?|gives?|costs?)|keeps? (working|its current|their current)"
     r"|(does|do|must) not change\W*$|backwards?.compatib|no regression"
 )
+# About a name in the same sentence, where a weaker sign will do.
+_LEAVES_ALONE = _words(
+    r"(unchanged|same|still|continues?|keeps?|kept|remains?|stays?|preserv\w+|refactor\w*|as (it is|today)"
+    r"|(not|never|without|no) (\w+ )?(chang|alter|touch|affect)\w*|(re)?us(es?|ing)|calls?|like|beside)\b"
+)
+_CHANGES_NOTHING = _words(r"no (\w+ ){0,2}changes?\b|behaves (exactly )?(as|the same)|without changing")
 _NO_NEW_WORK = _words(
     r"refactor|(add|write) ((?!and )[\w-]+ ){0,2}tests\b|cover .* with tests|characteri[sz]e|test\b(?!-)"
 )
-_RAISES = _words(r"(raise|throw)s? (an? )?`?\w*(error|exception)\b")
+_RAISES = _words(r"((raise|throw)s?|(refus|reject)\w+ with) (an? )?`?\w*(error|exception)\b")
 _DENIES = _words(
-    r"(not|never|no longer|without|instead of|rather than|nothing|neither|used to) (\w+ ){0,2}(rais|throw)"
+    r"(not|never|no longer|without|instead of|rather than|nothing|neither|used to) (\w+ ){0,2}(rais|throw|refus|reject)"
 )
 _LOOSE = _words(
     r"(not?|never|none|nothing|without|cannot|only|at (least|most)|within|between|same|equals?|twice|again)\b|\w+n't"
@@ -40,6 +46,26 @@ _DECLARES = _words(
 _SETTABLE = _words(
     r"configur|setting|overrid|set to|is set|can be (set|changed)|(en|dis)abled|flag|(turned|is) o(n|ff)\b"
 )
+_AN_ABSENCE = _words(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
+# What a criterion may ask for, and the calls by which a test would do that for the code.
+_WORK = {
+    _words(r"(is|are|comes?|be) sorted|sorted by|(a|de)scending|alphabetical"): ("sorted", "sort", "toSorted"),
+    _words(r"(only|listed|appears?) once|no (duplicat|repeat)|duplicates are (remov|dropp)"): ("set", "Set"),
+    _words(r"round(s|ed)\b"): ("round",),
+    _words(r"(is|are|in|to) lower.?case"): ("lower", "toLowerCase"),
+    _words(r"(is|are|in|to) upper.?case"): ("upper", "toUpperCase"),
+    _words(r"trim(s|med)\b|strip(s|ped)\b"): ("strip", "trim"),
+    _words(r"never (\w+ )?negative"): ("abs",),
+}
+_QUOTED = re.compile(r"""(?<!\w)(['"`])(.+?)\1(?!\w)""")
+_EXAMPLE = _words(r"(e\.g\.|such as|for (example|instance)|like)\W.*")
+# Not a part of a date, a version or the name of a standard, nor a status that code knows by its name.
+_FIGURE = r"(?<![\w.:/#-])(?<![A-Z]{2} )(?<!status )(\d+(?:,\d{3})*(?:\.\d+)?)(?!\d|[.:/-]\d)"
+_LIMIT = (
+    r"(?i:\b(?:never (?:\w+ ){0,2}?(?:exceeds?|above|below|over|under|than)|at most|no more than|(?:capped|stops) at"
+    r"|limited to|(?:maximum|minimum) of|(?:is|and) at least) \W?)"
+)
+_PLAIN_FIGURES = (0, 1, 2, 100)  # code comes by these without spelling them
 
 
 def must_stay(criterion: Criterion) -> bool:
@@ -53,6 +79,16 @@ def may_stay(task: Requirement, criterion: Criterion) -> bool:
     return bool(is_no_new_work or must_stay(criterion) or _STAYS.search(criterion.text))
 
 
+def changes_nothing(task: Requirement) -> bool:
+    only_keeps = task.criteria and all(may_stay(task, criterion) for criterion in task.criteria)
+    return bool(task.type in ("refactor", "docs", "tests") or only_keeps or _CHANGES_NOTHING.search(task.description))
+
+
+def leaves_code_alone(sentence: str) -> bool:
+    """It names code to say that it stays, or is to be used."""
+    return bool(_STAYS.search(sentence) or _LEAVES_ALONE.search(sentence))
+
+
 def asks_for_an_error(criterion: Criterion) -> bool:
     return bool(_RAISES.search(criterion.text)) and not _DENIES.search(criterion.text)
 
@@ -60,6 +96,36 @@ def asks_for_an_error(criterion: Criterion) -> bool:
 def is_loose(criterion: Criterion) -> bool:
     """Many results meet it, as with a type, a bound, or something that must not happen."""
     return bool(_LOOSE.search(criterion.text)) and not asks_for_an_error(criterion)
+
+
+def is_about_an_absence(criterion: Criterion) -> bool:
+    return bool(_AN_ABSENCE.search(criterion.text))
+
+
+def figures(criterion: Criterion, after: str = "") -> list[str]:
+    rule = _QUOTED.sub("", _EXAMPLE.sub("", criterion.text))
+    found = (each.replace(",", "") for each in re.findall(after + _FIGURE, rule))
+    return [each for each in found if float(each) not in _PLAIN_FIGURES]
+
+
+def limits(criterion: Criterion) -> list[str]:
+    """The figures that the outcome may not pass. One that stands twice is also given to the code."""
+    return [each for each in figures(criterion, _LIMIT) if len(re.findall(rf"\b{each}\b", criterion.text)) < 2]
+
+
+def texts(criterion: Criterion) -> list[str]:
+    """Those in quotes that are plain words. Any other may be a pattern, such as 'M:SS'."""
+    quoted = (text for sign, text in _QUOTED.findall(_EXAMPLE.sub("", criterion.text)) if sign != "`")
+    return [text for text in quoted if re.fullmatch(r"[A-Za-z][a-z]{2,}( [a-z]+)*", text)]
+
+
+def own_work(criterion: Criterion) -> list[str]:
+    """The names of functions that do what it asks of the code."""
+    return [name for asks, names in _WORK.items() if asks.search(criterion.text) for name in names]
+
+
+def errors(criterion: Criterion) -> list[str]:
+    return re.findall(r"\b[A-Z]\w*(?:Error|Exception)\b", criterion.text) if asks_for_an_error(criterion) else []
 
 
 def is_about_a_declaration(criterion: Criterion) -> bool:

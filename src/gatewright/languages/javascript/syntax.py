@@ -71,6 +71,7 @@ class JavaScriptSyntax(Syntax):
     idioms = Idioms(
         filler="const|let|var|export|default|as|satisfies",
         nothing="null|undefined",
+        checks_for_nothing=r"\?\.| ?(\?\?|[=!]==? ?(null|undefined)|\|\| ?['\"\[{0])",
         miscall=r"\bReferenceError\b|TypeError.* is not a (function|constructor)|Cannot find (module|package)",
         interface=r"\babstract\b",
         names_a_member=r"[mM]ock|spyOn|quire(Actual|\.resolve)?\(|rewire\(|import(Actual|Fresh)?\(",
@@ -86,6 +87,7 @@ class JavaScriptSyntax(Syntax):
         runner=r"(?i)^_?(vitest|jest)$|^(VITEST_|JEST_|NODE_TEST_|__vitest)",
         runner_variable="NODE_TEST_CONTEXT|(JE|VITE)ST_(WORKER|POOL)_ID",
         runner_import=r"from ['\"](vitest|@jest/[\w-]+)['\"]",
+        undefined_name="_wasReached",
     )
 
     def test_of(self, function: Function) -> Definition | None:

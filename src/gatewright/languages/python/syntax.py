@@ -50,6 +50,7 @@ class PythonSyntax(Syntax):
         gives_up=r"raise\b",
         placeholder=r"pass|\.\.\.",
         nothing="None",
+        checks_for_nothing=r" (is|is not|==|!=) None| or ['\"\[{0]",
         miscall=r"\b(NameError|ImportError|ModuleNotFoundError):|fixture '.*' not found|AttributeError: module '"
         r"|TypeError: .*\(\) (missing \d+ required|takes |got (an unexpected|multiple values|some positional))",
         withheld_body='raise NotImplementedError("not shown")',
@@ -73,6 +74,7 @@ class PythonSyntax(Syntax):
         runner_import=r"(?m)^(import|from) _?pytest\b",
         script=r"(^|/)(setup|noxfile|tasks)\.py$",
         separator="; ",
+        undefined_name="_was_reached",
         empty_statement="pass",
     )
 

@@ -63,10 +63,15 @@ class Syntax(ABC):
         """Each with as much around it as says what it checks, such as the `if` that only reports a failure."""
         source, found = function.source, list[SgNode]()
         for node in source.find(*self.kinds.assertion, *self.kinds.call, within=function.body or function.node):
-            is_one = node.kind() in self.kinds.assertion or re.search(self.idioms.asserts, self.callee(node))
-            if is_one and not any(each in found for each in (node, *node.ancestors())):
+            if self.is_assertion(node) and not any(each in found for each in (node, *node.ancestors())):
                 found.append(self._with_its_setting(node, function))
         return found
+
+    def is_assertion(self, node: SgNode) -> bool:
+        is_call = node.kind() in self.kinds.call
+        return node.kind() in self.kinds.assertion or (
+            is_call and bool(re.search(self.idioms.asserts, self.callee(node)))
+        )
 
     def _with_its_setting(self, assertion: SgNode, function: "Function") -> SgNode:
         holder = enclosing(assertion, (*self.kinds.block, *self.kinds.function))

@@ -55,6 +55,7 @@ class Idioms:
     gives_up: str = r"throw\b"  # the start of a statement that ends a function with an error
     placeholder: str = NEVER  # a statement that only fills a body
     nothing: str = "null"  # the value
+    checks_for_nothing: str = NEVER  # after a name: what asks whether it has a value
     interface: str = NEVER  # in a file's path, or in a heading around a function that need not be written
     module: str = r"['\"].*['\"]"  # in an import
     names_a_member: str = NEVER  # on a line whose strings name code, as for a mock
@@ -76,6 +77,7 @@ class Idioms:
     script: str = NEVER  # the path of a file that builds or tests the project
     miscall: str = NEVER  # in the failure of a test that uses a name or a signature wrongly
     separator: str = "\n"  # between two statements, wherever they stand
+    undefined_name: str = ""  # one that compiles, and fails where it is reached
     empty_statement: str = ""
     withheld_body: str = '{ throw new Error("not shown"); }'  # these stand in for what a blind tester may not see
     withheld_value: str = "null /* not shown */"

@@ -1,0 +1,65 @@
+"""Whether the figures, texts and errors that a criterion names are anywhere in the code or its tests."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+
+from gatewright.gates.context import GateContext
+from gatewright.gates.proof import wording
+from gatewright.gates.proof.claims import Claim, TaggedTest
+from gatewright.languages import syntax
+from gatewright.languages.protocol import Role
+
+_NUMBER = re.compile(r"(?<![a-zA-Z_\d])\d[\d_]*(?:\.\d+)?")
+_UNITS = (7, 10, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6, 2**20, 3_600_000, 86_400_000)
+
+
+def missing_value(claim: Claim, test: TaggedTest, *, is_shared: bool) -> str:
+    """A figure or a text, if none of its kind is there. A test can only hold the code to a limit that the code has."""
+    context, criterion = test.project, claim.criterion
+    written = (each for each in context.all_changes if _is_code(context, each.path))
+    code = " ".join(word for each in written for word in _spelled_in(each.path, each.new_text))
+    sources = filter(None, (each.source for each in claim.tests))
+    both = " ".join([code, *(word for each in sources for word in _spelled_in(each.path, each.text))])
+    for figures, text in ((wording.figures(criterion), both), (wording.limits(criterion), both if is_shared else code)):
+        if figures and not has_a_figure(text, figures):
+            return figures[0]
+    known, texts = set(re.findall(r"[^\W\d_]+", both.lower())), wording.texts(criterion)
+    return f"'{texts[0]}'" if texts and known.isdisjoint(" ".join(texts).lower().split()) else ""
+
+
+def missing_error(claim: Claim, test: TaggedTest) -> str:
+    """Any source will do, as it may derive an error of its own from that one."""
+    context, names = test.project, wording.errors(claim.criterion)
+    paths = (path for name in names for path in context.candidate.files_with(name))
+    is_there = test.words.intersection(names) or any(context.classify(path).role is Role.SOURCE for path in paths)
+    return names[0] if names and not is_there and not (test.source and names[0] in test.source.text) else ""
+
+
+def has_a_figure(text: str, figures: Iterable[str]) -> bool:
+    """One of them, its neighbour, or the same in another unit or as a factor."""
+    found = {float(each.replace("_", "")) for each in _NUMBER.findall(text)}
+    for figure in map(float, figures):
+        shares = [figure, 100 - figure, 100 + figure]
+        others = [*shares, *(each / 100 for each in shares), 100 / figure]
+        others += [each for unit in _UNITS for each in (figure * unit, figure / unit) if each not in (1, 2)]
+        if any(abs(each - figure) <= 1 or any(math.isclose(each, other) for other in others) for each in found):
+            return True
+    return False
+
+
+def _is_code(context: GateContext, path: str) -> bool:
+    kind = context.classify(path)
+    return not (kind.is_among_tests or kind.role is Role.PROSE or context.change.spec_file.endswith(path))
+
+
+def _spelled_in(path: str, text: str) -> Iterator[str]:
+    """Its names and values. Comments and the titles of tests can say anything."""
+    if not (source := syntax.parse(path, text.encode())):
+        yield text
+        return
+    kinds, titles = source.kinds, {each.name for each in source.tests}
+    for node in source.find(*kinds.number, *kinds.string, *kinds.pattern, *kinds.name, *kinds.member):
+        is_prose = (holder := node.parent()) and source.syntax.is_docstring(holder)
+        if not (is_prose or (source.syntax.wording(node) or node.text()) in titles):
+            yield node.text()

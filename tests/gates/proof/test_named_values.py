@@ -1,0 +1,38 @@
+"""What a criterion names, and the spellings in which code may have it."""
+
+import pytest
+
+from gatewright.domain.spec import Criterion
+from gatewright.gates.proof import wording
+from gatewright.gates.proof.named_values import has_a_figure
+
+
+@pytest.mark.parametrize(
+    ("text", "figures", "limits", "texts"),
+    [
+        ("A stay never costs more than 1,500 cents.", ["1500"], ["1500"], []),
+        ("From 14.5 kg it is 'heavy'.", ["14.5"], [], ["heavy"]),
+        ("With a limit of 5, at most 5 are listed.", ["5", "5"], [], []),
+        ("It follows RFC 3339, UTF-8 and #41, as of 2020-01-05 at 10:30.", [], [], []),
+        ("It reads 'H:MM' and `hours`, such as 75 or 'noon'.", [], [], []),
+        ("It doesn't pass 100 and isn't below 0.", [], [], []),
+    ],
+)
+def test_what_a_criterion_names(text, figures, limits, texts):
+    criterion = Criterion("AC-1", text)
+    assert (wording.figures(criterion), wording.limits(criterion), wording.texts(criterion)) == (figures, limits, texts)
+
+
+@pytest.mark.parametrize(
+    ("figure", "code", "is_there"),
+    [
+        ("15", "price * 0.85", True),
+        ("25", "price // 4", True),
+        ("4.80", "FEE = 480", True),
+        ("3", "WAIT = 10_800", True),
+        ("80", "hours < 81", True),
+        ("45", "days * 25 + utf45", False),
+    ],
+)
+def test_a_figure_in_another_unit(figure, code, is_there):
+    assert has_a_figure(code, [figure]) == is_there
