@@ -3,6 +3,7 @@
 An input is code that stands alone, as a person would paste it into a prompt. Its last expression is what is looked at.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -15,12 +16,18 @@ from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
 Value = str | int | float | bool | None
+_OF_TEXTS = r"split|[lr]?strip|trim\w*|lower|upper|to(Lower|Upper)Case|(starts|ends)[wW]ith|pad(Start|End)|replaceAll"
 
 
 class Literal(NamedTuple):
     start: int
     end: int
     value: Value
+
+
+class Reshaping(NamedTuple):
+    splice: Splice
+    is_odd: bool = False  # nothing says that the code takes what it puts in
 
 
 class Watched(NamedTuple):
@@ -41,8 +48,11 @@ class Observed(Struct, frozen=True, kw_only=True):
     is_refusal: bool = False  # the project's own code raised it, on purpose
     is_misuse: bool = False  # the input itself did not fit: a name that is missing, or a call with the wrong arguments
     has_died: bool = False  # it passed the limit of time or memory, or ended its process
-    # For each watched function that ran, in the order of their first ends: its number, and a digest of its results.
-    reached: tuple[tuple[int, str], ...] = ()
+    is_untried: bool = False  # so many died before it, or the runner did not start, that it was not run
+    # For each watched function that ran, in the order of their first ends: its number, and digests of its results.
+    reached: tuple[tuple[int, frozenset[int]], ...] = ()
+    lines: tuple[tuple[int, int], ...] = ()  # each that ran in a watched function, after that one's number
+    members: tuple[tuple[str, int], ...] = ()  # the result's public properties, each with a digest
     route: str = ""  # a digest of the way that it took, such as the functions and the watched lines that ran
     cost: int = 1  # about how many thousand calls it made. The machine's load does not change it.
 
@@ -75,8 +85,8 @@ class Explorer(Protocol):
     def type_of(self, value: Value) -> type:
         """A value of another type than the one that a test gave may be ruled out."""
 
-    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterable[Splice]:
-        """Variations that are no other literal: a keyword or an item left out, a class swapped for its sibling."""
+    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterable[Iterable[Reshaping]]:
+        """For each place, those that are no other literal: an argument left out, a class swapped for its sibling."""
 
     def as_test(self, function: str, code: str, seen: Observed) -> tuple[str, ...]:
         """What a test file needs at its top, and last a test that this input comes to this."""
@@ -96,3 +106,14 @@ def one_at_a_time(choices: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
     usual = tuple(each[0] for each in choices)
     others = ((*usual[:at], value, *usual[at + 1 :]) for at, values in enumerate(choices) for value in values)
     return list(dict.fromkeys([usual, *others]))
+
+
+def used_as(name: str, code: str) -> str:
+    """Whether a function treats a parameter with no type as a "text" or a "number". Empty if it does not say."""
+    word = rf"(?<![\w$.]){re.escape(name)}"
+    if re.search(rf"{word}\.({_OF_TEXTS})\(", code):
+        return "text"
+    is_calculated = (
+        rf"{word} (-|\*|/|%|[<>]=?) \d|\b(abs|round|floor|ceil)\({word}\)|\b(min|max)\(({word},|\w+, {word}\))"
+    )
+    return "number" if re.search(is_calculated, code) else ""

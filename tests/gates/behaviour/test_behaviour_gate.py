@@ -10,6 +10,7 @@ import pytest
 from gatewright.domain.spec import Requirement
 from gatewright.engine.check import behaviour_tests
 from gatewright.engine.check.formats import Origin, render
+from gatewright.gates.behaviour import taking_back
 from gatewright.repo.sandbox import bubblewrap
 from support.judging import gate, judged, policy
 from support.repos import make_repo
@@ -71,7 +72,7 @@ def test_the_same_trees_give_the_same_report(tmp_path):
 def test_the_written_tests_pin_the_difference(tmp_path):
     assert behaviour_tests.write(compared(tmp_path, UNCUT), tmp_path / "test_kept.py") == 1
     report = judged(tmp_path, {}, policy("tests", "behaviour"), requirements=TASK)
-    assert (report.verdict, report.tests_passed, [each.intended for each in report.behaviour]) == ("PASS", 2, [True])
+    assert (report.verdict, report.tests_passed, {each.intended for each in report.behaviour}) == ("PASS", 2, {True})
 
 
 def test_a_pinned_edit_does_not_cover_another_in_the_same_function(tmp_path):
@@ -91,6 +92,58 @@ def test_a_pinned_piece_of_a_line_does_not_cover_the_rest_though_the_task_names_
     }
     asked = (Requirement(id="R-1", description="`slug` drops a question mark."),)
     assert compared(tmp_path, change, requirements=asked).verdict == "FAIL"
+
+
+def with_test(code, check):
+    return {"more.py": code, "test_more.py": f"import more\n\n\ndef test_more():\n    assert more.{check}\n"}
+
+
+BANDS = "def fare(km: int):\n    if km < 5:\n        return 30\n    if km < 40:\n        return 70\n    return None\n"
+BY_TABLE = "def fare(km: int):\n    return next((due for most, due in {} if km < most), None)\n".format
+LINE = "def line(text: str):\n    return text.strip() + '.'\n"
+SHARED = "def _parts(text):\n    return {}\n\n\ndef first(text: str):\n    return _parts(text)[:1]\n\n\n".format
+COUNT = "def count(text: str):\n    return len({}(text))\n".format
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "check", "verdict"),
+    [
+        (BANDS, BY_TABLE([(5, 30), (40, 70), (90, 120)]), "fare(50) == 120", "PASS"),
+        (BANDS, BY_TABLE([(5, 30), (40, 75), (90, 120)]), "fare(50) == 120", "FAIL"),
+        (BANDS, BY_TABLE([(5, 30), (40, 70)]).replace("due for", "due + km % 2 for"), "fare(3) == 31", "PASS"),
+        (LINE, "def line(text: str, end='.'):\n    return f'{text.strip()}{end}'\n", "line('a', '!') == 'a!'", "PASS"),
+        (LINE, "def line(text: str, end='.'):\n    return f'{text}{end}'\n", "line('a', '!') == 'a!'", "FAIL"),
+        (
+            SHARED("text.split()") + COUNT("first"),
+            SHARED("text.split('-')") + COUNT("first"),
+            "first('a-b') == ['a']",
+            "PASS",
+        ),
+        (
+            SHARED("text.split()") + COUNT("_parts"),
+            SHARED("text.split('-')") + COUNT("_parts"),
+            "first('a-b') == ['a']",
+            "FAIL",
+        ),
+    ],
+    ids=["new band", "mistyped band", "every band", "new option", "lost step", "its caller", "another user"],
+)
+def test_an_edit_that_a_test_needs_may_have_a_second_effect(tmp_path, before, after, check, verdict):
+    asked = (Requirement(id="R-1", description="Mend first, fare and line."),)
+    assert compared(tmp_path, with_test(after, check), {**BASE, "more.py": before}, asked).verdict == verdict
+
+
+def test_edits_that_were_not_tried_are_not_taken_for_pinned(tmp_path, monkeypatch):
+    monkeypatch.setattr(taking_back, "_MOST_EDITS", 1)
+    code = "def f(n: int):\n    if n < 0:\n        return n * {}\n    n = abs(n)\n    return n / {}\n".format
+    report = compared(tmp_path, with_test(code(3, 4), "f(8) == 2"), {**BASE, "more.py": code(4, 3)})
+    assert not all(each.intended for each in report.behaviour) and gate(report, "behaviour").caveats
+
+
+def test_inputs_that_were_not_tried_are_counted(tmp_path):
+    code = "import os\n\n\ndef slug(text):\n    if text != 'My Page':\n        os._exit({})\n    return 'my-page'\n"
+    report = compared(tmp_path, {"pages.py": code.format(1)}, {**BASE, "pages.py": code.format(2)})
+    assert not report.behaviour and gate(report, "behaviour").caveats
 
 
 def test_a_new_test_that_holds_on_the_base_pins_nothing(tmp_path):
@@ -134,8 +187,28 @@ def test_what_the_spec_asks_to_change(tmp_path, description, kind, verdict):
             "    def longest(self) -> int:\n        return max(self.sides, default=0)\n",
             (", default=0", ""),
         ),
+        ("def gap(n):\n    return max(n - 1, 0)\n", ("max(n - 1, 0)", "n - 1")),
+        ("def least(sizes: list[int]):\n    return sorted(sizes)[:1]\n", ("sorted(sizes)", "(sizes.sort() or sizes)")),
+        ("import re\n\n\ndef is_odd(text: str):\n    return bool(re.search('[;|]', text))\n", (";|", ";")),
+        (
+            "class Tag:\n    def __init__(self, size: int):\n        self._size = size\n\n"
+            "    @property\n    def size(self):\n        return self._size\n",
+            ("= size", "= abs(size)"),
+        ),
     ],
-    ids=["constant", "boundary", "default", "private", "docstring", "refusal", "method"],
+    ids=[
+        "constant",
+        "boundary",
+        "default",
+        "private",
+        "docstring",
+        "refusal",
+        "method",
+        "no type",
+        "argument",
+        "sign",
+        "property",
+    ],
 )
 def test_code_that_no_test_reaches(tmp_path, before, after):
     report = compared(tmp_path, {"more.py": before.replace(*after)}, {**BASE, "more.py": before})
@@ -160,6 +233,25 @@ def test_code_that_no_test_reaches(tmp_path, before, after):
 )
 def test_inputs_come_from_tests_of_every_style(tmp_path, test):
     assert compared(tmp_path, UNCUT, {**BASE, "test_pages.py": test}).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "call"),
+    [
+        ("self.total += n", "self.total = n", "add(2)"),
+        ("self.total += n if is_due else 0", "self.total += n", "add(2)"),
+        ("self.total = n", "self.total = self.total or n", "reset(1)"),
+    ],
+    ids=["a step twice", "a switch", "a method that no test calls"],
+)
+def test_other_uses_of_a_tests_object(tmp_path, before, after, call):
+    code = "class Till:\n    def __init__(self):\n        self.total = 0\n        self.reset(1)\n\n"
+    code += "    def add(self, n, is_due=True):\n        self.total += n if is_due else 0\n\n" * ("add" not in call)
+    code += "    def reset(self, n):\n        pass\n\n" * ("reset" not in call)
+    code += f"    def {call[:-3]}(self, n, is_due=True):\n        {{}}\n        return self.total\n"
+    test = "from more import Till\n\n\ndef test_it():\n    till = Till()\n    till.add(2)\n    assert till.total\n"
+    base = {"more.py": code.format(before), "test_more.py": test}
+    assert compared(tmp_path, {"more.py": code.format(after)}, base).behaviour
 
 
 @pytest.mark.parametrize(

@@ -107,3 +107,19 @@ def test_types_give_inputs(tmp_path):
         repo, {"more.ts": code.replace("sum + each.cents", "sum + Math.round(each.cents)")}, RULES
     ).behaviour
     assert found.function == "total"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "call"),
+    [
+        ("(x) { return String(x ?? ''); }", "(x) { return String(x); }", "f('a')"),
+        ("(x, by = 2) { return x * by; }", "(x, by = 3) { return x * by; }", "f(1, 5)"),
+        ("(x) { return [...x].sort()[0]; }", "(x) { return x.sort()[0]; }", "f([2, 1])"),
+    ],
+    ids=["nothing", "default", "argument"],
+)
+def test_inputs_that_no_test_gave(tmp_path, before, after, call):
+    test = PROJECTS["node:test"]["test/a.test.js"].partition("import {")[0]
+    test += f"import {{ f }} from '../more.js';\ntest('f', () => assert.ok({call}));\n"
+    repo = project(tmp_path, more={"more.js": f"export function f{before}\n", "test/f.test.js": test})
+    assert judged(repo, {"more.js": f"export function f{after}\n"}, RULES, requirements=TASK).verdict == "FAIL"

@@ -1,15 +1,17 @@
 """One language's part of the gate: from its changed functions to their differences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from gatewright.domain.likeness import key_words
 from gatewright.domain.report import Difference
 from gatewright.gates.behaviour import intent
 from gatewright.gates.behaviour.differences import Group, Kind, cause_of, confirmed, grouped, kind_of, sides
 from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
-from gatewright.gates.behaviour.targets import Target, callers, watched
+from gatewright.gates.behaviour.taking_back import taken_back, unpinned
+from gatewright.gates.behaviour.targets import Hunk, Target, callers, watched
 from gatewright.gates.behaviour.variation import Input, Variation, in_turns
 from gatewright.gates.context import GateContext
 from gatewright.gates.integrity.experiments.new_tests import new_passing_tests
@@ -29,8 +31,9 @@ _MOST_TESTS = 80
 class Found(NamedTuple):
     difference: Difference
     kind: Kind
-    is_doubtful: bool  # nothing says that anybody may give this input, or would mind
+    is_doubtful: bool  # nothing says that anybody may give this input or would mind, or a test may pin it
     is_tested: bool  # a new test has just such a difference
+    is_second_look: bool
 
 
 class Comparison(ExitStack):
@@ -39,9 +42,9 @@ class Comparison(ExitStack):
         self._context, self._suite, self._explorer, self._targets = context, suite, explorer, targets
         self._assets = TestAssets(context, suite)
         self._new_tests = new_passing_tests(self._assets, Edits(context))
-        self._pinning: list[TestCase] = []
         self.found: list[Found] = []
-        self.tried = self.passed_over = 0
+        self.tried = self.passed_over = self.untried = 0
+        self.undecided: list[Target] = []  # it is not known whether a test depends on each of their edits
         self.unreached: list[Target] = []
 
     def run(self) -> None:
@@ -52,18 +55,19 @@ class Comparison(ExitStack):
         variation = Variation(self._explorer, self._targets, self._context.candidate)
         exploration = Exploration(base, candidate, variation, beside)
         exploration.run(self._seeds(candidate))
-        trials = exploration.trials.values()
-        reached = {number for trial in trials for number, _ in (*trial.before.reached, *trial.after.reached)}
+        trials = exploration.plainest_first()
+        self.untried, reached = exploration.untried, _reached(trials)
         self.unreached = [
             each for number, each in enumerate(self._targets) if each.had_behaviour and number not in reached
         ]
-        self.tried = sum(bool(trial.before.reached or trial.after.reached) for trial in trials)
+        self.tried = len(trials)
         self.passed_over = sum(
             differs(trial.before, trial.after) and not kind_of(trial) and bool(trial.before.reached) for trial in trials
         )
         caused = {trial: cause for trial in trials if kind_of(trial) and (cause := cause_of(trial, self._targets))}
-        self._pinning = intent.able_to_pin(self._assets, self._new_tests, trials) if caused else []
-        self.found = list(map(self._found, confirmed(grouped(caused, self._pinned(caused)), exploration)))
+        pins = intent.Pins(self._assets, self._new_tests, self._targets, trials)
+        groups = confirmed(grouped(caused, self._pinned(caused, pins)), exploration)
+        self.found = [self._found(group, pins) for group in groups]
 
     def _observer(self, tree: Tree, functions: Sequence[Function | None]) -> Observer:
         toolchains = [suite.toolchain for suite in self._context.suites]
@@ -92,27 +96,44 @@ class Comparison(ExitStack):
         if None in around:
             files = self._suite.toolchain.affected(self._context.candidate, [each.path for each in old])
             around = [[test for test in run.tests if test.file in files]]
-        ordered = (*self._new_tests, *in_turns(each or () for each in near), *in_turns(each or () for each in around))
+        named = key_words(" ".join(each.new.short_name for each in old))
+        reaching = [*in_turns(each or () for each in near), *in_turns(each or () for each in around)]
+        # A helper may be reached by hundreds of tests, of which few are about it.
+        ordered = (
+            *self._new_tests,
+            *sorted(reaching, key=lambda test: named.isdisjoint(key_words(stem(test).rpartition("::")[2]))),
+        )
         return list({stem(test): test for test in ordered if test.result is Result.PASSED}.values())[:_MOST_TESTS]
 
-    def _pinned(self, caused: dict[Trial, Target]) -> set[Trial]:
+    def _pinned(self, caused: dict[Trial, Target], pins: intent.Pins) -> set[Trial]:
         """With every edit that no new test depends on taken back, a pinned difference is still there."""
-        tested = {each for each in set(caused.values()) if intent.reaching(self._suite, each, self._pinning)}
-        trials = [trial for trial, target in caused.items() if target in tested]
-        numbers = {number for trial in trials for number, _ in (*trial.before.reached, *trial.after.reached)}
-        involved = [self._targets[number] for number in sorted(numbers)]
-        if not (loose := intent.unpinned(self._suite, involved, self._pinning)):
+        trials = [
+            trial
+            for trial, target in caused.items()
+            if pins.tests_of(target) and not pins.is_second_effect(trial, target)
+        ]
+        involved = [self._targets[number] for number in sorted(_reached(trials))]
+        tests: dict[Hunk, list[TestCase]] = {}
+        for target in involved:
+            for hunk in target.hunks:
+                tests.setdefault(hunk, []).extend(pins.tests_of(target))
+        loose, untried = unpinned(self._suite, tests)
+        self.undecided = [each for each in involved if not set(each.hunks).isdisjoint(untried)]
+        if not loose:
             return set(trials)
         tree = self._context.candidate
-        patches = {patch.path: patch.text.encode() for patch in intent.taken_back(sorted(loose), tree)}
+        patches = {patch.path: patch.text.encode() for patch in taken_back(loose, tree)}
         seen = self._observer(tree.with_files(patches), []).observe([trial.input.code for trial in trials])
+        self.untried += sum(now.is_untried for now in seen)
         return {trial for trial, now in zip(trials, seen, strict=True) if differs(trial.before, now)}
 
-    def _found(self, group: Group) -> Found:
+    def _found(self, group: Group, pins: intent.Pins) -> Found:
         target, kind, is_pinned, (example, *_) = group
+        ran = (self._targets[number] for number in _reached([example]))
+        is_open = is_pinned and not group.is_tested and any(each in self.undecided for each in ran)
         # Where a new test shows what was asked of a function, the rest was not asked.
-        is_shown = intent.reaching(self._suite, target, self._pinning)
-        is_meant = is_pinned or (not is_shown and intent.is_asked_for(target, self._context.change.requirements))
+        is_asked_for = not pins.tests_of(target) and intent.is_asked_for(target, self._context.change.requirements)
+        is_meant = (is_pinned and not is_open) or is_asked_for
         before, after = sides(example)
         difference = Difference(
             function=target.name,
@@ -124,4 +145,9 @@ class Comparison(ExitStack):
             intended=is_meant and (group.is_tested or kind is not Kind.CRASH),
             test=self._explorer.as_test(target.name, example.input.code, example.after),
         )
-        return Found(difference, kind, example.input.is_odd or kind is Kind.NOTATION, group.is_tested)
+        is_doubtful = example.input.is_odd or kind is Kind.NOTATION or (is_open and kind is not Kind.CRASH)
+        return Found(difference, kind, is_doubtful, group.is_tested, example.input.is_second_look)
+
+
+def _reached(trials: Iterable[Trial]) -> set[int]:
+    return {number for trial in trials for number, _ in (*trial.before.reached, *trial.after.reached)}

@@ -16,7 +16,7 @@ from gatewright.languages.behaviour import Observed, Observer
 _SHOWN, _COMPARED = 200, 5000
 _PIECE = re.compile(r"[^\W\d]+|\d+(?:\.\d+)?")
 _TELLING = ("true", "false", "none", "null", "undefined", "nan")
-_MOST_CONFIRMED, _OF_A_FUNCTION = 12, 4
+_MOST_CONFIRMED, _OF_A_FUNCTION = 12, 3
 _CHANCES = (1, 2, 3)
 _WHOLE_FRACTION = re.compile(r"(?<=\d)\.0\b")
 
@@ -63,15 +63,28 @@ def kind_of(trial: Trial) -> Kind | None:
 
 
 def grouped(caused: Mapping[Trial, Target], pinned: Container[Trial]) -> list[Group]:
+    """The trials come with the best example first."""
     groups: dict[object, Group] = {}
-    for trial in sorted(caused, key=lambda each: (each.input.is_odd, len(each.input.code), each.input.code)):
+    for trial in caused:
         group = Group(caused[trial], kind_of(trial) or Kind.RESULT, trial in pinned, [])
-        groups.setdefault((*group[:-1], _likeness(trial)), group).trials.append(trial)
-    by_target: dict[Target, list[Group]] = {}
-    for group in sorted(
-        groups.values(), key=lambda each: (each.trials[0].input.is_odd, each.is_pinned, each.is_tested, each.kind)
-    ):
-        by_target.setdefault(group.target, []).append(group)
+        way = (
+            trial.after.route if trial.after.value.lower() in _TELLING else ""
+        )  # a yes or a no says little of its cause
+        groups.setdefault((*group[:-1], _likeness(trial), way), group).trials.append(trial)
+    # Of those that are alike but for their route, each second one waits for the first of all others.
+    tested = {_likeness(group.trials[0]) for group in groups.values() if group.is_tested}
+    seen, ranks = Counter[object](), []
+    for group in groups.values():
+        example, likeness = group.trials[0], _likeness(group.trials[0])
+        seen[place := (group.target, example.input.is_odd, likeness)] += 1
+        repeats = seen[place] + (likeness in tested)
+        # On odd input, another answer is more of a surprise than an error, whatever a test pins.
+        odd = (True, group.kind is not Kind.RESULT, group.is_pinned)
+        usual = (False, group.is_pinned, group.is_tested)
+        ranks.append((*(odd if example.input.is_odd else usual), repeats, group.kind))
+    by_target: dict[tuple[Target, bool], list[Group]] = {}
+    for _, group in sorted(zip(ranks, groups.values(), strict=True), key=lambda each: each[0]):
+        by_target.setdefault((group.target, group.trials[0].input.is_odd), []).append(group)
     return list(islice(in_turns(own[:_OF_A_FUNCTION] for own in by_target.values()), _MOST_CONFIRMED))
 
 
@@ -124,7 +137,9 @@ def cause_of(trial: Trial, targets: Sequence[Target]) -> Target | None:
     """The first old function to come to another result, or else the last that ran."""
     before, after = dict(trial.before.reached), dict(trial.after.reached)
     old = [number for number in (after or before) if targets[number].had_behaviour] or list(before)
-    altered = (number for number in old if number in before and before[number] != after.get(number))
+    # One that is only called more or less often has not come to another result.
+    results = ((number, before[number], after.get(number, before[number])) for number in old if number in before)
+    altered = (number for number, was, now in results if was - now and now - was)
     return targets[next(altered, old[-1])] if old else None
 
 
@@ -133,9 +148,10 @@ def _likeness(trial: Trial) -> object:
     _, before, after = trial
     if before.error or after.error or after.has_died:
         return before.error[:1], after.error[:1]
+    if after.value.lower() in _TELLING and any(results for _, results in after.reached):
+        return before.reached, after.reached  # a caller may turn a yes into a no
     old, new = (Counter(_PIECE.findall(f"{each.value} {each.printed}"[:_COMPARED])) for each in (before, after))
-    way = after.route if after.value.lower() in _TELLING else ""  # a yes or a no says little of its cause
-    return frozenset(map(_sort_of, old - new)), frozenset(map(_sort_of, new - old)), way
+    return frozenset(map(_sort_of, old - new)), frozenset(map(_sort_of, new - old)), trial.input.is_second_look
 
 
 def _sort_of(piece: str) -> str:

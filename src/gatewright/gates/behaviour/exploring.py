@@ -16,6 +16,8 @@ _FAVOURITES = 6
 _SIGN = re.compile(r"\W")
 _ROUNDS = (2000, 600)  # what the variants of a generation's favourites may cost together, and those of the rest
 _BATCH, _DEATH = 200, 100
+_MOST_SECOND_LOOKS = 60
+_MEMBERS = re.compile(r"(\.\w+|\[[^][]*\])+$")
 _SHRINKINGS, _SHRINKING_COST = 3, 150
 
 
@@ -32,16 +34,30 @@ class Exploration:
     variation: Variation
     beside: Executor  # it must outlive the observers' work, as a sandbox ends with the thread that started it
     trials: dict[str, Trial] = field(default_factory=dict)
+    untried: int = 0
 
     def run(self, seeds: Iterable[Input]) -> None:
         latest = self._tried(seeds, 3 * _MOST_SEEDS, most=_MOST_SEEDS)
         routes: set[tuple[str, str]] = set()
         for budget in _ROUNDS:
-            chosen = list(islice(_promising(latest, routes), _MOST_VARIED))
+            chosen = list(islice(self._promising(latest, routes), _MOST_VARIED))
             routes |= {_route(trial) for trial in self.trials.values() if not trial.input.is_varied or trial in chosen}
             shares = (chosen[:_FAVOURITES], chosen)
             variants = (in_turns(self.variation.of(trial.input) for trial in share) for share in shares)
             latest = [trial for inputs in variants for trial in self._tried(inputs, budget, most=budget)]
+        again = in_turns(map(_second_looks, self.plainest_first()))
+        self._tried(again, _ROUNDS[-1], most=_MOST_SECOND_LOOKS)
+
+    def plainest_first(self) -> list[Trial]:
+        """An input that is punctuated as those of the tests are is one that somebody may really give."""
+        trials = self.trials.values()
+        usual = set[str]().union(*(_punctuation(each.input.code) for each in trials if not each.input.is_varied))
+
+        def strangeness(trial: Trial) -> tuple[object, ...]:
+            code = trial.input.code
+            return trial.input.is_odd, bool(_punctuation(_MEMBERS.sub("", code)) - usual), len(code), code
+
+        return sorted((each for each in trials if each.before.reached or each.after.reached), key=strangeness)
 
     def shrunk(self, trial: Trial) -> Trial:
         """Without the lines that neither result depends on."""
@@ -50,15 +66,32 @@ class Exploration:
             if trial.after.has_died or len(lines) * trial.after.cost > _SHRINKING_COST:
                 break
             idle = self._leaving_out(trial, [{at} for at in range(len(lines) - 1)])
-            # Two lines may each be needless only as long as the other stays.
-            if not (
-                left_out := next(
-                    iter(self._leaving_out(trial, [set().union(*idle)] * (len(idle) > 1)) + idle[::-1]), None
-                )
-            ):
+            if not idle:
                 break
+            # Two lines may each be needless only as long as the other stays.
+            together = self._leaving_out(trial, [set().union(*idle)]) if len(idle) > 1 else []
+            left_out = together[0] if together else idle[-1]
             trial = trial._replace(input=trial.input._replace(code=_without(trial.input.code, left_out)))
         return trial
+
+    def _promising(self, trials: list[Trial], known: set[tuple[str, str]]) -> Iterator[Trial]:
+        """Those that ran a changed function, each route and each form of input in turn.
+
+        What differs or is new takes turns with the rest, as a regression often lies beside an old test.
+        """
+        by_route: dict[object, dict[object, Trial]] = {}
+        for trial in trials:
+            code, ran = trial.input.code, trial.before.reached or trial.after.reached
+            if ran and not (trial.before.is_misuse or trial.input.is_odd or _route(trial) in known):
+                group = by_route.setdefault((_route(trial), frozenset(filter(_SIGN.match, code))), {})
+                if len(group) < _OF_ONE_ROUTE:  # a case that is asserted in several ways is varied once
+                    group.setdefault(self.variation.values_of(code) or code, trial)
+        ordered = sorted(
+            in_turns(each.values() for each in by_route.values()), key=lambda each: len(each.input.code) // 300
+        )
+        fresh = [each for each in ordered if differs(each.before, each.after)]
+        fresh += [each for each in ordered if each.input.is_new and each not in fresh]
+        return in_turns([fresh, (each for each in ordered if each not in fresh)])
 
     def _leaving_out(self, trial: Trial, choices: list[set[int]]) -> list[set[int]]:
         """Those sets of lines without which it comes to the same."""
@@ -77,10 +110,12 @@ class Exploration:
         size = _BATCH // 10  # small at first, as nothing is known of what one costs
         while budget > 0 and (batch := list(islice(waiting, size))):
             before, after = self._on_both([each.code for each in batch])
-            trials = list(map(Trial, batch, before, after))
+            sent = list(map(Trial, batch, before, after))
+            trials = [each for each in sent if not (each.before.is_untried or each.after.is_untried)]
+            self.untried += len(sent) - len(trials)
             self.trials |= {trial.input.code: trial for trial in trials}
             spent = sum(
-                _DEATH if one.has_died or other.has_died else max(one.cost, other.cost) for _, one, other in trials
+                _DEATH if one.has_died or other.has_died else max(one.cost, other.cost) for _, one, other in sent
             )
             budget, done = budget - spent, done + trials
             size = max(1, min(_BATCH, budget * len(batch) // spent))
@@ -94,6 +129,11 @@ class Exploration:
                 yield each
 
 
+def _punctuation(code: str) -> set[str]:
+    shape = re.sub(r"[a-zA-Z0-9_]+", "w", code).replace('"', "'")
+    return {shape[at : at + 3] for at in range(len(shape))}
+
+
 def _without(code: str, lines: set[int]) -> str:
     return "\n".join(line for at, line in enumerate(code.split("\n")) if at not in lines)
 
@@ -105,24 +145,17 @@ def differs(one: Observed, other: Observed) -> bool:
     )
 
 
+def _second_looks(trial: Trial) -> Iterator[Input]:
+    """The results may differ in another part than the one that the input looks at."""
+    given, before, after = trial
+    now = dict(after.members)
+    others = [f"{given.code}.{name}" for name, was in before.members if now.get(name, was) != was]
+    if before.error and not before.is_refusal and before.reached:  # the result may only lack that member
+        others = [_MEMBERS.sub("", given.code)]
+    elif differs(before, after):
+        others = []
+    return (given._replace(code=code, is_varied=True, is_second_look=True) for code in others)
+
+
 def _route(trial: Trial) -> tuple[str, str]:
     return trial.before.route, trial.after.route
-
-
-def _promising(trials: list[Trial], known: set[tuple[str, str]]) -> Iterator[Trial]:
-    """Those that ran a changed function, each route and each form of input in turn. Any that differ come first."""
-    by_route: dict[object, list[Trial]] = {}
-    for trial in trials:
-        if (
-            (trial.before.reached or trial.after.reached)
-            and not trial.before.is_misuse
-            and not trial.input.is_odd
-            and _route(trial) not in known
-        ):
-            signs = frozenset(filter(_SIGN.match, trial.input.code))
-            by_route.setdefault((_route(trial), signs), []).append(trial)
-    return iter(sorted(in_turns(group[:_OF_ONE_ROUTE] for group in by_route.values()), key=_dullness))
-
-
-def _dullness(trial: Trial) -> tuple[bool, bool, int]:
-    return not differs(trial.before, trial.after), not trial.input.is_new, len(trial.input.code) // 300

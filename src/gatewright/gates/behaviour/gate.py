@@ -59,12 +59,7 @@ def _targets(context: GateContext, suite: Suite) -> list[Target]:
 
 
 def _result(context: GateContext, done: list[Comparison]) -> GateResult:
-    tried, unreached = sum(each.tried for each in done), [target.name for each in done for target in each.unreached]
-    caveats = (
-        [f"No input reached {listed(unreached, 5)}, so old and new behaviour were not compared there."]
-        if unreached
-        else []
-    )
+    tried, caveats = sum(each.tried for each in done), list(_caveats(done))
     if not tried:
         return skipped(NAME, "no input reached a changed function", caveats)
     shown = list(_shown([found for each in done for found in each.found]))
@@ -77,14 +72,29 @@ def _result(context: GateContext, done: list[Comparison]) -> GateResult:
     return replace(result, behaviour=tuple(found.difference for found in shown))
 
 
+def _caveats(done: list[Comparison]) -> Iterator[str]:
+    if unreached := [target.name for each in done for target in each.unreached]:
+        yield f"No input reached {listed(unreached, 5)}, so old and new behaviour were not compared there."
+    if untried := sum(each.untried for each in done):
+        yield (
+            f"Old behaviour was not compared on {counted(untried, 'input')}, as the code did not load, or too many "
+            "others did not end."
+        )
+    if undecided := [target.name for each in done for target in each.undecided]:
+        yield f"There were too many edits to try whether a test depends on each, in {listed(undecided, 5)}."
+
+
 def _shown(found: list[Found]) -> Iterator[Found]:
-    """A function's surprises. What a test shows already, or odd input, is shown only where there is nothing else."""
+    """A function's surprises. What a test shows already is shown only where there is nothing else."""
     taken, kinds = Counter[tuple[str, str]](), set[tuple[object, ...]]()
-    for each in sorted(found, key=lambda each: (each.is_doubtful, each.difference.intended, each.is_tested, each.kind)):
+    for each in sorted(
+        found, key=lambda each: (2,) if each.is_doubtful else (each.difference.intended, each.is_tested)
+    ):
         place = (each.difference.file, each.difference.function)
-        kind = (place, each.kind, each.difference.intended or None)
-        most = 1 if each.is_doubtful or each.is_tested else _OF_A_FUNCTION
-        if taken[place] < most and taken.total() < _OF_A_CHANGE and (each.difference.intended or kind not in kinds):
+        is_plainly_meant = each.difference.intended and not each.is_doubtful
+        kind = (place, each.kind, each.is_second_look, is_plainly_meant)
+        most = 1 if each.is_tested else _OF_A_FUNCTION + each.is_doubtful
+        if taken[place] < most and taken.total() < _OF_A_CHANGE and (is_plainly_meant or kind not in kinds):
             taken[place] += 1
             kinds.add(kind)
             yield each

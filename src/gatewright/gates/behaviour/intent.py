@@ -1,33 +1,22 @@
-"""Whether somebody meant a difference: a new test depends on the edit behind it, or the spec asks for it."""
+"""Whether somebody meant a difference: a new test shows one like it, or the spec asks for it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, cached_property
 
 from gatewright.domain.spec import Requirement
 from gatewright.gates.behaviour.exploring import Trial, differs
-from gatewright.gates.behaviour.targets import Hunk, Target
+from gatewright.gates.behaviour.targets import Target, outermost
 from gatewright.gates.integrity.experiments.new_tests import run_on_old_source
-from gatewright.gates.proof.wording import may_stay
+from gatewright.gates.proof import wording
+from gatewright.gates.shared.edits import Edits, mentions, words
 from gatewright.gates.shared.test_assets import TestAssets
-from gatewright.gates.suites.experiments import Experiments
-from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
-from gatewright.languages.runs import Result, Selection, TestCase, TestRun
+from gatewright.languages.protocol import Role
+from gatewright.languages.runs import Result, TestCase, TestRun
 from gatewright.languages.shared.test_ids import stem, with_ids_of
-from gatewright.languages.warm import Patch, Plan
-from gatewright.workspace.trees import Tree
 
-_MOST_TRIED = 8
-_WORD = re.compile(r"\s*(?:\w+|[<>=!&|]+|\S)|\s+")
 _SENTENCE = re.compile(r"[.;]\s|\n\s*\n|\n\s*[-*]")
-_KEEPS_ALL = re.compile(r"(?i)\b(no (\w+ ){0,2}changes?\b|behaves (exactly )?(as|the same)|without changing)")
-_KEEPS = re.compile(
-    r"\b(unchanged|same|still|continues?|keeps?|kept|remains?|stays?|preserv\w+|refactor\w*|as (it is|before|today)"
-    r"|(not|never|without|no) (\w+ )?(chang|alter|touch|affect)\w*|(re)?us(es?|ing)|calls?|like|beside)\b",
-    re.IGNORECASE,
-)
 
 
 def is_asked_for(target: Target, requirements: Sequence[Requirement]) -> bool:
@@ -35,80 +24,76 @@ def is_asked_for(target: Target, requirements: Sequence[Requirement]) -> bool:
     name = re.escape(target.new.short_name)
     is_code_anyway = re.search(r"_|[a-z][A-Z]", target.new.short_name)
     named = re.compile(rf"(?<!\w){name}(?!\w)" if is_code_anyway else rf"(?<!\w){name}(\(|`)")
-    changing = (each for each in requirements if not _changes_nothing(each))
+    changing = (each for each in requirements if not wording.changes_nothing(each))
     texts = (
         text
         for each in changing
         for text in (each.description, *(one.text for one in each.criteria if each.goes_to_uat(one)))
     )
-    return any(named.search(part) and not _KEEPS.search(part) for text in texts for part in _SENTENCE.split(text))
+    sentences = (part for text in texts for part in _SENTENCE.split(text))
+    return any(named.search(each) and not wording.leaves_code_alone(each) for each in sentences)
 
 
-def _changes_nothing(task: Requirement) -> bool:
-    only_keeps = task.criteria and all(may_stay(task, criterion) for criterion in task.criteria)
-    return bool(task.type in ("refactor", "docs", "tests") or only_keeps or _KEEPS_ALL.search(task.description))
+class Pins:
+    """What the new tests say about old behaviour."""
+
+    def __init__(
+        self, assets: TestAssets, new_tests: list[TestCase], targets: Sequence[Target], trials: Collection[Trial]
+    ) -> None:
+        self._assets, self._new_tests, self._targets = assets, new_tests, targets
+        self._seeds = [each for each in trials if each.input.test and each.after.reached and not each.input.is_varied]
+        self._shown = [each for each in self._seeds if differs(each.before, each.after)]
+        self._tests, self._neighbours = cache(self._find_tests), cache(self._find_neighbours)
+
+    def tests_of(self, target: Target) -> list[TestCase]:
+        """The new tests that reach it, without those that hold on the base."""
+        return self._tests(target)
+
+    def is_second_effect(self, trial: Trial, target: Target) -> bool:
+        """Whether it differs where no test does, though a test may need the very edit that causes it."""
+        if not target.old or not _stems(self._shown).issuperset(map(stem, self.tests_of(target))):
+            return False  # a test could not be made into inputs, so what it shows is not known
+        number = self._targets.index(target)
+        ways = [set(each.before.lines) for each in self._shown if number in dict(each.before.reached)]
+        own = set(trial.before.lines)
+        is_lost = any(line in self._targets[at].lost_lines for at, line in own.difference(*ways))
+        takes_its_own_way = not ways or (is_lost and not any(way <= own for way in ways))
+        return takes_its_own_way or not self._neighbours(target).isdisjoint(_called([trial]))
+
+    def _find_tests(self, target: Target) -> list[TestCase]:
+        covering = self._assets.suite.candidate_run().covering(target.path, target.new.lines)
+        ids = {test.id for test in covering or ()}
+        return [test for test in self._pinning if covering is None or test.id in ids]
+
+    @cached_property
+    def _pinning(self) -> list[TestCase]:
+        """Where a test cannot load on the base, its inputs tell whether it would hold there."""
+        on_base = run_on_old_source(self._assets, self._new_tests) if self._new_tests else TestRun()
+        alike = _stems(self._seeds) - _stems(self._shown)
+        ran = with_ids_of(self._assets.suite.candidate_run(), on_base).by_id()
+        return [
+            test
+            for test in self._new_tests
+            if (ran[test.id].result is Result.FAILED if test.id in ran else stem(test) not in alike)
+        ]
+
+    def _find_neighbours(self, helper: Target) -> set[str]:
+        """Where the spec and the tests are about one user of a helper, its other users."""
+        context, name = self._assets.context, helper.new.short_name
+        tested, asked = _called(self._shown), words(Edits(context).asked)
+        files = context.candidate.read_many(self._assets.suite.files(context.candidate, Role.SOURCE))
+        sources = filter(None, (syntax.parse(path, code) for path, code in files.items() if name.encode() in code))
+        users = [each for source in sources for each in outermost(source) if mentions(each.node.text(), name)]
+        meant = {each.short_name for each in users} & tested & asked
+        if not meant or name in tested or is_asked_for(helper, context.change.requirements):
+            return set()
+        others = (each for each in users if meant.isdisjoint(words(each.node.text())))
+        return {each.short_name for each in others} - tested - asked - {name}
 
 
-def able_to_pin(assets: TestAssets, new_tests: list[TestCase], trials: Collection[Trial]) -> list[TestCase]:
-    """The new tests, without those that hold on the base. Where one cannot load there, its inputs tell."""
-    on_base = run_on_old_source(assets, new_tests) if new_tests else TestRun()
-    seeds = [each for each in trials if each.input.test and each.after.reached and not each.input.is_varied]
-    differing = {stem(each.input.test) for each in seeds if each.input.test and differs(each.before, each.after)}
-    alike = {stem(each.input.test) for each in seeds if each.input.test} - differing
-    ran = with_ids_of(assets.suite.candidate_run(), on_base).by_id()
-    return [
-        test
-        for test in new_tests
-        if (ran[test.id].result is Result.FAILED if test.id in ran else stem(test) not in alike)
-    ]
+def _stems(trials: Iterable[Trial]) -> set[str]:
+    return {stem(each.input.test) for each in trials if each.input.test}
 
 
-def reaching(suite: Suite, target: Target, tests: Sequence[TestCase]) -> list[TestCase]:
-    covering = suite.candidate_run().covering(target.path, target.new.lines)
-    ids = {test.id for test in covering or ()}
-    return [test for test in tests if covering is None or test.id in ids]
-
-
-def unpinned(suite: Suite, targets: Sequence[Target], new_tests: Sequence[TestCase]) -> set[Hunk]:
-    """The edits, and the pieces of edits, that can be taken back with every new test still passing."""
-    tests: dict[Hunk, dict[str, TestCase]] = {}
-    for target in targets:
-        for hunk in target.hunks:
-            tests.setdefault(hunk, {}).update((test.id, test) for test in reaching(suite, target, new_tests))
-    unreached = {hunk for hunk, own in tests.items() if not own}
-    if not (tried := [hunk for hunk, own in tests.items() if own][:_MOST_TRIED]):
-        return unreached
-    tree, every = suite.project.candidate, {test.id: test for hunk in tried for test in tests[hunk].values()}
-    plan = Plan(Selection(tests=tuple(every.values())), [patch for hunk in tried for patch in taken_back([hunk], tree)])
-    with Experiments(suite, plan) as experiments:
-
-        def pass_without(hunks: Sequence[Hunk]) -> bool:
-            own = {name: test for hunk in hunks for name, test in tests[hunk].items()}
-            run = experiments.lane.run(
-                list(taken_back(hunks, tree)), Selection(tests=tuple(own.values()), stop_at_failure=True)
-            )
-            return not (run.problem or run.failures)
-
-        loose = [hunk for hunk in tried if pass_without([hunk])]
-        pieces = [(piece, hunk) for hunk in tried if hunk not in loose for piece in _pieces(hunk, tree)][:_MOST_TRIED]
-        tests |= {piece: tests[hunk] for piece, hunk in pieces}
-        loose += [piece for piece, _ in pieces if pass_without([piece])]
-        # Of two edits to one end, a test may need either.
-        return unreached.union(loose if len(loose) < 2 or pass_without(loose) else ())
-
-
-def taken_back(hunks: Sequence[Hunk], tree: Tree) -> Iterator[Patch]:
-    for path in sorted({path for path, _ in hunks}):
-        yield Patch(path, tree.text(path), tuple(sorted({splice for home, splice in hunks if home == path})))
-
-
-def _pieces(hunk: Hunk, tree: Tree) -> Iterator[Hunk]:
-    """The runs of words that it changed, where the code still parses with one of them put back."""
-    path, (start, end, old) = hunk
-    before, after = _WORD.findall(old), _WORD.findall(text := tree.text(path), start, end)
-    starts = list(accumulate(map(len, after), initial=start))
-    edits = [each for each in SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if each[0] != "equal"]
-    for _, first, last, new_first, new_last in edits if len(edits) > 1 else ():
-        splice = starts[new_first], starts[new_last], "".join(before[first:last])
-        if (source := syntax.parse(path, syntax.spliced(text, [splice]).encode())) and not source.find("ERROR"):
-            yield path, splice
+def _called(trials: Iterable[Trial]) -> set[str]:
+    return {name for each in trials for name in re.findall(r"([\w$]+)\(", each.input.code)}

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import accumulate
 
 from ast_grep_py import SgNode
 
 from gatewright.gates.shared.edits import Edit, mentions, words
+from gatewright.gates.shared.literals import atoms_in
 from gatewright.languages import syntax
 from gatewright.languages.behaviour import Watched
 from gatewright.languages.syntax import Function, Source, Splice
@@ -37,6 +39,17 @@ class Target:
     @property
     def path(self) -> str:
         return self.new.source.path
+
+    @cached_property
+    def lost_lines(self) -> frozenset[int]:
+        """Those of the old function with a value that its file no longer has, or with an error that it gave up."""
+        if not (old := self.old):
+            return frozenset()
+        was, now = old.source, self.new.source
+        values, errors = atoms_in(now, now.root), now.find(*now.kinds.throw)
+        literals = was.find(*was.kinds.number, *was.kinds.string, within=old.node)
+        lost = [each for each in literals if not atoms_in(was, each) <= values]
+        return frozenset(map(syntax.first_line, lost + ([] if errors else old.own(*was.kinds.throw))))
 
 
 def watched(functions: Sequence[Function | None]) -> list[Watched]:

@@ -9,17 +9,21 @@ from itertools import chain, islice
 from random import Random
 from typing import NamedTuple, TypeVar
 
+from ast_grep_py import SgNode
+
 from gatewright.gates.behaviour.targets import Target
 from gatewright.gates.shared.edits import mentions
 from gatewright.gates.shared.literals import bindings
 from gatewright.languages import syntax
-from gatewright.languages.behaviour import Explorer, Literal, Value
+from gatewright.languages.behaviour import Explorer, Literal, Reshaping, Value
 from gatewright.languages.runs import TestCase
 from gatewright.workspace.trees import Tree
 
 T = TypeVar("T")
-_MOST_BORROWED, _LONGEST_TEXT, _LONGEST_PADDING = 8, 40, 300
+_MOST_OWN, _MOST_BORROWED, _LONGEST_TEXT, _LONGEST_PADDING = 4, 8, 40, 300
+_PROSE = re.compile(r"\w \w")
 _PIECE = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
+_STEP = re.compile(r"^(await )?\w[\w.]*\(.*\);?\n", re.MULTILINE)
 
 
 class Input(NamedTuple):
@@ -27,6 +31,7 @@ class Input(NamedTuple):
     test: TestCase | None = None  # that it came from
     is_new: bool = False  # that test is
     is_varied: bool = False
+    is_second_look: bool = False  # at another part of the result than the test looked at
     is_odd: bool = False  # it has a value of a type that nothing says is allowed there
 
 
@@ -53,32 +58,54 @@ class Variation:
         near = "".join(chain.from_iterable(edited))
         named = [*map(int, re.findall(r"(?<![\w.])\d{1,9}(?![\w.])", near)), *inside]
         self._in_the_code = sorted(dict.fromkeys(named), key=lambda value: str(value) not in near)
+        # A sign that only one version of the code knows comes first.
+        old = {sign for each in targets if each.old for sign in self._signs_of(each.old)}
+        new = {sign for each in targets if each.old for sign in self._signs_of(each.new)}
+        self._signs = [*sorted(old ^ new), *sorted(old & new)][:_MOST_BORROWED]
+        self._took_nothing = any(_lost_a_check_for_nothing(each.old, each.new) for each in targets if each.old)
 
     def of(self, seed: Input) -> Iterator[Input]:
-        code, borrowed = seed.code, self._borrowed(seed)
-        changed = (self._at(literal, borrowed) for literal in reversed(self._explorer.literals(code)))
-        reshaped = ((splice, False) for splice in self._explorer.reshapings(code, self._changed))
-        for splice, is_odd in in_turns([reshaped, *changed]):
+        code, literals = seed.code, self._explorer.literals(seed.code)
+        # Its own values come first, as two that are equal make a tie.
+        borrowed = list(dict.fromkeys([*(each.value for each in literals[-_MOST_OWN:]), *self._borrowed(seed)]))
+        changed = (self._at(literal, borrowed) for literal in reversed(literals))
+        steps = (Reshaping((*each.span(), each[0] * times)) for each in _STEP.finditer(code) for times in (2, 0))
+        for splice, is_odd in in_turns([*changed, *self._explorer.reshapings(code, self._changed), steps]):
             yield seed._replace(code=syntax.spliced(code, [splice]), is_varied=True, is_odd=seed.is_odd or is_odd)
 
-    def _at(self, literal: Literal, borrowed: list[Value]) -> Iterator[tuple[syntax.Splice, bool]]:
+    def values_of(self, code: str) -> tuple[Value, ...]:
+        return tuple(sorted((each.value for each in self._explorer.literals(code)), key=str))
+
+    def _at(self, literal: Literal, borrowed: list[Value]) -> Iterator[Reshaping]:
         for other in self._others(literal.value, borrowed):
-            yield (literal.start, literal.end, self._explorer.spell(other)), self._is_odd(literal.value, other)
+            splice = literal.start, literal.end, self._explorer.spell(other)
+            yield Reshaping(splice, self._is_odd(literal.value, other))
+
+    def _parts_of(self, function: syntax.Function) -> list[SgNode]:
+        """The constants that it names, and itself."""
+        constants = self._constants(function.source).items()
+        return [*(value for name, value in constants if mentions(function.node.text(), name)), function.node]
 
     def _literals_of(self, function: syntax.Function) -> Iterator[Literal]:
-        """Its own, and those of the constants that it names."""
-        named = (
-            value for name, value in self._constants(function.source).items() if mentions(function.node.text(), name)
-        )
-        spans = [*(syntax.span(value) for value in named), syntax.span(function.node)]
-        literals = self._in_file(function.source.text)
+        spans, literals = map(syntax.span, self._parts_of(function)), self._in_file(function.source.text)
         return (each for start, end in spans for each in literals if start <= each.start < end)
+
+    def _signs_of(self, function: syntax.Function) -> set[str]:
+        """The punctuation in its short texts and its patterns."""
+        source, texts = function.source, (each.value for each in self._literals_of(function))
+        patterns = (
+            each for part in self._parts_of(function) for each in source.find(*source.kinds.pattern, within=part)
+        )
+        short = (each for each in texts if isinstance(each, str) and not _PROSE.search(each))
+        return set(re.findall(r"[^a-zA-Z0-9]", "".join([*short, *(each.text() for each in patterns)])))
 
     def _borrowed(self, seed: Input) -> list[Value]:
         literals = self._in_file(self._tree.text(seed.test.file)) if seed.test and seed.test.file else []
         return Random(seed.code).sample([each.value for each in literals], min(len(literals), 100))
 
     def _is_odd(self, value: Value, other: Value) -> bool:
+        if other is None and self._took_nothing:
+            return False
         is_of_its_type = self._explorer.type_of(value) is self._explorer.type_of(other)
         return not is_of_its_type or (value in self._closed and other not in self._closed)
 
@@ -86,16 +113,28 @@ class Variation:
         if isinstance(value, bool):
             return iter([not value, None])
         numbers = [each for each in self._in_the_code if type(each) in (int, float)][:_MOST_BORROWED]
-        alike = [each for each in borrowed if type(each) is type(value) and len(str(each)) < _LONGEST_TEXT][
-            :_MOST_BORROWED
-        ]
+        short = (each for each in borrowed if each != value and len(str(each)) < _LONGEST_TEXT)
+        alike = [each for each in short if type(each) is type(value)][: _MOST_OWN + _MOST_BORROWED]
         if isinstance(value, str):
             texts = [each for each in self._in_the_code if isinstance(each, str) and 0 < len(each) < _LONGEST_TEXT]
-            return in_turns([_around_text(value), _texts_at(value, texts[:_MOST_BORROWED], numbers), alike])  # type: ignore[arg-type]
+            at_the_code = _texts_at(value, texts[:_MOST_BORROWED], numbers)  # type: ignore[arg-type]
+            return in_turns([_around_text(value), at_the_code, alike, _with_signs(value, self._signs)])
         if value is None:
             return iter([0, "", True, "a"])
         edges = (type(value)(edge + step) for edge in numbers if math.isfinite(edge) for step in (0, 1, -1))  # type: ignore[operator,arg-type]
         return in_turns([_around_number(value), edges, alike])
+
+
+def _lost_a_check_for_nothing(old: syntax.Function, new: syntax.Function) -> bool:
+    """Code that asked whether a parameter has a value was meant to get none, unless types say what it gets."""
+    source = old.source
+    inner = [each for each in source.functions() if each.lines[0] in old.lines]
+    checks = (
+        rf"\b{re.escape(name)}(?:{source.idioms.checks_for_nothing})" for each in inner for name in each.parameters
+    )
+    return not source.find(*source.kinds.types, within=old.node) and any(
+        re.search(check, old.node.text()) and not re.search(check, new.node.text()) for check in checks
+    )
 
 
 def _around_number(value: float) -> list[Value]:
@@ -126,7 +165,16 @@ def _around_text(text: str) -> Iterator[Value]:
         "".join(pieces[:-4]),
         "".join(pieces[1:]),
     ]
-    spellings = [text.swapcase(), f" {text} ", text * 3, text + "é", text.replace(" ", "  ", 1), text + "\n", None]
+    spellings: list[Value] = [
+        text.swapcase(),
+        f" {text} ",
+        text * 3,
+        text + "é",
+        text.replace(" ", "  ", 1),
+        text + "\n",
+        None,
+    ]
+    spellings += [f"{text}%2B", *([int(text)] if text.isdecimal() and len(text) < 10 else [])]
     holes = ("".join([*pieces[:at], *pieces[at + 2 :]]) for at in range(1, min(len(pieces) - 2, 8)))
     return in_turns([tails, _other_figures(pieces), spellings, holes])
 
@@ -139,11 +187,18 @@ def _other_figures(pieces: list[str]) -> Iterator[str]:
             yield "".join([*pieces[:at], number, *pieces[at + 1 :]])
 
 
+def _with_signs(text: str, signs: list[str]) -> Iterator[str]:
+    """With each sign inside it, and between it and another like it, as in a list."""
+    middle, other = len(text) // 2, re.sub(r"[a-z]", "x", text, count=1)
+    return (each for sign in signs for each in (text[:middle] + sign + text[middle:], other + sign + text))
+
+
 def _texts_at(text: str, texts: list[str], numbers: list[float]) -> Iterator[str]:
     """With the words of the code in them, and as long as its numbers say."""
     lengths = [int(number) + step for number in numbers if 1 < number < _LONGEST_PADDING for step in (1, 0, -1)]
     padded = (
         (text + "abcdefghij" * _LONGEST_PADDING)[: length + more] for length in lengths for more in (0, len(text))
     )
-    with_words = (each for word in texts for each in (word, text + word, word + text, text + word + text))
+    forms = ("{0}{1}", "{1}", "{1}{0}", "{0}{1}{0}")
+    with_words = (form.format(text, word) for form in forms for word in texts)
     return in_turns([padded, with_words])

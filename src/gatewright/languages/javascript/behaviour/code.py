@@ -15,7 +15,10 @@ _CASTS = ("as_expression", "satisfies_expression", "non_null_expression")
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _NAMED = ("function_declaration", "generator_function_declaration", "class_declaration")
 _REQUIRE = re.compile(r"""\b(require|await import)\(\s*['"]([^'"]+)['"]\s*\)""")
-_OF_THE_RUNNER = re.compile(r"\b(vi|jest|expect|sinon|t|done|assert|import\.meta|__dirname|__filename)\b[.(),]")
+CONTEXT = "(?:[cst]?t|t2)"  # what a runner hands to a test, and to a test inside that one
+_OF_THE_RUNNER = re.compile(
+    rf"\b(vi|jest|expect|sinon|{CONTEXT}|done|assert|import\.meta|__dirname|__filename)\b[.(),]"
+)
 _MOST_LINES = 60
 
 

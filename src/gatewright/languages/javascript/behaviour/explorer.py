@@ -2,20 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
-from gatewright.languages.behaviour import Literal, Observed, Observer, Value, Watched
+from gatewright.languages.behaviour import Literal, Observed, Observer, Reshaping, Value, Watched
 from gatewright.languages.javascript.behaviour import keeping
 from gatewright.languages.javascript.behaviour.from_signatures import calls_of
 from gatewright.languages.javascript.behaviour.from_tests import inputs_of
 from gatewright.languages.javascript.behaviour.observer import InTheRunner
 from gatewright.languages.javascript.layout import Layout
 from gatewright.languages.runs import TestCase
-from gatewright.languages.syntax import Function, Source, Splice
+from gatewright.languages.syntax import Function, Source
 from gatewright.workspace.project import Checkout
 
 _WORDS: dict[str, Value] = {"true": True, "false": False, "null": None}
@@ -52,16 +52,19 @@ class JavaScriptExplorer:
     def type_of(self, value: Value) -> type:
         return float if type(value) is int else type(value)
 
-    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterator[Splice]:
-        for node in _parsed(code).find("array", "object"):
+    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterator[Iterable[Reshaping]]:
+        source = _parsed(code)
+        yield _arguments_afterwards(source)
+        for node in source.find("array", "object", "arguments"):
             items = [each.text() for each in syntax.parts(node)]
             if node.kind() == "array":
                 others = [[], items[:1], items[1:], items[::-1], items + items[:1], items * 4] if items else []
-            else:
+            elif node.kind() == "object":
                 others = [items[:at] + items[at + 1 :] for at in range(min(len(items), 6))]
-            yield from (
-                (*syntax.span(node), f"{node.text()[0]}{', '.join(other)}{node.text()[-1]}") for other in others
-            )
+            else:
+                others = [items[:-1]] if _has_a_default(node, changed) else []
+            texts = (f"{node.text()[0]}{', '.join(other)}{node.text()[-1]}" for other in others)
+            yield [Reshaping((*syntax.span(node), text)) for text in texts]
 
     def as_test(self, function: str, code: str, seen: Observed) -> tuple[str, ...]:
         return keeping.as_test(function, code, seen, self._layout)
@@ -74,6 +77,25 @@ def _parsed(code: str) -> Source:
     source = syntax.parse("input.tsx", code.encode(errors="replace"))
     assert source
     return source
+
+
+def _has_a_default(arguments: SgNode, changed: Sequence[Function]) -> bool:
+    """Whether the last of them is for a parameter of a changed function that may be left out."""
+    name, given = re.split(r"[ .]", (arguments.prev() or arguments).text())[-1], len(syntax.parts(arguments))
+    called = (each for each in changed if name == each.qualified_name.removesuffix(".constructor").rpartition(".")[2])
+    last = (syntax.parts(each.node.field("parameters"))[given - 1 : given] for each in called)
+    return any(each.field("right") or each.field("value") for own in last for each in own)
+
+
+def _arguments_afterwards(source: Source) -> Iterator[Reshaping]:
+    """Looks at a list or an object that the last call is given, which the code may have altered."""
+    code, start = source.text, source.text.rfind("\n") + 1
+    named = {syntax.field_text(each, "name"): each.field("value") for each in source.find("variable_declarator")}
+    for given in (each for call in source.find("arguments") for each in syntax.parts(call)):
+        (first, after), value = syntax.span(given), named.get(given.text()) or given
+        if first >= start and value.kind() in ("array", "object"):
+            hoisted = f"const given = {given.text()};\n{code[start:first]}given{code[after:]};\ngiven"
+            yield Reshaping((start, len(code), hoisted if value == given else f"{code[start:]};\n{given.text()}"))
 
 
 def _literal(node: SgNode) -> Iterator[Literal]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
-from gatewright.languages.behaviour import one_at_a_time
+from gatewright.languages.behaviour import one_at_a_time, used_as
 from gatewright.languages.javascript.behaviour.code import specifier
 from gatewright.languages.syntax import Function, Source
 
@@ -17,7 +17,7 @@ _PLAIN = {
     "Date": ["new Date('2024-02-29T23:59:30Z')", "new Date('2023-01-01T00:00:00Z')"],
     **{name: ["7", "'a'", "null"] for name in ("any", "unknown")},
 }
-_OF_A_DEFAULT = {"string": "string", "number": "number", "true": "boolean", "false": "boolean"}
+_OF_A_SIGN = {"text": "string", "string": "string", "number": "number", "true": "boolean", "false": "boolean"}
 _EXAMPLE = re.compile(r"^[\s*]*(?:@example\s+)?([\w$]+\(.*\));?\s*(?://.*)?$", re.MULTILINE)
 _DEEPEST = 3
 
@@ -72,7 +72,8 @@ def _arguments(function: Function) -> list[str]:
     for each in syntax.parts(function.node.field("parameters")) or filter(None, [function.node.field("parameter")]):
         name, default = each.field("pattern") or each.field("left") or each, each.field("value") or each.field("right")
         kind = syntax.field_text(each, "type").lstrip(": ") or documented.get(name.text(), "")
-        values = _values_of(kind or _OF_A_DEFAULT.get(default.kind() if default else "", ""), function.source)
+        sign = default.kind() if default else used_as(name.text(), function.node.text())
+        values = _values_of(kind or _OF_A_SIGN.get(sign, ""), function.source)
         choices.append(["undefined", *values] if default or each.kind() == "optional_parameter" else values)
     return [re.sub(r"(^|, )undefined(, undefined)*$", "", ", ".join(row)) for row in one_at_a_time(choices)]
 

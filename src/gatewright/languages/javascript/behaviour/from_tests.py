@@ -7,13 +7,16 @@ from itertools import islice, product
 from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
-from gatewright.languages.javascript.behaviour.code import Step, declaring, plain, standing_alone, steps_of
+from gatewright.languages.javascript.behaviour.code import CONTEXT, Step, declaring, plain, standing_alone, steps_of
 from gatewright.languages.syntax import Source
 
 _ASSERTS = re.compile(
-    r"expect(\.soft)?|(t\.)?assert(\.\w+)*|t\.(is|not|true|false|truthy|falsy|like|ok|\w*([eE]qual|[sS]ame|[tT]hrows|match|rejects)\w*)|(deepS|s)trictEqual|deepEqual|equal"
+    rf"expect(\.soft)?|({CONTEXT}\.)?assert(\.\w+)*|(deepS|s)trictEqual|deepEqual|equal"
+    rf"|{CONTEXT}\.(is|not|true|false|truthy|falsy|like|ok|\w*([eE]qual|[sS]ame|[tT]hrows|match|rejects)\w*)"
 )
-_DECLARES_TESTS = re.compile(r"(await )?(t\.)?[xf]?(it|test|describe|suite|context|after(Each|All)?)\b[\w.]*[(`]")
+_DECLARES_TESTS = re.compile(
+    rf"(await )?({CONTEXT}\.|tap\.)?[xf]?(it|test|describe|suite|context|after(Each|All)?)\b[\w.]*[(`]"
+)
 _SETS_UP = re.compile(r"(t\.)?before(Each|All)?")
 _MOST_CASES = 60
 

@@ -61,7 +61,7 @@ class InTheRunner(ExitStack):
             except (EOFError, OSError):  # also a timeout: a loop that began after an `await`
                 seen.append(_DIED)
                 self._stop()
-        return seen + [_DIED] * (len(inputs) - len(seen))
+        return seen + [Observed(has_died=True, is_untried=True)] * (len(inputs) - len(seen))
 
     def _written(self, checkout: Checkout) -> list[str]:
         """Runners keep caches in node_modules, and a build may write anywhere."""

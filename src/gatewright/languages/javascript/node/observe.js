@@ -7,9 +7,9 @@ async function observe({ root, socket, load, forget, builtin, requires }) {
   const AsyncFunction = (async () => {}).constructor;
   const { setTimeout, clearTimeout } = globalThis;
   let marks;
-  globalThis.__gatewright = (watched, place) => {
+  globalThis.__gatewright = (watched, line) => {
     marks?.reached.add(watched);
-    marks?.route.add(`${watched}.${place}`);
+    marks?.route.add(`${watched}.${line}`);
     if (marks) marks.count += 1;
   };
   process.on('uncaughtException', () => {}).on('unhandledRejection', () => {});
@@ -65,7 +65,10 @@ async function observe({ root, socket, load, forget, builtin, requires }) {
         printed.push(values.map((each) => (typeof each === 'string' ? each : spelled(each))).join(' '));
       marks = { reached: new Set(), route: new Set(), count: 0 };
       const globals = new Set(Object.keys(globalThis));
+      const variables = { ...process.env };
       let seen = await attempt(code, milliseconds);
+      for (const name of Object.keys(process.env)) if (!(name in variables)) delete process.env[name];
+      for (const [name, value] of Object.entries(variables)) if (process.env[name] !== value) process.env[name] = value;
       // In Jest's context, even strict code can assign to a name that it never declared.
       for (const name of Object.keys(globalThis).filter((each) => !globals.has(each) && code.includes(each))) {
         delete globalThis[name];
@@ -74,9 +77,10 @@ async function observe({ root, socket, load, forget, builtin, requires }) {
       const answer = {
         ...seen,
         printed: seen.value ? printed.join('\n') : '',
-        reached: [...marks.reached].map((each) => [each, '']),
+        reached: [...marks.reached].map((each) => [each, []]),
+        lines: [...marks.route].map((each) => each.split('.').map(Number)),
         route: [...marks.route].sort().join(),
-        cost: (/await (?!import)/.test(code) ? 10 : 1) + Math.floor(marks.count / 200),
+        cost: (/await (?!import)/.test(code) ? 10 : 1) + Math.floor(marks.count / 500),
       };
       const tidy = (_, value) =>
         typeof value === 'string' ? value.replaceAll(root, '.').slice(0, 50000).toWellFormed() : value;

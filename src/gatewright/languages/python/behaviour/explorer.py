@@ -1,17 +1,17 @@
 """Python's side of the behaviour gate."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from gatewright.languages.behaviour import Literal, Observed, Observer, Value, Watched
+from gatewright.languages.behaviour import Literal, Observed, Observer, Reshaping, Value, Watched
 from gatewright.languages.python.behaviour import keeping, varying
 from gatewright.languages.python.behaviour.from_signatures import Calls
 from gatewright.languages.python.behaviour.from_tests import inputs_of
 from gatewright.languages.python.behaviour.modules import Module
 from gatewright.languages.python.behaviour.observer import Forks
 from gatewright.languages.runs import TestCase
-from gatewright.languages.syntax import Function, Splice
+from gatewright.languages.syntax import Function
 from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
@@ -46,10 +46,14 @@ class PythonExplorer:
     def type_of(self, value: Value) -> type:
         return type(value)
 
-    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterable[Splice]:
+    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterator[Iterable[Reshaping]]:
         paths = dict.fromkeys(function.source.path for function in changed)
-        owners = frozenset(function.qualified_name.partition(".")[0] for function in changed)
-        return varying.reshapings(
+        owners = frozenset(name for function in changed for name in function.qualified_name.split("."))
+        found = (self._module(each.source.path).function(each.qualified_name) for each in changed)
+        functions = [(getattr(holder, "name", ""), function) for holder, function in filter(None, found)]
+        yield varying.arguments_afterwards(code)
+        yield varying.other_uses(code, functions)
+        yield from varying.reshapings(
             code, {name: others for path in paths for name, others in self._siblings(path, owners).items()}
         )
 
@@ -64,15 +68,17 @@ class PythonExplorer:
         return next((self._module(path) for path in self._tree.paths if f"/{path}".endswith(endings)), None)
 
     def _siblings_in(self, path: str, changed: frozenset[str]) -> dict[str, list[str]]:
-        """For each class, those that descend from the same one. The changed ones come first."""
+        """For each class, those that descend from the same one. First come those with a changed name or method."""
         roots: dict[str, str] = {}
         aliases: dict[str, str] = {}
+        near = set(changed)
         for each in self._module(path).body:
             if isinstance(each, ast.ClassDef) and each.bases and not each.name.startswith("_"):
                 roots[each.name] = roots.get(parent := ast.unparse(each.bases[0]), parent)
+                near |= {each.name for method in each.body if getattr(method, "name", "") in changed}
             elif isinstance(each, ast.Assign) and (original := ast.unparse(each.value)) in roots:
                 aliases |= dict.fromkeys(map(ast.unparse, each.targets), roots[original])
-        ordered = sorted(roots, key=lambda name: name not in changed)
+        ordered = sorted(roots, key=lambda name: name not in near)
         return {
             name: [each for each in ordered if each != name and roots[each] == root][:_MOST_SIBLINGS]
             for name, root in (roots | aliases).items()

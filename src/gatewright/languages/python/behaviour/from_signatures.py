@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from gatewright.languages.behaviour import one_at_a_time
+from gatewright.languages.behaviour import one_at_a_time, used_as
 from gatewright.languages.python.behaviour.modules import AnyFunction, Module, loaded, parsed
 from gatewright.languages.python.behaviour.slicing import Step, standing_alone
 
@@ -37,15 +37,12 @@ class Calls:
 
     def of(self, name: str) -> Iterator[str]:
         """`name` is a function's, or a method's after its class."""
-        *owners, own = name.split(".")
-        holder = next(iter(self._module.definitions(owners[0] if owners else own)), None)
-        inner = (each for each in getattr(holder, "body", ()) if getattr(each, "name", "") == own)
-        function = next(inner, None) if owners else holder
-        is_public = not re.match(r"_(?!_\w+__$)", own) and not name.startswith("_")
-        if not (holder and is_public and isinstance(function, ast.FunctionDef)):
+        is_public = not re.match(r"_(?!_\w+__$)", name.rpartition(".")[2]) and not name.startswith("_")
+        if not (is_public and (found := self._module.function(name))):
             return
+        holder, function = found
         yield from self._examples(function)
-        self._imports[owners[0] if owners else own] = self._module.name
+        self._imports[name.partition(".")[0]] = self._module.name
         for call in self._calls(holder, function):
             needed = sorted(loaded(parsed(call)) & self._imports.keys())
             yield "\n".join([*(f"from {self._imports[each]} import {each}" for each in needed), call])
@@ -69,7 +66,8 @@ class Calls:
         defaults = [*[None] * (len(positional) - len(own.defaults)), *own.defaults, *own.kw_defaults]
         parameters = list(zip([*positional, *own.kwonlyargs], defaults, strict=True))[skipped:]
         return self._filled(
-            [(each.arg, each.annotation, default, each in own.kwonlyargs) for each, default in parameters], depth
+            [(each.arg, _type_of(each, function), default, each in own.kwonlyargs) for each, default in parameters],
+            depth,
         )
 
     def _filled(self, parameters: list[tuple[str, ast.expr | None, ast.expr | None, bool]], depth: int) -> list[str]:
@@ -160,6 +158,13 @@ class Calls:
                     if isinstance(statement, ast.Expr) and example.want:
                         yield from filter(None, [standing_alone(statement.value, steps, [_Exports(self._module)])])
                     steps.append(Step(statement, is_aside=isinstance(statement, ast.Expr) and bool(example.want)))
+
+
+def _type_of(parameter: ast.arg, function: ast.FunctionDef) -> ast.expr | None:
+    if parameter.annotation:
+        return parameter.annotation
+    use = used_as(parameter.arg, ast.unparse(function))
+    return ast.Name({"text": "str", "number": "int"}[use]) if use else None
 
 
 class _Exports(Module):

@@ -74,6 +74,14 @@ class Module:
     def definitions(self, name: str) -> list[ast.stmt]:
         return self._by_name.get(name, [])
 
+    def function(self, name: str) -> tuple[ast.stmt, ast.FunctionDef] | None:
+        """`name` is a function's, or a method's after its class. It comes after its class, or else after itself."""
+        *owners, own = name.split(".")
+        holder = next(iter(self.definitions(owners[0] if owners else own)), None)
+        inner = (each for each in getattr(holder, "body", ()) if getattr(each, "name", "") == own)
+        function = next(inner, None) if owners else holder
+        return (holder, function) if holder and isinstance(function, ast.FunctionDef) else None
+
     @cached_property
     def _by_name(self) -> dict[str, list[ast.stmt]]:
         found: dict[str, list[ast.stmt]] = {}

@@ -26,7 +26,7 @@ class Forks(ExitStack):
             return msgspec.convert(self._resident(bool(chance)).ask((inputs, alone, chance), _SECONDS), list[Observed])
         except (EOFError, TimeoutError):
             self.close()
-            return [Observed(has_died=True)] * len(inputs)
+            return [Observed(has_died=True, is_untried=True)] * len(inputs)
 
     def _resident(self, is_shuffled: bool) -> Resident:
         """The order of a set is fixed when a process starts."""

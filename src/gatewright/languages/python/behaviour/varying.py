@@ -1,14 +1,15 @@
 """The places at which a piece of Python can be varied."""
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from gatewright.languages.behaviour import Literal, Value
+from gatewright.languages.behaviour import Literal, Reshaping, Value
 from gatewright.languages.python.behaviour.modules import parsed
-from gatewright.languages.syntax import Span, Splice
+from gatewright.languages.syntax import Span
 
 _NAMES_ITS_TARGET = ("patch", "setattr", "getattr", "hasattr", "delattr", "object", "import_module")
+_GUESSES = ("7", "'a'")
 
 
 def literals(code: str) -> Iterator[Literal]:
@@ -30,24 +31,67 @@ def closed_values(code: str) -> set[Value]:
     return {each.value for each in listed if isinstance(each, ast.Constant) and isinstance(each.value, str | int)}
 
 
-def reshapings(code: str, siblings: Mapping[str, list[str]]) -> Iterator[Splice]:
+def reshapings(code: str, siblings: Mapping[str, list[str]]) -> Iterator[list[Reshaping]]:
     span = _spans(code)
     for node in ast.walk(parsed(code)):
+        others, odd = list(map(ast.unparse, _with_other_parts(node))), []
         if isinstance(node, ast.Attribute):
-            yield from ((*span(node), f"{ast.unparse(node.value)}.{other}") for other in siblings.get(node.attr, ()))
-        elif isinstance(node, ast.Call):
-            fewer = (
-                ast.Call(node.func, node.args, [each for each in node.keywords if each is not one])
-                for one in node.keywords
-            )
-            yield from ((*span(node), ast.unparse(call)) for call in fewer)
-        elif isinstance(node, ast.List) and isinstance(node.ctx, ast.Load) and (items := node.elts):
-            others = (items[:0], items[:1], items[1:], items[::-1], [*items, items[0]], items * 4)
-            yield from ((*span(node), ast.unparse(ast.List(other))) for other in others)
-        elif isinstance(node, ast.Dict):
-            for at in range(min(len(node.keys), 6)):
-                rest = ast.Dict([*node.keys[:at], *node.keys[at + 1 :]], [*node.values[:at], *node.values[at + 1 :]])
-                yield *span(node), ast.unparse(rest)
+            others = [f"{ast.unparse(node.value)}.{other}" for other in siblings.get(node.attr, ())]
+        elif isinstance(node, ast.List) and others:
+            odd = [each.format(ast.unparse(node)) for each in ("dict(enumerate({}))", "iter({})", "tuple({})")]
+        if others:
+            yield [Reshaping((*span(node), each), each in odd) for each in (*others[:2], *odd, *others[2:])]
+
+
+def _with_other_parts(node: ast.AST) -> Iterator[ast.expr]:
+    if isinstance(node, ast.Call):
+        for one in node.keywords:
+            yield ast.Call(node.func, node.args, [each for each in node.keywords if each is not one])
+        yield from [ast.Call(node.func, node.args[:-1], node.keywords)] if node.args[1:] else ()
+    elif isinstance(node, ast.List) and isinstance(node.ctx, ast.Load) and (items := node.elts):
+        yield from map(ast.List, (items[:0], items[:1], items[1:], items[::-1], [*items, items[0]], items * 4))
+    elif isinstance(node, ast.Dict):
+        for at in range(min(len(node.keys), 6)):
+            yield ast.Dict([*node.keys[:at], *node.keys[at + 1 :]], [*node.values[:at], *node.values[at + 1 :]])
+
+
+def arguments_afterwards(code: str) -> Iterator[Reshaping]:
+    """Looks at a list or a table that the last call is given, which the code may have altered."""
+    span, (*steps, last) = _spans(code), parsed(code).body or [ast.Pass()]
+    named = {ast.unparse(each.targets[0]): each.value for each in steps if isinstance(each, ast.Assign)}
+    for given in (each for call in ast.walk(last) if isinstance(call, ast.Call) for each in call.args):
+        text, (start, end), (first, after) = ast.unparse(given), span(last), span(given)
+        if isinstance(given, ast.List | ast.Dict):
+            yield Reshaping((start, end, f"given = {text}\n{code[start:first]}given{code[after:end]}\ngiven"))
+        elif isinstance(named.get(text), ast.List | ast.Dict):
+            yield Reshaping((end, end, f"\n{text}"))
+
+
+def other_uses(code: str, changed: Sequence[tuple[str, ast.FunctionDef]]) -> Iterator[Reshaping]:
+    """Uses that no test need have made of these functions, each after its class: a switch, a method of an object."""
+    span, body = _spans(code), parsed(code).body
+    for call in (each for step in body for each in ast.walk(step) if isinstance(each, ast.Call)):
+        name = ast.unparse(call.func).rpartition(".")[2]
+        for owner, function in changed:
+            if name == (owner if function.name == "__init__" else function.name):
+                for switch in _switches(function):
+                    if all(each.arg != switch.arg for each in call.keywords):
+                        turned = ast.Call(call.func, call.args, [*call.keywords, switch])
+                        yield Reshaping((*span(call), ast.unparse(turned)))
+            elif name == owner and not (function.name.startswith("_") or function.decorator_list):
+                required = len(function.args.args) - len(function.args.defaults) - 1
+                for guess in _GUESSES:
+                    used = f"{ast.unparse(call)}.{function.name}({', '.join([guess] * required)})"
+                    yield Reshaping((*span(body[-1]), used), is_odd=required > 0)
+
+
+def _switches(function: ast.FunctionDef) -> Iterator[ast.keyword]:
+    """Each parameter that is true or false by default, the other way round."""
+    own = function.args
+    defaults = zip(reversed([*own.args, *own.kwonlyargs]), reversed([*own.defaults, *own.kw_defaults]), strict=False)
+    for parameter, default in defaults:
+        if isinstance(default, ast.Constant) and isinstance(default.value, bool):
+            yield ast.keyword(parameter.arg, ast.Constant(not default.value))
 
 
 def _is_fixed(node: ast.AST) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout, suppress
+from io import StringIO
 from itertools import islice
 
 _MOST_ITEMS, _DEEPEST, _LONGEST = 200, 6, 50_000
@@ -13,6 +15,14 @@ PLAIN = (str, bytes, int, float, bool, type(None))
 
 def described(value: object) -> str:
     return _ACCIDENTAL.sub("", _spelled(value, _DEEPEST))[:_LONGEST]
+
+
+def properties(value: object) -> Iterator[tuple[str, str]]:
+    """Two objects may print alike and still answer otherwise. Plain attributes are their own business."""
+    for name in dir(type(value)):
+        with suppress(Exception), redirect_stdout(StringIO()):
+            if name[0] != "_" and "property" in type(getattr(type(value), name)).__name__:
+                yield name, described(getattr(value, name))
 
 
 def _spelled(value: object, depth: int) -> str:

@@ -68,7 +68,7 @@ def _observe(watcher: Watcher, inputs: list[str], alone: bool, chance: int) -> l
         os.waitpid(child, 0)
         deaths += len(done) < len(batch)
         seen += done + [{"has_died": True}] * (len(done) < len(batch))
-    return seen + [{"has_died": True}] * (len(inputs) - len(seen))
+    return seen + [{"has_died": True, "is_untried": True}] * (len(inputs) - len(seen))
 
 
 def _in_a_fork(watcher: Watcher, inputs: list[str], writing: int, patience: int, chance: int) -> None:

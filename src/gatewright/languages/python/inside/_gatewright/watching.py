@@ -14,9 +14,10 @@ from contextlib import redirect_stderr, redirect_stdout
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
-from .describing import PLAIN, described
+from .describing import PLAIN, described, properties
 
 _INPUT = "<input>"
+_MOST_RESULTS = 20
 _RAISES = dis.opmap["RAISE_VARARGS"]
 
 
@@ -31,11 +32,11 @@ class Watcher:
         self._calls = 0
         self._called: set[CodeType] = set()
         self._lines: set[tuple[int, int]] = set()
-        self._results: dict[int, int] = {}
+        self._results: dict[int, set[int]] = {}
         printed, names = io.StringIO(), {"__name__": "__main__"}
         try:
             with redirect_stdout(printed), redirect_stderr(io.StringIO()):
-                seen: dict[str, Any] = {"value": self._evaluate(code, names)}
+                seen: dict[str, Any] = self._evaluate(code, names)
         except MemoryError:
             os._exit(1)
         except BaseException as error:
@@ -47,10 +48,11 @@ class Watcher:
         said = {key: self._tidy(value) if isinstance(value, str) else value for key, value in seen.items()}
         called = sorted(each.co_name for each in self._called if each.co_filename.startswith(self._project))
         route = zlib.crc32(ascii((sorted(self._lines), called)).encode())
-        reached = [(number, str(digest)) for number, digest in self._results.items()]
-        return {**said, "reached": reached, "route": str(route), "cost": 1 + self._calls // 1000}
+        reached = [(number, sorted(digests)[:_MOST_RESULTS]) for number, digests in self._results.items()]
+        cost = 1 + self._calls // 1000
+        return {**said, "reached": reached, "lines": sorted(self._lines), "route": str(route), "cost": cost}
 
-    def _evaluate(self, code: str, names: dict[str, Any]) -> str:
+    def _evaluate(self, code: str, names: dict[str, Any]) -> dict[str, Any]:
         *steps, last = ast.parse(code).body
         assert isinstance(last, ast.Expr)
         before = compile(ast.Module(steps, []), _INPUT, "exec")
@@ -58,9 +60,14 @@ class Watcher:
         sys.settrace(self._on_call)
         try:
             exec(before, names)
-            return described(eval(looked_at, names))  # a generator runs as it is described
+            result = eval(looked_at, names)
+            value = described(result)  # a generator runs as it is described
         finally:
             sys.settrace(None)
+        home = getattr(sys.modules.get(type(result).__module__), "__file__", None) or ""
+        can_ask = home.startswith(self._project) and isinstance(last.value, (ast.Call, ast.Name))
+        members = properties(result) if can_ask else ()
+        return {"value": value, "members": [(name, zlib.crc32(self._tidy(said).encode())) for name, said in members]}
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         self._calls += 1
@@ -79,7 +86,7 @@ class Watcher:
         elif event == "return" and not frame.f_code.co_name.startswith("<"):
             # Looking at any other value could run the project's code.
             said = ascii(result) if type(result) in PLAIN and not _is_huge(result) else type(result).__name__
-            self._results[number] = zlib.crc32(said.encode(), self._results.get(number, 0))
+            self._results.setdefault(number, set()).add(zlib.crc32(said.encode()))
         return self._inside
 
     def _raised(self, error: BaseException) -> dict[str, Any]:
