@@ -5,6 +5,7 @@ import json
 import pytest
 
 from gatewright.domain.spec import Criterion, Requirement
+from gatewright.languages import syntax
 from gatewright.languages.javascript.layout import Layout
 from gatewright.repo.git import Repo
 from gatewright.workspace.trees import Tree
@@ -121,3 +122,8 @@ def test_its_server_gets_the_tools_of_another_language(tmp_path):
     report = judged(tmp_path, {}, policy("tests", network=False))
 
     assert (report.verdict, report.tests_passed) == ("PASS", 1), report
+
+
+def test_a_group_is_not_taken_for_a_test():
+    source = syntax.parse("e2e/name.spec.js", SHOP["e2e/name.spec.js"].encode())
+    assert [(each.group, each.name) for each in source.tests] == [("cart", "has a name")]

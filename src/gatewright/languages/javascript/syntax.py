@@ -17,7 +17,7 @@ _NAMING_FIELDS = {
     "field_definition": "property",
     "public_field_definition": "name",
 }
-_TEST = re.compile(r"(t\.)?[xf]?(it|test)\b")
+_TEST = re.compile(r"(t\.)?[xf]?(it|test)\b(?!\.(describe|step|before|after))")
 # Any other modifier may have an honest reason to let a failing test through.
 _PLAIN_TEST = re.compile(r"(t\.)?(it|test)(\.(only|concurrent|serial)|\.each.*)?", re.DOTALL)
 _INLINE_TESTS = re.compile(r"if\s*\(\s*import\.meta\.vitest\s*\)")

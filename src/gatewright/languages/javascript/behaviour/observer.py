@@ -78,7 +78,11 @@ class InTheRunner(ExitStack):
 
     def _start(self) -> Resident | None:
         checkout, running, unwanted = self._checkout, self._running, threading.Event()
-        hosts = [path for path in self._layout.files(Role.TEST) if "-d." not in path]
+        hosts = [
+            path
+            for path in self._layout.files(Role.TEST)
+            if "-d." not in path and path not in self._layout.browser_tests
+        ]
         (address := checkout.scratch / "inputs").unlink(missing_ok=True)
         server = running.enter_context(socket.socket(socket.AF_UNIX))
         server.bind(str(address))
