@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from gatewright.agents.call import Answer
 from gatewright.domain.rules import Events
 from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.hosting import offer_of
@@ -14,11 +15,11 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import Ask, Offer
 from gatewright.engine.sprint.branch_sync import keep_tree
-from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered, with_reply
-from gatewright.engine.steps.blindfold import exposure_in, given_tree
-from gatewright.engine.steps.collecting_work import agents_tree, take_work
+from gatewright.engine.steps.agent_work import furnish, prompt_for, unanswered
+from gatewright.engine.steps.asking import concluded
+from gatewright.engine.steps.blindfold import given_tree
+from gatewright.engine.steps.collecting_work import agents_tree
 from gatewright.engine.steps.context import StepContext
-from gatewright.engine.steps.showing_pictures import named_in
 from gatewright.repo import worktrees
 from gatewright.repo.git_calls import git
 from gatewright.repo.snapshot import git_dir
@@ -63,21 +64,9 @@ def offer_again(context: StepContext, sprint: Sprint) -> Events:
 
 
 def take_back(context: StepContext, ask: Ask, offered: e.Offered, offered_at: float, reply: str) -> e.Answered:
-    named = named_in(context, ask, top := _worktree(context, ask), reply)
-    work, trespass, left_behind = take_work(context, ask, top, named.no_work)
-    text = context.redact(reply)
-    answered = replace(
-        unanswered(ask, offered.prompt),
-        step=offered.step,
-        text=context.blobs.put(text),
-        seconds=round(max(0.0, time.time() - offered_at), 3),
-        model=context.settings.agents[ask.agent].model,
-        work=work,
-        left_behind=left_behind,
-        failure=trespass,
-        exposure=exposure_in(context, ask),
-    )
-    return answered if trespass else with_reply(context, ask, answered, text, named.pictures)
+    seconds = round(max(0.0, time.time() - offered_at), 3)
+    answered = replace(unanswered(ask, offered.prompt), step=offered.step, seconds=seconds)
+    return concluded(context, ask, answered, Answer(reply), _worktree(context, ask))
 
 
 def _worktree(context: StepContext, ask: Ask) -> Path:
