@@ -39,18 +39,7 @@ class CommandAgent:
 
     def ask(self, call: Call) -> Answer:
         argv, env = launch(self._settings, call)
-        outcome = spool.run(
-            argv,
-            call.reply_file,
-            call.secrets,
-            cwd=call.folder,
-            env=env,
-            stdin=call.prompt,
-            timeout=call.timeout,
-            on_output=call.on_output,
-            on_errors=call.on_errors,
-            on_leftovers=None if call.sandbox else call.note_leftovers,
-        )
+        outcome = spool.run(argv, env, call)
         agent, said = f"The agent `{self._name}`", outcome.tail()
         if outcome.truncated:
             raise AgentFailed(f"{agent} flooded its output with more than {process.OUTPUT_LIMIT // 2**20} MiB.")

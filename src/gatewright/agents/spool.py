@@ -4,12 +4,13 @@ import os
 import shutil
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from gatewright.agents import relay
+from gatewright.agents.call import Call
 from gatewright.repo import process
 
 # With no secret to take out, a shell does what the relay does, and starts many times faster.
@@ -24,42 +25,36 @@ def whole_reply(file: Path) -> str | None:
     return _end_of(file) if is_whole else None
 
 
-def run(
-    argv: Sequence[str],
-    file: Path | None,
-    secrets: Iterable[str],
-    *,
-    cwd: Path,
-    env: Mapping[str, str],
-    stdin: str,
-    timeout: float,
-    on_output: Callable[[str], None],
-    on_errors: Callable[[str], None] | None = None,
-    on_leftovers: Callable[[list[str]], None] | None = None,
-) -> process.Outcome:
+def run(argv: Sequence[str], env: Mapping[str, str], call: Call) -> process.Outcome:
     """As `process.run`, which also says why a program cannot be started. A flood ends the program."""
     start = partial(
-        process.run, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_errors=on_errors, on_leftovers=on_leftovers
+        process.run,
+        cwd=call.folder,
+        env=env,
+        stdin=call.prompt,
+        timeout=call.timeout,
+        on_errors=call.on_errors,
+        on_leftovers=None if call.sandbox else call.note_leftovers,
     )
     # By its whole path, the shell takes it for no command of its own.
-    program = shutil.which(cwd / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
-    if not file or not program:
-        return start(argv, on_output=on_output, give_up=lambda is_flooded: is_flooded)
-    listed = "".join(f"{each}\n" for each in sorted(secrets, key=len) if "\0" not in each)
+    program = shutil.which(call.folder / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
+    if not call.reply_file or not program:
+        return start(argv, on_output=call.on_output, give_up=lambda is_flooded: is_flooded)
+    listed = "".join(f"{each}\n" for each in sorted(call.secrets, key=len) if "\0" not in each)
     listed = listed[:_MOST_SECRET_CHARS].rpartition("\n")[0]
     writer = [sys.executable, "-I", "-S", relay.__file__] if listed else ["/bin/sh", "-c", _SCRIPT]
-    follower = _Follower(file, on_output)
+    follower = _Follower(call.reply_file, call.on_output)
     follower.start()
     try:
         outcome = start(
-            [*writer, str(file), str(program), *argv[1:]],
+            [*writer, str(call.reply_file), str(program), *argv[1:]],
             env={**env, relay.SECRETS: listed} if listed else env,
             give_up=lambda is_flooded: is_flooded or follower.flooded,
         )
     finally:
         follower.ended.set()
         follower.join()
-    said = follower.said[-process.OUTPUT_LIMIT :].decode(errors="replace")
+    said = follower.said.decode(errors="replace")
     return replace(outcome, stdout=said, truncated=outcome.truncated or follower.flooded)
 
 
