@@ -1,7 +1,7 @@
 """`gatewright run`."""
 
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -24,7 +24,7 @@ from gatewright.engine.workers import coordinating
 @click.option("--issue", metavar="NUMBER", help="Resolve this GitHub or GitLab issue. Its address will do too.")
 @click.option("--ticket", metavar="ID", default="", help="The ticket that the commits and the pushed branch name.")
 @click.option("--base", metavar="REF", help="Start from here. The default is HEAD.")
-@click.option("--type", "task_type", type=click.Choice(get_args(TaskType)), help="Triage the request yourself.")
+@click.option("--type", type=click.Choice(get_args(TaskType)), help="Triage the request yourself.")
 @click.option("--tier", type=click.IntRange(0, 3), help="0 the light path, 1 usual, 2 across modules, 3 only answer.")
 @click.option("--by-agent", is_flag=True, hidden=True)  # from the MCP server
 @options.stop_at
@@ -34,35 +34,18 @@ from gatewright.engine.workers import coordinating
 @click.option("--temporal", metavar="ADDRESS", help="Send the steps to workers, through this Temporal server.")
 def run(
     request: tuple[str, ...],
-    spec: Path | None,
-    issue: str | None,
-    ticket: str,
-    base: str | None,
-    task_type: TaskType | None,
-    tier: int | None,
-    by_agent: bool,
     stop_at: Phase | None,
     jobs: int | None,
     budget: str | None,
     yes: bool,
     temporal: str | None,
+    **what: Any,
 ) -> int:
     """Start a sprint, from a REQUEST in your own words, a spec or an issue."""
     chosen = Options(
         stop_at=stop_at, jobs=jobs or 1, budget=budget, confirm=has_person() and not yes, temporal=temporal
     )
-    order = Order(
-        request=" ".join(request),
-        spec=spec,
-        issue=issue,
-        ticket=ticket,
-        is_confirmed=yes,
-        base=base,
-        type=task_type,
-        tier=tier,
-        by_agent=by_agent,
-        options=chosen,
-    )
+    order = Order(request=" ".join(request), is_confirmed=yes, options=chosen, **what)
     repo = options.here()
     if temporal is not None:
         coordinating.check(repo, temporal)
