@@ -63,7 +63,7 @@ def test_they_answer_though_the_person_has_git_hold_its_output_back(tmp_path, mo
     monkeypatch.setenv("GIT_FLUSH", "0")
     repo = Repo.find(make_repo(tmp_path, {"README.md": "Hello\n"}))
     tree = repo.tree_of("HEAD")
-    assert repo.tree_of(commits.commit(repo, tree, [], "A draft\n", draft=True)) == tree
+    assert repo.tree_of(commits.draft(repo, tree, [], "A draft\n")) == tree
 
 
 def test_a_snapshot_follows_a_file_that_becomes_a_folder_and_back(repo):

@@ -45,15 +45,13 @@ def signs(repo: Repo) -> bool:
     return repo.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
 
 
-def commit(repo: Repo, tree: str, parents: Sequence[str], message: str, *, draft: bool = False) -> str:
-    """A draft only keeps work safe. It is Gatewright's and not the person's, so it has no signature."""
-    if draft:
-        return _draft(repo, tree, parents, message)
+def commit(repo: Repo, tree: str, parents: Sequence[str], message: str) -> str:
     options = [part for parent in parents for part in ("-p", parent)] + (["-S"] if signs(repo) else [])
     return repo.git("commit-tree", *options, tree, stdin=message.encode(errors="replace"), env=identity(repo))
 
 
-def _draft(repo: Repo, tree: str, parents: Sequence[str], message: str) -> str:
+def draft(repo: Repo, tree: str, parents: Sequence[str], message: str) -> str:
+    """A commit that only keeps work safe. It is Gatewright's and not the person's, so it has no signature."""
     who = f"{_NAME} <{_EMAIL}> {int(time.time())} +0000"
     head = [f"tree {tree}", *(f"parent {parent}" for parent in parents), f"author {who}", f"committer {who}"]
     with tempfile.NamedTemporaryFile(prefix="gatewright-", buffering=0) as file:
@@ -86,8 +84,8 @@ def merge(repo: Repo, ours: str, theirs: str) -> Merge:
 
 def replay(repo: Repo, old: str, new: str, onto: str) -> Merge:
     """Apply the difference between two trees to a third. Git 2.39 takes no merge base, so one is made."""
-    base = commit(repo, old, [], "base", draft=True)
-    return merge(repo, commit(repo, onto, [base], "ours", draft=True), commit(repo, new, [base], "theirs", draft=True))
+    base = draft(repo, old, [], "base")
+    return merge(repo, draft(repo, onto, [base], "ours"), draft(repo, new, [base], "theirs"))
 
 
 def in_their_favour(repo: Repo, merge: Merge, old: str, new: str, theirs: str) -> Merge:

@@ -12,7 +12,7 @@ from gatewright.domain.settings.policy import EnvironmentSettings
 from gatewright.repo import cache_folder
 from gatewright.repo.folders import remove
 from gatewright.repo.git import Repo
-from gatewright.repo.git_calls import GitError, call_git
+from gatewright.repo.git_calls import GitError, succeeds
 from gatewright.workspace import copies, isolation, setup_output, variables
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.checkouts import borrowed, check_out, first_free, top_of
@@ -134,7 +134,8 @@ def worktree(
 def detect(repo: Repo) -> EnvironmentSettings:
     """What `init` can tell. It names no `setup`, as the toolchains know how to install without one."""
     present = [name for name in _DOTENV_FILES if (repo.project / name).is_file()]
-    return EnvironmentSettings(copy=tuple(name for name in present if _is_ignored(repo.project, name)))
+    ignored = (name for name in present if succeeds(repo.project, "check-ignore", "-q", "--", name))
+    return EnvironmentSettings(copy=tuple(ignored))
 
 
 @contextmanager
@@ -187,7 +188,3 @@ def _bring_setup(project: Project, target: Checkout, toolchains: Sequence[Instal
     setup_output.bring_files(target, target.installed, secrets)
     if not target.is_an_agents:
         setup_output.bring_home(top.parents[1], target.scratch.parent)
-
-
-def _is_ignored(folder: Path, path: str) -> bool:
-    return call_git(folder, "check-ignore", "-q", "--", path, check=False).returncode == 0

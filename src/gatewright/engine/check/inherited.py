@@ -40,7 +40,7 @@ def _merged(repo: Repo, span: Span) -> str:
         if forks.merge_base(repo, merged, side):
             merge = commits.merge(repo, merged, side)
             tree = commits.with_paths_from(repo, merge.tree, merged, merge.conflicts)
-            merged = commits.commit(repo, tree, [merged, side], "merge", draft=True)
+            merged = commits.draft(repo, tree, [merged, side], "merge")
     return merged
 
 

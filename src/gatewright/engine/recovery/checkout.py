@@ -3,13 +3,12 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from gatewright.domain.sprint.state import DETACHED
 from gatewright.repo.git_calls import call_git, git, split_nul
-from gatewright.repo.objects import SUBMODULE, SYMLINK
+from gatewright.repo.objects import SUBMODULE, SYMLINK, Entry
 
 _ABSENT = "000000"
 _PATHS_AT_ONCE = 200
@@ -27,12 +26,7 @@ class Move(msgspec.Struct, frozen=True):
         return Path(os.fsdecode(self.folder))
 
 
-class _Version(NamedTuple):
-    mode: str
-    blob: str
-
-
-_Changes = dict[str, tuple[_Version, _Version]]
+_Changes = dict[str, tuple[Entry, Entry]]
 
 
 def planned(top: Path, branch: str, old: str, new: str) -> Move:
@@ -93,7 +87,7 @@ def _is_clear(top: Path, path: str) -> bool:
     return all(_content(top / parent) is None for parent in Path(path).parents)
 
 
-def _is_gits(top: Path, path: str, versions: tuple[_Version, _Version], staged: str | None) -> bool:
+def _is_gits(top: Path, path: str, versions: tuple[Entry, Entry], staged: str | None) -> bool:
     """Whether it is gone, or holds one of the two versions or the start of one."""
     if staged and staged not in (version.blob for version in versions):
         return False
@@ -102,7 +96,7 @@ def _is_gits(top: Path, path: str, versions: tuple[_Version, _Version], staged: 
     return found is None or any(_as_checked_out(top, path, version).startswith(found) for version in files)
 
 
-def _as_checked_out(top: Path, path: str, version: _Version) -> bytes:
+def _as_checked_out(top: Path, path: str, version: Entry) -> bytes:
     how = ["blob"] if version.mode == SYMLINK else ["--filters", f"--path={path}"]
     return call_git(top, "cat-file", *how, version.blob).stdout
 
@@ -116,7 +110,7 @@ def _content(file: Path) -> bytes | None:
 def _changes(top: Path, old: str, new: str) -> _Changes:
     fields = split_nul(git(top, "diff-tree", "-r", "-z", "--no-renames", old, new))
     rows = zip((row.removeprefix(":").split() for row in fields[::2]), fields[1::2], strict=True)
-    return {path: (_Version(row[0], row[2]), _Version(row[1], row[3])) for row, path in rows}
+    return {path: (Entry(row[0], row[2]), Entry(row[1], row[3])) for row, path in rows}
 
 
 def _modified(top: Path) -> set[str]:

@@ -115,7 +115,7 @@ def keep_tree(places: Places, name: str, tree: str, parent: str, message: str) -
     repo, stem = places.repo, places.side_branch(name)
     rows = repo.git("for-each-ref", "--format=%(tree) %(parent):%(refname:lstrip=2)", f"refs/heads/{stem}*").split("\n")
     known = dict(row.split(":") for row in rows if row).get(f"{tree} {parent}")
-    return known or branches.keep(repo, stem, commits.commit(repo, tree, [parent], message, draft=True))
+    return known or branches.keep(repo, stem, commits.draft(repo, tree, [parent], message))
 
 
 def persons_tree(places: Places, sprint: Sprint, folder: Path) -> str:

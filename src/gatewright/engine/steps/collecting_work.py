@@ -123,7 +123,7 @@ def _strays(
     if earlier and context.repo.tree_of(earlier.commit) == alone:
         commit = earlier.commit
     else:
-        context.hold(commit := commits.commit(context.repo, alone, [], f"Ignored files of {step.task}\n", draft=True))
+        context.hold(commit := commits.draft(context.repo, alone, [], f"Ignored files of {step.task}\n"))
     return e.LeftOut(commit, _first(context, work)), [*dropped, *set(work).difference(kept)]
 
 

@@ -76,7 +76,7 @@ class StepContext:
         refs.point(self.repo, f"{self.places.refs}work/{commit}", commit)
 
     def save_work(self, task: str, base: str, tree: str, commit: str | None = None) -> e.Work:
-        commit = commit or commits.commit(self.repo, tree, [base], f"Unverified work on {task}\n", draft=True)
+        commit = commit or commits.draft(self.repo, tree, [base], f"Unverified work on {task}\n")
         self.hold(commit)
         changed = objects.changed_lines(self.repo, base, tree)
         files = tuple((self.in_project(path), lines) for path, lines in changed.items())

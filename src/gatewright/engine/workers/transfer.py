@@ -86,24 +86,19 @@ class Transfer:
 
     def _carriers(self, names: set[str], blob: str | None, sent: Mapping[str, str]) -> dict[str, str]:
         """For each object that must go, a commit that holds it: hosts accept refs only to commits."""
-        asked = sorted(names)
-        lines = "".join(f"{name}\n{name}^{{tree}}\n" for name in asked)
-        rows = self.repo.git("cat-file", "--batch-check=%(objectname) %(objecttype)", stdin=lines.encode()).split("\n")
-        found = {name: (*rows[2 * i].split(), rows[2 * i + 1].split()[0]) for i, name in enumerate(asked)}
-        by_tree = {tree: full for full, kind, tree in found.values() if kind == "commit"}
+        by_tree = {self.repo.tree_of(name): name for name in sorted(names) if self.repo.resolve(name) == name}
         carriers = {}
         for name in names - sent.keys():
-            full, kind, _ = found[name]
-            if kind == "commit":
-                carriers[name] = full
-            elif kind == "tree":  # with parents, so that git sends only what differs from them
+            if self.repo.resolve(name) == name:
+                carriers[name] = name
+            elif self.repo.resolve(name, "tree") == name:  # with parents, so that git sends only what differs from them
                 carriers[name] = by_tree.get(name) or self._carrier(name, by_tree.values())
             elif name == blob:
                 carriers[name] = self._carrier(self.repo.git("mktree", stdin=f"100644 blob {blob}\tbody\n".encode()))
         return carriers
 
     def _carrier(self, tree: str, parents: Iterable[str] = ()) -> str:
-        return commits.commit(self.repo, tree, list(parents), "In transit to or from a worker\n", draft=True)
+        return commits.draft(self.repo, tree, list(parents), "In transit to or from a worker\n")
 
     @contextmanager
     def _alone(self, names: Iterable[str]) -> Iterator[None]:

@@ -57,7 +57,7 @@ def _borrowing(repo: Repo, top: Path) -> dict[str, str]:
 
 def _copy_of_head(repo: Repo, top: Path, own: Path) -> str:
     """A commit with HEAD's files and no parent. `own` gets its objects and those of the index, and no other."""
-    commit = commits.commit(repo, git(top, "rev-parse", "HEAD^{tree}"), [], "The base\n", draft=True)
+    commit = commits.draft(repo, git(top, "rev-parse", "HEAD^{tree}"), [], "The base\n")
     listing = call_git(top, "rev-list", "--objects", "--no-object-names", commit, git(top, "write-tree")).stdout
     # Given a folder, git would write the pack beside the person's first, which may be on another disk.
     pack = call_git(top, "pack-objects", "--quiet", "--window=0", "--stdout", stdin=listing).stdout
