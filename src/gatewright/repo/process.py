@@ -177,9 +177,13 @@ def _listed_pids() -> set[int]:
     return set(psutil.pids())
 
 
-def end_group(child: "subprocess.Popen[bytes]") -> None:
+def signal_group(leader: int, number: int = signal.SIGKILL) -> None:
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
+        os.killpg(leader, number)
+
+
+def end_group(child: "subprocess.Popen[bytes]") -> None:
+    signal_group(child.pid)
     child.wait()
 
 

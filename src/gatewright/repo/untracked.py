@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,11 +17,7 @@ def found(top: Path, tracked: Container[str], *, of_a_person: bool = False) -> d
 
     A person may have put something of their own into a folder such as `dist`.
     """
-    return dict(_walk(top, tracked, of_a_person))
-
-
-def _walk(top: Path, tracked: Container[str], of_a_person: bool) -> Iterator[tuple[str, int]]:
-    waiting = [""]
+    files, waiting = {}, [""]
     while waiting:
         inside = waiting.pop()
         with suppress(OSError), os.scandir(f"{top}/{inside}") as entries:
@@ -31,7 +27,8 @@ def _walk(top: Path, tracked: Container[str], of_a_person: bool) -> Iterator[tup
                 if entry.is_dir() and entry.name != ".git":
                     waiting += [] if leftovers.is_tools_folder(top, path, builds=not of_a_person) else [f"{path}/"]
                 elif (entry.is_file() or entry.is_dir()) and not leftovers.is_compiled(path):
-                    yield path, entry.stat().st_mtime_ns
+                    files[path] = entry.stat().st_mtime_ns
+    return files
 
 
 def note_given(top: Path, files: Mapping[str, int]) -> None:

@@ -3,9 +3,7 @@
 import asyncio
 import json
 import logging
-import os
 import re
-import signal
 import time
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Coroutine
@@ -114,8 +112,7 @@ class AcpAgent:
                     call.note_leftovers(process.left_running(env))
         finally:
             if child:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(child.pid, signal.SIGKILL)
+                process.signal_group(child.pid)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(_last_words(child, wires[0]), _GRACE_SECONDS)
 

@@ -21,7 +21,7 @@ def end(marks: str, tell: Callable[[str], None]) -> None:
     if gits := _left_after(gits, 1):
         tell(f"Waiting for git (process {gits[0].pid}), which the last run left at work.")
     for git in (gits := _left_after(gits, _GIT_SECONDS)):
-        _signal_group(git, signal.SIGTERM)  # on which git removes its locks
+        process.signal_group(git.pid, signal.SIGTERM)  # on which git removes its locks
     _left_after(gits, _TIDY_SECONDS)
     process.end_marked(marks)
 
@@ -32,7 +32,7 @@ def await_deploy(results: Path, timeout: float, tell: Callable[[str], None]) -> 
     for shell in _matching(leaders, lambda each: any(Path(arg).parent == results for arg in each.cmdline())):
         tell(f"Waiting for the deploy (process {shell.pid}), which the last run left at work.")
         if _left_after([shell], shell.create_time() + timeout - time.time()):
-            _signal_group(shell, signal.SIGKILL)
+            process.signal_group(shell.pid)
 
 
 def _matching(processes: Iterable[psutil.Process], test: Callable[[psutil.Process], bool]) -> list[psutil.Process]:
@@ -58,8 +58,3 @@ def _is_alive(each: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return each.is_running() and each.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def _signal_group(leader: psutil.Process, number: int) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(leader.pid, number)

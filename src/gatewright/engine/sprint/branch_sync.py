@@ -42,7 +42,7 @@ def catch_up(places: Places, sprint: Sprint) -> Events:
 
 def present(places: Places, sprint: Sprint) -> Events:
     """Edits on top of the head stay where they are, for `accept` or `resume` to take up."""
-    handed = handed_over(places, places.worktree)
+    handed = handed_over(places.worktree)
     is_behind = not handed or (handed != sprint.head.commit and not sprint.pending_edit())
     if is_behind and sprint.phase is not Phase.CLEANUP:
         yield from hand_over(places, sprint, places.worktree, e.Work.none_yet(sprint.head))
@@ -52,7 +52,7 @@ def hand_over(places: Places, sprint: Sprint, folder: Path, work: e.Work) -> Eve
     """Set a worktree up for the person, and remember with what, so that their edits can be told from it."""
     yield from rescue_edits(places, sprint, folder)
     own, kept_before = (
-        own_files(places, sprint, folder) if handed_over(places, folder) else [],
+        own_files(places, sprint, folder) if handed_over(folder) else [],
         unsaved_files.listed(places),
     )
     with unsaved_files.spared(places, folder, own):
@@ -89,7 +89,7 @@ def keep_left_out(places: Places, sprint: Sprint) -> Events:
             yield e.Noted(f"{said} They are on the branch {kept}.", kept=left_out.commit, is_warning=True)
 
 
-def handed_over(places: Places, folder: Path) -> str | None:
+def handed_over(folder: Path) -> str | None:
     """None also for a worktree that a crash left half set up, whose files must not pass for the person's edits."""
     if (entry := git_dir(folder)) and (entry / HANDED).exists():
         return (entry / HANDED).read_text() or None
@@ -101,7 +101,7 @@ def rescue_edits(places: Places, sprint: Sprint, folder: Path) -> Events:
         return
     at, tree = git(folder, "rev-parse", "HEAD"), persons_tree(places, sprint, folder)
     is_untouched = at in sprint.published and tree == places.repo.tree_of(at)
-    if not is_untouched and not handed_over(places, folder):  # a crash came between its HEAD and its files
+    if not is_untouched and not handed_over(folder):  # a crash came between its HEAD and its files
         works = (task.work.tree for task in sprint.tasks.values() if task.work)
         tips = (sprint.start.base, sprint.head, *(landing.tip for landing in sprint.landings))
         is_untouched = at in sprint.published and tree in {*works, *(tip.tree for tip in tips)}
@@ -121,7 +121,7 @@ def keep_tree(places: Places, name: str, tree: str, parent: str, message: str) -
 def persons_tree(places: Places, sprint: Sprint, folder: Path) -> str:
     """Without Gatewright's own exports, also where the repository tracks files of those names."""
     repo = places.repo
-    handed = handed_over(places, folder) or sprint.head.commit
+    handed = handed_over(folder) or sprint.head.commit
     tree = edited_tree(repo, folder, repo.tree_of(handed), at_project(repo.prefix, sprint.settings.environment.copy))
     exported = [repo.prefix + file for file in (*OUTPUT_FILES.values(), LEARNINGS_FILE)]
     return commits.with_paths_from(repo, tree, handed, exported)

@@ -32,7 +32,7 @@ def open_task(context: StepContext, sprint: Sprint, task: Task) -> Events:
     """The person's edits there stay, unless an agent has worked on the task since, or they conflicted."""
     check(sprint, Answer.OPEN, task)
     top, work = folder_of(context, task), task.work or e.Work.none_yet(sprint.head)
-    handed = handed_over(context.places, top)
+    handed = handed_over(top)
     is_theirs = task.by_hand and (task.handed_in or task.origin == "edit")
     if not handed or (task.work and not is_theirs and handed != work.commit):
         yield from hand_over(context.places, sprint, top, work)
@@ -50,7 +50,7 @@ def submit_task(context: StepContext, sprint: Sprint, task: Task) -> Events:
         yield from take_edits(context, sprint)
         return
     top = folder_of(context, task)
-    if not (handed := handed_over(context.places, top)):
+    if not (handed := handed_over(top)):
         raise UsageError(f"{task.id} has not been opened.", f"run `gatewright task open {task.id}`, and edit there.")
     repo, head = context.repo, sprint.head.commit
     base = handed if handed in sprint.published else repo.git("rev-parse", f"{handed}^")
@@ -84,7 +84,7 @@ def take_edits(context: StepContext, sprint: Sprint) -> Events:
 def _edit(context: StepContext, sprint: Sprint) -> Edit | None:
     repo, folder, head = context.repo, context.places.worktree, sprint.head.commit
     found = []
-    if handed := handed_over(context.places, folder):
+    if handed := handed_over(folder):
         found.append(Edit(handed, git(folder, "rev-parse", "HEAD"), persons_tree(context.places, sprint, folder)))
     if (branch := branches.find(repo, sprint.branch)) and branch.commit not in sprint.published:
         found.append(Edit(head, branch.commit, repo.tree_of(branch.commit)))

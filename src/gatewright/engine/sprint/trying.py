@@ -49,7 +49,7 @@ def run(places: Places, sprint: Sprint, command: Command, folder: str, tell: Tel
 def _result(places: Places, sprint: Sprint, tell: Tell) -> Tree:
     """With the person's own edits, which would ship too."""
     repo, tree = places.repo, sprint.head.tree
-    handed = handed_over(places, folder := places.found_worktree())
+    handed = handed_over(folder := places.found_worktree())
     if handed and (handed == sprint.head.commit or sprint.pending_edit()):
         tree = persons_tree(places, sprint, folder)
     if tree == sprint.start.base.tree:

@@ -59,9 +59,7 @@ def clean_up(context: StepContext, sprint: Sprint, step: CleanUp) -> Events:
 def _remove(places: Places, sprint: Sprint, folder: Path) -> Events:
     if (folder / ".git").is_file() and not folder.is_symlink():
         offered = (Path(offered.folder).resolve() for offered, _ in sprint.offers.values())
-        if handed_over(places, folder) or (
-            worktrees.is_worktree(folder) and any(x.is_relative_to(folder) for x in offered)
-        ):
+        if handed_over(folder) or (worktrees.is_worktree(folder) and any(x.is_relative_to(folder) for x in offered)):
             yield from rescue_edits(places, sprint, folder)
             unsaved_files.set_aside(places, folder, own_files(places, sprint, folder))
         # First, or after a crash the missing files would pass for edits.

@@ -54,9 +54,6 @@ class StepContext:
     def redact(self, text: str) -> str:
         return redacted(text, self.secrets).encode(errors="replace").decode()
 
-    def without_secrets(self, report: Report) -> Report:
-        return scrubbed(report, self.secrets)
-
     def judge(self, change: Change, task: str = "") -> Report:
         if self.judge_elsewhere:
             return self.judge_elsewhere(change, task)
@@ -65,7 +62,7 @@ class StepContext:
         policy, threads = self.settings.policy, self.settings.limits.gates
         report = judge(self.repo, change, policy, progress=lambda text: self.progress(task, text), threads=threads)
         pictures.hold(self.repo, (each.hash for each in one_by_one(report.screenshots)))
-        return self.without_secrets(report)
+        return scrubbed(report, self.secrets)
 
     def in_project(self, path: str) -> str:
         """A path from the top of the repository, as seen from the project's folder."""

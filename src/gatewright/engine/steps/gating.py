@@ -14,6 +14,7 @@ from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.ticking import ticked
 from gatewright.gates.runner import baseline
 from gatewright.repo import process
+from gatewright.repo.redaction import scrubbed
 from gatewright.workspace.services import NotReady
 
 _WAITS = (5, 15)
@@ -22,7 +23,7 @@ _WAITS = (5, 15)
 def isolate(context: StepContext, step: s.Isolate) -> Events:
     policy, threads = context.settings.policy, context.settings.limits.gates
     report = baseline(context.repo, step.base.commit, policy, lambda text: context.progress("", text), threads)
-    yield e.Isolated(context.without_secrets(report))
+    yield e.Isolated(scrubbed(report, context.secrets))
 
 
 def judged(context: StepContext, task: str, change: Change, landed: str | None = None) -> e.Judged:
