@@ -53,11 +53,12 @@ class Journey(Simulation):
             confirm=rng.random() < 0.3,
         )
         target = rng.choice(["main", "main", "main", None])
-        way = rng.choice(["request", "request", "spec", "spec", "light"])
+        way = rng.choice(["request", "prose", "spec", "spec", "light"])
         tier = 0 if way == "light" else None
         start = replace(self.history[0], request="Do it", options=options, target=target, tier=tier)
+        start = replace(start, must_confirm=way == "prose")
         self.sprint, self.history = fold([(0, start)]), [start]
-        if way != "request":
+        if way in ("spec", "light"):
             self.record(light_path.opening(self.spec(), ()) if way == "light" else [e.SpecSet(self.spec())])
 
     def spec(self):
@@ -146,7 +147,7 @@ class Journey(Simulation):
         sprint = self.sprint
         return {
             Answer.RESUME: list,
-            Answer.CONFIRM: list,
+            Answer.CONFIRM: lambda: [e.PlanConfirmed(sprint.digest)],
             Answer.BUDGET: list,
             Answer.NEXT: self._submitted,
             Answer.REPLY: lambda: person.reply(sprint, "In cents."),

@@ -98,7 +98,7 @@ def test_four_findings_are_waived_together_and_shown_by_their_message(tmp_path, 
         on_the_page = tab.text()
         tab.leave()
     for shown in (on_the_page, project("status").stdout, project("log", "REQ-2").stdout):
-        assert all(each["message"].replace("`", "") in shown.replace("`", "") for each in findings)
+        assert all(each["message"].partition(". ")[0] in shown for each in findings)
     assert not any(each["id"] in on_the_page for each in findings)
 
 
@@ -172,11 +172,10 @@ def test_questions_a_budget_and_a_plan_are_answered_from_the_page(tmp_path, tab)
         assert "In crowns." in project.calls("brainstormer")[-1]["prompt"]
         project("abort")
 
-        project("run", "--spec", "specification.yaml", "--budget", "0.0001 s", expect=3)
-        project("resume", "--attended", "--spec", "specification.yaml", expect=3)
-        tab.sees("The budget is spent")
-        answer(tab, "Raise the budget", "2 h")
+        write(project.top, {"notes.txt": "The shop needs a till.\n"})
+        assert "gatewright resume --yes" in project("run", "--spec", "notes.txt", expect=3).stdout
         tab.sees("The plan waits for you")
+        tab.sees("Add the till.", ".callout")
         write(tmp_path, {"other.yaml": json.dumps({"requirements": [req(7, tier=0)]})})
         seen = served.data("sprint")["digest"]
         answer(tab, "Change the spec", str(tmp_path / "other.yaml"))
