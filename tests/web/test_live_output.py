@@ -55,3 +55,11 @@ def test_neither_a_secret_in_pieces_nor_the_words_of_an_expert_reach_a_file(cont
         expert("I would reject it.\n")
         said = {role: text.replace("\n", "") for role, text in heard(context).items()}
         assert said == {"coder": "The key is [redacted] here.", "expert A, round 1": ""}
+
+
+def test_a_secret_of_several_words_is_not_shown_word_by_word(context, monkeypatch):
+    monkeypatch.setenv("VAULT_PASSPHRASE", "amber otter lamp nine")
+    with live_output.published(context, ask(task="REQ-1")) as (say, _):
+        for piece in ("It is amber ", "otter ", "lamp ", "nine, not amber ", "fox.\n"):
+            say(piece)
+        assert heard(context)["coder"] == "It is [redacted], not amber fox.\n"

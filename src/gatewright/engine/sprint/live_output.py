@@ -3,7 +3,7 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import msgspec
 from gatewright.domain.sprint.steps import Ask
 from gatewright.engine.steps.context import StepContext
 from gatewright.repo.branches import safe_name
+from gatewright.repo.masking import split_stream
 
 KEPT_BYTES = 16 * 2**10
 _FOLDER = "live"
@@ -71,22 +72,22 @@ def published(context: StepContext, step: Ask) -> Iterator[Ears]:
                 tail.add(shown)
 
     try:
-        yield Ears(_by_whole_words(show), _by_whole_words(show))
+        yield Ears(_by_whole_words(show, context.secrets), _by_whole_words(show, context.secrets))
     finally:
         with suppress(OSError):
             path.unlink()
 
 
-def _by_whole_words(show: Callable[[str], None]) -> Callable[[str], None]:
-    """A secret may come in two pieces, so a word waits until it is whole."""
+def _by_whole_words(show: Callable[[str], None], secrets: Collection[str]) -> Callable[[str], None]:
+    """A secret may come in two pieces, so a word waits until it is whole, and so do words with which one begins."""
     held_back = ""
 
     def take(text: str) -> None:
         nonlocal held_back
-        text = held_back + text
+        text, begun = split_stream(held_back + text, secrets)
         finished = _FINISHED_WORDS.match(text)
         cut = finished.end() if finished else 0
-        held_back = text[cut:][-_WORD_LIMIT:]
+        held_back = text[cut:][-_WORD_LIMIT:] + begun
         if cut:
             show(text[:cut])
 
