@@ -143,8 +143,10 @@ def _furnished(project: Project, tree: Tree, folder: Path, home: Path | None = N
     repo, policy = project.whole.repo, project.policy
     with (
         _enclosed(project, tree, folder, home) as furnished,
-        copies.lent(repo, furnished.outer_folder, policy.environment) as furnished.on_loan,
+        copies.lent(repo, furnished.outer_folder, policy.environment) as on_loan,
     ):
+        # One that is given no `copy` files must not get their secrets from a `setup` that all projects share.
+        furnished.on_loan = on_loan if policy.environment.copy else None
         if furnished.sandbox:
             isolation.link_caches(repo, furnished.sandbox)
         else:

@@ -19,7 +19,7 @@ def sealed_checkout(
     settings = project.policy.environment
     bare = structs.replace(project.policy, environment=structs.replace(settings, copy=(), pass_env=()))
     with environment.checkout(replace(project, policy=bare), tree, installers) as checkout:
-        copies.give(project.repo, checkout.folder, structs.replace(settings, readable=()), is_persons=False)
+        copies.give(project.whole.repo, checkout.outer_folder, structs.replace(settings, readable=()), is_persons=False)
         prepare(checkout)
         checkout.sandbox = checkout.sandbox and checkout.sandbox.sealed().writing([checkout.scratch])
         yield checkout
