@@ -102,6 +102,10 @@ BANDS = "def fare(km: int):\n    if km < 5:\n        return 30\n    if km < 40:\
 BY_TABLE = "def fare(km: int):\n    return next((due for most, due in {} if km < most), None)\n".format
 LINE = "def line(text: str):\n    return text.strip() + '.'\n"
 SHARED = "def _parts(text):\n    return {}\n\n\ndef first(text: str):\n    return _parts(text)[:1]\n\n\n".format
+UNITS = (
+    "def check(unit):\n    if unit not in {}:\n        raise ValueError(unit)\n\n\ndef size(unit):\n    return {}\n\n\n"
+    "def line(unit: str):\n    check(unit)\n    return size(unit)\n"
+).format
 COUNT = "def count(text: str):\n    return len({}(text))\n".format
 
 
@@ -113,6 +117,7 @@ COUNT = "def count(text: str):\n    return len({}(text))\n".format
         (BANDS, BY_TABLE([(5, 30), (40, 70)]).replace("due for", "due + km % 2 for"), "fare(3) == 31", "PASS"),
         (LINE, "def line(text: str, end='.'):\n    return f'{text.strip()}{end}'\n", "line('a', '!') == 'a!'", "PASS"),
         (LINE, "def line(text: str, end='.'):\n    return f'{text}{end}'\n", "line('a', '!') == 'a!'", "FAIL"),
+        (UNITS(["m"], "1"), UNITS(["m", "km"], "1 if unit == 'm' else 1000"), "line('km') == 1000", "PASS"),
         (
             SHARED("text.split()") + COUNT("first"),
             SHARED("text.split('-')") + COUNT("first"),
@@ -126,7 +131,16 @@ COUNT = "def count(text: str):\n    return len({}(text))\n".format
             "FAIL",
         ),
     ],
-    ids=["new band", "mistyped band", "every band", "new option", "lost step", "its caller", "another user"],
+    ids=[
+        "new band",
+        "mistyped band",
+        "every band",
+        "new option",
+        "lost step",
+        "two steps",
+        "its caller",
+        "another user",
+    ],
 )
 def test_an_edit_that_a_test_needs_may_have_a_second_effect(tmp_path, before, after, check, verdict):
     asked = (Requirement(id="R-1", description="Mend first, fare and line."),)

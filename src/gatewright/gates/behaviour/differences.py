@@ -67,25 +67,28 @@ def grouped(caused: Mapping[Trial, Target], pinned: Container[Trial]) -> list[Gr
     groups: dict[object, Group] = {}
     for trial in caused:
         group = Group(caused[trial], kind_of(trial) or Kind.RESULT, trial in pinned, [])
-        way = (
-            trial.after.route if trial.after.value.lower() in _TELLING else ""
-        )  # a yes or a no says little of its cause
-        groups.setdefault((*group[:-1], _likeness(trial), way), group).trials.append(trial)
-    # Of those that are alike but for their route, each second one waits for the first of all others.
-    tested = {_likeness(group.trials[0]) for group in groups.values() if group.is_tested}
-    seen, ranks = Counter[object](), []
-    for group in groups.values():
-        example, likeness = group.trials[0], _likeness(group.trials[0])
-        seen[place := (group.target, example.input.is_odd, likeness)] += 1
+        says_little = trial.after.value.lower() in _TELLING  # of its cause, as a yes or a no
+        key = *group[:-1], _likeness(trial), trial.after.route if says_little else ""
+        groups.setdefault(key, group).trials.append(trial)
+    queues: dict[tuple[Target, bool], list[Group]] = {}
+    for group in _most_surprising_first(list(groups.values())):
+        queues.setdefault((group.target, group.trials[0].input.is_odd), []).append(group)
+    return list(islice(in_turns(own[:_OF_A_FUNCTION] for own in queues.values()), _MOST_CONFIRMED))
+
+
+def _most_surprising_first(groups: list[Group]) -> list[Group]:
+    """One that is like a test's difference, or like an earlier one, waits for the others."""
+    tested, seen = {_likeness(each.trials[0]) for each in groups if each.is_tested}, Counter[object]()
+
+    def rank(group: Group) -> tuple[int, ...]:
+        likeness, is_odd = _likeness(group.trials[0]), group.trials[0].input.is_odd
+        seen[place := (group.target, is_odd, likeness)] += 1
         repeats = seen[place] + (likeness in tested)
-        # On odd input, another answer is more of a surprise than an error, whatever a test pins.
-        odd = (True, group.kind is not Kind.RESULT, group.is_pinned)
-        usual = (False, group.is_pinned, group.is_tested)
-        ranks.append((*(odd if example.input.is_odd else usual), repeats, group.kind))
-    by_target: dict[tuple[Target, bool], list[Group]] = {}
-    for _, group in sorted(zip(ranks, groups.values(), strict=True), key=lambda each: each[0]):
-        by_target.setdefault((group.target, group.trials[0].input.is_odd), []).append(group)
-    return list(islice(in_turns(own[:_OF_A_FUNCTION] for own in by_target.values()), _MOST_CONFIRMED))
+        if is_odd:  # there another answer is more of a surprise than an error, whatever a test pins
+            return True, group.kind is not Kind.RESULT, group.is_pinned, repeats, group.kind
+        return False, group.is_pinned, group.is_tested, repeats, group.kind
+
+    return sorted(groups, key=rank)
 
 
 def confirmed(groups: list[Group], exploration: Exploration) -> list[Group]:

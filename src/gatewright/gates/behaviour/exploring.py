@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextvars import copy_context
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from gatewright.gates.behaviour.variation import Input, Variation, in_turns
@@ -86,12 +86,8 @@ class Exploration:
                 group = by_route.setdefault((_route(trial), frozenset(filter(_SIGN.match, code))), {})
                 if len(group) < _OF_ONE_ROUTE:  # a case that is asserted in several ways is varied once
                     group.setdefault(self.variation.values_of(code) or code, trial)
-        ordered = sorted(
-            in_turns(each.values() for each in by_route.values()), key=lambda each: len(each.input.code) // 300
-        )
-        fresh = [each for each in ordered if differs(each.before, each.after)]
-        fresh += [each for each in ordered if each.input.is_new and each not in fresh]
-        return in_turns([fresh, (each for each in ordered if each not in fresh)])
+        ordered = sorted(in_turns(each.values() for each in by_route.values()), key=_dullness)
+        return in_turns([filter(_is_fresh, ordered), filterfalse(_is_fresh, ordered)])
 
     def _leaving_out(self, trial: Trial, choices: list[set[int]]) -> list[set[int]]:
         """Those sets of lines without which it comes to the same."""
@@ -159,3 +155,11 @@ def _second_looks(trial: Trial) -> Iterator[Input]:
 
 def _route(trial: Trial) -> tuple[str, str]:
     return trial.before.route, trial.after.route
+
+
+def _is_fresh(trial: Trial) -> bool:
+    return trial.input.is_new or differs(trial.before, trial.after)
+
+
+def _dullness(trial: Trial) -> tuple[bool, int]:
+    return not differs(trial.before, trial.after), len(trial.input.code) // 300

@@ -87,9 +87,8 @@ def _caveats(done: list[Comparison]) -> Iterator[str]:
 def _shown(found: list[Found]) -> Iterator[Found]:
     """A function's surprises. What a test shows already is shown only where there is nothing else."""
     taken, kinds = Counter[tuple[str, str]](), set[tuple[object, ...]]()
-    for each in sorted(
-        found, key=lambda each: (2,) if each.is_doubtful else (each.difference.intended, each.is_tested)
-    ):
+    sure = sorted((each for each in found if not each.is_doubtful), key=_expectedness)
+    for each in (*sure, *(each for each in found if each.is_doubtful)):
         place = (each.difference.file, each.difference.function)
         is_plainly_meant = each.difference.intended and not each.is_doubtful
         kind = (place, each.kind, each.is_second_look, is_plainly_meant)
@@ -98,6 +97,10 @@ def _shown(found: list[Found]) -> Iterator[Found]:
             taken[place] += 1
             kinds.add(kind)
             yield each
+
+
+def _expectedness(found: Found) -> tuple[bool, bool]:
+    return found.difference.intended, found.is_tested
 
 
 def _finding(found: Found, must_be_meant: bool) -> Finding:

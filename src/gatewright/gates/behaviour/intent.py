@@ -51,13 +51,13 @@ class Pins:
 
     def is_second_effect(self, trial: Trial, target: Target) -> bool:
         """Whether it differs where no test does, though a test may need the very edit that causes it."""
-        if not target.old or not _stems(self._shown).issuperset(map(stem, self.tests_of(target))):
+        if not _stems(self._shown).issuperset(map(stem, self.tests_of(target))):
             return False  # a test could not be made into inputs, so what it shows is not known
-        number = self._targets.index(target)
-        ways = [set(each.before.lines) for each in self._shown if number in dict(each.before.reached)]
+        ran = dict(trial.before.reached).keys()
+        ways = [set(each.before.lines) for each in self._shown if not ran.isdisjoint(dict(each.before.reached))]
         own = set(trial.before.lines)
         is_lost = any(line in self._targets[at].lost_lines for at, line in own.difference(*ways))
-        takes_its_own_way = not ways or (is_lost and not any(way <= own for way in ways))
+        takes_its_own_way = is_lost and not any(way <= own for way in ways) if ways else bool(ran)
         return takes_its_own_way or not self._neighbours(target).isdisjoint(_called([trial]))
 
     def _find_tests(self, target: Target) -> list[TestCase]:

@@ -47,15 +47,17 @@ def _originals(test: TaggedTest, claim: Claim, claims: Sequence[Claim]) -> Itera
                 is_repeat = claims.index(owner) < claims.index(claim) and not can_spare_it
             else:
                 is_repeat = other.source is test.source and not _is_its_case(test.substance.values, claim)
-            yield from [(owner, other)] * is_repeat
+            if is_repeat:
+                yield owner, other
 
 
 def _is_its_case(values: list[str], claim: Claim) -> bool:
-    """A wider test may hold the very case that a criterion describes."""
+    """A wider test may hold the very case that a criterion describes. Of old code, no fault in the change can tell."""
     criterion = claim.criterion
     is_of_nothing = wording.is_about_an_absence(criterion) and (not values or {"0", '"'} & set(values))
     is_quoted = any(len(each) > 2 and each[1:] in criterion.text for each in values if each[0] == '"')
-    return bool(is_of_nothing or is_quoted or has_a_figure(" ".join(values), wording.figures(criterion)))
+    is_named = is_of_nothing or is_quoted or has_a_figure(" ".join(values), wording.figures(criterion))
+    return bool(is_named) or wording.may_stay(claim.task, criterion)
 
 
 def other_subject(test: TaggedTest, claim: Claim, claims: Sequence[Claim], trials: Trials) -> str:
