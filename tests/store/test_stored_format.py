@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from store import write_fixture
 from store.write_unfinished import CODERS
 
 from gatewright.cli.main import COMMANDS
@@ -47,6 +48,14 @@ def printed(*args):
     result = CliRunner().invoke(commands, args, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
+
+
+def test_what_a_release_wrote_is_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(write_fixture, "FIXTURES", tmp_path)
+    write(tmp_path, {"0.1.0.tar.xz": "released"})
+    with pytest.raises(SystemExit):
+        write_fixture.save(Project(tmp_path), "0.1.0.tar.xz")
+    assert (tmp_path / "0.1.0.tar.xz").read_text() == "released"
 
 
 def test_every_kind_of_event_is_in_a_fixture(tmp_path):

@@ -1,7 +1,7 @@
-"""Writes this version's log fixture: `PYTHONPATH=tests python tests/store/write_fixture.py`.
+"""Writes the log fixture of the code as it stands: `PYTHONPATH=tests python tests/store/write_fixture.py`.
 
-It runs real sprints that between them record every kind of event. Run it before each release, and never change the
-fixture of a version that has been released.
+It runs real sprints that between them record every kind of event. At a release, run it and rename
+`unreleased.tar.xz` for the version.
 """
 
 import hashlib
@@ -14,7 +14,6 @@ import tarfile
 import tempfile
 import zlib
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 
 from support import scripted_agent
@@ -22,6 +21,7 @@ from support.model_server import ModelServer
 from support.repos import commit, write
 from support.sprints import BROKEN, CHANGE_DUE, SHOP, WITH_CRITERION, Project, plan, req, spec_text, unit_test
 
+FIXTURES, UNRELEASED = Path(__file__).with_name("fixtures"), "unreleased.tar.xz"
 SPEC = ("--spec", "specification.yaml")
 
 
@@ -138,15 +138,17 @@ def main(home):
     project = new_project(home)
     for sprint in (from_a_sentence, side_by_side, a_question, with_the_host):
         sprint(project)
-    save(project, f"{version('gatewright')}.tar.xz")
+    save(project, UNRELEASED)
 
 
 def save(project, name):
+    if (file := FIXTURES / name).exists() and file.name != UNRELEASED:
+        raise SystemExit(f"{file} is what a release wrote, and is never replaced.")
     home = project.home
     project.git("bundle", "create", "-q", home / "repository.bundle", "--branches", "--glob=refs/gatewright/*")
     files = without_this_machine(project.top / ".git/gatewright", home)
     files["repository.bundle"] = (home / "repository.bundle").read_bytes()
-    with tarfile.open(Path(__file__).with_name("fixtures") / name, "w:xz") as archive:
+    with tarfile.open(file, "w:xz") as archive:
         for path, content in sorted(files.items()):
             entry = tarfile.TarInfo(path)
             entry.size = len(content)

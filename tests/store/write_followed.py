@@ -1,14 +1,13 @@
-"""Writes this version's log of a pull request: `PYTHONPATH=tests python tests/store/write_followed.py`.
+"""Writes the log of a pull request: `PYTHONPATH=tests python tests/store/write_followed.py`.
 
-Run it before each release, and never change the fixture of a version that has been released.
+At a release, run it and rename `followed/unreleased.tar.xz` for the version.
 """
 
 import os
 import tempfile
-from importlib.metadata import version
 from pathlib import Path
 
-from store.write_fixture import new_project, save
+from store.write_fixture import UNRELEASED, new_project, save
 
 from support.forges import GitHub
 from support.forges.service import Thread
@@ -32,7 +31,7 @@ def main(home):
         git(home / "theirs", "push", "-q")
         forge.comment(forge.request, "writer", "Name it better.")
         project("resume")
-    save(project, f"followed/{version('gatewright')}.tar.xz")
+    save(project, f"followed/{UNRELEASED}")
 
 
 if __name__ == "__main__":

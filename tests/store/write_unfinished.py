@@ -1,8 +1,6 @@
 """Writes sprints that a release leaves unfinished, with a checkout of that release:
 
-    PYTHONPATH=CHECKOUT/src:tests python tests/store/write_unfinished.py VERSION
-
-Never change what a release has written.
+PYTHONPATH=CHECKOUT/src:tests python tests/store/write_unfinished.py VERSION
 """
 
 import sys
