@@ -38,11 +38,11 @@ NODE_BASE = {
 GO_BASE = {"go.mod": "module calc\n\ngo 1.19\n", "calc.go": "package calc\n\nfunc Add(a, b int) int { return a + b }\n"}
 
 
-def tried(folder, base, path, text, sound=()):
+def tried(folder, base, path, text, sound=(), more=()):
     make_repo(folder, base)
-    write(folder, {path: text})
+    write(folder, {path: text, **dict(more)})
     with GateContext(Repo.find(folder), Change(base="HEAD", candidate=working_tree(folder)), policy()) as context:
-        return run_blind(context, [path], ["AC-1"], sound)
+        return run_blind(context, [path, *dict(more)], ["AC-1"], sound)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +60,27 @@ def test_a_wrong_call_is_told_from_a_wrong_answer(tmp_path, monkeypatch, program
     assert [test.outcome for test in tests] == outcomes.split()
     assert [bool(test.criteria) for test in tests] == [test.outcome is Outcome.PASSED for test in tests]
     assert all(test.written_as or test.id == path for test in tests)
+
+
+@pytest.mark.parametrize(
+    ("program", "base", "path", "text"),
+    [
+        ("git", PROJECT, "tests/checks.py", unittests(a="self.fail()")),
+        ("git", PROJECT, "tests/test_b.py", unittests(a="self.skipTest('')")),
+        ("node", NODE_BASE, "b.checks.js", NODE),
+        ("go", GO_BASE, "b_test.go", f"//go:build slow\n\n{GO}"),
+    ],
+    ids=["misnamed", "skipped", "node", "go behind a tag"],
+)
+def test_a_file_of_which_no_test_runs_is_named(tmp_path, monkeypatch, program, base, path, text):
+    use_go(monkeypatch) if program == "go" else need(program)
+    assert [(test.id, test.outcome) for test in tried(tmp_path, base, path, text)] == [(path, Outcome.UNRUN)]
+
+
+def test_helpers_and_shared_cases_need_not_run_by_themselves(tmp_path):
+    text = "import unittest\nfrom tests.cases import Cases\n\nclass Tests(Cases, unittest.TestCase):\n    pass\n"
+    more = {"tests/cases.py": "class Cases:\n    def test_a(self):\n        pass\n", "tests/data.json": "[]"}
+    assert Outcome.UNRUN not in [test.outcome for test in tried(tmp_path, PROJECT, "tests/test_b.py", text, more=more)]
 
 
 @pytest.mark.parametrize("text", [unittests("import gone", a="pass"), unittests(a="self.skipTest('')")])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from posixpath import basename
+from posixpath import basename, splitext
 
 from msgspec.structs import replace
 
@@ -18,6 +18,10 @@ from gatewright.languages.shared.test_ids import stem
 from gatewright.languages.syntax import Definition, Source, lines_of, parse
 
 _NOT_RUN = "It ran before, and now it is skipped or not collected."
+_NEVER_RUN = (
+    "The project's runner runs no test of this file. Give the file and its tests the kind of name and place that the "
+    "project's own have, skip none, and delete what you move."
+)
 
 
 def run_blind(
@@ -37,7 +41,24 @@ def run_blind(
         if now.outcome is Outcome.BROKEN and old.id != old.file:
             tests.pop(old.file, None)
             tests[old.id] = replace(now, outcome=Outcome.FAILED)
-    return tuple(tests.values())
+    return (*tests.values(), *_unrun(context, files, {test.file for test in tests.values()}))
+
+
+def _unrun(context: GateContext, files: Sequence[str], running: set[str]) -> Iterator[BlindTest]:
+    """The files that hold tests, of which none ran. One that a running file imports is a helper."""
+    tree = context.candidate
+    sources = {path: parse(path, tree.read(path) or b"") for path in files}
+    users = filter(None, map(sources.get, running))
+    imported = {
+        word for each in users for node in each.syntax.imports(each) for word in re.findall(r"[\w-]+", node.text())
+    }
+    for path, source in sources.items():
+        # Of another language, a runner may not say which file a test is in, so one that it takes may well have run.
+        is_missed = (
+            source.tests if source else "@covers" in tree.text(path) and context.classify(path).role is not Role.TEST
+        )
+        if is_missed and path not in running and splitext(basename(path))[0] not in imported:
+            yield BlindTest(path, path, Outcome.UNRUN, message=_NEVER_RUN)
 
 
 def written_as(test: Definition) -> str:

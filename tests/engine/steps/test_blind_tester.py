@@ -110,6 +110,14 @@ def test_the_tester_hears_once_of_its_own_mistake_and_it_costs_no_attempt(tmp_pa
     assert (BLIND in project.files(), "was dropped" in report(project)) == (lands, not lands)
 
 
+def test_a_file_that_the_runner_leaves_out_goes_back_and_then_does_not_land(tmp_path):
+    project = sprint(tmp_path, tester=[writes("change(3, 10), 99", path="tests/owing_checks.py")])
+    project.build()
+    assert "runs no test of this file" in project.calls("tester")[1]["prompt"]
+    assert "tests/owing_checks.py" not in project.files()
+    assert "tests/owing_checks.py was dropped, as the project's runner does not run it" in report(project)
+
+
 def test_an_error_inside_the_code_is_not_the_testers_mistake(tmp_path):
     code = "def change(paid, due):\n    return paid - due if paid > due else owed(due)\n"
     coder = [{"files": CHANGE_DUE | {"change.py": code}}]

@@ -63,6 +63,8 @@ def _wrong(task: Task) -> Iterator[Dropped]:
             yield Dropped(test, f"the reviewer ruled it wrong: {ruling.reason}".rstrip(": "))
     for test in blind.having(Outcome.BROKEN):
         yield Dropped(test, "it does not load, or calls the interface wrongly")
+    for test in blind.having(Outcome.UNRUN):
+        yield Dropped(test, "the project's runner does not run it")
     for each in blind.refused:
         whole = BlindTest(each.file, each.file, Outcome.BROKEN)
         yield Dropped(whole, f"the gates refuse it: {one_line(each.said, 200)}")

@@ -16,6 +16,7 @@ class Outcome(StrEnum):
     PASSED = auto()
     FAILED = auto()
     BROKEN = auto()  # it does not load, or calls the interface wrongly
+    UNRUN = "not run"  # a whole file, which the runner does not collect or only skips
 
 
 class BlindTest(Struct, frozen=True, omit_defaults=True):
@@ -62,8 +63,8 @@ class Blind(Struct):
     renewed: set[str] = field(default_factory=set)  # the criteria that have had their fresh cases
     dropped: list[Dropped] = field(default_factory=list)
 
-    def having(self, outcome: Outcome) -> list[BlindTest]:
-        return [test for test in self.tests if test.outcome is outcome]
+    def having(self, *outcomes: Outcome) -> list[BlindTest]:
+        return [test for test in self.tests if test.outcome in outcomes]
 
     def ruled(self, *faults: Fault) -> list[BlindTest]:
         failed = self.having(Outcome.FAILED)
@@ -76,7 +77,8 @@ class Blind(Struct):
     @property
     def mistakes(self) -> list[Mistake]:
         """Those that the tester has yet to hear of."""
-        broken = (Mistake(test.file, f"{test.id}\n{test.message}", "run") for test in self.having(Outcome.BROKEN))
+        useless = self.having(Outcome.BROKEN, Outcome.UNRUN)
+        broken = (Mistake(test.file, f"{test.id}\n{test.message}", "run") for test in useless)
         return [each for each in (*broken, *self.refused) if each.kind not in self.told]
 
     def to_renew(self, criteria: Iterable[str]) -> tuple[str, ...]:
