@@ -23,6 +23,10 @@ def review(findings, verification="Read it.", more=""):
             "None. All tests pass.",
             "No major or critical issues. Looks good.",
         ),
+        *("No findings.\n\nOverall, the change is clean and well-tested.", "I don't have any concerns."),
+        *("None. Let me know if you'd like any changes!", "None beyond the above.", "Ready for review."),
+        *("**Critical:** None\n**Minor:** None", "- Blocking: none\n- Non-blocking: none", "### Style\nNone."),
+        *("No blocking issues found. A few non-blocking observations:\n- None", "No gaps: each criterion has a test."),
         *("Keine.", "\u65e0", "\u7279\u306b\u306a\u3057", "### Minor\nNone.\n\n### Major\n- none", "Risks: none"),
     ],
 )
@@ -43,6 +47,11 @@ def test_nothing_in_any_spelling_is_no_concern(said):
         "None, but negative amounts grow.",
         "Looks good, although the lock is held too long.",
         "Empty carts crash.",
+        "No issues found. Passwords are logged in plain text.",
+        "None (the migration deletes all rows).",
+        "No concerns. The code is clean and has no tests.",
+        "Let me know if you want the old rounding back.",
+        "Minor: `**options` and `a**b**c` are dropped.",
         "The tests pass only on Linux.",
         "\u8d1f\u6570\u91d1\u989d\u4f1a\u589e\u52a0",
     ],
@@ -63,6 +72,19 @@ def test_what_only_starts_like_nothing_is_a_concern(said):
 )
 def test_each_point_is_one_concern_however_it_is_laid_out(said):
     assert [each.replace("- ", "") for each in review(said).concerns] == ["A rounds up.", "B leaks a handle."]
+
+
+@pytest.mark.parametrize(
+    ("said", "found"),
+    [
+        ("#### 1. Division by zero\nSee stats.py:4.", ["Division by zero: See stats.py:4."]),
+        ("**Division by zero**\n\n### Endless loop", ["Division by zero", "Endless loop"]),
+        ("Zero crashes here:\n- a.py\n- b.py", ["Zero crashes here: a.py", "Zero crashes here: b.py"]),
+        ("### Earlier doubts\n- C1: STANDS. It crashes.\n### Minor\n- **Speed**: it is slow.", ["Speed: it is slow."]),
+    ],
+)
+def test_a_title_that_names_the_fault_is_kept(said, found):
+    assert list(review(said).concerns) == found
 
 
 def test_a_reply_in_json_and_a_section_of_its_own_hold_concerns_too():

@@ -30,10 +30,34 @@ _PRAISE = re.compile(
     r"|\b(?:tests?|checks?|gates?) (?:all )?pass(?:es|ed)?$|\b(?:is|are) (?:correct|sound|fine|met|straightforward)$"
     r"|\bmeets (?:all|every|the|both)\b.*\bcriteri(?:a|on)$"
 )
+_VIRTUE = (
+    r"(?:clean|clear|correct(?:ly)?|fine|good|sound|solid|minimal|small|simple|trivial|focused|straightforward|liner"
+    r"|self contained|well (?:tested|covered|structured|scoped)|covered|matches|follows|consistent|met|ready"
+    r"|as (?:expected|specified|intended|asked)|has a test)"
+)
+_PLAIN = (
+    r"(?:overall|the|this|a|an|one|all|both|every|each|everything|it|is|are|and|very|change|code|diff|fix|work|works"
+    r"|implementation|interface|tests?|acceptance|criteri(?:a|on)|ac|\d+|existing|conventions|style|with|to|for|merge"
+    r"|review|land|ship)"
+)
+# Such as "Overall, the change is clean and well-tested": it has no word by which to name a fault.
+_ONLY_PRAISE = re.compile(rf"(?:{_PLAIN} )*{_VIRTUE}(?: (?:{_PLAIN}|{_VIRTUE}))*|overall")
+_SIGN_OFF = re.compile(
+    r"(?:please )?(?:let me know|feel free|happy to)\b.* any(?:thing)?(?: (?:else|further|other|changes|questions))*"
+    r"|(?:would you like me to|do you want me to|shall i) (?:commit|proceed|continue)(?: \w+){0,2}|generated with .*"
+    rf"|(?:i|we) (?:do|did) ?n[o ]t (?:have|find|see) any(?: {_KINDS})* {_TOPIC}{_TAIL}"
+    rf"|(?:none|nothing|no (?:other )?{_TOPIC}) (?:beyond|besides|other than|apart from) (?:the|those)(?: \w+)? above"
+)
+_GROUP = (
+    rf"(?:{_TOPIC}|{_GRAVE}|non|minor|small|low|medium|high|severity|priority|optional|open|other|general|summary|of|a"
+    r"|few|some|two|three|couple|things?|points?|observations?|suggestions?|details|here|are|i|found|noticed|and|files?)"
+)
+# What only sorts the points below it, as "Minor" or "A few small things" do.
+_LABEL = rf"(?i:{_GROUP}(?:[ -]{_GROUP}){{0,8}})"
 _TROUBLE = re.compile(
-    r"\b(?:but|however|(?:al)?though|except|only|apart|other than|beyond|besides|unless|if|when|while|not|never|without"
+    r"\b(?:but|however|(?:al)?though|except|only|no|apart|other than|beyond|besides|unless|if|when|while|not|never"
     r"|\w+n t|cannot|note|minor|nit|should|may|might|could|would|consider|check|look at|crash\w*|raises?|throws?|fails?"
-    r"|breaks?|wrong\w*|missing|ignor\w+|untested|still|yet|\w*error)\b"
+    r"|without|breaks?|wrong\w*|missing|ignor\w+|untested|still|yet|\w*error)\b"
 )
 
 
@@ -44,10 +68,13 @@ def sentences(text: str) -> list[str]:
 def is_all_clear(point: str) -> bool:
     # In backticks, `None` is a value.
     text = point if re.fullmatch(r"`[^`]*`\W*", point) else re.sub(r"`[^`]*`", "value", point)
-    clauses = re.split(r"(?<=\w)[*_]*(?:[.;!,]\s|\s?[(\u2013\u2014]|\s-+\s)", text)
+    text = re.sub(rf"(?<![\w-]){_LABEL}[*_]*:[*_]*(?=\s*$|\s+(?i:none\b))", ". ", text)
+    clauses = re.split(r"(?<=\w)[*_ ]*(?:[.;!,:]\s|\s?[(\u2013\u2014]|\s-+\s)", text)
     first, *rest = [words for each in clauses if (words := " ".join(re.findall(r"[^\W_]+", each.lower())))] or ["none"]
-    if _DENIAL.fullmatch(first):  # what follows gives the reason, unless it takes that back
-        return all(_is_clear(each) or not _TROUBLE.search(each) for each in rest)
+    if _DENIAL.fullmatch(first):  # what follows may give the reason, or take it back
+        return all(
+            _is_clear(each) or (re.search(rf"\b{_VIRTUE}\b", each) and not _TROUBLE.search(each)) for each in rest
+        )
     return all(map(_is_clear, (first, *rest)))
 
 
@@ -55,4 +82,8 @@ def _is_clear(words: str) -> bool:
     if len(words) > 200:
         return False
     is_praise = _PRAISE.search(words) and not _TROUBLE.search(words)
-    return bool(is_praise or _DENIAL.fullmatch(words) or _PARTIAL_DENIAL.fullmatch(words))
+    return bool(is_praise) or any(each.fullmatch(words) for each in (_DENIAL, _PARTIAL_DENIAL, _ONLY_PRAISE, _SIGN_OFF))
+
+
+def is_label(heading: str) -> bool:
+    return bool(re.fullmatch(rf"[\W\d]*(?:{_LABEL}[\W\d]*)?", heading))

@@ -6,13 +6,14 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from gatewright.domain.replies.all_clear import is_all_clear, sentences
+from gatewright.domain.replies.all_clear import is_all_clear, is_label, sentences
 from gatewright.domain.text import one_line
 
 _MOST = 20
 _TEXT_LIMIT = 1000
 _BULLET = re.compile(r"([ \t]*)(?:[-*+\u2022]|\d+[.)])[ \t]+(?:\[[ xX]\] )?")
 _HEADING = re.compile(r"\s*(?:#+ .*|\*\*[^*.]*\*\*:?|(?:[-*_=] ?){3,})\s*$")
+_BOLD = re.compile(r"(?<![\w*])\*\*(?=[^\s*])((?:`[^`]*`|[^*`])+)(?<=\S)\*\*(?!\w)|`[^`]*`")
 _TABLE_RULE = re.compile(r"\s*\|[\s:|-]*-[\s:|-]*$")
 _FENCE = re.compile(r"\s*(```|~~~)")
 _ASSUMPTIONS = re.compile(r"(?i)\W*(?:\w+ ){0,2}assumptions?(?: \w+){0,3}[*_ ]*(?::[*_ ]*|$)")
@@ -71,13 +72,27 @@ def _is_response(point: str) -> bool:
 
 
 def _points(section: str) -> Iterator[str]:
-    """A list's items, a table's rows and the paragraphs. What only leads into a list is none."""
-    blocks = [" ".join(lines).strip() for lines in _blocks(section.split("\n"))]
-    yield from (each for number, each in enumerate(blocks, 1) if number == len(blocks) or not _leads(each))
+    """A list's items, a table's rows and the paragraphs. A title may be the finding, so it leads those below it."""
+    title, is_bare = "", False
+    for block in (" ".join(lines).strip() for lines in _blocks(section.split("\n"))):
+        if _is_title(block):
+            yield from [title] if is_bare else []
+            title = "" if is_label(block) else re.sub(r"^# (\d+[.)] )?|:$", "", _plain(block))
+            is_bare = bool(title)
+        else:
+            is_bare, stands_alone = False, not title or is_all_clear(block) or _is_response(block)
+            yield _plain(block if stands_alone else f"{title}: {block}")
+    yield from [title] if is_bare else []
 
 
-def _leads(block: str) -> bool:
-    return block.rstrip("*_").endswith(":") and len(sentences(block)) == 1 and len(block) < 60
+def _is_title(block: str) -> bool:
+    leads = block.rstrip("*_").endswith(":") and len(sentences(block)) == 1 and len(block) < 60
+    return leads or block.startswith("# ")
+
+
+def _plain(text: str) -> str:
+    """A point is shown as text, where the signs for bold are only in the way."""
+    return _BOLD.sub(lambda found: found[1] or found[0], text)
 
 
 def _blocks(lines: list[str]) -> Iterator[list[str]]:
@@ -89,7 +104,11 @@ def _blocks(lines: list[str]) -> Iterator[list[str]]:
             is_fenced = not is_fenced
         elif is_fenced:
             block.append(line.strip())
-        elif not line.strip() or _HEADING.match(line) or _TABLE_RULE.match(line) or _TABLE_RULE.match(following):
+        elif _HEADING.match(line):
+            yield from [block] if block else []
+            yield [f"# {line.strip().lstrip('# ')}"]
+            block, depth, is_closed = [], None, True
+        elif not line.strip() or _TABLE_RULE.match(line) or _TABLE_RULE.match(following):
             is_closed = True
         elif (depth is not None and len(line) - len(line.lstrip()) > depth) or not (bullet or is_row or is_closed):
             block.append(line.strip())
@@ -113,8 +132,8 @@ def _assumptions(brief: str) -> Iterator[str]:
             is_listing, depth = not line.strip(), indent if bullet else -1
             listed += ["", line]
             continue
-        is_label = _HEADING.match(line) or re.match(r"[*_]*\w[\w ]{0,30}[*_]*:", line)
-        is_listing = is_listing and not (is_label or (bullet and indent <= depth))
+        is_other_label = _HEADING.match(line) or re.match(r"[*_]*\w[\w ]{0,30}[*_]*:", line)
+        is_listing = is_listing and not (is_other_label or (bullet and indent <= depth))
         (listed if is_listing else rest).append(line)
     elsewhere = (sentence for point in _points("\n".join(rest)) for sentence in sentences(point))
     yield from (f"Assumed: {point}" for point in _points("\n".join(listed)) if not is_all_clear(point))

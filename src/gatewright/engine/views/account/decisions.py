@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from gatewright.domain.replies.concerns import Stance
 from gatewright.domain.report import Difference, Status
 from gatewright.domain.sprint.concerns import Concern
 from gatewright.domain.sprint.open_concerns import concerns, fix_of, settlement
@@ -16,7 +17,7 @@ from gatewright.engine.views.account.model import Decision, Edits, Noted, Proven
 
 
 def noted(sprint: Sprint) -> tuple[tuple[Noted, ...], tuple[Noted, ...]]:
-    """The open concerns, first those from roles that have seen the code, and the settled ones."""
+    """The open concerns, first the confirmed and those from roles that have seen the code, and the settled ones."""
 
     def shown(concern: Concern, *remarks: str) -> Noted:
         by, fix = concern.by, fix_of(sprint, concern)
@@ -25,7 +26,10 @@ def noted(sprint: Sprint) -> tuple[tuple[Noted, ...], tuple[Noted, ...]]:
         )
 
     every = [(each, settlement(sprint, each)) for each in concerns(sprint)]
-    still_open = sorted((each for each, how in every if not how), key=lambda each: each.by.precedes_the_code)
+    still_open = [each for each, how in every if not how]
+    still_open.sort(
+        key=lambda each: (all(one.stance is not Stance.STANDS for one in each.remarks), each.by.precedes_the_code)
+    )
     return (
         tuple(shown(each, *map(str, each.remarks)) for each in still_open),
         tuple(replace(shown(each, how), is_settled=True) for each, how in every if how),
