@@ -22,7 +22,10 @@ def isolate(sprint: Sprint) -> Moves:
 
 
 def cannot_start(report: Report) -> e.Ended:
-    causes = [f"{gate.name}: {gate.summary}" for gate in report.gates if gate.status is Status.ERROR]
+    names: dict[str, list[str]] = {}  # one failed installation stops many gates
+    for gate in (each for each in report.gates if each.status is Status.ERROR):
+        names.setdefault(gate.summary, []).append(gate.name)
+    causes = [f"{', '.join(gates)}: {summary}" for summary, gates in names.items()]
     return e.Ended("failed", "\n".join(["The gates cannot run on the base, so no agent was started.", *causes]))
 
 

@@ -18,7 +18,8 @@ from gatewright.workspace.trees import Tree
 # Lock files are followed, and not enforced: a dependency that only package.json names is installed too.
 _ARGUMENTS = {
     "npm": ("install", "--include=dev", "--no-audit", "--no-fund"),
-    "pnpm": ("install", "--no-frozen-lockfile"),
+    # From version 11, it fails over each build script that it leaves out, though a project may never have needed one.
+    "pnpm": ("install", "--no-frozen-lockfile", "--config.strict-dep-builds=false"),
     "yarn": ("install",),
     "bun": ("install",),
 }
