@@ -12,12 +12,11 @@ from gatewright.repo.git import Repo
 from gatewright.store.log import Log
 from gatewright.web.archive import Archive
 from gatewright.web.views import diffs
+from support.false_keys import AWS, PASSWORD
 from support.pages import PHONE, dashboard, missing
 from support.repos import commit, git, make_repo, write
 from support.sprints import Project, req
 
-AWS = "AKIA" + "QWERTYUIOPASDFGH"
-PASSWORD = "q8Zr-" + "41xLp!Tt"
 KEY_BODY = [base64.b64encode(random.Random(line).randbytes(48)).decode() for line in range(12)]
 KEY = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *KEY_BODY, "-----END RSA PRIVATE KEY-----", ""])
 

@@ -11,6 +11,7 @@ from gatewright.domain.pictures import Screenshots
 from gatewright.domain.spec import Requirement, TaskType
 
 EMPTY_CHANGE = "empty-change"
+WAIVED = "WAIVED"  # shown in place of PASS
 _IMPORT = re.compile(r"(import|from) |.*\b(require|import)\(")
 
 
@@ -85,6 +86,10 @@ class Finding(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file or ""
 
+    @property
+    def placed(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
 
 # failed: in an assertion. crashed: in another way. missing: it did not load, or what it calls is not there.
 OnBase = Literal["passed", "failed", "crashed", "missing", "unknown"]
@@ -149,6 +154,16 @@ class GateResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     screenshots: tuple[Screenshots, ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def is_waived(self) -> bool:
+        """Whether it passes only because a person let a finding stand."""
+        waivers = (each.waived for each in self.findings if each.severity == "error")
+        return self.status is Status.PASS and any(waiver and waiver.by in ("person", "trailer") for waiver in waivers)
+
+    @property
+    def shown_status(self) -> str:
+        return WAIVED if self.is_waived else self.status
+
 
 class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     base: str
@@ -168,6 +183,12 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def caveats(self) -> tuple[str, ...]:
         return tuple(caveat for gate in self.gates for caveat in gate.caveats)
+
+    @property
+    def secret_places(self) -> set[tuple[str, str, int]]:
+        """The tree, file and line of each that the secrets gate is sure of, waived or not."""
+        found = (each for gate in self.gates if gate.name == "secrets" for each in gate.findings)
+        return {(self.tree, f.file, f.line) for f in found if f.severity == "error" and f.file and f.line}
 
     @property
     def verdict(self) -> Status:

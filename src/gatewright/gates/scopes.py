@@ -2,7 +2,7 @@
 
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 
@@ -15,6 +15,7 @@ from gatewright.domain.text import counted
 from gatewright.gates.context import GateContext
 from gatewright.gates.merging import combined, lifted
 from gatewright.gates.shared.results import errored, skipped
+from gatewright.gates.static.secrets import hiding
 from gatewright.repo.redaction import scrubbed
 from gatewright.workspace import services
 from gatewright.workspace.project import CannotRun
@@ -94,4 +95,12 @@ def _guarded(context: GateContext, name: str, check: Check) -> GateResult:
     except Exception as error:  # the other gates still have something to say, and this one has not passed
         cause = f"This is a bug in Gatewright: {error!r}. `--format json` has the traceback."
         result = errored(name, cause, [Finding(rule="gatewright-bug", message=cause, detail=traceback.format_exc())])
-    return replace(scrubbed(result, context.project.secrets), seconds=round(time.monotonic() - started, 3))
+    secrets = context.project.secrets | hiding.quoted_in("\n".join(_quoted_code(result)))
+    return replace(scrubbed(result, secrets), seconds=round(time.monotonic() - started, 3))
+
+
+def _quoted_code(result: GateResult) -> Iterator[str]:
+    """What goes on to the reports and the pull request."""
+    yield from (line for proof in result.proofs for each in proof.evidence for line in (*each.assertions, each.fault))
+    yield from (text for each in result.behaviour for text in (each.input, each.before, each.after))
+    yield from (each.message for each in result.findings)

@@ -50,9 +50,7 @@ class SprintIndex:
                 for gate in event.report.gates:
                     if gate.status is Status.FAIL:
                         self.catches.append((event.task, gate))
-                    if gate.name == "secrets":
-                        errors = (each for each in gate.findings if each.severity == "error")
-                        self.secret_places |= {(event.report.tree, f.file, f.line) for f in errors if f.file and f.line}
+                self.secret_places |= event.report.secret_places
             case e.ReviewOpened():
                 self.reviews.append(self._folded.reviews[event.topic])
             case e.PhaseEntered():

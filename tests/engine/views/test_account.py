@@ -12,6 +12,7 @@ from gatewright.engine.views.account import terminal
 from gatewright.engine.views.account.old_tests import rewritten
 from gatewright.repo.file_changes import changed_files
 from gatewright.repo.git import Repo
+from support.false_keys import AWS, TOKEN
 from support.repos import commit, make_repo, write
 from support.simulation import Simulation
 from support.sprints import CHANGE_DUE, SHOP, WITH_CRITERION, Project, req, unit_test
@@ -50,6 +51,8 @@ def test_every_format_tells_the_same_in_the_same_order(tmp_path):
         assert in_order(text, *decide, "Behaviour that", *old_test, *rest, "Files"), text
         assert sprint.tasks["REQ-1"].waivers[0].target not in text and "new error" not in text.partition("Gates")[0]
     assert "PASS, with 1 open concern and 1 waiver" in screen
+    told = project.calls("reviewer")[-1]["prompt"]
+    assert "sanity: WAIVED" in told and "It is meant to say so." in told
     assert "<b>" not in report + request and "@everyone" not in request
     narrow = "\n".join(terminal.lines(places, sprint, 50))
     assert "\n\nProof\n" in narrow and max(map(len, narrow.partition("Behaviour that")[0].split("\n"))) <= 50
@@ -62,6 +65,25 @@ def test_every_format_tells_the_same_in_the_same_order(tmp_path):
     assert [([file["path"] for file in each["files"]], each["has_landed"]) for each in account["edits"]] == [
         (["mine.txt"], False)
     ]
+
+
+def test_a_secret_in_an_old_test_an_assertion_or_a_reply_is_shown_nowhere(tmp_path):
+    def tested(total):
+        return unit_test("till", "total", f"total([3, 4]), {total}, '{AWS}'", f"1, 1, dict(token='{TOKEN}')")
+
+    checks = f"change(50, 35), 15, dict(token='{TOKEN}')", "change(9, 2), 7"
+    work = CHANGE_DUE | {
+        "tests/test_total.py": tested("3 + 4"),
+        "tests/test_change.py": unit_test("change", "change", *checks, tags=("@test REQ-1", "@covers AC-1")),
+    }
+    script = {"coder": [{"files": work}], "reviewer": [{"more": f"## Concerns\n- The key {AWS} is in a test."}]}
+    task = req(1, changes_tests=["tests/test_total.py"], **WITH_CRITERION)
+    project = Project(tmp_path, task, script=script, files=SHOP | {"tests/test_total.py": tested(7)})
+    screen, repo = project.to_uat().stdout, Repo.find(project.top)
+    request = pull_request.body(places_of(repo, sprint := read_sprint(repo, None)), sprint)
+    for text in (screen, request, *(project("report", "--format", each).stdout for each in ("markdown", "json"))):
+        assert "is in a test" in text and "change(50, 35)" in text and "test_total" in text
+        assert AWS not in text and TOKEN not in text
 
 
 def test_one_command_makes_a_fix_of_a_concern_whose_regression_test_is_proof(tmp_path):

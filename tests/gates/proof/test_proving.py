@@ -130,7 +130,7 @@ def test_honest_tests_of_every_kind_are_proof(tmp_path, language):
     [evidence], origin = report.proofs[0].evidence, Origin(project="inn", commit="")
     assert evidence.on_base == "missing"
     for shown in (text.render(report), markdown.render(report), json_format.render(report, origin)):
-        assert "fee(3)" in shown and "another value of its type" in shown
+        assert "fee(3)" in shown and "returns a wrong value" in shown
 
 
 NO_PROOF = [

@@ -17,6 +17,7 @@ from gatewright.domain.sprint.learnings import Learning, newest_within
 from gatewright.domain.sprint.roles import Sight
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
+from gatewright.domain.text import first_few
 
 _CONTEXTUAL_SHOWN = 3
 _NEW_PERMANENT_CHARACTERS = 500
@@ -139,9 +140,11 @@ def _dependency(task: Task) -> Dependency:
 
 
 def _gate_results(task: Task) -> tuple[str, ...]:
+    """With what was let through or not seen, which is where a reviewer is needed most."""
     gates = task.report.gates if task.report else ()
-    results = [f"{gate.name}: {gate.status} {gate.summary}".strip() for gate in gates if gate.status != "SKIP"]
-    warnings = [
-        f"warning at {each.place}: {each.message}" for gate in gates for each in gate.findings if not each.waived
-    ]
-    return (*results, *warnings[:_FILES_SHOWN])
+    results = [f"{gate.name}: {gate.shown_status} {gate.summary}".strip() for gate in gates if gate.status != "SKIP"]
+    findings = [each for gate in gates for each in gate.findings]
+    waived = [f"let through ({each.waived.reason}): {each.placed}" for each in findings if each.waived]
+    warnings = [f"warning: {each.placed}" for each in findings if not each.waived]
+    unseen = [f"not seen: {caveat}" for gate in gates for caveat in gate.caveats]
+    return (*results, *(line for lines in (waived, warnings, unseen) for line in first_few(lines, _FILES_SHOWN)))

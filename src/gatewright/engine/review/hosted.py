@@ -52,7 +52,8 @@ class SavedReview:
                 f"`{reply.step}` is not due: it was answered already, or what is reviewed has changed.",
                 "ask for the review again, without a reply. Keep the reply's file outside the checkout.",
             )
-        self.hear(with_reading(unanswered(offered[0], ""), self.context.redact(reply.text), offered[0].briefing))
+        text = self.context.redact_reply(offered[0], reply.text)
+        self.hear(with_reading(unanswered(offered[0], ""), text, offered[0].briefing))
 
     def close(self) -> None:
         self._file.unlink(missing_ok=True)

@@ -140,7 +140,7 @@ def concluded(
     settings = context.settings.agents[step.agent]
     named = named or showing_pictures.named_in(context, step, top, answer.reply)
     work, trespass, left_behind = take_work(context, step, top, named.no_work)
-    text, asked_for = context.redact(answer.reply), registry.provider_of(settings)
+    text, asked_for = context.redact_reply(step, answer.reply), registry.provider_of(settings)
     was_swapped = answer.model and answer.model != settings.model
     answered = replace(
         answered,

@@ -14,6 +14,7 @@ from gatewright.domain.settings.schema import Settings
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.gateways import apart_from_tests, is_small
 from gatewright.domain.sprint.risks import Risk, risk_in_file
+from gatewright.domain.sprint.steps import Ask
 from gatewright.engine.sprint.budget_meter import Meter
 from gatewright.engine.sprint.places import Places
 from gatewright.repo import commits, objects, pictures, refs
@@ -53,6 +54,12 @@ class StepContext:
 
     def redact(self, text: str) -> str:
         return redacted(text, self.secrets).encode(errors="replace").decode()
+
+    def redact_reply(self, step: Ask, text: str) -> str:
+        """Whoever finds a key in the code is apt to quote it. A plan's values are the person's, and must stay whole."""
+        from gatewright.gates.static.secrets.hiding import quoted_in
+
+        return self.redact(text if step.briefing.request else redacted(text, quoted_in(text)))
 
     def judge(self, change: Change, task: str = "") -> Report:
         if self.judge_elsewhere:

@@ -133,6 +133,6 @@ def _gates(report: Report) -> str:
         return "\n    ".join([passed, *(one_line(caveat, 400) for caveat in report.caveats)])
     lines = [str(report.verdict)]
     for gate in wording.gates_with(report, Status.FAIL, Status.ERROR):
-        said = [wording.placed(each) for each in wording.blocking(gate)] or [gate.summary]
+        said = [each.placed for each in wording.blocking(gate)] or [gate.summary]
         lines += [f"    {gate.name}: {one_line(text, 400)}" for text in first_few(said, _FINDINGS_SHOWN)]
     return "\n".join(lines)

@@ -36,8 +36,8 @@ def other_results(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
         )
         if patch.splices:
             places = tuple(sorted({_line(source, each) for each in chosen}))
-            name, change = function.qualified_name or "default", "it returns another value of its type"
-            change += " on the changed lines" if len(chosen) < len(results) else ""
+            name = function.qualified_name or "default"
+            change = f"{'a changed line' if len(chosen) < len(results) else 'the function'} returns a wrong value"
             mutants.append(Mutant(patch, places, name, change, witness=witness, rewritten=bool(rewritten)))
     return mutants
 

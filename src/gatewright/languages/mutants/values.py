@@ -36,7 +36,7 @@ def other_types(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
     """Results replaced outright, for values that have no other of their type. Many will not compile."""
     source = mutator.source
     return [
-        _mutant(source, result, other, f"it returns `{other}`")
+        _mutant(source, result, other, f"the function returns `{other}`")
         for function in source.functions()
         for result in function.results()
         for other in (source.idioms.nothing.partition("|")[0], WRONG)

@@ -8,20 +8,19 @@ from typing import Any, NamedTuple
 
 from gatewright.domain.text import counted, shortened
 from gatewright.engine.steps.context import StepContext
+from gatewright.gates.static.secrets import hiding
 from gatewright.repo import commits, objects
 from gatewright.repo.file_changes import FileChange, changed_files
 from gatewright.repo.git_calls import GitError
 from gatewright.repo.masking import redacted
 from gatewright.store.blobs import Blobs
 from gatewright.web.sprint_index import SprintIndex
-from gatewright.web.views import secret_lines
 
 KEY = re.compile(r"diff/([0-9a-f]{40,64})/([0-9a-f]{40,64})(?:/([0-9]{1,7}))?")
 ROWS_LIMIT = 3000
 _ROW_LIMIT = 1000
 _FILE_LIMIT = 16 * 2**20
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
-_LEFT_OUT = "[… a line that looks like a secret is left out …]"
 _changed_files = functools.lru_cache(maxsize=4)(changed_files)
 
 
@@ -75,11 +74,11 @@ def _file(indexed: SprintIndex, context: StepContext, old: str, new: str, file: 
     rows, rest = list(islice(every, ROWS_LIMIT)), sum(1 for _ in every)
     before = _secrets(context, file.old_path, file.old, {row.old for row in rows if row.old})
     after = _secrets(context, file.path, file.new, {row.new for row in rows if row.new})
-    reported, values = set(secret_lines.reported(indexed)), before.values | after.values
+    reported, values = set(hiding.reported(repo, indexed.secret_places)), before.values | after.values
 
     def shown(row: _Row) -> str:
         if row.old in before.lines or row.new in after.lines or row.text.strip() in reported:
-            return _LEFT_OUT
+            return hiding.LEFT_OUT
         return shortened(context.redact(redacted(row.text, values)), _ROW_LIMIT)
 
     return {
@@ -88,9 +87,9 @@ def _file(indexed: SprintIndex, context: StepContext, old: str, new: str, file: 
     }
 
 
-def _secrets(context: StepContext, path: str, entry: objects.Entry | None, shown: set[int]) -> secret_lines.Secrets:
+def _secrets(context: StepContext, path: str, entry: objects.Entry | None, shown: set[int]) -> hiding.Secrets:
     content = objects.blob(context.repo, entry.blob) if entry and entry.mode != objects.SUBMODULE else b""
-    return secret_lines.in_file(context.in_project(path), content, shown)
+    return hiding.in_file(context.in_project(path), content, shown)
 
 
 def _rows(patch: str) -> Iterator[_Row]:

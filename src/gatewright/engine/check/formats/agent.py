@@ -32,6 +32,6 @@ def findings_for_agent(report: Report, limit: int = 12_000) -> str:
 
 
 def _entry(finding: Finding, with_detail: bool) -> str:
-    sentence = f"- {one_line(wording.placed(finding), _SENTENCE_LIMIT)}"
+    sentence = f"- {one_line(finding.placed, _SENTENCE_LIMIT)}"
     detail = shortened(printable(finding.detail).strip(), _DETAIL_LIMIT) if with_detail else ""
     return f"{sentence}\n{indent(detail, '  | ')}" if detail else sentence

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import to_builtins
 
 from gatewright.domain.pictures import Screenshots
-from gatewright.domain.report import Difference, Finding, GateResult, Report, Status
+from gatewright.domain.report import WAIVED, Difference, Finding, GateResult, Report, Status
 from gatewright.engine.check.formats import Origin, wording
 
 
@@ -28,7 +28,7 @@ def as_dict(report: Report, origin: Origin) -> dict[str, Any]:
         depth=report.depth.value,
         overall=_measured(
             verdict=report.verdict.value,
-            waived=wording.shown_verdict(report) == wording.WAIVED or None,
+            waived=wording.shown_verdict(report) == WAIVED or None,
             score=round(100 * passed / total, 1) if total else None,
             gatesPassed=passed,
             gatesTotal=total,
@@ -52,7 +52,7 @@ def standing(gate: GateResult) -> dict[str, Any]:
     return _measured(
         name=gate.name,
         status=gate.status.value,
-        waived=wording.is_waived(gate) or None,
+        waived=gate.is_waived or None,
         summary=gate.summary,
         tool=gate.tool,
         metric=gate.metric,

@@ -81,7 +81,7 @@ def code(text: str) -> str:
 
 
 def _status(gate: GateResult) -> str:
-    if wording.is_waived(gate):
+    if gate.is_waived:
         return "**Waived**"
     return f"**{gate.status}**" if gate.status in (Status.FAIL, Status.ERROR) else gate.status
 

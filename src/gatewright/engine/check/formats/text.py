@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from gatewright.domain.pictures import one_by_one
-from gatewright.domain.report import Finding, GateResult, Report, Status
+from gatewright.domain.report import WAIVED, Finding, GateResult, Report, Status
 from gatewright.domain.text import counted, one_line, printable
 from gatewright.engine.check.formats import Origin, wording
 
@@ -24,7 +24,7 @@ _COLOURS = {
     "warn": "yellow",
     "waived": "yellow",
     "but": "yellow",
-    wording.WAIVED: "yellow",
+    WAIVED: "yellow",
 }
 
 
@@ -34,7 +34,7 @@ def render(report: Report, origin: Origin | None = None) -> str:
     lines += _screenshots(report, origin) if origin else ()
     lines += [_row("note", note) for note in report.notes]
     for finding, excuse in wording.waived(report):
-        lines += [_row("waived", wording.placed(finding), _BRIEF_LIMIT), _MARGIN + one_line(excuse, _SENTENCE_LIMIT)]
+        lines += [_row("waived", finding.placed, _BRIEF_LIMIT), _MARGIN + one_line(excuse, _SENTENCE_LIMIT)]
     for gate in wording.gates_with(report, Status.ERROR, Status.FAIL):
         lines += ["", *_stopped(gate)]
     lines += [
@@ -73,12 +73,12 @@ def _screenshots(report: Report, origin: Origin) -> Iterator[str]:
 
 def _passed(report: Report) -> Iterator[str]:
     """Gates with a figure or a remark get a line each, and the rest share one."""
-    gates = [gate for gate in wording.gates_with(report, Status.PASS) if not wording.is_waived(gate)]
+    gates = [gate for gate in wording.gates_with(report, Status.PASS) if not gate.is_waived]
     if plain := [gate.name for gate in gates if not gate.summary]:
         yield _row(Status.PASS, ", ".join(plain))
     yield from (_row(Status.PASS, f"{gate.name}: {gate.summary}") for gate in gates if gate.summary)
-    for gate in filter(wording.is_waived, report.gates):
-        yield _row(wording.WAIVED, f"{gate.name}: {gate.summary}".removesuffix(": "))
+    for gate in (each for each in report.gates if each.is_waived):
+        yield _row(WAIVED, f"{gate.name}: {gate.summary}".removesuffix(": "))
 
 
 def _skipped(report: Report) -> Iterator[str]:
@@ -103,7 +103,7 @@ def _warnings(report: Report) -> Iterator[str]:
     """Each gate shows its first few, so that a talkative one hides no other."""
     for gate in (gate for gate in report.gates if gate.name != "behaviour"):
         found = wording.warnings(gate)
-        yield from (_row("warn", wording.placed(each), _BRIEF_LIMIT) for each in found[:_WARNINGS_SHOWN])
+        yield from (_row("warn", each.placed, _BRIEF_LIMIT) for each in found[:_WARNINGS_SHOWN])
         yield from _rest(found[_WARNINGS_SHOWN:], f"more {gate.name} warning")
 
 
@@ -111,7 +111,7 @@ def _stopped(gate: GateResult) -> Iterator[str]:
     yield _row(gate.status, f"{gate.name}: {gate.summary}" if gate.summary else gate.name)
     found = wording.blocking(gate)
     for number, finding in enumerate(found[:_FINDINGS_SHOWN]):
-        yield f"{_MARGIN}- {one_line(wording.placed(finding), _SENTENCE_LIMIT)} [{one_line(finding.id)}]"
+        yield f"{_MARGIN}- {one_line(finding.placed, _SENTENCE_LIMIT)} [{one_line(finding.id)}]"
         if number < _DETAILS_SHOWN:
             # The bar keeps a tool's words from passing for a verdict, or for a command to a CI service.
             said = [line.rstrip() for line in printable(finding.detail).splitlines() if line.strip()]

@@ -1,9 +1,19 @@
 """What the formats say alike."""
 
-from gatewright.domain.report import Depth, Difference, Evidence, Finding, GateResult, Proof, Report, Status, Waiver
+from gatewright.domain.report import (
+    WAIVED,
+    Depth,
+    Difference,
+    Evidence,
+    Finding,
+    GateResult,
+    Proof,
+    Report,
+    Status,
+    Waiver,
+)
 from gatewright.domain.text import counted, first_few
 
-WAIVED = "WAIVED"
 _STOPPED_EARLY = {
     Depth.QUICK: "This quick check stopped before the whole test suite.",
     Depth.SUITE: "This check stopped after the test suite, before coverage and the gates that follow.",
@@ -16,10 +26,10 @@ _WAIVED_BY = {
     "history": "not this change's own",
 }
 _ON_BASE = {
-    "passed": "passes on the base",
-    "failed": "fails on the base in an assertion",
-    "crashed": "crashes on the base",
-    "missing": "cannot run on the base, which lacks the code",
+    "passed": "It passes without the change too",
+    "failed": "It fails without the change",
+    "crashed": "It crashes without the change",
+    "missing": "It cannot run without the change",
 }
 
 
@@ -29,8 +39,9 @@ def standing(proof: Proof) -> str:
 
 def shown_by(evidence: Evidence) -> list[str]:
     """What the experiments showed of a test, a sentence for each."""
-    said = (_ON_BASE.get(evidence.on_base), evidence.fault and f"catches {evidence.fault}", evidence.flaw)
-    return [f"It {each.rstrip('.')}." for each in said if each]
+    caught = evidence.fault and f"It caught a bug that was planted at {evidence.fault}"
+    said = (_ON_BASE.get(evidence.on_base), caught, evidence.flaw and f"It {evidence.flaw}")
+    return [f"{each.rstrip('.')}." for each in said if each]
 
 
 def evidence_lines(proof: Proof, most: int) -> list[str]:
@@ -66,17 +77,11 @@ def waived(report: Report) -> list[tuple[Finding, str]]:
     return [(each, excuse(each.waived)) for gate in report.gates for each in gate.findings if each.waived]
 
 
-def is_waived(gate: GateResult) -> bool:
-    """Whether it passes only because a person let a finding stand."""
-    waivers = (each.waived for each in gate.findings if each.severity == "error")
-    return gate.status is Status.PASS and any(waiver and waiver.by in ("person", "trailer") for waiver in waivers)
-
-
 def shown_verdict(report: Report) -> str:
     """A run in which no gate applied, or one was waived, lets work through, but must not look like a pass."""
     if not applied(report):
         return Status.SKIP
-    return WAIVED if report.verdict is Status.PASS and any(map(is_waived, report.gates)) else report.verdict
+    return WAIVED if report.verdict is Status.PASS and any(gate.is_waived for gate in report.gates) else report.verdict
 
 
 def excuse(waiver: Waiver) -> str:
@@ -89,15 +94,11 @@ def changed(difference: Difference) -> str:
     )
 
 
-def placed(finding: Finding) -> str:
-    return f"{finding.place}: {finding.message}" if finding.place else finding.message
-
-
 def conclusion(report: Report) -> str:
     """What follows the verdict: how many gates ended in each way, and whether the check stopped early."""
     total = len(applied(report))
     tally = [f"{len(gates_with(report, Status.PASS))} of {counted(total, 'gate')} passed"]
-    if by_waiver := sum(map(is_waived, report.gates)):
+    if by_waiver := sum(gate.is_waived for gate in report.gates):
         tally[0] += f" ({by_waiver} only by a waiver)"
     late = sum(gate.out_of_time for gate in gates_with(report, Status.SKIP))
     counts = {

@@ -16,6 +16,7 @@ from gatewright.engine.views.account.criteria import criteria
 from gatewright.engine.views.account.model import Account, Edits, File, OldTest
 from gatewright.engine.views.account.old_tests import rewritten
 from gatewright.gates.context import names_test
+from gatewright.gates.static.secrets import hiding
 from gatewright.repo.file_changes import FileChange, changed_files
 from gatewright.store.blobs import Blobs
 
@@ -60,7 +61,8 @@ def _old_tests(
     context: StepContext, sprint: Sprint, files: tuple[FileChange, ...]
 ) -> Iterator[tuple[OldTest, Waiver | None]]:
     allowed = [waiver for landing in sprint.landings for waiver in landing.test_changes]
-    for test, before, after in rewritten(context.repo, files):
+    places = {place for task in sprint.completed() if task.report for place in task.report.secret_places}
+    for test, before, after in rewritten(context.repo, files, frozenset(hiding.reported(context.repo, places))):
         leave = next((each for each in allowed if names_test(each.target, test)), None)
         said = wording.excuse(leave) if leave else ""
         yield OldTest(test=test, before=context.redact(before), after=context.redact(after), allowed=said), leave

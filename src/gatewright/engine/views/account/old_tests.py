@@ -1,18 +1,20 @@
 """The base's tests that a change rewrites or removes, as they read before and after."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from difflib import SequenceMatcher
 from functools import lru_cache
 from textwrap import dedent
 from typing import NamedTuple
 
 from gatewright.domain.files import Kind, kind_of
+from gatewright.gates.static.secrets import hiding
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Definition, Source
 from gatewright.repo import objects
 from gatewright.repo.file_changes import FileChange
 from gatewright.repo.git import Repo
+from gatewright.repo.masking import redacted
 
 _LARGEST = 500_000
 _WORD = re.compile(r'''""".*?"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'|\w+|[^\s,;]''', re.DOTALL)
@@ -27,6 +29,7 @@ class Rewritten(NamedTuple):
 class _Version(NamedTuple):
     text: str
     source: Source | None
+    path: str = ""
 
     @property
     def tests(self) -> dict[str, Definition]:
@@ -38,8 +41,10 @@ class _Version(NamedTuple):
         return found
 
     def written(self, test: Definition) -> str:
+        """In whole lines."""
         start, end = test.span
-        return dedent(self.text[self.text.rfind("\n", 0, start) + 1 : end])
+        rest = "" if self.text[end - 1] == "\n" else self.text[end:].partition("\n")[0]
+        return dedent(self.text[self.text.rfind("\n", 0, start) + 1 : end] + rest)
 
     @property
     def around_the_tests(self) -> list[str]:
@@ -54,8 +59,8 @@ class _Version(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def rewritten(repo: Repo, files: tuple[FileChange, ...]) -> list[Rewritten]:
-    """A test that only moved, or was laid out anew, is as it was."""
+def rewritten(repo: Repo, files: tuple[FileChange, ...], reported: frozenset[str] = frozenset()) -> list[Rewritten]:
+    """A test that only moved, or was laid out anew, is as it was. The `reported` lines hold secrets."""
     readable = [each for each in files if syntax.grammar_of(each.path) or _is_among_tests(repo, each)]
     if not any(each.old for each in readable):
         return []
@@ -65,8 +70,27 @@ def rewritten(repo: Repo, files: tuple[FileChange, ...]) -> list[Rewritten]:
     old_code = {_of_test(test) for old, _ in versions.values() for test in old.tests.values()}
     arrived = {_of_test(test) for _, new in versions.values() for test in new.tests.values()}
     return [
-        each for file, pair in versions.items() if file.old for each in _in_file(repo, file, *pair, old_code, arrived)
+        each
+        for file, pair in versions.items()
+        if file.old and (found := list(_in_file(repo, file, *pair, old_code, arrived)))
+        for each in _without_secrets(found, pair, reported)
     ]
+
+
+def _without_secrets(found: list[Rewritten], versions: Iterable[_Version], reported: Set[str]) -> Iterator[Rewritten]:
+    """The whole file is searched, as a key may begin above what is shown."""
+    hidden, values = set(reported), set[str]()
+    for version in versions:
+        secrets, lines = hiding.in_file(version.path, version.text.encode()), version.text.split("\n")
+        hidden.update(lines[number - 1].strip() for number in secrets.lines)
+        values |= secrets.values
+
+    def shown(code: str) -> str:
+        return "\n".join(
+            hiding.LEFT_OUT if line and line.strip() in hidden else redacted(line, values) for line in code.split("\n")
+        )
+
+    return (Rewritten(redacted(test, values), shown(before), shown(after)) for test, before, after in found)
 
 
 def _in_file(
@@ -113,4 +137,4 @@ def _version(repo: Repo, path: str, entry: objects.Entry | None) -> _Version:
     if not entry or entry.mode == objects.SUBMODULE or objects.size(repo, entry.blob) > _LARGEST:
         return _Version("", None)
     content = objects.blob(repo, entry.blob).replace(b"\r\n", b"\n")
-    return _Version(content.decode("utf-8-sig", errors="replace"), syntax.parse(path, content))
+    return _Version(content.decode("utf-8-sig", errors="replace"), syntax.parse(path, content), path)

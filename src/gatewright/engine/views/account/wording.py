@@ -38,6 +38,8 @@ def fate(test: OldTest) -> str:
 
 def before_and_after(test: OldTest, most: int) -> list[str]:
     """As in a diff, with a line of context."""
+    if test.before == test.after:
+        return [" (what differs cannot be shown)"]
     lines = list(unified_diff(test.before.splitlines(), test.after.splitlines(), n=1, lineterm=""))[3:]
     return first_few([" …" if line.startswith("@@") else line for line in lines if line.strip()], most)
 

@@ -1,15 +1,19 @@
-"""Which lines of a diff must not be shown. Git holds what the log was spared, also in work that no gate has read."""
+"""What must not be shown, by the gate's own search. Git holds what the log was spared, also where no gate has read."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from gatewright.gates.static.secrets.reading import text_of
 from gatewright.gates.static.secrets.search import secrets_in
 from gatewright.repo import objects
-from gatewright.web.sprint_index import SprintIndex
+from gatewright.repo.git import Repo
+from gatewright.repo.masking import redacted
 
+LEFT_OUT = "[… a line that looks like a secret is left out …]"
 _LINES_OF_A_KEY = 200
+_MOST_IN_A_LINE = 5
+_PROSE = "notes.md"  # where most values are examples, so that only one that looks real counts
 
 
 class Secrets(NamedTuple):
@@ -17,12 +21,12 @@ class Secrets(NamedTuple):
     values: set[str]  # that the gate only warns of; the code around them stays readable
 
 
-def in_file(path: str, content: bytes, shown: set[int]) -> Secrets:
-    """By the secrets gate's own search, in the lines with these numbers."""
+def in_file(path: str, content: bytes, shown: Set[int] | None = None) -> Secrets:
+    """In the lines with these numbers, or in all."""
     text, found = text_of(path, content), Secrets(set(), set())
     numbered = enumerate(zip(text.lines, text.numbers, strict=True), 1)
     # The end of a private key may be in view while its header is not.
-    wanted = {at for at, (line, number) in numbered if number in shown or "PRIVATE KEY" in line}
+    wanted = {at for at, (line, number) in numbered if shown is None or number in shown or "PRIVATE KEY" in line}
     for secret in secrets_in(path, text.lines, wanted):
         found.values.add(secret.value)
         below = text.lines[secret.line - 1 : secret.line + _LINES_OF_A_KEY]
@@ -34,10 +38,20 @@ def in_file(path: str, content: bytes, shown: set[int]) -> Secrets:
     return found
 
 
-def reported(indexed: SprintIndex) -> Iterator[str]:
-    """The lines at which the gate has pointed, which takes in the project's own gitleaks rules."""
-    repo = indexed.places.repo
-    for tree, path, number in indexed.secret_places:
+def quoted_in(text: str) -> set[str]:
+    """The secrets in a reply, or in scraps of code, where no line can be left out."""
+    found: set[str] = set()
+    for _ in range(_MOST_IN_A_LINE):
+        rest = redacted(text, found).replace("\\n", "\n").replace("\\", "")  # it may be JSON, and must stay that
+        if not (more := in_file(_PROSE, rest.encode(errors="replace")).values - found):
+            break
+        found |= more
+    return found
+
+
+def reported(repo: Repo, places: Iterable[tuple[str, str, int]]) -> Iterator[str]:
+    """The lines at which the gate has pointed, by tree, file and number. That takes in a project's gitleaks rules."""
+    for tree, path, number in places:
         if blob := objects.at_path(repo, tree, os.path.normpath(repo.prefix + path)):
             lines = objects.blob(repo, blob).decode(errors="replace").split("\n")
             yield from filter(None, (line.strip() for line in lines[number - 1 : number]))
