@@ -58,6 +58,13 @@ def test_other_work_gets_the_whole_gateway_and_both_reviews(tmp_path, words, fil
     assert files.keys() <= set(project.files())
 
 
+def test_small_tasks_that_run_side_by_side_add_up(tmp_path):
+    script = {f"coder:REQ-{n}": [{"files": {f"{n}.txt": "line\n" * 20}}] for n in (1, 2)}
+    project = Project(tmp_path, req(1), req(2), script=script)
+    project("run", "--spec", "specification.yaml", "--tier", "0", "--jobs", "2", expect=3)
+    assert (roles(project).count("expert"), roles(project).count("reviewer") > 0) == (4, True)
+
+
 def test_work_that_outgrew_it_does_not_land_if_the_design_review_refuses(tmp_path):
     script = {"coder": [{"files": {"a.txt": "a\n" * 31}}], "expert": [opinion("REQUEST_CHANGES", ("major", "No."))]}
     project = Project(tmp_path, script=script)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from gatewright.domain.files import Kind, kind_of
 from gatewright.domain.spec import Requirement, Spec
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.gateways import NEVER_ALONE, SMALL_DIFF_LINES, apart_from_tests, is_small
 from gatewright.domain.sprint.risks import Risk, is_about_docs, is_prose, risk_in_request
 from gatewright.domain.sprint.state import Sprint
@@ -24,8 +25,9 @@ def risk_of_work(sprint: Sprint, task: Task) -> Risk | None:
     assert task.work
     if not is_small(task.work.files):
         return Risk(f"it changes more than one file or {SMALL_DIFF_LINES} lines, apart from tests")
-    landed = (each.work.files for each in sprint.completed() if each.work and each is not task)
-    if sum(sum(apart_from_tests(files).values()) for files in (*landed, task.work.files)) > SMALL_DIFF_LINES:
+    # Tasks that run side by side are all handed in before any has landed.
+    works = (each.work for each in sprint.tasks.values() if each.work and each.state is not State.SKIPPED)
+    if sum(sum(apart_from_tests(work.files).values()) for work in works) > SMALL_DIFF_LINES:
         return Risk(f"with it, the sprint changes more than {SMALL_DIFF_LINES} lines, apart from tests")
     changes_code = any(kind_of(path) is not Kind.TESTS and not is_prose(path) for path in task.files)
     return task.work.risk or (risk_in_request(task.requirement) if changes_code else None)
