@@ -10,7 +10,7 @@ from gatewright.domain.errors import Exit
 from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
-from gatewright.engine.sprint.history import read_sprint
+from gatewright.engine.sprint.history import others_with_pull_requests, read_sprint
 from gatewright.engine.views import hints
 from gatewright.repo.git import Repo
 from gatewright.store.blobs import Blobs
@@ -21,16 +21,16 @@ from gatewright.store.blobs import Blobs
 def next(as_json: bool) -> int:
     """Give the host agent the step that is due. It comes with its prompt and its worktree."""
     repo = options.here()
-    sprint = read_sprint(repo)
+    sprint = _with_a_step(repo)
     if sprint and _was_cut_short(sprint):
-        sprint = _resumed(repo)
+        sprint = _resumed(repo, sprint.id)
     if not (sprint and (due := with_the_host(sprint))):
         nothing = dict.fromkeys(("step", "role", "task", "worktree", "prompt"))
         say_json({**nothing, "message": _why_not(sprint)}) if as_json else say(f"No step is due. {_why_not(sprint)}")
         return Exit.OK
     _, offered = due[0]
     if not Path(offered.folder).is_dir():
-        _, offered = with_the_host(_offered_again(repo))[0]
+        _, offered = with_the_host(_offered_again(repo, sprint.id))[0]
     prompt = Blobs(repo.state_dir).get(offered.prompt)
     message = f"Hand the reply in with `gatewright submit {offered.step} --reply FILE`, with FILE outside the worktree."
     if as_json:
@@ -41,23 +41,32 @@ def next(as_json: bool) -> int:
     return Exit.OK
 
 
-def _resumed(repo: Repo) -> Sprint:
+def _with_a_step(repo: Repo) -> Sprint | None:
+    """The sprint under way, unless only another has a step for the host: a fix for its pull request."""
+    if not (sprint := read_sprint(repo)):
+        return None
+    sprints = [sprint, *others_with_pull_requests(repo, sprint)]
+    running = [each for each in sprints if each.status == "running"]  # nothing can be handed in meanwhile
+    return [*running, *(each for each in sprints if each.waits_for_host or _was_cut_short(each)), sprint][0]
+
+
+def _resumed(repo: Repo, name: str) -> Sprint:
     """Mostly `next` only reads the log, so what runs a sprint is imported late."""
     from gatewright.cli.driving import record, run_loop
     from gatewright.engine.sprint.session import open_session
 
-    with open_session(repo) as session:
+    with open_session(repo, name) as session:
         record(session, session.resumption(keep_settings=True))
         run_loop(session)
         return session.sprint
 
 
-def _offered_again(repo: Repo) -> Sprint:
+def _offered_again(repo: Repo, name: str) -> Sprint:
     from gatewright.cli.driving import record
     from gatewright.engine.sprint.session import open_session
     from gatewright.engine.steps.hosting import offer_again
 
-    with open_session(repo) as session:
+    with open_session(repo, name) as session:
         record(session, offer_again(session.context, session.sprint))
         return session.sprint
 

@@ -6,10 +6,10 @@ from gatewright.cli import options
 from gatewright.cli.status_json import status_of
 from gatewright.cli.terminal import say, say_json, width
 from gatewright.domain.errors import Exit
-from gatewright.domain.rules.answers import Answer, open_answers
+from gatewright.domain.rules.answers import Answer, needs_the_person, open_answers
 from gatewright.domain.sprint.phases import Phase
 from gatewright.domain.text import one_line
-from gatewright.engine.sprint.history import places_of, read_sprint
+from gatewright.engine.sprint.history import others_with_pull_requests, places_of, read_sprint
 from gatewright.engine.views import hints
 from gatewright.engine.views import status as view
 from gatewright.repo.git import Repo
@@ -41,6 +41,9 @@ def status(sprint_id: str | None, every: bool, as_json: bool) -> int:
         say([view.heading(sprint), "", *hints.lines(sprint)])
     else:
         say(view.lines(places, sprint))
+    for other in others_with_pull_requests(repo, sprint):
+        needs = ", and needs you" if needs_the_person(other) else ""
+        say(f"\nSprint {other.id} has a pull request{needs}: see `gatewright status {other.id}`.")
     return Exit.OK
 
 

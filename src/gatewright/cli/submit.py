@@ -11,6 +11,7 @@ from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.rules.decide import with_consequences
 from gatewright.engine.sprint.session import Session, open_session
 from gatewright.engine.steps.hosting import take_back
+from gatewright.store.log import Log
 
 
 @click.command()
@@ -21,7 +22,8 @@ from gatewright.engine.steps.hosting import take_back
 def submit(step: str, reply: BinaryIO) -> int:
     """Hand in the host agent's reply to STEP. The gates run, and the sprint goes on to the next step."""
     text = options.reply_in(reply)
-    with open_session(options.here()) as session:
+    known = Log((repo := options.here()).state_dir).sprints()
+    with open_session(repo, hosting.sprint_named_in(step, known)) as session:
         record(session, _submission(session, step, text))
         return drive(session)
 

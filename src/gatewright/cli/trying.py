@@ -15,13 +15,14 @@ from gatewright.repo import process
 @click.command("try", context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, type=click.UNPROCESSED)
 @click.option("--no-sandbox", is_flag=True, help="Let it read and write your own files.")
+@options.sprint
 def trying(command: tuple[str, ...], no_sandbox: bool) -> int:
     """Run COMMAND on the sprint's result, with its dependencies and services. The default is `start` under [app].
 
     A COMMAND of one word goes to the shell, so quote one that has pipes. Its exit status is passed on.
     """
     repo = options.here()
-    if not (sprint := read_sprint(repo)):
+    if not (sprint := read_sprint(repo, options.named_sprint())):
         raise NoSprint
     for number in process.stop_signals():
         signal.signal(number, signal.default_int_handler)

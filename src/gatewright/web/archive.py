@@ -80,7 +80,7 @@ class Archive:
         if key in VIEWS:
             return VIEWS[key](indexed)
         if key == "past":
-            return {"sprints": [self._summary(name) for name in self._known]}
+            return {"sprints": [self._summary(name) for name in self._known], "current": self._meant}
         if key.startswith("task/"):
             return tasks.detail(indexed, find_task(indexed.sprint, key.removeprefix("task/")))
         if found := texts.TEXT_KEY.fullmatch(key):

@@ -54,6 +54,10 @@ def with_pull_requests(repo: Repo) -> list[str]:
     return [name for name in opened if name not in ended]
 
 
+def others_with_pull_requests(repo: Repo, sprint: Sprint) -> list[Sprint]:
+    return [other for name in with_pull_requests(repo) if name != sprint.id and (other := read_sprint(repo, name))]
+
+
 def as_of_now(sprint: Sprint, lock: Lock, was_locked: bool) -> Sprint:
     """A shallow copy with what the log cannot know: that its process has died, or is asked to pause, and the time.
 

@@ -81,7 +81,10 @@ def _is_state(path: Path, repo: Repo) -> bool:
 
 
 def _is_open(path: Path, repo: Repo, design: Unapproved) -> bool:
-    """Another project of the same repository is not this sprint's concern."""
+    """Neither another project of the repository nor a fix for an older pull request is this sprint's concern."""
+    sprints = repo.work_dir / "sprints"
+    if path.is_relative_to(sprints) and not path.is_relative_to(sprints / design.sprint):
+        return True
     project = repo.top / design.prefix
     if not path.is_relative_to(project) or kind_of(path.relative_to(project).as_posix()) is Kind.DOCS:
         return True

@@ -87,8 +87,8 @@ function content({ route, sprint, data, error }) {
       h(
         "p.notice",
         { "data-key": "earlier" },
-        "This is an earlier sprint. ",
-        link({ view: route.view, sprint: null }, "Go to the latest"),
+        "This is not the current sprint. ",
+        link({ view: route.view, sprint: null }, "Go to that one"),
       ),
     (route.task ? taskView : VIEWS.get(route.view)[1])(data, sprint),
   ];

@@ -45,11 +45,11 @@ function catchesByGate(sprints) {
   );
 }
 
-function pastView({ sprints }) {
+function pastView({ sprints, current }) {
   const row = (sprint) => [
     [
       isLive
-        ? link({ view: "sprint", sprint: sprint === sprints.at(-1) ? null : sprint.id }, sprint.title)
+        ? link({ view: "sprint", sprint: sprint.id === current ? null : sprint.id }, sprint.title)
         : sprint.title,
       note(sprint.id, " · ", moment(sprint.started)),
     ],
