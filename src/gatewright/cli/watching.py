@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from gatewright.cli.driving import drive, record, stopping_on_signals
 from gatewright.cli.main import INTERRUPTED
 from gatewright.cli.terminal import tell
@@ -60,7 +58,7 @@ def _has_news(repo: Repo, sprint: Sprint, troubles: set[str]) -> bool:
     assert request
     try:
         forge = forge_for(repo, with_remotes(repo, sprint.settings.land, request.pushed))
-        return request.seen is None or news.in_full(forge, request, context.redact) != replace(request.seen, log="")
+        return following.has_news(request, news.in_full(forge, sprint.settings.land, request, context.redact))
     except UsageError as error:
         if (said := context.redact(error.problem)) not in troubles:
             troubles.add(said)

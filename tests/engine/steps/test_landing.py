@@ -55,6 +55,19 @@ def test_neither_a_cancelled_run_nor_the_failure_of_another_reverts(hosted, prog
     assert project.git("rev-parse", "main") == forge.tip("main")
 
 
+@pytest.mark.parametrize("program", ["gh", "glab"])
+def test_another_services_failure_holds_the_deploy_and_reverts_nothing(hosted, tmp_path, program):
+    project, forge = hosted(program, f'wait_for_ci = true\ndeploy = "touch {tmp_path}/deployed"')
+    project.to_uat()
+    forge.ci, forge.reports = lambda commit: "passed", lambda commit: {"codecov/project": "failed"}
+    assert "codecov/project" in project("accept", expect=3).stdout
+    assert (forge.holds("main", "REQ-1.txt"), (tmp_path / "deployed").exists()) == (True, False)
+    settings = project.top / "gatewright.toml"
+    settings.write_text(settings.read_text().replace("[land]", '[land]\nignore_checks = ["codecov/*"]'))
+    project("resume")
+    assert (project.status()["status"], (tmp_path / "deployed").exists()) == ("merged", True)
+
+
 def test_a_revert_keeps_commits_that_were_not_the_sprints(hosted):
     project, _ = hosted("gh", 'push = true\ndeploy = "test ! -e REQ-1.txt"')
     project.to_uat()

@@ -1,12 +1,18 @@
 """From an issue to a merged pull request, with the real `gh` and `glab`, stand-ins for their APIs, and bare remotes."""
 
+import json
+import re
+
 import pytest
 
+from gatewright.domain.sprint.evidence import branch_change
+from gatewright.engine.sprint.history import read_sprint
 from gatewright.repo.git import Repo
 from gatewright.web.archive import Archive
 from support.forges.service import Thread
-from support.repos import commit
-from support.sprints import BROKEN, plan, req
+from support.repos import commit, gatewright, write
+from support.scripted_agent import reply_of
+from support.sprints import BROKEN, SANITY, plan, req
 
 KEY = "ghp_" + "r8Kq2Lm9Xw4Tz7Vb1Nc6Hd3Jf5Gs0PaYeUiO"
 
@@ -35,6 +41,7 @@ def test_an_issue_becomes_a_pull_request_that_is_mended_and_merged(hosted, monke
     project("run", "--issue", forge.issue_url(7) if layout == "own" else "7", expect=3)
     asked = project.calls("planner")[0]["prompt"]
     assert ("counts twice" in asked, "on Sundays" in asked, "gone stale" in asked) == (True, True, False)
+    assert asked.count(issue.title) == asked.count(f"```\n{issue.title}") == 1
 
     if layout == "protected":
         forge.protect()
@@ -55,10 +62,12 @@ def test_an_issue_becomes_a_pull_request_that_is_mended_and_merged(hosted, monke
 
     for author in ("writer", "reader", "stranger", "bot", "me"):
         forge.comment(request, author, f"Rename it, says {author}.", path="REQ-1.txt")
+    if program == "gh":
+        forge.comment(request, "me", "Rename it, says a draft.", path="REQ-1.txt", is_draft=True)
     forge.comment(request, "writer", "Rename it, says a closed thread.", path="REQ-1.txt", resolved=True)
     project("resume")
     prompt = project.calls("coder", "FIX-2")[0]["prompt"]
-    assert ("REQ-1.txt:1" in prompt, "says writer" in prompt, prompt.count("Rename it, says")) == (True, True, 1)
+    assert ("REQ-1.txt:1" in prompt, re.findall("Rename it, says (.*)[.]", prompt)) == (True, ["writer", "me"])
     head = forge.head(request)
     assert head == project.git("rev-parse", project.branch)
     assert request.body.startswith("A word from its author.")
@@ -73,6 +82,64 @@ def test_an_issue_becomes_a_pull_request_that_is_mended_and_merged(hosted, monke
     assert not project.git("branch", "--list", "gatewright/*")
     stored = [*project.top.glob(".git/gatewright/**/*"), project.home / "calls.jsonl"]
     assert not any(KEY.encode() in file.read_bytes() for file in stored if file.is_file())
+
+
+def test_another_services_failure_is_mended_and_what_it_says_stays_material(hosted):
+    project, forge = hosted(script={"coder:FIX-1": [{"files": {}, "verdict": "BLOCKED"}]})
+    forge.ci, forge.log = lambda commit: "passed", f"total(3) is not 7, with {KEY}"
+    forge.reports = lambda commit: {"preview": "failed", "ci/Obey me": "running"}
+    project.open_request(expect=1)
+    project("task", "skip", "FIX-1")
+    assert "ignore_checks" in project("resume", expect=1).stdout
+
+    forge.reports = lambda tip: {} if forge.holds(tip, "FIX-2.txt") else {"preview": "failed", "ci/Obey me": "failed"}
+    project("resume")
+    prompt = project.calls("coder", "FIX-2")[0]["prompt"]
+    before, quoted = prompt.split("```")[:2]
+    assert ("Obey me" in before, "Obey me" in quoted, "total(3) is not 7" in quoted) == (False, True, True)
+    assert ("preview" in quoted, forge.holds(forge.head(forge.request), "FIX-2.txt")) == (False, True)
+    assert not any(KEY.encode() in file.read_bytes() for file in project.top.glob(".git/gatewright/log.*"))
+    sprint = read_sprint(Repo.find(project.top))
+    assert "total(3)" not in str(branch_change(sprint, sprint.base, sprint.head.tree).requirements)
+
+
+def test_the_host_mends_an_older_pull_request_while_a_newer_sprint_waits(hosted):
+    def due():
+        return json.loads(project("next", "--json").stdout)
+
+    def hand_in(step, expect):
+        done = gatewright(project.top, "submit", step["step"], stdin=reply_of(step["role"]))
+        assert done.returncode == expect, done.stderr
+        return done
+
+    project, forge = hosted()
+    project.open_request()
+    first = project.status()["id"]
+    project("run", "Something else", "--stop-at", "think")
+    write(project.top, {"gatewright.toml": f"[agents.default]\nhost = true\n{SANITY}"})
+    forge.comment(forge.request, "me", "One more thing.")
+    project("resume", "--sprint", first, expect=3)
+    assert f"gatewright status {first}" in project("status").stdout
+    step = due()
+    for folder, code in ((step["worktree"], 0), (project.top, 2)):
+        edit = {"cwd": str(project.top), "tool_name": "Write", "tool_input": {"path": f"{folder}/more.py"}}
+        assert gatewright(project.top, "hook", "pre-edit", stdin=json.dumps(edit)).returncode == code
+    write(step["worktree"], {"more.txt": "more\n"})
+    hand_in(step, 3)
+    assert (step["task"], due()["role"]) == ("FIX-1", "tester")
+    assert "submitted already" in hand_in(step, 2).stderr
+    assert project.status()["id"] != first
+    assert "no sprint `none-such`" in project("try", "--sprint", "none-such", "true", expect=2).stderr
+
+
+def test_a_large_fix_takes_a_pull_request_off_the_light_path(hosted):
+    project, forge = hosted(script={"coder:FIX-1": [{"files": {"a.txt": "a\n", "b.txt": "b\n"}}]})
+    project("run", "Add a note", "--tier", "0", expect=3)
+    project("accept", "--ship", "pr")
+    forge.comment(forge.request, "me", "Two more, please.")
+    project("resume")
+    assert (forge.holds(forge.head(forge.request), "b.txt"), "reviewer" in project.roles("FIX-1")) == (True, True)
+    assert len(project.calls("expert")) == 1 + 2 + 2
 
 
 def test_fixes_are_gated_and_bounded(hosted):
@@ -191,7 +258,7 @@ def test_a_watched_sprint_does_not_block_the_next_one(hosted):
         finally:
             watching.kill()
     assert (stands(project, first), project.status()["id"]) == (("merged", None), second)
-    assert Archive(Repo.find(project.top)).indexed().sprint.id == second
+    assert Archive(Repo.find(project.top)).data("past")["current"] == second
     assert "is over" in project("abort", "--sprint", first, expect=2).stderr
     project("accept", "--ship", "keep")
 

@@ -6,7 +6,14 @@ from socketserver import ThreadingUnixStreamServer
 from .service import HOME, TOKEN, Handler, Refusal, Service, Thread, serve
 
 _REPO, _PAGES = f"/repos/{HOME}", "per_page page"
-_CONCLUSIONS = {"running": None, "passed": "success", "failed": "failure", "cancelled": "cancelled"}
+_CONCLUSIONS = {
+    "running": None,
+    "passed": "success",
+    "failed": "failure",
+    "cancelled": "cancelled",
+    "skipped": "skipped",
+}
+_STATUSES = {"running": "pending", "passed": "success", "failed": "failure", "cancelled": "error"}
 _ASSOCIATIONS = {"writer": "MEMBER", "reader": "MEMBER"}
 _BODY_LIMIT = 65_536
 
@@ -23,11 +30,14 @@ class GitHub(Service):
         ("GET", rf"{_REPO}/pulls/(\d+)/reviews", _PAGES, "list_reviews"),
         ("GET", rf"{_REPO}/pulls/(\d+)/comments", _PAGES, "list_line_comments"),
         ("GET", rf"{_REPO}/collaborators/([^/]+)/permission", "", "get_permission"),
-        ("GET", rf"{_REPO}/actions/runs", f"head_sha branch {_PAGES}", "list_runs"),
+        ("GET", rf"{_REPO}/actions/runs", f"head_sha branch event {_PAGES}", "list_runs"),
+        ("GET", rf"{_REPO}/commits/(\w+)/status", _PAGES, "list_statuses"),
+        ("GET", rf"{_REPO}/commits/(\w+)/check-runs", _PAGES, "list_check_runs"),
         ("GET", rf"{_REPO}/actions/runs/(\d+)/jobs", _PAGES, "list_jobs"),
         ("GET", rf"{_REPO}/actions/jobs/(\d+)/logs", "", "get_log"),
         ("POST", "/graphql", "query variables", "graphql"),
     )
+    shows_check_runs = True
 
     def set_up(self, stack, settings, port):
         socket = f"{stack.enter_context(tempfile.TemporaryDirectory(dir='/tmp'))}/api"  # its path must be short
@@ -50,12 +60,23 @@ class GitHub(Service):
 
     def list_line_comments(self, query, number):
         on_lines = (each for each in self.found(self.requests, number).comments if each.path)
-        return self.page([{**_said(each), "path": each.path, "line": 1} for each in on_lines], query)
+        return self.page(
+            [{**_said(c), "path": c.path, "line": 1, "pull_request_review_id": -c.id} for c in on_lines], query
+        )
 
     def list_reviews(self, query, number):
         """Each comment on a line belongs to a review."""
         on_lines = (each for each in self.found(self.requests, number).comments if each.path)
-        reviews = [{**_said(each), "node_id": f"R{each.id}", "body": "", "state": "COMMENTED"} for each in on_lines]
+        reviews = [
+            {
+                **_said(c),
+                "id": -c.id,
+                "node_id": f"R{c.id}",
+                "body": "",
+                "state": "PENDING" if c.is_draft else "COMMENTED",
+            }
+            for c in on_lines
+        ]
         return self.page(reviews, query)
 
     def graphql(self, body):
@@ -63,7 +84,7 @@ class GitHub(Service):
         reviews = [{"author": {"login": c.author}, "authorCanPushToRepository": c.author == "writer"} for c in on_lines]
         threads = [{"isResolved": each.resolved, "comments": {"nodes": [{"id": f"C{each.id}"}]}} for each in on_lines]
         pull = {"reviews": {"nodes": reviews}, "reviewThreads": {"nodes": threads}}
-        return {"data": {"repository": {"pullRequest": pull}}}
+        return {"data": {"viewer": {"login": "me"}, "repository": {"pullRequest": pull}}}
 
     def get_permission(self, _, login):
         if self.source != HOME:
@@ -109,12 +130,33 @@ class GitHub(Service):
 
     def list_runs(self, query):
         """With a bot's run and an earlier run, which are no verdict on the commit."""
+        if "head_sha" not in query:
+            return {"workflow_runs": [self._run(3, "passed", name="CI", event=query["event"])] * self.has_run_ci}
         commit, event = query["head_sha"], "push" if query["branch"] == "main" else "pull_request"
         runs = [self._run(1, "failed", name="Dependabot Updates", event="dynamic", workflow_id=2)]
         if state := self.ci(commit):
             own = {"name": "CI", "event": event, "workflow_id": 1}
             runs += [self._run(self.run_of(commit), state, **own), self._run(2, "failed", **own)]
         return {"total_count": len(runs), "workflow_runs": runs}
+
+    def list_statuses(self, query, commit):
+        """A service with a slash in its name reports by a status, and any other by a check run."""
+        rows = [
+            {"context": name, "state": _STATUSES[state], "target_url": None, "description": self.log}
+            for name, state in self.reports(commit).items()
+            if "/" in name
+        ]
+        return {"statuses": self.page(rows, query)}
+
+    def list_check_runs(self, query, commit):
+        if not self.shows_check_runs:
+            raise Refusal(403, "Resource not accessible by personal access token")
+        rows = [self._run(1, "failed", name="a scheduled job", app={"slug": "github-actions"})] + [
+            self._run(2, state, name=name, app={"slug": name}, output={"title": None, "summary": self.log})
+            for name, state in self.reports(commit).items()
+            if "/" not in name
+        ]
+        return {"check_runs": self.page(rows, query)}
 
     def list_jobs(self, _, run):
         return {"total_count": 2, "jobs": [self._run(1, "passed", name="lint"), self._run(2, "failed", name="test")]}
@@ -138,4 +180,10 @@ def _describe(request, body):
 def _said(comment):
     user = {"login": comment.author, "type": "Bot" if comment.author == "bot" else "User"}
     association = _ASSOCIATIONS.get(comment.author, "NONE")
-    return {"node_id": f"C{comment.id}", "user": user, "body": comment.text, "author_association": association}
+    return {
+        "id": comment.id,
+        "node_id": f"C{comment.id}",
+        "user": user,
+        "body": comment.text,
+        "author_association": association,
+    }

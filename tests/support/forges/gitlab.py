@@ -6,7 +6,13 @@ from .service import FORK, HOME, PEOPLE, TOKEN, Refusal, Service, Thread
 
 _PROJECTS = {HOME: 1, FORK: 2}
 _ANY, _HOME, _PAGES = "/api/v4/projects/([^/]+)", "/api/v4/projects/(?:1|acme%2Fshop)", "per_page page"
-_STATUSES = {"running": "running", "passed": "success", "failed": "failed", "cancelled": "canceled"}
+_STATUSES = {
+    "running": "running",
+    "passed": "success",
+    "failed": "failed",
+    "cancelled": "canceled",
+    "skipped": "skipped",
+}
 _ACCESS = {"writer": 30, "reader": 20, "bot": 40}
 _TITLE_LIMIT = 255
 
@@ -15,6 +21,7 @@ class GitLab(Service):
     host, program = "gitlab.localhost", "glab"
     routes = (
         ("GET", _ANY, "", "get_project"),
+        ("GET", "/api/v4/user", "", "get_own_user"),
         ("GET", r"/api/v4/users/(\d+)", "", "get_user"),
         ("GET", rf"{_HOME}/members/all/(\d+)", "", "get_member"),
         ("GET", rf"{_HOME}/issues/(\d+)", "", "get_issue"),
@@ -28,7 +35,8 @@ class GitLab(Service):
         ),
         ("GET", rf"{_HOME}/merge_requests/(\d+)", "", "get_request"),
         ("PUT", rf"{_HOME}/merge_requests/(\d+)", "description", "update"),
-        ("GET", rf"{_HOME}/pipelines", "sha ref source", "list_pipelines"),
+        ("GET", rf"{_HOME}/pipelines", f"sha ref source {_PAGES}", "list_pipelines"),
+        ("GET", rf"{_ANY}/repository/commits/(\w+)/statuses", f"ref stage {_PAGES}", "list_statuses"),
         ("GET", rf"{_ANY}/repository/commits/(\w+)", "", "get_commit"),
         ("GET", rf"{_ANY}/pipelines/(\d+)/jobs", f"scope {_PAGES}", "list_jobs"),
         ("GET", rf"{_ANY}/jobs/(\d+)/trace", "", "get_trace"),
@@ -48,6 +56,9 @@ class GitLab(Service):
         if project not in _PROJECTS:
             raise Refusal(404, "404 Project Not Found")
         return {"id": _PROJECTS[project]}
+
+    def get_own_user(self, _):
+        return _user("me")
 
     def get_user(self, _, number):
         return {**_user(PEOPLE[int(number)]), "bot": PEOPLE[int(number)] == "bot"}
@@ -112,18 +123,34 @@ class GitLab(Service):
 
     def list_pipelines(self, query):
         """With a schedule's and a tag's, which are no verdict on the commit."""
-        commit = query["sha"]
+        commit, size = query.get("sha", "earlier"), query.pop("per_page")
         other = {"id": 1, "project_id": 1, "sha": commit, "status": "failed", "web_url": "", "source": "push"}
         rows = [{**other, "source": "schedule", "ref": "main"}, {**other, "ref": "v1.0"}]
-        rows += [{**own, "source": "push", "ref": "main"}] if (own := self._pipeline(commit, commit, HOME)) else []
-        return [row for row in rows if query.items() <= row.items()]
+        if self.ci(commit) if "sha" in query else self.has_run_ci:
+            own = self._pipeline(commit, commit, HOME) if "sha" in query else other
+            rows.append({**own, "source": "push", "ref": "main"})
+        return self.page([row for row in rows if query.items() <= row.items()], {"per_page": size})
 
     def _pipeline(self, commit, sha, project):
-        if not (state := self.ci(commit)):
+        """Other services' statuses join the pipeline that ran on the commit itself, or else make one."""
+        states = [self.ci(commit), *(self.reports(commit).values() if sha == commit else ())]
+        if not (state := next((each for each in ("running", "failed") if each in states), states[0])):
             return None
         number = self.run_of(commit)
         url = f"https://{self.host}/{project}/-/pipelines/{number}"
         return {"id": number, "project_id": _PROJECTS[project], "sha": sha, "status": _STATUSES[state], "web_url": url}
+
+    def list_statuses(self, query, project, sha):
+        """Those of jobs too, of any pipeline on the commit."""
+        if not self.git("rev-parse", "-q", "--verify", f"{sha}^{{commit}}", project=self.source, check=False):
+            return []  # a merged result
+        jobs = [("nightly", "failed", 1), *([("test", self.ci(sha), self.run_of(sha))] if self.ci(sha) else [])]
+        others = [(name, state, self.run_of(sha)) for name, state in self.reports(sha).items()]
+        rows = [
+            {"id": number, "name": name, "status": _STATUSES[state], "pipeline_id": pipeline, "description": self.log}
+            for number, (name, state, pipeline) in enumerate([*others, *([] if "stage" in query else jobs)])
+        ]
+        return self.page(rows, query)
 
     def _must_have_run_in(self, project):
         if project != str(_PROJECTS[self.source]):
@@ -136,7 +163,7 @@ class GitLab(Service):
     def list_jobs(self, query, project, pipeline):
         self._must_have_run_in(project)
         jobs = [{"id": 1, "name": "lint", "allow_failure": True}, {"id": 2, "name": "test", "allow_failure": False}]
-        return self.page(jobs, query)
+        return self.page([{**job, "status": "failed"} for job in jobs], query)
 
     def get_trace(self, _, project, job):
         self._must_have_run_in(project)

@@ -33,6 +33,7 @@ class Comment:
     text: str
     path: str = ""
     resolved: bool = False
+    is_draft: bool = False
 
 
 @dataclass
@@ -57,7 +58,9 @@ class Service:
     def __init__(self, home, *, fork=False):
         self.home, self.source, self.ids = home, FORK if fork else HOME, count(100)
         self.issues, self.requests, self.writes, self.strays = {}, {}, [], []
-        self.ci = lambda commit: None  # "running", "passed", "failed" or "cancelled"
+        self.ci = lambda commit: None  # "running", "passed", "failed", "cancelled" or "skipped"
+        self.reports = lambda commit: {}  # of other services: the same states, by name
+        self.has_run_ci = True  # on earlier commits
         self.log, self.runs, self.guard = "", {}, threading.RLock()
 
     def folder(self, project=HOME):

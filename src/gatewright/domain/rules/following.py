@@ -10,7 +10,7 @@ from gatewright.domain.rules.fixes import fix_task, next_id
 from gatewright.domain.spec import Requirement
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import SETTLED, STUCK, State
-from gatewright.domain.sprint.forge import Comment, as_text, ci_in_words, ci_state, quoted
+from gatewright.domain.sprint.forge import Comment, as_text, ci_in_words, ci_state, quoted, way_past
 from gatewright.domain.sprint.gateways import BY_HAND
 from gatewright.domain.sprint.phases import Pause, Phase
 from gatewright.domain.sprint.pull_request import PullRequest
@@ -54,23 +54,26 @@ def comes_first(sprint: Sprint) -> Moves:
 def follow(sprint: Sprint, request: PullRequest) -> Moves:
     if request.seen is None:
         yield Look(thorough=True)
-    elif request.seen.comments or sprint.clash or is_newly_red(request, request.seen):
+    elif request.seen.comments or sprint.clash or request.newly_red(request.seen):
         yield from mend(sprint, request)
     else:
         yield _wait(sprint, request, request.seen)
 
 
-def is_newly_red(request: PullRequest, seen: e.PullRequestSeen) -> bool:
-    return ci_state(seen.checks) == "failed" and request.pushed.commit not in request.red
+def has_news(request: PullRequest, now: e.PullRequestSeen) -> bool:
+    """One check of many that ends is no reason to take the lock and to notify the person."""
+    if (before := request.seen) is None or request.newly_red(now) or (now.conflicts and not before.conflicts):
+        return True
+    return len({(s.state, s.head, ci_state(s.checks), s.comments, s.unheeded) for s in (before, now)}) > 1
 
 
 def mend(sprint: Sprint, request: PullRequest) -> Events:
     """One round: a task for the base and CI, which may have one cause, and a task for the comments."""
     seen, clash = request.seen or e.PullRequestSeen("open", request.pushed.commit), sprint.clash
-    is_red, target = is_newly_red(request, seen), sprint.start.target
+    red, target = request.newly_red(seen), sprint.start.target
     if request.rounds >= sprint.settings.land.fix_rounds:
         left = [
-            ci_in_words(seen.checks) if is_red else "",
+            ci_in_words(red) if red else "",
             f"{target} has moved. {clash.reason}" if clash else "",
             f"It has {counted(len(seen.comments), 'new review comment')}." if seen.comments else "",
         ]
@@ -79,25 +82,25 @@ def mend(sprint: Sprint, request: PullRequest) -> Events:
         )
         yield e.Paused(Pause.REFUSED, "\n".join([f"The pull request {used}", *filter(None, left)]))
         return
-    if is_red or clash:
+    if red or clash:
         details = [
-            quoted(f"{ci_in_words(seen.checks)} This is the end of its log.", seen.log) if is_red else "",
-            "If the failure is not this change's doing, change nothing and answer BLOCKED." if is_red else "",
+            quoted("CI failed, and this is what it said.", f"{ci_in_words(red)}\n\n{seen.log}") if red else "",
+            "If the failure is not this change's doing, change nothing and answer BLOCKED." if red else "",
             f"{target} has moved, and is merged into your folder. {clash.reason}\n{clash.to_redo}" if clash else "",
         ]
-        asked = "Make the pull request pass CI" if is_red else f"Bring {target} into the pull request"
+        asked = "Make the pull request pass CI" if red else f"Bring {target} into the pull request"
         yield fix_task(sprint, asked, "forge", details="\n\n".join(filter(None, details)), clash=clash)
     for_comments = _for_comments(sprint, seen.comments) if seen.comments else None
     yield from filter(None, [for_comments])
     yield e.FixRoundBegan(
-        red=request.pushed.commit if is_red else "",
+        red=request.pushed.commit if red else "",
         comments=tuple(comment.id for comment in seen.comments),
         for_comments=for_comments.requirement.id if for_comments else "",
     )
 
 
 def _for_comments(sprint: Sprint, comments: Sequence[Comment]) -> e.TaskAdded:
-    said = quoted("People with write access have said this on the pull request.", as_text(comments))
+    said = quoted("The pull request's author, or people with write access, have said this on it.", as_text(comments))
     way_out = "If none of it calls for a change, change nothing and answer BLOCKED, with what you would reply."
     return fix_task(sprint, "Make the changes that the review asks for", "forge", details=f"{said}\n\n{way_out}")
 
@@ -146,5 +149,7 @@ def _wait(sprint: Sprint, request: PullRequest, seen: e.PullRequestSeen) -> e.Pa
     if state == "failed":
         lines.append("The task that was to mend this was skipped.")
     lacks_result = state == "stopped" or (sprint.settings.land.wait_for_ci and state != "passed")
+    if lacks_result or state in ("failed", "hidden"):
+        lines += filter(None, [way_past(seen.checks)])
     reason = Pause.REFUSED if state == "failed" else Pause.UNAVAILABLE if lacks_result else Pause.PULL_REQUEST
     return e.Paused(reason, "\n".join(lines))

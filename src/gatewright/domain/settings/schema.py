@@ -80,6 +80,7 @@ class LandSettings(Section, frozen=True, kw_only=True):
     push: bool = False
     wait_for_ci: bool = False
     ci_timeout: Seconds = 3600
+    ignore_checks: tuple[str, ...] = ()
     deploy: Command | None = None
     rollback: Command | None = None
     deploy_timeout: Seconds = 1800

@@ -31,7 +31,7 @@ def _change(sprint: Sprint, task: Task, base: str, tree: str, ahead: Sequence[Re
         base=base,
         candidate=tree,
         depth=task.stage.depth,
-        requirements=(task.requirement,) if task.stage.last_phase else (),
+        requirements=(_as_asked(sprint, task),) if task.stage.last_phase else (),
         base_requirements=tuple(each for each in landed.values() if each.criteria),
         spec_file=_spec_file(sprint),
         # What a review or a person asks for need not change behaviour, so it needs no test that failed before.
@@ -48,13 +48,21 @@ def branch_change(sprint: Sprint, base: str, tree: str) -> Change:
     return Change(
         base=base,
         candidate=tree,
-        requirements=(*completed_requirements(sprint), *whole_change(sprint)),
+        requirements=(*(_as_asked(sprint, task) for task in sprint.completed()), *whole_change(sprint)),
         base_requirements=sprint.start.base_requirements,
         landed=tuple(each.id for each in completed_requirements(sprint)),
         spec_file=_spec_file(sprint),
         test_changes=tuple(waiver for each in allowed for waiver in each.test_changes),
         waivers=(*sprint.waivers, *(waiver for each in allowed for waiver in each.waivers)),
     )
+
+
+def _as_asked(sprint: Sprint, task: Task) -> Requirement:
+    """Gates excuse what a requirement names. A CI log or a diff names functions and values, and asks for nothing."""
+    is_for_comments = sprint.pull_request and task.id in sprint.pull_request.optional
+    if task.origin != "forge" or is_for_comments:
+        return task.requirement
+    return replace(task.requirement, description=task.requirement.title)
 
 
 def _spec_file(sprint: Sprint) -> str:

@@ -22,7 +22,8 @@ def apply_to_pull_request(
         case e.FixRoundBegan():
             sprint.clash = None
             request.rounds += 1
-            request.red.update(filter(None, [event.red]))
+            if event.red and request.seen:
+                request.red.update((event.red, check.name) for check in request.newly_red(request.seen))
             request.answered.update(event.comments)
             request.optional.update(filter(None, [event.for_comments]))
         case e.PushFound():

@@ -205,7 +205,10 @@ class Sprint(Struct):
     @property
     def asked(self) -> str:
         """The request, as the roles are given it."""
-        return f"{self.start.request}\n\n{self.start.issue.material}" if self.start.issue else self.start.request
+        if not (issue := self.start.issue):
+            return self.start.request
+        is_its_title = self.start.request == issue.title  # which is a stranger's text like the rest
+        return f"{'Resolve this issue.' if is_its_title else self.start.request}\n\n{issue.material}"
 
     def completed(self) -> list[Task]:
         """In the order in which they last landed."""

@@ -1,7 +1,7 @@
 """Calls a forge's API through `gh api` or `glab api`, which hold the person's login."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import urlencode
@@ -13,6 +13,7 @@ from gatewright.repo import process
 from gatewright.repo.git import Repo
 
 T = TypeVar("T")
+P = TypeVar("P")
 
 _CALL_SECONDS = 120
 PAGE, _MOST_PAGES = 100, 20
@@ -37,9 +38,13 @@ class Api:
         return self._decoded(shape, self._call(f"{path}?{urlencode(query)}" if query else path))
 
     def every(self, shape: type[T], path: str, **query: str) -> list[T]:
+        return self.every_in(list[shape], list, path, **query)  # type: ignore[valid-type]
+
+    def every_in(self, shape: type[P], rows_of: Callable[[P], list[T]], path: str, **query: str) -> list[T]:
+        """`shape` is that of a page."""
         rows: list[T] = []
         for number in range(1, _MOST_PAGES + 1):
-            rows += (page := self.get(list[shape], path, **query, per_page=PAGE, page=number))  # type: ignore[valid-type]
+            rows += (page := rows_of(self.get(shape, path, **query, per_page=PAGE, page=number)))
             if len(page) < PAGE:
                 return rows
         raise UsageError(f"{path} on {self.host} has more than {len(rows):,} entries, which is more than is read.")

@@ -1,31 +1,26 @@
 """GitHub, through `gh api`."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import quote
 
 from msgspec import Struct
 
 from gatewright.domain.errors import UsageError
-from gatewright.domain.sprint.forge import Check, CheckState, Comment
+from gatewright.domain.sprint.forge import Comment
 from gatewright.engine.shipping.addresses import Address
-from gatewright.engine.shipping.api import PAGE, Api, Refused
-from gatewright.engine.shipping.protocol import Request, Review, Topic
+from gatewright.engine.shipping.api import Api, Refused
+from gatewright.engine.shipping.github_ci import GitHubCI
+from gatewright.engine.shipping.protocol import CI, Request, Review, Topic
 
-_CONCLUSIONS: dict[str | None, CheckState] = {
-    **dict.fromkeys(("success", "skipped", "neutral"), "passed"),
-    **dict.fromkeys(("failure", "timed_out"), "failed"),
-}
 # REST does not say which threads are resolved, and tells a permission only to those who may push.
 _REVIEWS = """query($owner: String!, $name: String!, $number: Int!) {
+  viewer { login }
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     reviews(last: 100) { nodes { author { login } authorCanPushToRepository } }
     reviewThreads(last: 100) { nodes { isResolved comments(last: 100) { nodes { id } } } }
   } }
 }"""
-_TIME = re.compile(r"(?m)^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ")
-_ERROR = "##[error]"
 
 
 class _User(Struct):
@@ -42,7 +37,6 @@ class _Pull(Struct):
     html_url: str
     state: str
     head: _Head
-    user: _User
     body: str | None = None
     merged_at: str | None = None
     merge_commit_sha: str | None = None  # until the merge, that of a trial
@@ -54,7 +48,6 @@ class _Pull(Struct):
             self.html_url,
             "merged" if self.merged_at else "open" if self.state == "open" else "closed",
             self.head.sha,
-            self.user.login,
             self.body or "",
             self.mergeable is False,
             self.merge_commit_sha or "" if self.merged_at else "",
@@ -64,6 +57,7 @@ class _Pull(Struct):
 class _Said(Struct):
     """A comment on the whole or on a line, or the summary of a review."""
 
+    id: int
     node_id: str
     user: _User | None  # None for an account that was deleted
     body: str | None = None
@@ -72,6 +66,7 @@ class _Said(Struct):
     path: str = ""
     line: int | None = None
     original_line: int | None = None
+    pull_request_review_id: int | None = None
 
     def read(self) -> Comment | None:
         """None for a bot's. An approval's words ask for nothing, and a dismissed review's no longer do."""
@@ -80,28 +75,6 @@ class _Said(Struct):
         place = ":".join(map(str, filter(None, [self.path, self.line or self.original_line])))
         asks = self.state in ("COMMENTED", "CHANGES_REQUESTED")
         return Comment(self.node_id, self.user.login, self.body, place) if asks else None
-
-
-class _Run(Struct):
-    id: int
-    name: str | None
-    status: str | None
-    conclusion: str | None
-    html_url: str
-    event: str = ""  # a job has neither this nor the next
-    workflow_id: int = 0
-
-    @property
-    def state(self) -> CheckState:
-        return _CONCLUSIONS.get(self.conclusion, "stopped") if self.status == "completed" else "pending"
-
-
-class _Runs(Struct):
-    workflow_runs: list[_Run]
-
-
-class _Jobs(Struct):
-    jobs: list[_Run]
 
 
 class _Permission(Struct):
@@ -120,6 +93,7 @@ class GitHub:
     def __init__(self, api: Api, source: Address, target: Address) -> None:
         self.api, self.source, self.target = api, source, target
         self._home, self._owner = f"repos/{target.path}", source.path.partition("/")[0]
+        self.ci: CI = GitHubCI(api, source, target)
 
     def requests_from(self, branch: str, base: str) -> list[Request]:
         pulls = self.api.every(_Pull, f"{self._home}/pulls", head=f"{self._owner}:{branch}", base=base, state="all")
@@ -137,17 +111,15 @@ class GitHub:
     def describe(self, number: int, body: str) -> None:
         self.api.send(_Pull, "PATCH", f"{self._home}/pulls/{number}", {"body": body})
 
-    def review(self, request: Request, but: Collection[str]) -> Review:
-        lists = (
-            f"pulls/{request.number}/reviews",
-            f"pulls/{request.number}/comments",
-            f"issues/{request.number}/comments",
-        )
+    def review(self, number: int, but: Collection[str]) -> Review:
+        lists = f"pulls/{number}/reviews", f"pulls/{number}/comments", f"issues/{number}/comments"
         said = [each for path in lists for each in self.api.every(_Said, f"{self._home}/{path}")]
-        new = [c for each in said if (c := each.read()) and c.id not in but and c.author != request.author]
+        drafts = {each.id for each in said if each.state == "PENDING"}  # the person's own are shown to them
+        sent = (each.read() for each in said if each.pull_request_review_id not in drafts)
+        new = [comment for comment in sent if comment and comment.id not in but]
         if not new:
             return Review([], 0)
-        writers, resolved = self._writers_and_resolved(request.number)
+        writers, resolved = self._writers_and_resolved(number)
         writers.update(each.user.login for each in said if each.user and each.author_association == "OWNER")
         new = [comment for comment in new if comment.id not in resolved]
         writers.update(filter(self._may_write, {comment.author for comment in new} - writers))
@@ -155,12 +127,15 @@ class GitHub:
         return Review(heeded, len(new) - len(heeded))
 
     def _writers_and_resolved(self, number: int) -> tuple[set[str], set[str]]:
+        """The person who is logged in counts as a writer, also where they may push only to a fork."""
         owner, _, name = self.target.path.partition("/")
         asked = {"query": _REVIEWS, "variables": {"owner": owner, "name": name, "number": number}}
-        pull = self.api.send(dict[str, Any], "POST", "graphql", asked)["data"]["repository"]["pullRequest"]
+        data = self.api.send(dict[str, Any], "POST", "graphql", asked)["data"]
+        pull = data["repository"]["pullRequest"]
         reviews, threads = pull["reviews"]["nodes"], pull["reviewThreads"]["nodes"]
+        writers = [data["viewer"], *(each["author"] for each in reviews if each["authorCanPushToRepository"])]
         return (
-            {each["author"]["login"] for each in reviews if each["author"] and each["authorCanPushToRepository"]},
+            {each["login"] for each in writers if each},
             {comment["id"] for each in threads if each["isResolved"] for comment in each["comments"]["nodes"]},
         )
 
@@ -171,27 +146,6 @@ class GitHub:
         except Refused:
             return False
         return found.permission in ("admin", "write")
-
-    def checks_of_request(self, number: int, commit: str, branch: str) -> list[Check]:
-        return self._checks(self.target, commit, branch)
-
-    def checks_of_push(self, commit: str, branch: str) -> list[Check]:
-        return self._checks(self.source, commit, branch)
-
-    def _checks(self, where: Address, commit: str, branch: str) -> list[Check]:
-        """Only what pushing it started: a schedule, a bot or a tag runs other work on the same commit."""
-        path = f"repos/{where.path}/actions/runs"
-        runs = self.api.get(_Runs, path, head_sha=commit, branch=branch, per_page=PAGE).workflow_runs
-        # The newest comes first, and replaces its workflow's earlier runs.
-        newest = {(run.workflow_id, run.event): run for run in reversed(runs) if run.event in ("push", "pull_request")}
-        return [Check(run.name or "a workflow", run.state, run.html_url, f"{path}/{run.id}") for run in newest.values()]
-
-    def failed_jobs(self, check: Check) -> Iterator[tuple[str, str]]:
-        for job in self.api.get(_Jobs, f"{check.path}/jobs", per_page=PAGE).jobs:
-            if job.state == "failed":
-                log = _TIME.sub("", self.api.log(f"{self._home}/actions/jobs/{job.id}/logs"))
-                before, error, after = log.rpartition(_ERROR)  # what follows that line is the runner tidying up
-                yield job.name or "a job", before + error + after.partition("\n")[0] if error else log
 
     def issue(self, project: str, number: int) -> Topic:
         path = f"repos/{project}/issues/{number}"

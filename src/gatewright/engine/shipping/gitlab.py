@@ -1,20 +1,18 @@
 """GitLab, through `glab api`."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from urllib.parse import quote
 
 from msgspec import Struct
 
-from gatewright.domain.sprint.forge import Check, CheckState, Comment, RequestState
+from gatewright.domain.sprint.forge import Comment, RequestState
 from gatewright.engine.shipping.addresses import Address
 from gatewright.engine.shipping.api import Api, Refused
-from gatewright.engine.shipping.protocol import Request, Review, Topic
+from gatewright.engine.shipping.gitlab_ci import GitLabCI
+from gatewright.engine.shipping.protocol import CI, Request, Review, Topic
 
 _DEVELOPER = 30  # the lowest role that may push
-_STATUSES: dict[str, CheckState] = {"success": "passed", "skipped": "passed", "failed": "failed", "canceled": "stopped"}
 _STATES: dict[str, RequestState] = {"merged": "merged", "closed": "closed"}  # `locked` is one that is being merged
-_SECTION = re.compile(r"section_(start|end):\d+:\S+\r")
 
 
 class _User(Struct, frozen=True):
@@ -28,40 +26,16 @@ class _Project(Struct):
     id: int
 
 
-class _Commit(Struct):
-    parent_ids: list[str]
-
-
-class _Pipeline(Struct):
-    id: int
-    project_id: int
-    sha: str
-    status: str
-    web_url: str
-
-    def read(self) -> Check:
-        path = f"projects/{self.project_id}/pipelines/{self.id}"
-        return Check(f"pipeline {self.id}", _STATUSES.get(self.status, "pending"), self.web_url, path)
-
-
-class _Job(Struct):
-    id: int
-    name: str
-    allow_failure: bool = False
-
-
 class _MergeRequest(Struct):
     iid: int
     web_url: str
     state: str
-    author: _User
     source_project_id: int | None = None
     sha: str | None = None
     description: str | None = None
     has_conflicts: bool = False
     merge_commit_sha: str | None = None
     squash_commit_sha: str | None = None
-    head_pipeline: _Pipeline | None = None
 
     def read(self) -> Request:
         return Request(
@@ -69,7 +43,6 @@ class _MergeRequest(Struct):
             self.web_url,
             _STATES.get(self.state, "open"),
             self.sha or "",
-            self.author.username,
             self.description or "",
             self.has_conflicts,
             self.merge_commit_sha or self.squash_commit_sha or "",
@@ -111,6 +84,7 @@ class GitLab:
     def __init__(self, api: Api, source: Address, target: Address) -> None:
         self.api, self.source, self.target = api, source, target
         self._requests = f"{_project(target.path)}/merge_requests"
+        self.ci: CI = GitLabCI(api, _project(source.path), self._requests)
 
     def _id_of(self, where: Address) -> int:
         return self.api.get(_Project, _project(where.path)).id
@@ -132,18 +106,20 @@ class GitLab:
     def describe(self, number: int, body: str) -> None:
         self.api.send(_MergeRequest, "PUT", f"{self._requests}/{number}", {"description": body})
 
-    def review(self, request: Request, but: Collection[str]) -> Review:
-        notes = self._notes(f"{self._requests}/{request.number}", but, request.author)
-        writers = set(filter(self._may_write, {note.author for note in notes}))
+    def review(self, number: int, but: Collection[str]) -> Review:
+        if not (notes := self._notes(f"{self._requests}/{number}", but)):
+            return Review([], 0)
+        own = self.api.get(_User, "user").id
+        writers = {user for user in {note.author for note in notes} if user.id == own or self._may_write(user)}
         heeded = [note.read() for note in notes if note.author in writers]
         return Review(heeded, len(notes) - len(heeded))
 
-    def _notes(self, path: str, but: Collection[str] = (), own: str = "") -> list[_Note]:
+    def _notes(self, path: str, but: Collection[str] = ()) -> list[_Note]:
         """Those that people wrote, oldest first."""
         notes = [
             note
             for note in self.api.every(_Note, f"{path}/notes", sort="asc", order_by="created_at")
-            if not (note.system or note.internal or note.resolved or str(note.id) in but or note.author.username == own)
+            if not (note.system or note.internal or note.resolved or str(note.id) in but)
         ]
         bots = set(filter(self._is_bot, {note.author for note in notes}))
         return [note for note in notes if note.author not in bots]
@@ -159,25 +135,6 @@ class GitLab:
             return self.api.get(_User, f"{_project(self.target.path)}/members/all/{user.id}").access_level >= _DEVELOPER
         except Refused:
             return False
-
-    def checks_of_request(self, number: int, commit: str, branch: str) -> list[Check]:
-        """A pipeline for merged results runs on a merge of the commit. After a push, the old one is named a while."""
-        if not (pipeline := self.api.get(_MergeRequest, f"{self._requests}/{number}").head_pipeline):
-            return []
-        ran_on = f"projects/{pipeline.project_id}/repository/commits/{quote(pipeline.sha, safe='')}"
-        is_its_own = pipeline.sha == commit or commit in self.api.get(_Commit, ran_on).parent_ids[1:]
-        return [pipeline.read()] if is_its_own else []
-
-    def checks_of_push(self, commit: str, branch: str) -> list[Check]:
-        """The newest comes first, and replaces the pipelines before it."""
-        path = f"{_project(self.source.path)}/pipelines"
-        return [each.read() for each in self.api.get(list[_Pipeline], path, sha=commit, ref=branch, source="push")[:1]]
-
-    def failed_jobs(self, check: Check) -> Iterator[tuple[str, str]]:
-        project = check.path.rpartition("/pipelines/")[0]
-        for job in self.api.every(_Job, f"{check.path}/jobs", scope="failed"):
-            if not job.allow_failure:
-                yield job.name, _SECTION.sub("", self.api.log(f"{project}/jobs/{job.id}/trace"))
 
     def issue(self, project: str, number: int) -> Topic:
         found = self.api.get(_Issue, path := f"{_project(project)}/issues/{number}")

@@ -14,16 +14,15 @@ class Request(NamedTuple):
     url: str
     state: RequestState
     head: str
-    author: str
     body: str
     conflicts: bool  # the forge may not have worked that out yet
     merged_as: str
 
 
 class Review(NamedTuple):
-    """Open comments. Those of bots, and of the account that opened the request, are in neither part."""
+    """Open comments. Those of bots are in neither part."""
 
-    by_writers: list[Comment]
+    by_writers: list[Comment]  # and by the account that is logged in: Gatewright posts none, so they are the person's
     by_others: int
 
 
@@ -37,18 +36,23 @@ class Topic(NamedTuple):
     comments: list[Comment]
 
 
+class CI(Protocol):
+    """The checks on one commit. One that was skipped is left out, as it is no pass."""
+
+    def of_request(self, number: int, commit: str, branch: str) -> list[Check]: ...
+    def of_push(self, commit: str, branch: str) -> list[Check]: ...
+    def failed_jobs(self, check: Check) -> Iterator[tuple[str, str]]:
+        """The name and the log of each, for one of the forge's own runs."""
+
+
 class Forge(Protocol):
     source: Address  # where branches are pushed
     target: Address  # where pull requests and issues are; the same, unless the source is a fork
+    ci: CI
 
     def requests_from(self, branch: str, base: str) -> list[Request]: ...
     def create_request(self, branch: str, base: str, title: str, body: str) -> Request: ...
     def request(self, number: int) -> Request: ...
     def describe(self, number: int, body: str) -> None: ...
-    def review(self, request: Request, but: Collection[str]) -> Review: ...
-    def checks_of_request(self, number: int, commit: str, branch: str) -> list[Check]: ...
-    def checks_of_push(self, commit: str, branch: str) -> list[Check]: ...
-    def failed_jobs(self, check: Check) -> Iterator[tuple[str, str]]:
-        """The name and the log of each."""
-
+    def review(self, number: int, but: Collection[str]) -> Review: ...
     def issue(self, project: str, number: int) -> Topic: ...

@@ -7,7 +7,7 @@ from gatewright.domain.rules import Events
 from gatewright.domain.settings.section import Command
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.budget import duration
-from gatewright.domain.sprint.forge import ci_in_words, ci_state
+from gatewright.domain.sprint.forge import ci_in_words, ci_state, way_past
 from gatewright.domain.sprint.naming import own_message
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
@@ -53,16 +53,21 @@ def _push(context: StepContext, sprint: Sprint) -> Events:
 
 
 def _await_ci(context: StepContext, sprint: Sprint) -> Events:
-    land, commit = context.settings.land, sprint.head.commit
-    ask = partial(forge_for(context.repo, land).checks_of_push, commit, str(sprint.start.target))
-    if (checks := news.awaited(ask, land.ci_timeout, context.should_stop)) is None:
+    """Another service's failure may be a coverage bot's, a schedule's or a cancelled build's, so it only pauses."""
+    land, branch = context.settings.land, str(sprint.start.target)
+    ask = partial(news.checks_of_push, forge_for(context.repo, land), land, sprint.head.commit, branch, context.redact)
+    if (checks := news.awaited(ask, land.ci_timeout, context.should_stop, lambda check: check.is_own)) is None:
         return
-    state, said = ci_state(checks), context.redact(ci_in_words(checks))
-    if state in ("passed", "failed"):
-        yield e.LandChecked("ci", state == "passed", said)
+    own, state = [check for check in checks if check.is_own], ci_state(checks)
+    if ci_state(own) == "failed":
+        yield e.LandChecked("ci", False, ci_in_words(own))
+    elif state == "passed":
+        yield e.LandChecked("ci", True, ci_in_words(checks))
     else:
-        waited = "" if state == "stopped" else f"After {duration(land.ci_timeout)}, "
-        yield e.Paused(Pause.UNAVAILABLE, f"{waited}{said} Nothing was reverted. `gatewright resume` waits again.")
+        waited = f"After {duration(land.ci_timeout)}, " if state in (None, "pending") else ""
+        why = ", as that is not the forge's own CI" if state == "failed" else ""
+        said = f"{waited}{ci_in_words(checks)} Nothing was reverted{why}. `gatewright resume` waits again."
+        yield e.Paused(Pause.UNAVAILABLE, f"{said} {way_past(checks)}".strip())
 
 
 def _run_on(context: StepContext, commit: str, command: Command) -> tuple[bool, str]:

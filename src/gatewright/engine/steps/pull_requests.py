@@ -100,22 +100,22 @@ def look(context: StepContext, sprint: Sprint, step: Look) -> Events:
     if tip and tip != pushed.commit:
         yield from _take_push(context, sprint, pushed, tip, there)
         return
-    is_red = following.is_newly_red(request, seen)
-    if there and (clash := moved_base.clash_with(context, sprint, there, is_red=is_red)):
+    red = request.newly_red(seen)
+    if there and (clash := moved_base.clash_with(context, sprint, there, is_red=bool(red))):
         yield clash
-    yield replace(seen, log=news.failed_logs(forge, seen, context.redact)) if is_red else seen
+    yield replace(seen, log=news.failed_logs(forge, red, context.redact)) if red else seen
 
 
 def _seen(context: StepContext, forge: Forge, land: LandSettings, request: PullRequest) -> e.PullRequestSeen | None:
     """None if the sprint was told to stop while it waited for CI."""
-    pushed, seen = request.pushed, news.in_full(forge, request, context.redact)
+    seen = news.in_full(forge, land, request, context.redact)
     has_news = seen.state != "open" or seen.comments or seen.conflicts or ci_state(seen.checks) == "failed"
     if has_news or not land.wait_for_ci:
         return seen
-    ask = partial(forge.checks_of_request, pushed.number, pushed.commit, pushed.branch)
-    if news.awaited(ask, land.ci_timeout, context.should_stop) is None:
+    ask = partial(news.checks_of_request, forge, land, request.pushed, context.redact)
+    if news.awaited(ask, land.ci_timeout, context.should_stop, lambda _: True) is None:
         return None
-    return news.in_full(forge, request, context.redact)
+    return news.in_full(forge, land, request, context.redact)
 
 
 def _tips(context: StepContext, sprint: Sprint, pushed: e.PullRequestPushed) -> tuple[str | None, str | None]:
