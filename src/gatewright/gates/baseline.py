@@ -4,15 +4,18 @@ from collections.abc import Callable
 from functools import partial
 
 from gatewright.domain.report import GateResult, Status
+from gatewright.gates import tests
 from gatewright.gates.context import GateContext
+from gatewright.gates.coverage import gate as coverage
 from gatewright.gates.shared.results import conclude, errored, skipped
+from gatewright.gates.static import analysis
+from gatewright.gates.suites import unowned
+from gatewright.gates.suites.excuses import NOT_THE_CHANGE
 from gatewright.languages.protocol import Purpose, Role
 from gatewright.languages.runs import Result
 
 
 def _tools_run(purpose: Purpose, context: GateContext) -> GateResult:
-    from gatewright.gates.static import analysis
-
     names = []
     for suite in context.suites:
         for analyser in suite.toolchain.analysers(purpose):
@@ -22,18 +25,14 @@ def _tools_run(purpose: Purpose, context: GateContext) -> GateResult:
                 for path in context.base.paths
                 if analyser.reads(path) and suite.toolchain.role(path) is Role.SOURCE
             ]
-            analysis.said_by(context, suite, analyser, context.base, sample[:1])
+            if analyser.is_enforced and not analyser.absence:  # a tool that nothing runs cannot fail this trial
+                analysis.said_by(context, suite, analyser, context.base, sample[:1])
             names.append(analyser.name)
     return conclude(purpose, [], tool=", ".join(names)) if names else skipped(purpose, "none is configured")
 
 
 def _tests_run(context: GateContext) -> GateResult:
     """Tests that fail were run, and empty test files are as good as none. A task may be there to change either."""
-    from gatewright.gates import tests
-    from gatewright.gates.coverage import gate as coverage
-    from gatewright.gates.suites import unowned
-    from gatewright.gates.suites.excuses import NOT_THE_CHANGE
-
     if paths := unowned.without_a_runner(context, context.base):
         return errored(tests.NAME, unowned.why(context.base, paths))
     result, runs = tests.check(context), [suite.base_run() for suite in context.suites]

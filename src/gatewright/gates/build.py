@@ -11,7 +11,7 @@ from gatewright.domain.text import one_line
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.results import conclude, skipped, timed
 from gatewright.gates.suites.cures import Cures
-from gatewright.languages.protocol import Build, Building
+from gatewright.languages.protocol import Build
 from gatewright.languages.runs import Result, TestCase
 from gatewright.languages.shared.failures import OUTAGE, cause
 from gatewright.languages.shared.running import NoResults, result_of, run_runner
@@ -51,8 +51,7 @@ def _builds(context: GateContext, tree: Tree) -> _Builds:
         name = command if isinstance(command, str) else shlex.join(command)
         own = Build(SETTINGS_FILE, name, lambda checkout, timeout: run_runner(checkout, command, timeout))
         return {own.key: own} if changed else {}
-    toolchains = (suite.toolchain for suite in context.suites if isinstance(suite.toolchain, Building))
-    return {build.key: build for toolchain in toolchains for build in toolchain.builds(tree, changed)}
+    return {build.key: build for suite in context.suites for build in suite.toolchain.builds(tree, changed)}
 
 
 def _owed(context: GateContext, old: _Builds, new: _Builds) -> Iterator[Build]:
@@ -84,8 +83,8 @@ def _run(context: GateContext, build: Build, tree: Tree, *, again: bool = False)
         with context.checkout(tree) as checkout:
             result = result_of(build.file, build.name, build.run(checkout, context.policy.gates.build.timeout))
     except NoResults as failure:
-        if failure.problem.kind != "timeout":
-            return TestCase(id=build.file, result=Result.FAILED, message=failure.problem.detail)
+        if failure.cause.kind != "timeout":
+            return TestCase(id=build.file, result=Result.FAILED, message=failure.cause.detail)
         said = "It did not end in time. `timeout` under [gates.build] sets the limit."
         return TestCase(id=build.file, result=Result.FAILED, message=said, seconds=math.inf)
     if result.result is Result.PASSED:

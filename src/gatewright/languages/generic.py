@@ -5,47 +5,34 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gatewright.domain.files import SOURCE_CODE, Kind, kind_of
 from gatewright.domain.settings.section import Command
-from gatewright.languages.protocol import (
-    Advice,
-    Analyser,
-    Build,
-    Building,
-    Instructing,
-    Lending,
-    OwnCommand,
-    Purpose,
-    Role,
-    Toolchain,
-)
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.reports import BadReport
 from gatewright.languages.reports.junit import read_junit, with_unique_ids
 from gatewright.languages.reports.lines import read_coverage
 from gatewright.languages.runs import Coverage, FileCoverage, Problem, Selection, TestRun
-from gatewright.languages.shared.running import NoResults, agreeing_with_exit, run_runner
+from gatewright.languages.shared.running import agreeing_with_exit, run_runner
+from gatewright.languages.table import LANGUAGES
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.project import Checkout, Project
 from gatewright.workspace.trees import Tree
 
-if TYPE_CHECKING:
-    from gatewright.languages.table import Language
-
 _SOURCE = re.compile(rf"{SOURCE_CODE.pattern}|\.(sh|bash|vue|svelte)$", re.IGNORECASE)
+_RUNNERS = "|".join(runner for language in LANGUAGES for runner in language.runners)
+_BESIDE = [language for language in LANGUAGES if language.runs_beside_a_command]
 _NAME_JUNIT = "set `junit` under [gates.tests] to the JUnit XML file that the command writes."
 
 
-class AnyCommand:
+class AnyCommand(Toolchain):
     """In a built-in language the command replaces only the runner; `known` does the rest."""
 
-    def __init__(
-        self, project: Project, command: Command, known: Toolchain | None, table: Sequence["Language"]
-    ) -> None:
-        self._beside = [language for language in table if language.runs_beside_a_command]
-        self._runners = "|".join(runner for language in table for runner in language.runners)
+    language: str
+    runner: str
+
+    def __init__(self, project: Project, command: Command, known: Toolchain | None) -> None:
         self._settings, self._command, self._known = project.policy.gates.tests, command, known
         self.language = known.language if known else "other"
         self.runner = command if isinstance(command, str) else shlex.join(command)
@@ -64,12 +51,10 @@ class AnyCommand:
     def claims(self, path: str) -> bool:
         """The command answers for every language, unless all it does is start the runner of one."""
         is_product = SOURCE_CODE.search(path) and kind_of(path) is Kind.CODE
-        return bool(is_product) and not re.fullmatch(
-            rf"(\S*/|npx |c8 .*|nyc .*)?({self._runners})\b[^&;]*", self.runner
-        )
+        return bool(is_product) and not re.fullmatch(rf"(\S*/|npx |c8 .*|nyc .*)?({_RUNNERS})\b[^&;]*", self.runner)
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
-        return self._known.builds(tree, changed) if isinstance(self._known, Building) else []
+        return self._known.builds(tree, changed) if self._known else []
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return self._known.with_runner_settings(path, content, settings_from) if self._known else content
@@ -85,10 +70,10 @@ class AnyCommand:
             self._known.prepare(checkout)
 
     def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
-        return self._known.lend(worktree, agents) if isinstance(self._known, Lending) else agents
+        return self._known.lend(worktree, agents) if self._known else agents
 
     def commands(self) -> list[OwnCommand]:
-        known = self._known.commands() if isinstance(self._known, Instructing) else list[OwnCommand]()
+        known = self._known.commands() if self._known else ()
         return [OwnCommand("tests", self.runner), *(each for each in known if each.purpose != "tests")]
 
     def run_tests(self, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:
@@ -98,13 +83,20 @@ class AnyCommand:
         # A report that was committed, or that an earlier run left, says nothing about this run.
         for stale in (*_reports(checkout, self._settings.junit), *_reports(checkout, self._settings.coverage)):
             stale.unlink(missing_ok=True)
+        outcome = run_runner(checkout, self._command, timeout)
+        pattern: str | None = self._settings.junit
         try:
-            return self._run(checkout, selection.coverage, timeout)
-        except NoResults as failure:
-            return TestRun(problem=failure.problem)
-
-    def affected(self, tree: Tree, paths: Sequence[str]) -> list[str]:
-        return []
+            tests = with_unique_ids(
+                test for data in _read(checkout, pattern) for test in read_junit(data, checkout.relative)
+            )
+            tests = agreeing_with_exit(tests, f"`{self.runner}`", outcome)
+            pattern = self._settings.coverage
+            # Many tools write no coverage after a failure, and the failure is what the person needs to see.
+            wanted = selection.coverage and pattern and (outcome.ok or _reports(checkout, pattern))
+            return TestRun(tests=tuple(tests), coverage=self._coverage(checkout) if wanted else None)
+        except BadReport as error:
+            text = f"`{self.runner}` exited with {outcome.code}, and {pattern} cannot be read: {error}."
+            return TestRun(problem=Problem("report", f"{text} Make the command write it.", outcome.tail()))
 
     def analysers(self, purpose: Purpose) -> Sequence[Analyser]:
         return self._known.analysers(purpose) if self._known else []
@@ -120,23 +112,7 @@ class AnyCommand:
 
     def _is_source(self, path: str) -> bool:
         """Not that of a language whose own runner goes on beside the command."""
-        return bool(_SOURCE.search(path)) and not any(language.is_code(path) for language in self._beside)
-
-    def _run(self, checkout: Checkout, measured: bool, timeout: float) -> TestRun:
-        outcome = run_runner(checkout, self._command, timeout)
-        pattern = self._settings.junit
-        try:
-            tests = with_unique_ids(
-                test for data in _read(checkout, pattern) for test in read_junit(data, checkout.relative)
-            )
-            tests = agreeing_with_exit(tests, f"`{self.runner}`", outcome)
-            pattern = self._settings.coverage
-            # Many tools write no coverage after a failure, and the failure is what the person needs to see.
-            wanted = measured and pattern and (outcome.ok or _reports(checkout, pattern))
-            return TestRun(tests=tuple(tests), coverage=self._coverage(checkout) if wanted else None)
-        except BadReport as error:
-            text = f"`{self.runner}` exited with {outcome.code}, and {pattern} cannot be read: {error}."
-            return TestRun(problem=Problem("report", f"{text} Make the command write it.", outcome.tail()))
+        return bool(_SOURCE.search(path)) and not any(language.is_code(path) for language in _BESIDE)
 
     def _coverage(self, checkout: Checkout) -> Coverage:
         merged: Coverage = {}

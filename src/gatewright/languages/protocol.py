@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
 
 from gatewright.domain.report import Finding
-from gatewright.languages.runs import Selection, TestRun
+from gatewright.languages.runs import Coverage, Selection, TestRun
 from gatewright.repo.process import Outcome
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace.project import Checkout
@@ -61,34 +62,10 @@ class Build(NamedTuple):
         return self.file, self.variant
 
 
-@runtime_checkable
-class Building(Protocol):
-    """A toolchain whose projects can fail to build while their tests pass."""
-
-    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
-        """The builds that `tree` asks for, and that a change to these files may break."""
-
-
 class OwnCommand(NamedTuple):
     purpose: Literal["tests", "types", "lint", "build"]  # the gate that asks the same
     command: str  # for a shell
     folder: str = ""  # from the project's
-
-
-@runtime_checkable
-class Instructing(Protocol):
-    """A toolchain that can tell an agent how to check its own work."""
-
-    def commands(self) -> Iterable[OwnCommand]:
-        """The base's, as they work in a prepared worktree. They end by themselves, and edit no source."""
-
-
-@runtime_checkable
-class Lending(Protocol):
-    """A toolchain whose commands need more in an agent's worktree than `prepare` puts there."""
-
-    def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
-        """Returns the agent's sandbox with what it must show."""
 
 
 class Analyser(Protocol):
@@ -96,6 +73,18 @@ class Analyser(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def identity(self) -> str:
+        """All that decides what it says, apart from the tree and the environment."""
+
+    @property
+    def is_enforced(self) -> bool:
+        """False if the project's commands run other checkers, and never this one."""
+
+    @property
+    def absence(self) -> str:
+        """Why it is not run, if it is not."""
 
     def reads(self, path: str) -> bool:
         """Whether a change to this file can change what the tool says."""
@@ -108,12 +97,15 @@ class Analyser(Protocol):
 
 
 class Toolchain(Protocol):
-    """A language's folder offers `detect(project: Project) -> Toolchain | None`, which must be quick."""
+    """A language's folder offers `detect(project: Project) -> Toolchain | None`, which must be quick.
 
-    @property
+    Its toolchain is a subclass, which need not write the methods that have an answer here.
+    """
+
+    @cached_property
     def language(self) -> str: ...
 
-    @property
+    @cached_property
     def runner(self) -> str:
         """Such as "pytest". The base chooses it; the candidate does only where the base has none."""
 
@@ -122,6 +114,7 @@ class Toolchain(Protocol):
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         """A MANIFEST's `content` with the test settings of another version of it; `content` itself if they agree."""
+        return content
 
     def dependencies(self, tree: Tree) -> str:
         """A digest of what must be installed for `tree`. A version bump or a test setting leaves it as it is."""
@@ -136,11 +129,53 @@ class Toolchain(Protocol):
         """
 
     def run_tests(self, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:
-        """Run tests in a prepared checkout, perhaps many times over. What goes wrong is the run's `problem`."""
+        """Run tests in a prepared checkout, perhaps many times over. May raise NoResults, for the run's `problem`."""
 
     def affected(self, tree: Tree, paths: Sequence[str]) -> list[str]:
         """The test files that these changed files most likely concern, judged without running anything."""
+        return []
 
-    def analysers(self, purpose: Purpose) -> Sequence[Analyser]: ...
+    def analysers(self, purpose: Purpose) -> Sequence[Analyser]:
+        return []
+
+    def claims(self, path: str) -> bool:
+        """Whether its runs also build or load this file, which it does not measure, such as a C extension."""
+        return False
+
+    def checks_prose(self) -> bool:
+        """Whether the test script may run more than tests, such as a formatter or a spelling checker."""
+        return False
+
+    def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
+        """The builds that `tree` asks for, and that a change to these files may break while its tests pass."""
+        return []
+
+    def commands(self) -> Iterable[OwnCommand]:
+        """The base's, for an agent in a prepared worktree. They end by themselves, and edit no source."""
+        return ()
+
+    def lend(self, worktree: Checkout, agents: Sandbox | None) -> Sandbox | None:
+        """Add what those commands need beyond `prepare`. Returns the agent's sandbox with what it must show."""
+        return agents
+
+    def coverage_settings(self, tree: Tree) -> object:
+        """Where a project tells its own coverage tool what is not measured."""
+        return None
+
+    def narrowed(self, coverage: Coverage, tree: Tree) -> Coverage:
+        """By the base's coverage settings, whichever tree was measured."""
+        return coverage
+
+    def coverage_floor(self) -> float | None:
+        """The total below which the base's own test command fails."""
+        return None
+
+    def has_thresholds(self, tree: Tree) -> bool:
+        """Whether the project's own test command can fail for a coverage that only its own tool can judge."""
+        return False
+
+    def missed_thresholds(self, checkout: Checkout, timeout: float) -> list[str] | None:
+        """In the tool's words, one for each threshold. None if the command failed otherwise. Raises NoResults."""
+        return []
 
     def diagnose(self) -> list[Advice]: ...

@@ -94,4 +94,4 @@ def detect_toolchains(project: "Project") -> list["Toolchain"]:
     # A project's own command is for that project's language.
     kept = [toolchain for language, toolchain in found if language.runs_beside_a_command and not project.own.command]
     replaced = next((toolchain for _, toolchain in found if toolchain not in kept), None)
-    return [*kept, AnyCommand(project, command, replaced, LANGUAGES)]
+    return [*kept, AnyCommand(project, command, replaced)]

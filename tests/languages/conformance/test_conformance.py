@@ -12,7 +12,6 @@ from gatewright.domain.report import Status
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.languages import syntax
 from gatewright.languages.behaviour import Exploring
-from gatewright.languages.protocol import Building
 from gatewright.languages.runs import Selection
 from gatewright.languages.table import LANGUAGES
 from gatewright.languages.warm import Warming
@@ -130,7 +129,7 @@ def test_the_docs_promise_what_the_code_offers(name, tmp_path, monkeypatch):
     with suite_of(tmp_path, files, {source: None}, policy=policy_for(sample)) as suite:
         toolchain, tree = suite.toolchain, suite.project.base
         offered = {
-            "build": isinstance(toolchain, Building) and toolchain.builds(tree, [source]),
+            "build": toolchain.builds(tree, [source]),
             "types": toolchain.analysers("types"),
             "lint": toolchain.analysers("lint"),
             "warm": isinstance(toolchain, Warming),

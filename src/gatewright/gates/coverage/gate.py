@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterable, Iterator
 from functools import partial
 from itertools import groupby
-from typing import Protocol, runtime_checkable
 
 from msgspec.structs import replace
 
@@ -23,19 +22,6 @@ from gatewright.workspace.project import CannotRun
 from gatewright.workspace.trees import Tree
 
 NAME = "coverage"
-
-
-@runtime_checkable
-class Narrowing(Protocol):
-    """A toolchain whose projects say, in a coverage tool's settings, what is not measured."""
-
-    def coverage_settings(self, tree: Tree) -> object: ...
-
-    def coverage_floor(self) -> float | None:
-        """The total below which the base's own test command fails."""
-
-    def narrowed(self, coverage: Coverage, tree: Tree) -> Coverage:
-        """By the base's settings, whichever tree was measured."""
 
 
 def check(context: GateContext) -> GateResult:
@@ -99,7 +85,7 @@ def _unmeasured(context: GateContext, suites: list[Suite], measured: Container[s
 
 
 def _notes(context: GateContext) -> tuple[str, ...]:
-    tools = (suite.toolchain for suite in context.suites if isinstance(suite.toolchain, Narrowing))
+    tools = (suite.toolchain for suite in context.suites)
     is_edited = any(each.coverage_settings(context.base) != each.coverage_settings(context.candidate) for each in tools)
     return ("The change edits the coverage settings. They count from the next change on.",) if is_edited else ()
 
@@ -113,9 +99,7 @@ def _measured(
 ) -> Iterator[tuple[str, FileCoverage]]:
     for suite, run in runs:
         coverage = {path: file for path, file in (run.coverage or {}).items() if not context.is_excluded(path)}
-        yield from (
-            suite.toolchain.narrowed(coverage, tree) if isinstance(suite.toolchain, Narrowing) else coverage
-        ).items()
+        yield from suite.toolchain.narrowed(coverage, tree).items()
 
 
 def _counted(file: FileCoverage, added: frozenset[int]) -> FileCoverage:
@@ -156,7 +140,7 @@ def _below_the_projects_own(
     """Where the project's own command fails for its total. Every suppression counts, as it does for that command."""
     findings: list[Finding] = []
     for suite, run in runs:
-        if isinstance(suite.toolchain, Narrowing) and (floor := suite.toolchain.coverage_floor()):
+        if floor := suite.toolchain.coverage_floor():
             before = _on_the_base(context, [suite])
             now = {
                 path: _counted(file, frozenset())

@@ -1,28 +1,15 @@
 """Thresholds that only the project's own coverage tool can judge. What the base met, the change must meet."""
 
 import re
-from typing import Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding
 from gatewright.gates.context import GateContext
 from gatewright.gates.suites.suite import Suite
-from gatewright.languages.shared.running import NoResults
 from gatewright.workspace import services
 from gatewright.workspace.cache import digest
-from gatewright.workspace.project import CannotRun, Checkout
 from gatewright.workspace.trees import Tree
 
 _FIGURE = re.compile(r"[\d.]+")
-
-
-@runtime_checkable
-class Enforcing(Protocol):
-    """A toolchain whose projects' own test command can fail for its coverage."""
-
-    def has_thresholds(self, tree: Tree) -> bool: ...
-
-    def missed_thresholds(self, checkout: Checkout, timeout: float) -> list[str] | None:
-        """In the tool's words, one for each threshold. None if the command failed otherwise. Raises NoResults."""
 
 
 def newly_missed(context: GateContext) -> tuple[list[Finding], list[str]]:
@@ -43,16 +30,13 @@ def _finding(said: str) -> Finding:
 
 
 def _missed(context: GateContext, suite: Suite, tree: Tree) -> list[str] | None:
-    if not isinstance(toolchain := suite.toolchain, Enforcing) or not toolchain.has_thresholds(tree):
+    if not suite.toolchain.has_thresholds(tree):
         return []
     key = digest("thresholds", tree.id, suite.surroundings)
     if (missed := context.cache.get(key, list[str])) is None:
         context.progress("running the project's own coverage tool")
-        try:
-            with context.checkout(tree) as checkout, services.turn(context.project, checkout):
-                missed = toolchain.missed_thresholds(checkout, suite.patience())
-        except NoResults as failure:
-            raise CannotRun(failure.problem.text) from None
+        with context.checkout(tree) as checkout, services.turn(context.project, checkout):
+            missed = suite.toolchain.missed_thresholds(checkout, suite.patience())
         if missed is not None:
             context.cache.put(key, missed)
     return missed

@@ -11,7 +11,7 @@ from gatewright.gates.shared.novelty import new_findings
 from gatewright.gates.shared.results import conclude, skipped
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.protocol import Analyser, Purpose
-from gatewright.languages.shared.analysing import PART_FAILED, NoReport, Planned, Stopped, is_idle_suppression
+from gatewright.languages.shared.analysing import PART_FAILED, NoReport, Stopped, is_idle_suppression
 from gatewright.languages.syntax import squeezed
 from gatewright.repo.redaction import scrubbed
 from gatewright.workspace.cache import digest
@@ -45,7 +45,7 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
         if not any(map(analyser.reads, paths)):
             continue
         try:
-            if isinstance(analyser, Planned) and analyser.absence:
+            if analyser.absence:
                 raise _LeftOut(analyser.absence)
             context.progress(f"running {analyser.name}")
             findings += _worded(analyser, _new(context, suite, analyser, tree, caveats))
@@ -72,14 +72,14 @@ def _new(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, cav
     def on_base() -> list[Finding] | None:
         try:
             old_paths = [file.old_path for file in files if file.old_path]
-            return _said(context, suite, analyser, analyser.settled(context.base), old_paths)
+            return said_by(context, suite, analyser, analyser.settled(context.base), old_paths)
         except CannotRun:
             return None
 
     try:
         now = _of_the_change(context, suite, analyser, tree, sorted(changed), caveats)
     except CannotRun as error:
-        if not _is_enforced(analyser) and on_base() is None:
+        if not analyser.is_enforced and on_base() is None:
             raise _LeftOut("no command of the project runs it, and it does not work on the base either") from None
         if isinstance(error, Stopped) and (own := [each for each in error.findings if each.file in changed]):
             return own
@@ -96,7 +96,7 @@ def _new(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, cav
     if tree.id != context.candidate.id:
         new = _without_those_of_old_settings(context, suite, analyser, tree, sorted(changed), new)
     # Nobody holds the project to a tool that no command runs and that the base fails.
-    return new if before == [] or _is_enforced(analyser) else [replace(each, severity="warning") for each in new]
+    return new if before == [] or analyser.is_enforced else [replace(each, severity="warning") for each in new]
 
 
 def _failed_parts(analyser: Analyser, now: list[Finding], before: list[Finding] | None) -> Iterator[str]:
@@ -112,12 +112,12 @@ def _of_the_change(
 ) -> list[Finding]:
     """A new version of a tool may refuse the old settings, and then only the change's own can judge."""
     try:
-        return _said(context, suite, analyser, tree, paths)
+        return said_by(context, suite, analyser, tree, paths)
     except CannotRun as error:
         is_upgraded = suite.toolchain.dependencies(context.base) != suite.toolchain.dependencies(context.candidate)
         if isinstance(error, Stopped | NewToolMissing) or tree.id == context.candidate.id or not is_upgraded:
             raise
-    findings = _said(context, suite, analyser, context.candidate, paths)
+    findings = said_by(context, suite, analyser, context.candidate, paths)
     caveats.append(f"{analyser.name} no longer works with the base's settings, so the change's own were used.")
     return findings
 
@@ -136,10 +136,10 @@ def _without_those_of_old_settings(
             reformatted = {file.path for file in context.changes if _bare(file.old_text) == _bare(file.new_text)}
             layout = {each.rule for each in findings if each.file in reformatted}
             old_paths = [path for path in paths if path in context.base]
-            of_old_code = _said(context, suite, analyser, tree.taking(old_paths, context.base), old_paths)
+            of_old_code = said_by(context, suite, analyser, tree.taking(old_paths, context.base), old_paths)
             written = new_findings(context, findings, of_old_code)
             harmless |= {each for each in findings if each.rule in layout or each not in written}
-        said = _said(context, suite, analyser, context.candidate, paths) if harmless else []
+        said = said_by(context, suite, analyser, context.candidate, paths) if harmless else []
     except CannotRun:
         return findings
     still = {(each.place, each.rule) for each in said}
@@ -148,10 +148,6 @@ def _without_those_of_old_settings(
 
 def _bare(code: str) -> str:
     return squeezed(code).replace("(", "").replace(")", "")
-
-
-def _is_enforced(analyser: Analyser) -> bool:
-    return not isinstance(analyser, Planned) or analyser.is_enforced
 
 
 def _worded(analyser: Analyser, findings: Sequence[Finding]) -> list[Finding]:
@@ -166,15 +162,7 @@ def _worded(analyser: Analyser, findings: Sequence[Finding]) -> list[Finding]:
 
 
 def said_by(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: Sequence[str]) -> list[Finding]:
-    """For a trial on the base, which a tool that nothing runs cannot fail."""
-    if isinstance(analyser, Planned) and (analyser.absence or not analyser.is_enforced):
-        return []
-    return _said(context, suite, analyser, tree, paths)
-
-
-def _said(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: Sequence[str]) -> list[Finding]:
-    identity = analyser.identity if isinstance(analyser, Planned) else ""
-    key = digest("analysis", analyser.name, identity, tree.id, paths, suite.surroundings)
+    key = digest("analysis", analyser.name, analyser.identity, tree.id, paths, suite.surroundings)
     if (findings := context.cache.get(key, list[Finding])) is None:
         with suite.session(tree) as session:
             findings = [scrubbed(each, context.project.secrets) for each in analyser.run(session.checkout, paths)]

@@ -2,18 +2,10 @@
 
 import posixpath
 import re
-from typing import Protocol, runtime_checkable
 
 from gatewright.domain.files import PROSE, RUNS_PROSE, Kind, kind_of
 from gatewright.languages.protocol import Role, Toolchain
 from gatewright.workspace.trees import Tree
-
-
-@runtime_checkable
-class CheckingProse(Protocol):
-    """A toolchain whose test script may run more than tests, such as a formatter or a spelling checker."""
-
-    def checks_prose(self) -> bool: ...
 
 
 def only_prose_differs(base: Tree, candidate: Tree, toolchain: Toolchain) -> bool:
@@ -25,7 +17,7 @@ def only_prose_differs(base: Tree, candidate: Tree, toolchain: Toolchain) -> boo
     local = [path.removeprefix(base.repo.prefix) if base.outer is base else path for path in changed]
     if not all(kind_of(path) is Kind.DOCS and PROSE.search(path) and not toolchain.role(path) for path in local):
         return False
-    if isinstance(toolchain, CheckingProse) and toolchain.checks_prose():
+    if toolchain.checks_prose():
         return False
     roles = {path: role for path in candidate.paths if (role := toolchain.role(path))}
     if Role.SOURCE not in roles.values():  # the toolchain does not know what the tests read

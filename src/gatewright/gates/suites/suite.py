@@ -15,6 +15,7 @@ from gatewright.gates.suites.retries import doubtful, retried, still_holds
 from gatewright.languages.protocol import Role, Toolchain
 from gatewright.languages.runs import OUTSIDE_TESTS, Problem, Result, Selection, TestCase, TestRun
 from gatewright.languages.shared.failures import BUSY
+from gatewright.languages.shared.running import NoResults
 from gatewright.languages.warm import Patch
 from gatewright.repo.masking import redacted
 from gatewright.repo.redaction import scrubbed
@@ -43,7 +44,7 @@ class TestSession:
         with services.turn(self.project, self.checkout, alone=alone):
             started = time.monotonic()
             timeout = selection.timeout or self.project.policy.gates.tests.timeout
-            run = self.toolchain.run_tests(self.checkout, selection, timeout)
+            run = results_of(self.toolchain, self.checkout, selection, timeout)
             seconds = time.monotonic() - started
         if run.problem or run.having(Result.FAILED):
             services.ensure_ready(self.project.whole.repo, self.project.policy.environment)
@@ -217,6 +218,13 @@ class Suite:
     def _key(self, tree: Tree, selection: Selection) -> str:
         asked = (selection.files, [test.id for test in selection.tests], selection.stop_at_failure, selection.coverage)
         return digest("run", tree.id, self.surroundings, asked, selection.commands)
+
+
+def results_of(toolchain: Toolchain, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:
+    try:
+        return toolchain.run_tests(checkout, selection, timeout)
+    except NoResults as failure:
+        return TestRun(problem=failure.cause)
 
 
 def without_secrets(run: TestRun, secrets: Collection[str]) -> TestRun:

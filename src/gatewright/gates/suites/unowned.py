@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
-from typing import Protocol, runtime_checkable
 
 from gatewright.domain.files import AUXILIARY, BESIDE_THE_PRODUCT, ONLY_TYPES, SOURCE_CODE, Kind, kind_of
 from gatewright.domain.report import Finding
@@ -16,13 +15,6 @@ from gatewright.workspace.trees import Tree
 
 RULE = "not-run"
 _DATA = re.compile(r"(^|/)_*(fixtures?|(test_?)?data|resources|snapshots|golden|expected|corpus)_*/")
-
-
-@runtime_checkable
-class Claiming(Protocol):
-    """A toolchain whose runs also build or load files that it does not measure, such as a C extension."""
-
-    def claims(self, path: str) -> bool: ...
 
 
 def not_run(context: GateContext) -> tuple[list[Finding], list[str]]:
@@ -92,7 +84,7 @@ def _has_a_role(context: GateContext, path: str) -> bool:
 
 
 def _is_claimed(context: GateContext, path: str) -> bool:
-    return any(isinstance(suite.toolchain, Claiming) and suite.toolchain.claims(path) for suite in context.suites)
+    return any(suite.toolchain.claims(path) for suite in context.suites)
 
 
 def _is_test_data(context: GateContext, path: str) -> bool:

@@ -14,10 +14,9 @@ from gatewright.domain.files import Kind, kind_of
 from gatewright.languages.go import constraints, profile, testing
 from gatewright.languages.go.packages import EXAMPLES, IGNORED, is_left_out, modules, packages, run_go
 from gatewright.languages.go.vet import Vet
-from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.reports.junit import with_unique_ids
 from gatewright.languages.runs import Coverage, Selection, TestCase, TestRun
-from gatewright.languages.shared.running import NoResults
 from gatewright.languages.warm import Plan, Worker
 from gatewright.repo.process import Outcome
 from gatewright.workspace import variables
@@ -28,7 +27,7 @@ from gatewright.workspace.trees import Tree
 _MANIFESTS = ("go.mod", "go.sum", "go.work", "go.work.sum")
 
 
-class Go:
+class Go(Toolchain):
     language = "go"
     runner = "go test"
 
@@ -75,9 +74,6 @@ class Go:
                 found.setdefault(f"{folder} {name}", Build(path, name, partial(_build, folder, env, [*tags, "."])))
         return list(found.values())
 
-    def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
-        return content
-
     def dependencies(self, tree: Tree) -> str:
         return digest([entry for path, entry in tree.entries.items() if self.role(path) is Role.MANIFEST])
 
@@ -92,17 +88,14 @@ class Go:
         deadline = time.monotonic() + timeout
         tests: list[TestCase] = []
         coverage: Coverage = {}
-        try:
-            for module in modules(checkout.tree):
-                listed = packages(checkout, module, deadline - time.monotonic())
-                report = checkout.scratch / "profile"
-                report.write_text("")
-                measuring = [f"-coverprofile={report}", testing.ACROSS_PACKAGES] if selection.coverage else []
-                tests += testing.run(partial(testing.go_test, checkout, module, deadline), listed, selection, measuring)
-                if selection.coverage:
-                    coverage |= profile.coverage(report.read_text(errors="replace"), listed, checkout.tree)
-        except NoResults as failure:
-            return TestRun(problem=failure.problem)
+        for module in modules(checkout.tree):
+            listed = packages(checkout, module, deadline - time.monotonic())
+            report = checkout.scratch / "profile"
+            report.write_text("")
+            measuring = [f"-coverprofile={report}", testing.ACROSS_PACKAGES] if selection.coverage else []
+            tests += testing.run(partial(testing.go_test, checkout, module, deadline), listed, selection, measuring)
+            if selection.coverage:
+                coverage |= profile.coverage(report.read_text(errors="replace"), listed, checkout.tree)
         own = {path: lines for path, lines in coverage.items() if self.role(path) is Role.SOURCE}
         return TestRun(tests=tuple(with_unique_ids(tests)), coverage=own if selection.coverage else None)
 

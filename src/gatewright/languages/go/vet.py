@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from gatewright.domain.report import Finding
 from gatewright.languages.go.packages import documents, modules, run_go
-from gatewright.languages.shared.running import NoResults
+from gatewright.languages.shared.analysing import SECONDS
 from gatewright.workspace.project import CannotRun, Checkout
 from gatewright.workspace.trees import Tree
 
-_SECONDS = 900
 _COMPILER_ERROR = re.compile(r"^(?:vet: )?([^\s\"{#].*?\.go):(\d+):\d+: (.*)$", re.MULTILINE)
 
 
 class Vet:
     name = "go vet"
+    is_enforced = True
+    identity = absence = ""
 
     def reads(self, path: str) -> bool:
         return path.endswith((".go", "go.mod"))
@@ -26,10 +27,7 @@ class Vet:
     def run(self, checkout: Checkout, paths: Sequence[str]) -> list[Finding]:
         findings = []
         for module in modules(checkout.tree):
-            try:
-                outcome = run_go(checkout, module, ["vet", "-json", "./..."], _SECONDS)
-            except NoResults as failure:
-                raise CannotRun(failure.problem.text) from None
+            outcome = run_go(checkout, module, ["vet", "-json", "./..."], SECONDS)
             said = list(_said(f"{outcome.stdout}\n{outcome.stderr}"))
             if not (outcome.ok or said or "no packages to vet" in outcome.stderr):
                 raise CannotRun(f"go vet gave no report. Run it yourself, and correct what it says.\n{outcome.tail()}")

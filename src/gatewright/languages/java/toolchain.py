@@ -12,7 +12,7 @@ from gatewright.languages.java.gradle import Gradle
 from gatewright.languages.java.layout import Classes, Layout, has_tests, stem
 from gatewright.languages.java.maven import Maven
 from gatewright.languages.java.tool import BuildTool, Request, output
-from gatewright.languages.protocol import Advice, Analyser, OwnCommand, Purpose, Role
+from gatewright.languages.protocol import Advice, OwnCommand, Role, Toolchain
 from gatewright.languages.reports import BadReport
 from gatewright.languages.reports.junit import with_unique_ids
 from gatewright.languages.runs import Problem, Result, Selection, TestCase, TestRun
@@ -33,8 +33,9 @@ def tool_of(tree: Tree) -> BuildTool | None:
     return Gradle() if has_gradle else None
 
 
-class Java:
+class Java(Toolchain):
     language = "java"
+    runner: str
 
     def __init__(self, project: Project, tool: BuildTool) -> None:
         self._project, self._tool, self._layout = project, tool, Layout(project.base, project.candidate)
@@ -89,14 +90,11 @@ class Java:
             data.unlink(missing_ok=True)
             prefixes = (".".join(package.split(".")[:3]) for package in sources.by_package)
             request = request._replace(agent=meter.agent(data, prefixes))
-        try:
+        cases = self._cases(checkout, self._tested(checkout, request, timeout), tests)
+        if meter and cases and all(test.unloadable and not test.file for test in cases):
+            # The project may start an agent of its own, or forbid ours.
+            meter, request = None, request._replace(agent="")
             cases = self._cases(checkout, self._tested(checkout, request, timeout), tests)
-            if meter and cases and all(test.unloadable and not test.file for test in cases):
-                # The project may start an agent of its own, or forbid ours.
-                meter, request = None, request._replace(agent="")
-                cases = self._cases(checkout, self._tested(checkout, request, timeout), tests)
-        except NoResults as failure:
-            return TestRun(problem=failure.problem)
         # Tests that run in the build tool's own JVM get no agent.
         is_measured = data.exists() or all(test.result is not Result.PASSED for test in cases)
         rows = meter.rows(checkout, data, checkout.folder) if meter and is_measured else None
@@ -107,9 +105,6 @@ class Java:
         names = [re.escape(stem(path)) for path in paths if self.role(path) or self.claims(path)]
         naming = re.compile(rf"\b({'|'.join(names)})(Tests?)?\b" if names else "(?!)")
         return [path for path in self._layout.files(tree, Role.TEST) if naming.search(tree.text(path))]
-
-    def analysers(self, purpose: Purpose) -> Sequence[Analyser]:
-        return []
 
     def diagnose(self) -> list[Advice]:
         tool = self._tool

@@ -7,6 +7,7 @@ import shutil
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -20,9 +21,8 @@ from gatewright.languages.javascript.script import Command
 from gatewright.languages.javascript.session import NODE_FILES
 from gatewright.languages.javascript.testing import ScriptRun
 from gatewright.languages.proposals import table_for
-from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.runs import Problem, Selection, TestRun
-from gatewright.languages.shared.running import NoResults
 from gatewright.languages.warm import Plan, Worker
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.project import Checkout, Project
@@ -36,7 +36,7 @@ _USE_A_COMMAND = (
 )
 
 
-class JavaScript:
+class JavaScript(Toolchain):
     runs_whole_files = True
 
     def __init__(self, project: Project) -> None:
@@ -46,12 +46,12 @@ class JavaScript:
     def layout(self, tree: Tree) -> Layout:
         return self._layouts.setdefault(tree.id, Layout(tree))
 
-    @property
+    @cached_property
     def language(self) -> str:
         typed = any(path.endswith(("ts", "tsx")) for path in self.layout(self._project.candidate).files(Role.SOURCE))
         return "typescript" if typed else "javascript"
 
-    @property
+    @cached_property
     def runner(self) -> str:
         base, candidate = self.layout(self._project.base), self.layout(self._project.candidate)
         runners = dict.fromkeys(launch.runner for launch in base.launches or candidate.launches)
@@ -90,10 +90,7 @@ class JavaScript:
 
             bring_other_languages(self._project, checkout, ("javascript", "typescript"))
         script = ScriptRun(checkout, layout, selection, time.monotonic() + timeout)
-        try:
-            script.run()
-        except NoResults as failure:
-            return TestRun(problem=failure.problem)
+        script.run()
         run = TestRun(tests=tuple(script.tests.values()), commands=tuple(script.commands))
         if not (selection.coverage and script.is_measured):
             return run

@@ -84,7 +84,7 @@ class LiveRunner(ExitStack):
             with on_disk(self._checkout, patches):
                 script.run()
         except NoResults as failure:
-            return TestRun(problem=failure.problem), False
+            return TestRun(problem=failure.cause), False
         return TestRun(tests=tuple(script.tests.values())), any(answer.was_reused for answer in answers)
 
     def _ask(self, session: Session, question: Mapping[str, object], limits: Limits) -> _Answer:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from gatewright.domain.settings.policy import Policy
 from gatewright.domain.text import first_few
 from gatewright.languages.projects.listing import Projects
-from gatewright.languages.protocol import Instructing, OwnCommand
+from gatewright.languages.protocol import OwnCommand
 from gatewright.repo.git import Repo
 from gatewright.workspace.project import Project
 from gatewright.workspace.trees import Tree
@@ -31,7 +31,7 @@ def own_commands(repo: Repo, policy: Policy, head: str, touched: Sequence[str] =
 def _of_project(projects: Projects, project: Project) -> Iterator[OwnCommand]:
     gates = project.policy.gates
     for toolchain in projects.toolchains(project):
-        for each in toolchain.commands() if isinstance(toolchain, Instructing) else ():
+        for each in toolchain.commands():
             is_replaced = each.purpose == "build" and gates.build.command
             if getattr(gates, each.purpose).enabled and not is_replaced:
                 yield each

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gatewright.domain.settings.policy import EnvironmentSettings, Policy
 from gatewright.languages.projects.listing import Projects
-from gatewright.languages.protocol import Lending, Toolchain
+from gatewright.languages.protocol import Toolchain
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace import environment, variables
@@ -26,8 +26,7 @@ def equip_agent(
 
     def lend(toolchain: Toolchain, worktree: Checkout) -> None:
         nonlocal sandbox
-        if isinstance(toolchain, Lending):
-            sandbox = toolchain.lend(worktree, sandbox)
+        sandbox = toolchain.lend(worktree, sandbox)
 
     return _equip(repo, folder, policy, head, False, lend), sandbox
 

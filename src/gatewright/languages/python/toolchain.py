@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gatewright.languages.behaviour import Explorer
-from gatewright.languages.protocol import Advice, Build, OwnCommand, Purpose, Role
+from gatewright.languages.protocol import Advice, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.python import analysers, building, commands, exclusions, installs
 from gatewright.languages.python.layout import Layout, is_native_source
 from gatewright.languages.python.sections import COVERAGE, PYTEST
@@ -30,7 +30,7 @@ _PLAIN_CLASS = re.compile(rb"^class (Test\w*)(?:\((?:object)?\))?:", re.MULTILIN
 _BASES = re.compile(rb"^class \w+\(([^)]*TestCase[^)]*)\)", re.MULTILINE)
 
 
-class Python:
+class Python(Toolchain):
     language = "python"
 
     def __init__(self, project: Project, layout: Layout) -> None:

@@ -10,9 +10,8 @@ from gatewright.languages.rust import manifests
 from gatewright.languages.rust.cargo import Cargo, messages
 from gatewright.languages.rust.habits import Habits
 from gatewright.languages.shared.analysing import SECONDS, no_report
-from gatewright.languages.shared.running import NoResults
 from gatewright.languages.shared.tables import table
-from gatewright.workspace.project import CannotRun, Checkout
+from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
 _FILES = ("clippy.toml", ".clippy.toml")
@@ -60,11 +59,8 @@ class Clippy:
 
     def run(self, checkout: Checkout, paths: Sequence[str]) -> list[Finding]:
         cargo = Cargo(checkout, self._habits.features("clippy"), SECONDS)
-        try:
-            cargo.fetch()
-            outcome = cargo.run("clippy", "--message-format=json", *self.arguments)
-        except NoResults as failure:
-            raise CannotRun(failure.problem.text) from None
+        cargo.fetch()
+        outcome = cargo.run("clippy", "--message-format=json", *self.arguments)
         # Denied on the command line, a warning in the library would keep its tests and programs from being read.
         is_strict = self._habits.mentions(_DENIES_WARNINGS)
         findings = [

@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path, PurePosixPath
 
-from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role
+from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.runs import Selection, TestRun
 from gatewright.languages.rust import building, coverage, manifests, registry, testing
 from gatewright.languages.rust.cargo import Cargo, version_of
 from gatewright.languages.rust.clippy import Clippy
 from gatewright.languages.rust.habits import Habits
 from gatewright.languages.rust.layout import Layout
-from gatewright.languages.shared.running import NoResults
 from gatewright.languages.shared.tables import table
 from gatewright.languages.warm import Plan, Worker
 from gatewright.repo import process
@@ -28,7 +27,7 @@ from gatewright.workspace.trees import Tree
 _ASKING_SECONDS = 30
 
 
-class Rust:
+class Rust(Toolchain):
     language = "rust"
     runner = "cargo test"
 
@@ -79,17 +78,14 @@ class Rust:
         if not _is_a_package(tree):
             return TestRun()
         is_an_experiment = selection.stop_at_failure or tree.id not in (base.id, candidate.id)
-        try:
-            meter = coverage.meter_for(cargo) if selection.coverage else None
-            flags = [*(testing.LENIENT if is_an_experiment else ()), *(coverage.INSTRUMENTED if meter else ())]
-            env = testing.compiling_with(cargo, flags) | (meter.for_cargo if meter else {})
-            built = testing.build(cargo, selection, env)
-            cargo.allow(timeout)
-            tests = tuple(built.run(selection))
-            sources = (path for path in tree.paths if self.role(path) is Role.SOURCE)
-            measured = meter.read(built.executables, sources) if meter and not built.broken else None
-        except NoResults as failure:
-            return TestRun(problem=failure.problem)
+        meter = coverage.meter_for(cargo) if selection.coverage else None
+        flags = [*(testing.LENIENT if is_an_experiment else ()), *(coverage.INSTRUMENTED if meter else ())]
+        env = testing.compiling_with(cargo, flags) | (meter.for_cargo if meter else {})
+        built = testing.build(cargo, selection, env)
+        cargo.allow(timeout)
+        tests = tuple(built.run(selection))
+        sources = (path for path in tree.paths if self.role(path) is Role.SOURCE)
+        measured = meter.read(built.executables, sources) if meter and not built.broken else None
         is_the_change = selection.is_whole and tree.id == candidate.id
         caveats = building.left_out(base, tree, cargo.features, self._layout.conditions(tree)) if is_the_change else []
         return TestRun(tests=tests, coverage=measured, caveats=tuple(caveats))

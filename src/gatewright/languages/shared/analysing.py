@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol, runtime_checkable
 
 from gatewright.domain.report import Finding
 from gatewright.repo.process import NOT_FOUND, Outcome
@@ -14,23 +13,6 @@ _IDLE_SUPPRESSION = re.compile(
     r"(?i)\b(unused|unnecessary|useless)\b.{0,25}(ignore|noqa|nolint|disable|expect-error|suppress)|suppressions/unused"
 )
 _FRAMES = re.compile(r"^\s+at \S.*\n?", re.MULTILINE)
-
-
-@runtime_checkable
-class Planned(Protocol):
-    """An analyser that follows the project's own commands."""
-
-    @property
-    def identity(self) -> str:
-        """All that decides what it says, apart from the tree and the environment."""
-
-    @property
-    def is_enforced(self) -> bool:
-        """False if the project's commands run other checkers, and never this one."""
-
-    @property
-    def absence(self) -> str:
-        """Why it is not run, if it is not."""
 
 
 class Stopped(CannotRun):

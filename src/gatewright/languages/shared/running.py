@@ -9,13 +9,13 @@ from gatewright.domain.text import printable
 from gatewright.languages.runs import OUTSIDE_TESTS, Problem, Result, TestCase
 from gatewright.languages.shared.failures import complaints
 from gatewright.repo.process import NOT_FOUND, Outcome
-from gatewright.workspace.project import Checkout
+from gatewright.workspace.project import CannotRun, Checkout
 
 
-class NoResults(Exception):
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem.text)
-        self.problem = problem
+class NoResults(CannotRun):
+    def __init__(self, cause: Problem) -> None:
+        super().__init__(cause.text)
+        self.cause = cause
 
 
 def run_runner(

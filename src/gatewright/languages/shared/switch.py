@@ -83,7 +83,7 @@ class SwitchedWorker(ABC):
             with self._switched():
                 return self.run_built(selection, limits)
         except NoResults as failure:
-            return TestRun(problem=failure.problem)
+            return TestRun(problem=failure.cause)
 
     def _build_what_compiles(self) -> None:
         self.switch.write_text("0")

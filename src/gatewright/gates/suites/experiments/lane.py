@@ -9,7 +9,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from gatewright.gates.suites.suite import Suite, without_secrets
+from gatewright.gates.suites.suite import Suite, results_of, without_secrets
 from gatewright.languages.runs import Result, Selection, TestRun
 from gatewright.languages.shared.failures import BUSY
 from gatewright.languages.shared.test_ids import with_ids_of
@@ -115,7 +115,7 @@ class Lane(ExitStack):
             worker, began = self._worker if is_warm else None, time.monotonic()
             warm = worker.run(patches, selection, within) if worker else None
             with on_disk(checkout, () if warm else patches):
-                run = warm or self._suite.toolchain.run_tests(checkout, selection, within.seconds)
+                run = warm or results_of(self._suite.toolchain, checkout, selection, within.seconds)
             run = self._tidied(run, time.monotonic() - began)
         if run.problem and run.problem.kind == "timeout" and within != limits:
             raise OutOfTime
