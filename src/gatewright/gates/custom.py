@@ -10,7 +10,10 @@ from gatewright.domain.settings.gates import CustomGate
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.novelty import new_findings
 from gatewright.gates.shared.results import conclude
+from gatewright.gates.suites.excuses import about
 from gatewright.languages.reports import BadReport
+from gatewright.languages.reports.junit import read_junit
+from gatewright.languages.reports.sarif import read_sarif
 from gatewright.languages.runs import Result
 from gatewright.languages.shared import shell
 from gatewright.languages.shared.failures import CRASH
@@ -97,9 +100,6 @@ def _explains(findings: list[Finding], outcome: Outcome) -> bool:
 
 
 def _reported(checkout: Checkout, report: str, outcome: Outcome) -> list[Finding]:
-    from gatewright.languages.reports.junit import read_junit
-    from gatewright.languages.reports.sarif import read_sarif
-
     try:
         data = (checkout.folder / report).read_bytes()
         if not data.decode("utf-8-sig", errors="replace").lstrip().startswith("<"):
@@ -111,15 +111,4 @@ def _reported(checkout: Checkout, report: str, outcome: Outcome) -> list[Finding
         raise CannotRun(
             f"{report} cannot be read: {why}. Make the command write SARIF or JUnit XML there. {outcome.tail(300)}"
         ) from None
-    return [
-        Finding(
-            rule="failing",
-            message=f"{test.id} fails. Make it pass.",
-            file=test.file,
-            line=test.line,
-            subject=test.id,
-            detail=test.message,
-        )
-        for test in tests
-        if test.result is Result.FAILED
-    ]
+    return [about(test, "failing", f"{test.id} fails. Make it pass.") for test in tests if test.result is Result.FAILED]

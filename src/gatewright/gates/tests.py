@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from gatewright.domain.report import Depth, Finding, GateResult, Status
@@ -12,7 +11,7 @@ from gatewright.gates.context import GateContext
 from gatewright.gates.shared.results import conclude, errored, skipped
 from gatewright.gates.suites import unowned
 from gatewright.gates.suites.affected import affected
-from gatewright.gates.suites.excuses import about, compared
+from gatewright.gates.suites.excuses import Verdict, about, compared
 from gatewright.gates.suites.suite import WHOLE, Suite
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, Selection, TestCase, TestRun
@@ -25,18 +24,6 @@ _FIRST_RUN_SHARE = 0.1
 _MANY_FILES = 30
 _FIRST_RUN_FILES = 3
 _CONFIRMATIONS = 2
-
-
-class _Verdict(Struct, frozen=True):
-    run: TestRun
-    findings: list[Finding]
-    error: str = ""
-    partial: bool = False
-    caveats: list[str] = []
-
-    @property
-    def stops(self) -> bool:
-        return any(finding.blocks for finding in self.findings)
 
 
 def check(context: GateContext) -> GateResult:
@@ -92,7 +79,7 @@ def _why_none(context: GateContext) -> str:
     return "no test is affected" if context.change.depth is Depth.QUICK else "the project has no tests"
 
 
-def _judge(context: GateContext, suite: Suite) -> _Verdict | None:
+def _judge(context: GateContext, suite: Suite) -> Verdict | None:
     if context.base.id != context.candidate.id and suite.unaffected and not suite.known(context.base):
         return None
     if not suite.unaffected and not suite.known(context.candidate):
@@ -106,15 +93,14 @@ def _judge(context: GateContext, suite: Suite) -> _Verdict | None:
         return _unreported(run, suite.base_run())
     if not run.having(Result.PASSED) and not (run.failures and not suite.unaffected):
         return _nothing_passed(context, suite, run)
-    found = compared(context, suite, run, WHOLE)
-    findings = [*found.findings, *_flaky(context, suite, run, suite.base_run())]
-    verdict = _Verdict(run, findings, found.error, caveats=found.caveats)
+    verdict = compared(context, suite, run, WHOLE)
+    verdict.findings.extend(_flaky(context, suite, run, suite.base_run()))
     return (
         verdict if verdict.stops or verdict.error or run.having(Result.PASSED) else _nothing_passed(context, suite, run)
     )
 
 
-def _judge_affected(context: GateContext, suite: Suite) -> _Verdict | None:
+def _judge_affected(context: GateContext, suite: Suite) -> Verdict | None:
     known, is_quick = suite.guide, context.change.depth is Depth.QUICK
     is_slow = known.seconds >= _SLOW_SECONDS if known else len(suite.files(context.candidate, Role.TEST)) >= _MANY_FILES
     selection = affected(context, suite) if is_quick or is_slow else None
@@ -125,7 +111,7 @@ def _judge_affected(context: GateContext, suite: Suite) -> _Verdict | None:
     run = suite.run(context.candidate, replace(selection, timeout=suite.patience()), retry=True)
     if not run.problem and not run.having(Result.FAILED):
         return (
-            _Verdict(run, [_flaky_warning(test) for test in run.tests if test.flaky], partial=True)
+            Verdict(run, [_flaky_warning(test) for test in run.tests if test.flaky], partial=True)
             if run.tests
             else None
         )
@@ -135,8 +121,7 @@ def _judge_affected(context: GateContext, suite: Suite) -> _Verdict | None:
     on_the_base = Selection(files=old_files, tests=selection.tests) if old_files or selection.tests else None
     if run.problem:
         return _unreported(run, suite.run(context.base, on_the_base, retry=True) if on_the_base else TestRun())
-    found = compared(context, suite, run, on_the_base)
-    return _Verdict(run, found.findings, found.error, partial=True, caveats=found.caveats)
+    return replace(compared(context, suite, run, on_the_base), partial=True)
 
 
 def _first_run(selection: Selection, known: TestRun | None) -> Selection | None:
@@ -152,30 +137,30 @@ def _first_run(selection: Selection, known: TestRun | None) -> Selection | None:
     return Selection(files=tuple(chosen)) if chosen else None
 
 
-def _unreported(run: TestRun, before: TestRun) -> _Verdict:
+def _unreported(run: TestRun, before: TestRun) -> Verdict:
     """The change is to blame unless the base has the same trouble, or a tool was never there."""
     assert run.problem
     kind, text = run.problem.kind, run.problem.text
     if before.problem or (not before.tests and kind in ("tool", "foreign")):
         said = " ".join(run.problem.detail.split("\n")[-6:])
-        return _Verdict(run, [], error=" ".join([*run.caveats, text]) + (f" It said: {said}" if said else ""))
+        return Verdict(run, [], error=" ".join([*run.caveats, text]) + (f" It said: {said}" if said else ""))
     rule = "tests-hang" if kind == "timeout" else "no-test-report"
     lead = "The tests report on the base, and not on this change. " if before.tests else ""
-    return _Verdict(run, [Finding(rule=rule, message=lead + text, subject=kind, detail=run.problem.detail)])
+    return Verdict(run, [Finding(rule=rule, message=lead + text, subject=kind, detail=run.problem.detail)])
 
 
-def _nothing_passed(context: GateContext, suite: Suite, run: TestRun) -> _Verdict | None:
+def _nothing_passed(context: GateContext, suite: Suite, run: TestRun) -> Verdict | None:
     runner, passed = suite.toolchain.runner, suite.base_run().having(Result.PASSED)
     if any(not context.may_change(test.id) for test in passed):
         message = (
             f"{counted(len(passed), 'test')} passed on the base, and on this change {runner} runs none. "
             "Restore the tests, or the setting that collects them."
         )
-        return _Verdict(run, [Finding(rule="no-tests-ran", message=message, subject=runner)])
+        return Verdict(run, [Finding(rule="no-tests-ran", message=message, subject=runner)])
     has_a_command = context.policy.gates.tests.command and context.candidate.entries
     if not run.tests and not suite.files(context.candidate, Role.TEST) and not has_a_command:
         return None
-    return _Verdict(run, [], error=why_nothing_passed(runner, run))
+    return Verdict(run, [], error=why_nothing_passed(runner, run))
 
 
 def why_nothing_passed(runner: str, run: TestRun) -> str:

@@ -42,7 +42,8 @@ def check(context: GateContext) -> GateResult:
             for each in trials:
                 each.decide(each.undecided)
             result = _result(context, edits, mutants, trials)
-    if not mutants and any(file.added for file in _sources(context)) and not any(map(_can_be_mutated, edits.source)):
+    can_be_mutated = any(mutator_for(edit.source) for edit in edits.source)
+    if not mutants and any(file.added for file in _sources(context)) and not can_be_mutated:
         return skipped(NAME, "no mutants are made for this language")
     return result
 
@@ -64,10 +65,6 @@ def _sources(context: GateContext) -> list[ChangedFile]:
 
 def _own(edits: Edits, suite: Suite) -> list[Edit]:
     return [edit for edit in edits.source if suite.toolchain.role(edit.file.path) is Role.SOURCE]
-
-
-def _can_be_mutated(edit: Edit) -> bool:
-    return mutator_for(edit.source) is not None
 
 
 def _result(context: GateContext, edits: Edits, mutants: list[Mutant], trials: list[Trials]) -> GateResult:

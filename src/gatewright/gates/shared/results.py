@@ -34,8 +34,8 @@ def conclude(
     )
 
 
-def skipped(name: str, reason: str, caveats: Iterable[str] = ()) -> GateResult:
-    return GateResult(name=name, status=Status.SKIP, summary=reason, caveats=tuple(caveats))
+def skipped(name: str, reason: str, caveats: Iterable[str] = (), notes: Iterable[str] = ()) -> GateResult:
+    return GateResult(name=name, status=Status.SKIP, summary=reason, caveats=tuple(caveats), notes=tuple(notes))
 
 
 def errored(name: str, cause_and_fix: str, findings: Iterable[Finding] = (), *, tool: str | None = None) -> GateResult:

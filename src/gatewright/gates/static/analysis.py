@@ -57,9 +57,7 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
                 raise
             caveats.append(f"{analyser.name} did not run: the change brings it in, and it could not be installed")
     if not tools:
-        return replace(
-            skipped(purpose, "; ".join(caveats) or "no code changed"), caveats=tuple(caveats), notes=tuple(notes)
-        )
+        return skipped(purpose, "; ".join(caveats) or "no code changed", caveats, notes)
     return conclude(
         purpose, findings, tool=", ".join(tools), metric=len(findings), threshold=0, caveats=caveats, notes=notes
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gatewright.domain.report import Finding
@@ -19,13 +19,19 @@ from gatewright.languages.shared.test_ids import counterparts, stem
 NOT_THE_CHANGE = "not-the-change"  # the rule of a failure that no change to the code can cure
 
 
-class Comparison(Struct, frozen=True):
-    findings: list[Finding] = field(default_factory=list)
-    caveats: list[str] = field(default_factory=list)
+class Verdict(Struct, frozen=True):
+    run: TestRun
+    findings: list[Finding]
     error: str = ""  # tests did not run that would have on another machine, or in the person's checkout
+    partial: bool = False
+    caveats: list[str] = []
+
+    @property
+    def stops(self) -> bool:
+        return any(finding.blocks for finding in self.findings)
 
 
-def compared(context: GateContext, suite: Suite, run: TestRun, selection: Selection | None) -> Comparison:
+def compared(context: GateContext, suite: Suite, run: TestRun, selection: Selection | None) -> Verdict:
     """`selection` is what to run on the base, if anything."""
     if selection is None:
         return _compared(context, run, TestRun())
@@ -36,7 +42,7 @@ def compared(context: GateContext, suite: Suite, run: TestRun, selection: Select
     if broken and suite.is_remembered(context.base, selection) and (too := _fail_now(context, suite, broken)):
         if outside := [test for test in too if BUSY.search(test.message) or OUTAGE.search(test.message)]:
             if len(too) == len(broken):
-                return _unjudged(outside, Cures(context.project).likely(outside[0]))
+                return _unjudged(run, outside, Cures(context.project).likely(outside[0]))
         else:  # the world has moved on since, as when a certificate expires
             suite.forget(context.base, selection)
             before = suite.run(context.base, selection, retry=True)
@@ -44,7 +50,7 @@ def compared(context: GateContext, suite: Suite, run: TestRun, selection: Select
     return _without_a_base(context, suite, found, before.problem) if before.problem else found
 
 
-def _without_a_base(context: GateContext, suite: Suite, found: Comparison, problem: Problem) -> Comparison:
+def _without_a_base(context: GateContext, suite: Suite, found: Verdict, problem: Problem) -> Verdict:
     """With no results of the base, nothing shows what an edit to an old test hides."""
     old_paths = (file.old_path for file in context.all_changes if file.old_path and file.removed)
     edited = [path for path in old_paths if suite.toolchain.role(path) is Role.TEST and not context.may_change(path)]
@@ -59,7 +65,7 @@ def about(test: TestCase, rule: str, message: str) -> Finding:
     return Finding(rule=rule, message=message, file=test.file, line=test.line, subject=test.id, detail=test.message)
 
 
-def _compared(context: GateContext, run: TestRun, before: TestRun) -> Comparison:
+def _compared(context: GateContext, run: TestRun, before: TestRun) -> Verdict:
     pairs = _pairs(context, run, run.failures, before)
     same = [test for test, old in pairs if old and _is_same(context, test, old)]
     findings = [_new_failure(context, run, test, old) for test, old in pairs if test not in same]
@@ -69,7 +75,7 @@ def _compared(context: GateContext, run: TestRun, before: TestRun) -> Comparison
     stuck = {test: cure for test in (*same, *skipped) if (cure := cures.withheld(test))}
     stuck |= {test: cures.likely(test) for test in same if BUSY.search("\n".join(cause(test.message)))}
     if stuck and not any(finding.blocks for finding in findings):
-        return _unjudged(list(stuck), next(iter(stuck.values())))
+        return _unjudged(run, list(stuck), next(iter(stuck.values())))
     groups = {
         ("test", "failed"): [test for test in same if test not in run.commands],
         ("command", "of the test script failed"): [test for test in same if test in run.commands],
@@ -79,7 +85,7 @@ def _compared(context: GateContext, run: TestRun, before: TestRun) -> Comparison
     if same:
         message = f"{counted(len(same), 'test')} failed on the base in the same way, such as {same[0].id}."
         findings.append(Finding(rule="already-failing", severity="warning", message=message, subject="base"))
-    return Comparison(findings, caveats)
+    return Verdict(run, findings, caveats=caveats)
 
 
 def _pairs(
@@ -142,10 +148,10 @@ def _new_failure(context: GateContext, run: TestRun, test: TestCase, old: TestCa
     return about(test, "failing-test", f"{test.id} fails. Make it pass.")
 
 
-def _unjudged(tests: list[TestCase], cure: str) -> Comparison:
+def _unjudged(run: TestRun, tests: list[TestCase], cure: str) -> Verdict:
     first = tests[0]
     error = f"{counted(len(tests), 'test')} cannot run on either tree, such as {first.id} ({_gist(first)}). {cure}"
-    return Comparison([replace(about(first, NOT_THE_CHANGE, error), severity="warning")], error=error)
+    return Verdict(run, [replace(about(first, NOT_THE_CHANGE, error), severity="warning")], error=error)
 
 
 def _caveat(noun: str, verb: str, tests: list[TestCase], cures: Cures) -> str:

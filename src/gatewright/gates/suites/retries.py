@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from gatewright.languages.runs import Result, Selection, TestCase, TestRun
-from gatewright.languages.shared.failures import cause, is_same, may_pass_later
+from gatewright.languages.shared.failures import OUTAGE, cause, is_same
 from gatewright.languages.shared.test_ids import counterparts
 
 Again = Callable[[Selection], TestRun]
@@ -40,7 +40,8 @@ def retried(run: TestRun, selection: Selection, again: Again) -> TestRun:
 
 
 def doubtful(run: TestRun) -> list[TestCase]:
-    return [test for test in (*run.tests, *run.commands) if may_pass_later(test)]
+    """The results that may be the machine's doing, and so are not believed without another look."""
+    return [*run.failures, *(test for test in run.having(Result.SKIPPED) if OUTAGE.search(test.message))]
 
 
 def still_holds(run: TestRun, again: Again) -> bool:

@@ -1,13 +1,10 @@
 """How faults are spelled in Go."""
 
-from typing import TYPE_CHECKING
+from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.mutants.mutator import Mutator
 from gatewright.languages.syntax import Function, Source, Splice
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _HELPER = """
 var _other_value func(_reflect.Value)
@@ -47,14 +44,13 @@ _other_value = func(value _reflect.Value) {
 
 
 class GoMutator(Mutator):
-    update_kinds = ("assignment_statement",)
     statement_kinds = ("expression_statement", "assignment_statement")
     do_nothing = ""
     no_value = ("nil",)
     incidental_calls = Mutator.incidental_calls + r"|(^|\.)slog\.|(^|\.)(Fprint(f|ln)?|Errorf|errors\.New|panic|make)$"
     incidental_functions = ("String", "Error")
 
-    def other_value(self, function: Function, result: "SgNode") -> list[Splice]:
+    def other_value(self, function: Function, result: SgNode) -> list[Splice]:
         types, values = _result_types(function), syntax.parts(result)
         change = "_other_value(_reflect.ValueOf(&_v).Elem())"
         return [

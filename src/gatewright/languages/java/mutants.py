@@ -52,7 +52,6 @@ final class OtherValue_ {
 
 
 class JavaMutator(Mutator):
-    update_kinds = ("assignment_expression",)
     no_value = ("null", "this")
     incidental_calls = Mutator.incidental_calls + r"|^System\.(out|err)\.|\.printStackTrace$"
     incidental_functions = ("toString", "hashCode", "main")

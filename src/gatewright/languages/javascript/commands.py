@@ -28,16 +28,12 @@ _UNFIT = re.compile(r"--(watch(All)?|fix|write|apply)\b(?!=false)|\bvitest (watc
 def commands(layout: Layout, types: Sequence[Analyser], linters: Sequence[Analyser]) -> Iterator[OwnCommand]:
     tree = layout.tree
     for folder in dict.fromkeys(launch.folder for launch in layout.launches):
-        scripts = reached(manifest.scripts(manifest.read(tree, folder)))
+        own = manifest.scripts(manifest.read(tree, folder))
+        launches, scripts = [each for each in layout.launches if each.folder == folder], reached(own)
         if scripts and layout.is_scripted(folder) and not any(map(_UNFIT.search, scripts)):
             yield OwnCommand("tests", "CI=true npm test", folder)
-            in_script = steps(manifest.scripts(manifest.read(tree, folder)), folder)
-            beside = (each for each in layout.launches if each.folder == folder and each not in in_script)
-            yield from (OwnCommand("tests", _started(each), folder) for each in beside)
-        else:
-            yield from (
-                OwnCommand("tests", _started(each), folder) for each in layout.launches if each.folder == folder
-            )
+            launches = [each for each in launches if each not in steps(own, folder)]
+        yield from (OwnCommand("tests", _started(each), folder) for each in launches)
     scripts_by_name = manifest.scripts(manifest.read(tree))
     fit = [name for name, text in scripts_by_name.items() if not _UNFIT.search(text)]
     lint, typed = ([f"npm run {name}" for name in _SCRIPTS[purpose] if name in fit][:1] for purpose in _SCRIPTS)

@@ -8,9 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from gatewright.domain.text import printable
-from gatewright.languages.javascript.options import split_options, without
+from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import NODE_FILES, Session, line_of
 from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.shared.calls import without
 from gatewright.languages.shared.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 
@@ -87,7 +88,7 @@ def run_jest(session: Session) -> list[TestCase]:
         *("--reporters=default", "--json", f"--outputFile={session.report}", "--testLocationInResults"),
         # Jest ends without a report when it bails.
         *("--bail=0", "--ci", "--watchman=false", "--forceExit", "--passWithNoTests"),
-        *(["--runTestsByPath", *_paths(session)] if session.files else filters),
+        *(["--runTestsByPath", *session.paths] if session.files else filters),
     ]
     return _cases(session, session.run(command), located=True)
 
@@ -102,11 +103,11 @@ def _in_camel_case(word: str) -> str:
 def run_vitest(session: Session) -> list[TestCase]:
     options, filters = split_options(session.launch.arguments, _TAKES_VALUE)
     if session.files and not any("-d." in path for path in session.files):
-        options = [option for option in options if not option[0].startswith("--typecheck")]
+        options = without(options, "--typecheck.*")
     located, is_old = session.version >= (3, 0), not can_be_measured(session)
     command = [
         *("vitest", "run"),
-        *(_paths(session) or [word for word in filters if word not in ("run", "watch", "dev")]),
+        *(session.paths or [word for word in filters if word not in ("run", "watch", "dev")]),
         *without(options, _UNWANTED),
         *([] if is_old else _vitest_measuring(session) if session.selection.coverage else ["--coverage.enabled=false"]),
         *("--reporter=json", "--reporter=dot", f"--outputFile.json={session.report}", "--passWithNoTests"),
@@ -114,10 +115,6 @@ def run_vitest(session: Session) -> list[TestCase]:
         *["--includeTaskLocation"] * located,
     ]
     return _cases(session, session.run(command, session.probe()), located)
-
-
-def _paths(session: Session) -> list[str]:
-    return [str(session.checkout.folder / path) for path in session.files]
 
 
 def _vitest_measuring(session: Session) -> list[str]:

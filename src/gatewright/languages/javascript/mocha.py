@@ -5,10 +5,11 @@ import re
 import msgspec
 from msgspec.structs import replace
 
-from gatewright.languages.javascript.options import split_options, without
+from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import NODE_FILES, Session, line_of
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.shared.calls import without
 from gatewright.languages.shared.running import agreeing_with_exit
 from gatewright.languages.shared.shell import COMPUTED
 

@@ -1,14 +1,11 @@
 """How faults are spelled in JavaScript and TypeScript."""
 
-from typing import TYPE_CHECKING
+from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.mutants.mutator import Mutator
 from gatewright.languages.mutants.results import wrapped, yielded
 from gatewright.languages.syntax import Function, Splice
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _HELPER = """
 function _other_value(value, depth = 0) {
@@ -36,20 +33,19 @@ function _other_value(value, depth = 0) {
 
 class JavaScriptMutator(Mutator):
     swaps = Mutator.swaps | {"===": "!==", "!==": "===", "**": "*"}
-    update_kinds = ("augmented_assignment_expression",)
     no_value = ("null", "undefined", "this")
     incidental_calls = Mutator.incidental_calls + r"|(^|\.)console\.|(^|\.)setTimeout$"
     incidental_functions = ("toString",)
     incidental_kinds = ("type_annotation", "decorator", "formal_parameters")
     start_up = r"require\.main|import\.meta"
 
-    def results(self, function: Function) -> list["SgNode"]:
+    def results(self, function: Function) -> list[SgNode]:
         holder = function.node.parent() or function.node
         if not (function.name or holder.kind() == "export_statement") or self._is_handed_over(holder):
             return []
         return [*function.results(), *yielded(function, self.statement_kinds)]
 
-    def other_value(self, function: Function, result: "SgNode") -> list[Splice]:
+    def other_value(self, function: Function, result: SgNode) -> list[Splice]:
         named = {syntax.field_text(each, "name"): each.field("value") for each in function.own("variable_declarator")}
         return wrapped(self.source, result, "_other_value", named)
 
@@ -58,7 +54,7 @@ class JavaScriptMutator(Mutator):
         start, end = self.source.text.find("\n") + 1 if self.source.text.startswith("#!") else 0, len(self.source.text)
         return [(start, start, "// @ts-nocheck\n"), (end, end, _HELPER.replace("STRICT", str(strict).lower()))]
 
-    def _is_handed_over(self, entry: "SgNode") -> bool:
+    def _is_handed_over(self, entry: SgNode) -> bool:
         """A callback, as against the methods of an object that a factory returns, or that a module exports."""
         if entry.kind() != "pair" or not self.source.function_around(entry):
             return False

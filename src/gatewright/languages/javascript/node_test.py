@@ -8,10 +8,11 @@ from pathlib import Path
 import msgspec
 
 from gatewright.languages.javascript.imports import CODE
-from gatewright.languages.javascript.options import split_options, without
+from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import NODE_FILES, Session
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.shared.calls import without
 from gatewright.languages.shared.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 

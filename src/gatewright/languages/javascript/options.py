@@ -8,8 +8,8 @@ _SWITCH_VALUE = re.compile(r"true|false|\d+")
 
 def split_options(
     arguments: Sequence[str], takes_value: re.Pattern[str], takes_list: re.Pattern[str] | None = None
-) -> tuple[list[list[str]], list[str]]:
-    """The options, each with its values, and the other arguments."""
+) -> tuple[list[str], list[str]]:
+    """The options, each followed by its values, and the other arguments."""
     options: list[list[str]] = []
     others: list[str] = []
     last: list[str] = []  # the option that the next word may belong to
@@ -25,8 +25,4 @@ def split_options(
         else:
             others.append(word)
             last = []
-    return options, others
-
-
-def without(options: Sequence[Sequence[str]], unwanted: re.Pattern[str]) -> list[str]:
-    return [word for option in options if not unwanted.fullmatch(option[0].partition("=")[0]) for word in option]
+    return [word for option in options for word in option], others

@@ -47,6 +47,11 @@ class Session:
         return self.checkout.folder / self.launch.folder
 
     @property
+    def paths(self) -> list[str]:
+        """Of the chosen test files, in full."""
+        return [str(self.checkout.folder / path) for path in self.files]
+
+    @property
     def report(self) -> Path:
         return self.scratch / "report.json"
 

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+
+from ast_grep_py import SgNode
 
 from gatewright.domain.text import one_line
 from gatewright.languages import syntax
 from gatewright.languages.mutants.mutator import Mutant, Mutator
 from gatewright.languages.syntax import Source
 from gatewright.languages.warm import Patch
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _SHOWN = 50
 _BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
@@ -30,9 +28,8 @@ def small_faults(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
         change = in_words(node.text(), replacement, removed=removed)
         kept_lines = "\n" * node.text().count("\n") if removed else ""
         patch = Patch(source.path, source.text, ((*syntax.span(node), replacement + kept_lines),))
-        is_effect = (removed or node.kind() in mutator.update_kinds) and _has_effect(
-            source, source.syntax.unwrapped(node)
-        )
+        is_a_step = removed or node.kind() in (*source.kinds.assignment, *source.kinds.update)
+        is_effect = is_a_step and _has_effect(source, source.syntax.unwrapped(node))
         # Without a `raise`, the next line often raises the same error.
         is_slight = node.kind() in source.kinds.throw or _moves_a_boundary(node.text(), replacement)
         mutants.append(Mutant(patch, (line,), function.qualified_name, change, is_effect, is_slight))
@@ -54,20 +51,20 @@ def _moves_a_boundary(before: str, after: str) -> bool:
     return re.sub(r"(?<=[<>])=", "", before) == re.sub(r"(?<=[<>])=", "", after)
 
 
-def _has_effect(source: Source, step: "SgNode") -> bool:
+def _has_effect(source: Source, step: SgNode) -> bool:
     """As against a refusal of bad input, which a test can notice without ever looking at the work done."""
     if step.kind() in source.kinds.call:
         return not _GUARD.match(source.syntax.callee(step).rpartition(".")[2])
     return _stores(step)
 
 
-def _stores(step: "SgNode") -> bool:
+def _stores(step: SgNode) -> bool:
     return bool(re.search(r"[.\[]", syntax.field_text(step, "left")))
 
 
-def _operators(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
+def _operators(mutator: Mutator) -> Iterator[tuple[SgNode, str]]:
     source = mutator.source
-    for node in source.find(*source.kinds.binary, *mutator.update_kinds):
+    for node in source.find(*source.kinds.binary, *source.kinds.assignment, *source.kinds.update):
         operator = syntax.operator_of(node)
         if operator is None or (symbol := " ".join(operator.text().split())) not in mutator.swaps:
             continue
@@ -84,7 +81,7 @@ def _operators(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
         yield from ((node, syntax.spliced(node.text(), [(place[0], place[1], swap)])) for swap in swaps)
 
 
-def _clamps(source: Source, comparison: "SgNode") -> bool:
+def _clamps(source: Source, comparison: SgNode) -> bool:
     """As in `if x < low: return low`, where both branches agree at the boundary and no test can tell < from <=."""
     conditional = syntax.enclosing(comparison, source.kinds.conditional)
     outcome = source.syntax.consequence_of(conditional) if conditional else None
@@ -94,7 +91,7 @@ def _clamps(source: Source, comparison: "SgNode") -> bool:
     return last_words in [operand.text() for operand in syntax.parts(comparison)]
 
 
-def _conditions(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
+def _conditions(mutator: Mutator) -> Iterator[tuple[SgNode, str]]:
     """Negate the conditions that have no operator to swap."""
     source = mutator.source
     for conditional in source.find(*source.kinds.conditional):
@@ -103,7 +100,7 @@ def _conditions(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
             yield test, mutator.negation.format(test.text())
 
 
-def _constants(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
+def _constants(mutator: Mutator) -> Iterator[tuple[SgNode, str]]:
     """Numbers that are calculated with. One in a comparison is tried by moving the boundary."""
     source = mutator.source
     for node in source.find(*source.kinds.number):
@@ -113,7 +110,7 @@ def _constants(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
             yield node, str(int(node.text()) + 1)
 
 
-def _effects(mutator: Mutator) -> Iterator[tuple["SgNode", str]]:
+def _effects(mutator: Mutator) -> Iterator[tuple[SgNode, str]]:
     """Remove the statements that raise, call for an effect, or store into an object."""
     source = mutator.source
     for node in source.find(*mutator.statement_kinds, *source.kinds.throw):

@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
+
+from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Function, Source, Splice
 from gatewright.languages.warm import Patch
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _NO_CODE = re.compile(r"\s*((# |//|/\*).*)?")
 
@@ -55,7 +54,6 @@ class Mutator:
         "*=": "+=",
         "/=": "*=",
     }
-    update_kinds: ClassVar[tuple[str, ...]] = ()  # such as `a += b`
     statement_kinds: ClassVar[tuple[str, ...]] = ("expression_statement",)  # those that may be a call or a store
     do_nothing = ";"
     negation = "!({})"
@@ -67,12 +65,12 @@ class Mutator:
     incidental_kinds: ClassVar[tuple[str, ...]] = ()
     start_up = "(?!)"  # in the condition of an `if`
 
-    def spoiled(self, function: Function, results: list["SgNode"], *, strict: bool) -> list[Splice]:
+    def spoiled(self, function: Function, results: list[SgNode], *, strict: bool) -> list[Splice]:
         """All that makes these results of a function other values."""
         splices = [splice for result in results for splice in self.other_value(function, result)]
         return [*splices, *self.helper(function, strict=strict)] if splices else []
 
-    def other_value(self, function: Function, result: "SgNode") -> list[Splice]:
+    def other_value(self, function: Function, result: SgNode) -> list[Splice]:
         """Make a returned expression go through the helper. With nothing, there is no `result-unchecked`."""
         return []
 
@@ -83,7 +81,7 @@ class Mutator:
         """
         return []
 
-    def results(self, function: Function) -> list["SgNode"]:
+    def results(self, function: Function) -> list[SgNode]:
         """The expressions that its caller gets. Empty for a function that has no caller of its own."""
         return function.results() if function.name else []
 
@@ -95,19 +93,19 @@ class Mutator:
         text, inside = self.source.text.split("\n"), {line for body in bodies for line in syntax.lines_of(body)}
         return {line for line in inside - prose - self.source.test_lines if not _NO_CODE.fullmatch(text[line - 1])}
 
-    def is_dropped(self, call: "SgNode") -> bool:
+    def is_dropped(self, call: SgNode) -> bool:
         """Whether nothing takes the call's result."""
         statement = syntax.enclosing(call, self.statement_kinds)
         return statement is not None and self.source.syntax.unwrapped(statement) == call
 
-    def is_incidental(self, node: "SgNode") -> bool:
+    def is_incidental(self, node: SgNode) -> bool:
         return self.is_incidental_call(node) or any(map(self._holds_incidentals, node.ancestors()))
 
-    def is_incidental_call(self, node: "SgNode") -> bool:
+    def is_incidental_call(self, node: SgNode) -> bool:
         is_call = node.kind() in self.source.kinds.call
         return is_call and bool(re.search(self.incidental_calls, self.source.syntax.callee(node), re.IGNORECASE))
 
-    def _holds_incidentals(self, node: "SgNode") -> bool:
+    def _holds_incidentals(self, node: SgNode) -> bool:
         if node.kind() in self.source.kinds.conditional:
             guarded = [
                 self.source.syntax.unwrapped(each) for each in self.source.syntax.statements(node.field("consequence"))

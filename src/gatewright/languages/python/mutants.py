@@ -1,14 +1,11 @@
 """How faults are spelled in Python."""
 
-from typing import TYPE_CHECKING
+from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.mutants.mutator import Mutator
 from gatewright.languages.mutants.results import wrapped, yielded
 from gatewright.languages.syntax import Function, Splice
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _HELPER = """
 import builtins, copy, dataclasses, datetime, enum, functools, numbers, os
@@ -71,7 +68,6 @@ class PythonMutator(Mutator):
         "//": "*",
         "**": "*",
     }
-    update_kinds = ("augmented_assignment",)
     do_nothing = "pass"
     negation = "not ({})"
     no_value = ("None", "NotImplemented", "self")
@@ -82,12 +78,12 @@ class PythonMutator(Mutator):
     incidental_kinds = ("assert_statement", "type", "decorator", "parameters")
     start_up = r"TYPE_CHECKING|__name__|sys\.(version_info|platform)"
 
-    def results(self, function: Function) -> list["SgNode"]:
+    def results(self, function: Function) -> list[SgNode]:
         # A decorated generator is mostly a context manager, and what it yields is no result.
         is_decorated = (holder := function.node.parent()) is not None and holder.kind() == "decorated_definition"
         return [*super().results(function), *([] if is_decorated else yielded(function, self.statement_kinds))]
 
-    def spoiled(self, function: Function, results: list["SgNode"], *, strict: bool) -> list[Splice]:
+    def spoiled(self, function: Function, results: list[SgNode], *, strict: bool) -> list[Splice]:
         """The helper comes in the expression, so that one function's code is all that changes, and no line moves."""
         named = {syntax.field_text(each, "left"): each.field("right") for each in function.own("assignment")}
         builtins, name = "__import__('builtins')", f"_other_value_{strict}"

@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gatewright.languages.behaviour import Explorer
 from gatewright.languages.protocol import Advice, Build, OwnCommand, Purpose, Role, Toolchain
@@ -16,13 +15,11 @@ from gatewright.languages.python.sections import COVERAGE, PYTEST
 from gatewright.languages.python.surroundings import Surroundings
 from gatewright.languages.python.testing import Runner
 from gatewright.languages.runs import Coverage, Problem, Selection, TestRun
+from gatewright.languages.warm import Plan, Worker
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace.cache import digest
 from gatewright.workspace.project import CannotRun, Checkout, Project
 from gatewright.workspace.trees import SYMLINK, Tree
-
-if TYPE_CHECKING:
-    from gatewright.languages.warm import Plan, Worker
 
 # `test_suite` is an old way to hand tests to unittest.
 _PYTEST_STYLE = re.compile(rb"^\s*(import|from) pytest\b|^(async )?def test(?!_suite\(\))", re.MULTILINE)
@@ -83,7 +80,7 @@ class Python(Toolchain):
             return runner.run(selection, timeout)
         return TestRun(problem=Problem("tool", _no_pytest(self._surroundings.interpreter_for(checkout).executable)))
 
-    def warm(self, checkout: Checkout, plan: "Plan") -> "AbstractContextManager[Worker | None]":
+    def warm(self, checkout: Checkout, plan: Plan) -> AbstractContextManager[Worker | None]:
         from gatewright.languages.python.forking import forks
 
         runner = self._runner_in(checkout)

@@ -37,7 +37,6 @@ _DEEPEST = 4
 
 
 class RustMutator(Mutator):
-    update_kinds = ("compound_assignment_expr",)
     incidental_calls = Mutator.incidental_calls + r"|(^|\.)(with_capacity|reserve(_exact)?|shrink_to_fit|drop|flush)$"
     incidental_functions = ("fmt", "hash", "drop", "size_hint")
     incidental_kinds = ("array_type", "type_arguments")

@@ -37,6 +37,7 @@ class RustSyntax(Syntax):
         call=("call_expression",),
         string=("string_literal", "raw_string_literal"),
         number=("integer_literal", "float_literal"),
+        update=("compound_assignment_expr",),
         classes=("impl_item", "trait_item"),
         imports=("use_declaration", "extern_crate_declaration"),
         declaration=(*(f"{kind}_item" for kind in _DECLARED), "enum_variant", "field_declaration", "macro_definition"),

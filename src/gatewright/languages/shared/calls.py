@@ -106,7 +106,7 @@ def value_of(options: Sequence[str], *names: str) -> str | None:
     return next((value for name, value in pairwise(spelled) if name in names), None)
 
 
-def without(options: Sequence[str], pattern: str) -> list[str]:
+def without(options: Sequence[str], pattern: str | re.Pattern[str]) -> list[str]:
     """Less the options whose names match, and their values."""
     kept, dropping = [], False
     for option in options:

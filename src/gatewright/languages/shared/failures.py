@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from gatewright.domain.text import LEFT_OUT, printable
-from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.runs import TestCase
 from gatewright.workspace.cache import digest
 
 # What differs between two runs of one failure: addresses, ids, folders, places, moments, durations and ports.
@@ -67,11 +67,6 @@ def is_same(now: TestCase, before: TestCase, *, in_same_file: bool = True) -> bo
     if LEFT_OUT in now.message + before.message:  # the cut falls elsewhere once a frame has changed
         return new[:1] == old[:1] or new[-1:] == old[-1:]
     return set(new) <= set(old) and bool(new) == bool(old)
-
-
-def may_pass_later(test: TestCase) -> bool:
-    """A result that may be the machine's doing, and so is not believed without another look."""
-    return test.result is Result.FAILED or (test.result is Result.SKIPPED and bool(OUTAGE.search(test.message)))
 
 
 def _steady(message: str, varies: bool) -> list[str]:

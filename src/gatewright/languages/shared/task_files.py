@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from dataclasses import replace
 
 from gatewright.workspace.trees import Tree
 
@@ -24,7 +23,7 @@ def hook_settings(tree: Tree) -> tuple[str, str]:
     """The file's text and its folder. It mostly lies at the top of the repository, which may be above the project."""
     if (name := next((name for name in HOOK_FILES if name in tree), None)) or not tree.repo.prefix:
         return tree.text(name or ""), "."
-    return hook_settings(Tree(replace(tree.repo, prefix=""), tree.id))[0], posixpath.relpath(".", tree.repo.prefix)
+    return hook_settings(tree.whole)[0], posixpath.relpath(".", tree.repo.prefix)
 
 
 def is_run_by_project(tree: Tree, program: str) -> bool:

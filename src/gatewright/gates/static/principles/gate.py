@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
 from gatewright.domain.report import Finding, GateResult
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.edits import Edit, Edits, says_generated
@@ -32,7 +30,7 @@ def check(context: GateContext) -> GateResult:
     rules, code = stated or Rules(), Edits(context)
     findings = [_left_out(file) for file in code.unread if file.old is None]
     if not any(edit.after for edit in code.written) and not findings:
-        return replace(skipped("principles", NO_CODE), notes=tuple(notes))
+        return skipped("principles", NO_CODE, notes=notes)
     for search in (_functions, _files, _types, _smells):
         findings += [finding for finding in search(code.written, rules) if rules[finding.rule].enabled]
     return conclude("principles", findings, notes=notes)
