@@ -9,14 +9,6 @@ from gatewright.languages.javascript.expected_errors import sieved
 from gatewright.languages.syntax import WRONG, Definition, Function, Idioms, Kinds, Slot, Source, Splice, Syntax
 from gatewright.languages.syntax.nodes import enclosing, field_text, parts, span
 
-# The field that names an anonymous function, by the kind of node that holds it.
-_NAMING_FIELDS = {
-    "variable_declarator": "name",
-    "pair": "key",
-    "assignment_expression": "left",
-    "field_definition": "property",
-    "public_field_definition": "name",
-}
 _TEST = re.compile(r"(t\.)?[xf]?(it|test)\b(?!\.(describe|step|before|after))")
 # Any other modifier may have an honest reason to let a failing test through.
 _PLAIN_TEST = re.compile(r"(t\.)?(it|test)(\.(only|concurrent|serial)|\.each.*)?", re.DOTALL)
@@ -67,6 +59,13 @@ class JavaScriptSyntax(Syntax):
         case=("switch_case",),
         interpolation=("template_substitution",),
         update=("augmented_assignment_expression",),
+        naming={
+            "variable_declarator": "name",
+            "pair": "key",
+            "assignment_expression": "left",
+            "field_definition": "property",
+            "public_field_definition": "name",
+        },
     )
     idioms = Idioms(
         filler="const|let|var|export|default|as|satisfies",
@@ -146,11 +145,6 @@ class JavaScriptSyntax(Syntax):
     def case_of(self, case: SgNode) -> tuple[list[list[SgNode]], list[SgNode]]:
         return [parts(case)[:1]], [each for each in parts(case)[1:] if each.kind() != "break_statement"]
 
-    def name_of(self, function: SgNode) -> str:
-        holder = function.parent()
-        field = _NAMING_FIELDS.get(holder.kind()) if holder else None
-        return field_text(function, "name") or (field_text(holder, field) if holder and field else "")
-
     def is_private(self, name: str, statement: SgNode) -> bool:
         """At the top of a file, all that is not exported there. `module.exports` mentions what it exports."""
         is_declared = statement.kind().endswith("declaration")
@@ -158,10 +152,6 @@ class JavaScriptSyntax(Syntax):
 
     def callee(self, call: SgNode) -> str:
         return field_text(call, "function") or field_text(call, "constructor")
-
-    def is_docstring(self, statement: SgNode) -> bool:
-        """A directive, such as "use strict"."""
-        return statement.kind() == "expression_statement" and [each.kind() for each in parts(statement)] == ["string"]
 
 
 def _title(call: SgNode | None) -> str:

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 from gatewright.languages.python.doctests import examples_in, slots_in
 from gatewright.languages.python.expected_errors import sieved
 from gatewright.languages.syntax import WRONG, Definition, Function, Idioms, Kinds, Slot, Source, Splice, Syntax
-from gatewright.languages.syntax.nodes import field_text, operator_of, parts, span
+from gatewright.languages.syntax.nodes import operator_of, parts, span
 
 # Any other decorator may have an honest reason to let a failing test through.
 _PLAIN_DECORATOR = re.compile(r"@(pytest\.)?(mark\.(?!xfail)|(unittest\.)?(mock\.)?patch\b|unittest\.skip(If|Unless))")
@@ -44,6 +44,7 @@ class PythonSyntax(Syntax):
         interpolation=("interpolation",),
         unary=("unary_operator",),
         update=("augmented_assignment",),
+        naming={"assignment": "left", "pair": "key"},
     )
     idioms = Idioms(
         filler="as",
@@ -139,14 +140,6 @@ class PythonSyntax(Syntax):
         root, start = statement.get_root().root(), span(statement)[0]
         indent = root.text()[: start - span(root)[0]].rpartition("\n")[2]
         return start, start, f"{code}; " if indent.strip() else f"{code}\n{indent}"
-
-    def name_of(self, function: SgNode) -> str:
-        holder = function.parent()
-        field = {"assignment": "left", "pair": "key"}.get(holder.kind()) if holder else None
-        return field_text(function, "name") or (field_text(holder, field) if holder and field else "")
-
-    def is_docstring(self, statement: SgNode) -> bool:
-        return statement.kind() == "expression_statement" and [each.kind() for each in parts(statement)] == ["string"]
 
     def condition_of(self, conditional: SgNode) -> SgNode | None:
         is_inline = conditional.kind() == "conditional_expression"

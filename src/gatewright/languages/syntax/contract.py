@@ -90,7 +90,9 @@ class Syntax(ABC):
 
     def name_of(self, function: SgNode) -> str:
         """Empty for a function that is neither named nor assigned."""
-        return field_text(function, "name")
+        holder = function.parent()
+        field = self.kinds.naming.get(holder.kind()) if holder else None
+        return field_text(function, "name") or (field_text(holder, field) if holder and field else "")
 
     def is_private(self, name: str, statement: SgNode) -> bool:
         """Whether what this statement defines is for its own file or class alone."""
@@ -132,7 +134,8 @@ class Syntax(ABC):
         return [each for each in parts(block) if not self.is_docstring(each)]
 
     def is_docstring(self, statement: SgNode) -> bool:
-        return False
+        """Also a directive, such as "use strict"."""
+        return statement.kind() == "expression_statement" and [each.kind() for each in parts(statement)] == ["string"]
 
     def condition_of(self, conditional: SgNode) -> SgNode | None:
         return conditional.field("condition")

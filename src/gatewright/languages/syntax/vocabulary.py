@@ -1,6 +1,6 @@
 """How a language spells things: the kinds of its nodes, and patterns for its idioms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 NEVER = "(?!)"  # a pattern that matches nothing
 
@@ -25,6 +25,7 @@ class Kinds:
     member: tuple[str, ...] = ()  # a member's name, which another language would write as a string
     pattern: tuple[str, ...] = ()  # the text of a regular expression
     unparsed: tuple[str, ...] = ()  # code that the grammar leaves as tokens, as in a macro
+    naming: dict[str, str] = field(default_factory=dict)  # holders of an anonymous function, to the field naming it
     loop: tuple[str, ...] = ("for_statement", "while_statement")
     block: tuple[str, ...] = ("block",)
     comment: tuple[str, ...] = ("comment",)
