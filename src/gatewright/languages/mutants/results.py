@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+
+from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.mutants.mutator import Mutant, Mutator
 from gatewright.languages.syntax import Function, Source, Splice
 from gatewright.languages.warm import Patch
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _CONSTRUCTOR = re.compile(r"(\w+\.)?[A-Z]\w*|cls|type\(self\)|this\.constructor")
 _ROUNDS = re.compile(r"round|int|sum|[mM]ath\.\w+")
@@ -42,12 +40,12 @@ def other_results(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
     return mutants
 
 
-def yielded(function: Function, statement_kinds: tuple[str, ...]) -> list["SgNode"]:
+def yielded(function: Function, statement_kinds: tuple[str, ...]) -> list[SgNode]:
     steps = [each for each in function.own(*statement_kinds) if re.match(r"yield (?!from |\*)", each.text())]
     return [value for step in steps for value in syntax.parts(syntax.parts(step)[0])]
 
 
-def wrapped(source: Source, result: "SgNode", helper: str, named: "dict[str, SgNode | None]") -> list[Splice]:
+def wrapped(source: Source, result: SgNode, helper: str, named: dict[str, SgNode | None]) -> list[Splice]:
     """Where one helper takes any value. `named` is what the function's variables were set to.
 
     An object cannot be turned into another from outside, but it can be made of other figures.
@@ -63,13 +61,13 @@ def wrapped(source: Source, result: "SgNode", helper: str, named: "dict[str, SgN
     return [(start, end, f"{helper}(({syntax.spliced(result.text(), inner)}))")]
 
 
-def _line(source: Source, result: "SgNode") -> int:
+def _line(source: Source, result: SgNode) -> int:
     """That of its statement, which is itself at the end of a block."""
     holder = result.parent()
     return syntax.first_line(holder if holder and holder.kind() not in source.kinds.block else result)
 
 
-def _touches(node: "SgNode", lines: Collection[int]) -> bool:
+def _touches(node: SgNode, lines: Collection[int]) -> bool:
     return any(line in lines for line in syntax.lines_of(node))
 
 
@@ -81,7 +79,7 @@ def _is_free_to_vary(mutator: Mutator, function: Function) -> bool:
     return only_words_messages or unpredictable
 
 
-def _is_arithmetic(source: Source, value: "SgNode") -> bool:
+def _is_arithmetic(source: Source, value: SgNode) -> bool:
     if _ROUNDS.fullmatch(source.syntax.callee(value)):
         return True
     operator = syntax.operator_of(source.syntax.unwrapped(value))

@@ -1,16 +1,14 @@
 """Faults that no score should count, and that a test of one criterion may be about: a constant, a text, a message."""
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
+
+from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.mutants.faults import in_words
 from gatewright.languages.mutants.mutator import Mutant, Mutator
 from gatewright.languages.syntax import WRONG, Source
 from gatewright.languages.warm import Patch
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 _OPPOSITES = {"true": "false", "false": "true", "True": "False", "False": "True"}
 
@@ -44,18 +42,18 @@ def other_types(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
     ]
 
 
-def _mutant(source: Source, node: "SgNode", other: str, change: str) -> Mutant:
+def _mutant(source: Source, node: SgNode, other: str, change: str) -> Mutant:
     function = source.function_around(node)
     patch = Patch(source.path, source.text, ((*syntax.span(node), other),))
     return Mutant(patch, (syntax.first_line(node),), function.qualified_name if function else "", change)
 
 
-def _is_a_value(source: Source, node: "SgNode") -> bool:
+def _is_a_value(source: Source, node: SgNode) -> bool:
     holder = node.parent()
     return not (syntax.enclosing(node, source.kinds.types) or (holder and source.syntax.is_docstring(holder)))
 
 
-def _others(source: Source, node: "SgNode") -> Iterator[str]:
+def _others(source: Source, node: SgNode) -> Iterator[str]:
     text = node.text()
     if node.kind() in source.kinds.string:
         yield '"mutant"'
