@@ -21,3 +21,12 @@ def test_renames_binaries_line_ends_and_files_that_attributes_call_binary(tmp_pa
         "crlf": ("crlf", {3}, set()),
         "hidden.py": ("hidden.py", {2}, set()),
     }
+
+
+def test_a_nul_does_not_hide_the_lines_of_code(tmp_path):
+    folder = make_repo(tmp_path, {"old.js": "one();\n"})
+    video = (b"G" + bytes(187)) * 3
+    commit(folder, {"old.js": b"one();\n// \0\xff\ntwo();\n", "new.rs": b'const A: &str = "\0";\n', "clip.ts": video})
+    repo = Repo.find(folder)
+    files = changed_files(Tree(repo, repo.tree_of("HEAD^")), Tree(repo, repo.tree_of("HEAD")))
+    assert {file.path: file.added for file in files if file.is_text} == {"old.js": {2, 3}, "new.rs": {1}}

@@ -37,6 +37,8 @@ SOURCE_CODE = re.compile(
     r"|elm|purs|res|lua|p[lm]|r|jl|zig|nim|cr|f9[05]|ad[bs]|pas|sol|rkt|scm|lisp|el|tcl|gd|coffee|[cm]?[jt]sx?|go|pyx?)$",
     re.IGNORECASE,
 )
+# Code that still runs with a NUL in a comment or a string.
+MAY_HOLD_NUL = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|rs|java|kt|c|cc|cpp|h|hpp|cs|rb|php)$", re.IGNORECASE)
 PROSE = re.compile(r"\.(md|markdown|rst|adoc|txt|png|jpe?g|gif|svg)$|(^|/)[A-Z]+$")
 # The tools that test the examples in a page.
 RUNS_PROSE = rb"doctest[-_]glob|sybil|markdown-docs|codeblocks|mktestdocs|pytest_examples|doctest-rst"

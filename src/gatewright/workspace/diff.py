@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gatewright.domain.files import MAY_HOLD_NUL
 from gatewright.repo.git_calls import call_git, split_nul
 from gatewright.workspace.trees import SYMLINK, Tree
 
 _HEADERS = re.compile(rb"^index (\w+)\.\.(\w+)|^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_PACKET, _PACKET_START = 188, 0x47  # of an MPEG stream, whose files have TypeScript's endings
 _Lines = tuple[set[int], set[int]]
 
 
@@ -57,7 +59,7 @@ def changed_files(base: Tree, candidate: Tree) -> list[ChangedFile]:
     def describe(old_path: str, path: str) -> ChangedFile:
         before, after = old.get(old_path), new.get(path)
         entry = candidate.entries.get(path) or base.entries[old_path]
-        is_text = entry.mode != SYMLINK and b"\0" not in (after or before or b"")[:8000]
+        is_text = entry.mode != SYMLINK and not _is_binary(path, after or before or b"")
         removed, added = _all_lines(before), _all_lines(after)
         if before is not None and after is not None and base.entries[old_path].mode != SYMLINK:
             removed, added = edits.get((base.entries[old_path].blob, entry.blob), (set(), set()))
@@ -65,6 +67,14 @@ def changed_files(base: Tree, candidate: Tree) -> list[ChangedFile]:
         return ChangedFile(path, None if before is None else old_path, before, after, *lines, is_text)
 
     return [describe(old_path, path) for old_path, path in pairs if old_path in old or path in new]
+
+
+def _is_binary(path: str, content: bytes) -> bool:
+    """As git tells, apart from code, where one NUL in a comment would hide the whole file from the gates."""
+    if b"\0" not in content[:8000]:
+        return False
+    is_a_video = path.endswith("ts") and len(content) >= _PACKET and set(content[::_PACKET]) == {_PACKET_START}
+    return is_a_video or not MAY_HOLD_NUL.search(path)
 
 
 def within(files: Iterable[ChangedFile], base: Tree, candidate: Tree) -> Iterator[ChangedFile]:
