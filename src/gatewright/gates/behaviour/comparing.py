@@ -128,7 +128,8 @@ class Comparison(ExitStack):
         return {trial for trial, now in zip(trials, seen, strict=True) if differs(trial.before, now)}
 
     def _found(self, group: Group, pins: intent.Pins) -> Found:
-        target, kind, is_pinned, (example, *_) = group
+        _, kind, is_pinned, (example, *_) = group
+        target = cause_of(example, self._targets) or group.target  # shrinking may have left that one out
         ran = (self._targets[number] for number in _reached([example]))
         is_open = is_pinned and not group.is_tested and any(each in self.undecided for each in ran)
         # Where a new test shows what was asked of a function, the rest was not asked.

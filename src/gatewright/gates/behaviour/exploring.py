@@ -43,7 +43,7 @@ class Exploration:
             chosen = list(islice(self._promising(latest, routes), _MOST_VARIED))
             routes |= {_route(trial) for trial in self.trials.values() if not trial.input.is_varied or trial in chosen}
             shares = (chosen[:_FAVOURITES], chosen)
-            variants = (in_turns(self.variation.of(trial.input) for trial in share) for share in shares)
+            variants = (in_turns(self._variants(trial) for trial in share) for share in shares)
             latest = [trial for inputs in variants for trial in self._tried(inputs, budget, most=budget)]
         again = in_turns(map(_second_looks, self.plainest_first()))
         self._tried(again, _ROUNDS[-1], most=_MOST_SECOND_LOOKS)
@@ -65,14 +65,18 @@ class Exploration:
             lines = trial.input.code.split("\n")
             if trial.after.has_died or len(lines) * trial.after.cost > _SHRINKING_COST:
                 break
-            idle = self._leaving_out(trial, [{at} for at in range(len(lines) - 1)])
+            idle = self._leaving_out(trial, [frozenset([at]) for at in range(len(lines) - 1)])
             if not idle:
                 break
             # Two lines may each be needless only as long as the other stays.
-            together = self._leaving_out(trial, [set().union(*idle)]) if len(idle) > 1 else []
-            left_out = together[0] if together else idle[-1]
-            trial = trial._replace(input=trial.input._replace(code=_without(trial.input.code, left_out)))
+            together = self._leaving_out(trial, [frozenset[int]().union(*idle)]) if len(idle) > 1 else {}
+            *_, trial = (together or idle).values()
         return trial
+
+    def _variants(self, trial: Trial) -> Iterator[Input]:
+        """Odd ones only of an input on which the trees agree. Otherwise they would show its difference again."""
+        agree = not differs(trial.before, trial.after)
+        return (each for each in self.variation.of(trial.input) if agree or not each.is_odd)
 
     def _promising(self, trials: list[Trial], known: set[tuple[str, str]]) -> Iterator[Trial]:
         """Those that ran a changed function, each route and each form of input in turn.
@@ -89,12 +93,15 @@ class Exploration:
         ordered = sorted(in_turns(each.values() for each in by_route.values()), key=_dullness)
         return in_turns([filter(_is_fresh, ordered), filterfalse(_is_fresh, ordered)])
 
-    def _leaving_out(self, trial: Trial, choices: list[set[int]]) -> list[set[int]]:
+    def _leaving_out(self, trial: Trial, choices: list[frozenset[int]]) -> dict[frozenset[int], Trial]:
         """Those sets of lines without which it comes to the same."""
-        tried = zip(choices, *self._on_both([_without(trial.input.code, each) for each in choices]), strict=True)
-        return [
-            each for each, before, after in tried if not (differs(before, trial.before) or differs(after, trial.after))
-        ]
+        inputs = [trial.input._replace(code=_without(trial.input.code, each)) for each in choices]
+        shorter = map(Trial, inputs, *self._on_both([each.code for each in inputs]))
+        return {
+            lines: each
+            for lines, each in zip(choices, shorter, strict=True)
+            if not (differs(each.before, trial.before) or differs(each.after, trial.after))
+        }
 
     def _on_both(self, inputs: Sequence[str]) -> tuple[list[Observed], list[Observed]]:
         before = self.beside.submit(copy_context().run, self.base.observe, inputs)
@@ -130,7 +137,7 @@ def _punctuation(code: str) -> set[str]:
     return {shape[at : at + 3] for at in range(len(shape))}
 
 
-def _without(code: str, lines: set[int]) -> str:
+def _without(code: str, lines: frozenset[int]) -> str:
     return "\n".join(line for at, line in enumerate(code.split("\n")) if at not in lines)
 
 
