@@ -17,6 +17,7 @@ from support.judging import gate, judged, policy, rules_of
 from support.repos import gatewright, make_repo, need, write
 
 THROWS = page(script="null.total")
+LOGS = "try { null.total } catch (error) { console.error(%s) }"
 
 
 def rules(start=STATIC, gates=None, **app):
@@ -31,6 +32,8 @@ def test_only_new_trouble_fails(tmp_path):
         "request.html": page("<h1>Shop</h1><button></button>", "fetch('/api/cart')"),
         "blank.html": page("<div><p hidden>Shop</p></div>"),
         "new.html": page("<input>"),
+        "boundary.html": page(script=LOGS % "'%o\\n\\n%s', error, 'The above error occurred in the <Cart> component.'"),
+        "logged.html": page(script=LOGS % "'No banner:', error" + "; console.error('Warning: no key')"),
     }
     before = dict.fromkeys(("phone.html", "request.html", "blank.html"), page()) | {"old.html": old}
     make_repo(tmp_path, before)
@@ -40,14 +43,20 @@ def test_only_new_trouble_fails(tmp_path):
     findings = gate(report, "browser").findings
     assert sorted((each.subject.split()[0], each.rule, each.blocks) for each in findings) == [
         ("/blank.html", "blank-page", True),
+        ("/boundary.html", "uncaught-error", True),
+        ("/logged.html", "uncaught-error", False),
         ("/new.html", "accessibility", True),
         ("/phone.html", "uncaught-error", True),
         ("/request.html", "accessibility", True),
         ("/request.html", "failed-request", True),
     ]
     assert [each.rule for each in findings if "phone width" in each.message] == ["uncaught-error"]
-    assert len(report.screenshots) == 10 and all(each.after for each in report.screenshots)
-    assert {each.page for each in report.screenshots if not each.before} == {"/new.html"}
+    assert len(report.screenshots) == 14 and all(each.after for each in report.screenshots)
+    assert {each.page for each in report.screenshots if not each.before} == {
+        "/new.html",
+        "/boundary.html",
+        "/logged.html",
+    }
 
 
 def test_check_goes_by_the_bases_settings_and_names_the_screenshots(tmp_path):

@@ -15,7 +15,7 @@ _DETAIL_LIMIT = 3000
 # Ids, times, line numbers, and the hash that a bundler puts in a file's name.
 _VARYING = re.compile(r"\b[0-9a-f]{6,}\b|(?<=[-.])(?![a-z-]{8})[\w-]{8}(?=\.\w{2,5}\b)|(?<!status )\b\d+")
 _SAID: dict[Rule, str] = {
-    "uncaught-error": "has an uncaught error: {}. Mend its cause.",
+    "uncaught-error": "throws an error: {}. Mend its cause.",
     "failed-request": "has a request that fails: {}. Correct the address, or what serves it.",
     "blank-page": "is blank: {}. Make it show its content.",
     "page-does-not-load": "does not load: {}. Look for an endless loop, or a server that stops.",

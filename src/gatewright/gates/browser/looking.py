@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
-from playwright.async_api import Browser, Error, Page, Request, Response
+from playwright.async_api import Browser, ConsoleMessage, Error, Page, Request, Response
 
 from gatewright.domain.text import one_line
 from gatewright.gates.browser.seen import SCREENS, Order, Trouble, View
@@ -18,8 +18,12 @@ from gatewright.repo.pictures import SIZE_LIMIT
 _SETTLE_MS = 5_000  # a page that polls is never idle
 _DRAW_MS = 5_000
 _TALLEST = 3_000
+_CONSOLE_LIMIT = 10_000
 _MOST_TROUBLES, _STACK_LINES = 200, 5
 _NEVER_A_PAGE = ("image", "script", "stylesheet", "font")
+_LOGGED = re.compile(r"(\b\w*(?:Error|Exception): .*)(?:\n.*){0,5}?\n +at .*(?:\n +at .*)*")  # with its stack
+# So a framework says that a component threw, and that it draws an error's screen in its place.
+_REPLACED = re.compile(r"The above error occurred in|Error handled by .*ErrorBoundary")
 # What floats in a shadow tree, as a dev server's badge does, is not the page's content.
 _HAS_CONTENT = """() => {
   const media = "img, svg, canvas, video, audio, iframe, embed, object, input, select, textarea, button, progress";
@@ -69,6 +73,7 @@ class _Tab:
         self._page, self._address, self._host = page, address, urlsplit(address).netloc
         self.view, self.troubles = view, list[Trouble]()
         page.on("pageerror", self._on_error)
+        page.on("console", self._on_console)
         page.on("response", self._on_response)
         page.on("requestfailed", self._on_failure)
 
@@ -117,6 +122,13 @@ class _Tab:
         said = f"{error.name}: {error.message}" if error.name else error.message
         stack = "\n".join(self.plain(error.stack or "").split("\n")[:_STACK_LINES])
         self._note(Trouble(rule="uncaught-error", what=self.plain(said), detail=stack))
+
+    def _on_console(self, message: ConsoleMessage) -> None:
+        text = self.plain(message.text[:_CONSOLE_LIMIT]) if message.type == "error" else ""
+        if logged := _LOGGED.search(text):
+            doubt = "" if _REPLACED.search(text) else "the page caught it, and logged it"
+            stack = "\n".join(logged[0].split("\n")[:_STACK_LINES])
+            self._note(Trouble(rule="uncaught-error", what=logged[1], detail=stack, doubt=doubt))
 
     def _on_response(self, response: Response) -> None:
         request, is_a_page = response.request, response.headers.get("content-type", "").startswith("text/html")
