@@ -7,7 +7,7 @@ from support import acp_wrapper, scripted_agent
 from support.model_server import COMPLETION_TOKENS, PROMPT_TOKENS, ModelServer
 from support.pages import PHONE, dashboard, missing
 from support.repos import gatewright, make_repo, write
-from support.sprints import BROKEN, SHOP, Project, opinion, req, unit_test
+from support.sprints import BROKEN, CHANGE_DUE, SHOP, Project, opinion, req, unit_test
 
 ONE_ATTEMPT = "[roles.coder]\nattempts = 1\n"
 WELL_TESTED = SHOP | {"till.py": SHOP["till.py"] + "".join(f"RATE_{n} = {n}\n" for n in range(40))}
@@ -59,6 +59,21 @@ def test_a_tile_has_the_projects_threshold_on_the_page_and_in_both_widgets(tmp_p
     for name, data in (("sprint", project.status()), ("quality", quality(project))):
         show(name, data, "dark")
         assert fails(), name
+
+
+def test_a_criterion_that_is_only_tagged_is_not_counted_as_proved(tmp_path, tab):
+    test = unit_test("till", "change", "change, __import__('change').change", tags=("@covers AC-1",))
+    files = {"till.py": f"from change import change\n\n\n{SHOP['till.py']}", "tests/test_exported.py": test}
+    base = SHOP | {"change.py": CHANGE_DUE["change.py"]}
+    task = req(1, acceptance_criteria=[{"id": "AC-1", "criteria": "The till exports change."}])
+    project = Project(tmp_path, task, script={"coder": [{"files": files}]}, files=base)
+    project.build()
+    assert "tagged only" in project("report").stdout
+    with dashboard(project.folder) as served:
+        tab.page.goto(f"{served.address}#view=proof")
+        tab.sees("0 of 1 criterion proved", ".decision")
+        tab.sees("1 only tagged", ".decision")
+        tab.leave()
 
 
 def test_a_waiver_a_stuck_fix_and_a_discard_are_called_what_they_are(tmp_path, tab, show):

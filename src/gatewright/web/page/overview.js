@@ -5,6 +5,7 @@ const CRITERIA_RESULTS = {
   failed: "failed",
   untested: "without a test",
   unproven: "not proven by their tests",
+  tagged: "only tagged",
   manual: "to try by hand",
   skipped: "skipped",
   pending: "still to build",
@@ -38,7 +39,7 @@ function criteriaStanding(criteria) {
   const others = Object.entries(CRITERIA_RESULTS).filter(([result]) => criteria[result]);
   const standing = criteria.failed
     ? "failed"
-    : criteria.untested || criteria.unproven
+    : criteria.untested || criteria.unproven || criteria.tagged
       ? "untested"
       : criteria.passed && !criteria.pending
         ? "passed"

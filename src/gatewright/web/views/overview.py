@@ -51,7 +51,9 @@ def _trust(indexed: SprintIndex) -> dict[str, Any]:
     return {
         "gates": gates
         and {"verdict": wording.shown_verdict(gates), "summary": wording.conclusion(gates), "scope": scope},
-        "criteria": Counter(each["result"] for owner in requirements for each in owner["criteria"]),
+        "criteria": Counter(
+            "tagged" if each["untried"] else each["result"] for owner in requirements for each in owner["criteria"]
+        ),
         "reviews": [review.as_dict(result) for result in results if result],
         "exceptions": skipped + sum(waiver.by == "person" for _, _, waiver in excuses.waived_findings(sprint)),
         "concerns": len(decisions.noted(sprint)[0]),
