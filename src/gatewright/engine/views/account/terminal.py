@@ -101,8 +101,10 @@ def _old_test(each: OldTest) -> _Item:
 
 
 def _proof(each: Proven, *, with_evidence: bool) -> _Item:
-    standing = one_line(", ".join(filter(None, [each.standing, each.checked])), _TEXT_LIMIT)
-    head = f"  {one_line(each.proof.criterion)}  {standing}: {one_line(each.proof.text, 300)}"
+    head = (
+        f"  {one_line(each.proof.criterion)}  {one_line(each.standing, _TEXT_LIMIT)}: {one_line(each.proof.text, 300)}"
+    )
+    head += each.checked and f" ({one_line(each.checked, _TEXT_LIMIT)})"
     if not (with_evidence and each.proof.evidence):
         return [head, *_code(first_few(each.proof.tests, 1) if with_evidence else ())]
     best, *others = each.proof.evidence
