@@ -65,8 +65,8 @@ def test_a_wrong_call_is_told_from_a_wrong_answer(tmp_path, monkeypatch, program
 @pytest.mark.parametrize(
     ("program", "base", "path", "text"),
     [
-        ("git", PROJECT, "tests/checks.py", unittests(a="self.fail()")),
-        ("git", PROJECT, "tests/test_b.py", unittests(a="self.skipTest('')")),
+        ("git", PROJECT, "tests/checks.py", unittests(a="self.assertEqual(1, 2)")),
+        ("git", PROJECT, "tests/test_b.py", unittests(a="self.skipTest(''); self.assertEqual(1, 2)")),
         ("node", NODE_BASE, "b.checks.js", NODE),
         ("go", GO_BASE, "b_test.go", f"//go:build slow\n\n{GO}"),
     ],
@@ -79,7 +79,11 @@ def test_a_file_of_which_no_test_runs_is_named(tmp_path, monkeypatch, program, b
 
 def test_helpers_and_shared_cases_need_not_run_by_themselves(tmp_path):
     text = "import unittest\nfrom tests.cases import Cases\n\nclass Tests(Cases, unittest.TestCase):\n    pass\n"
-    more = {"tests/cases.py": "class Cases:\n    def test_a(self):\n        pass\n", "tests/data.json": "[]"}
+    more = {
+        "tests/cases.py": "class Cases:\n    def test_a(self):\n        self.assertEqual(1, 1)\n",
+        "tests/fixtures.py": "def test_client():\n    return 1\n",
+        "tests/data.json": "[]",
+    }
     assert Outcome.UNRUN not in [test.outcome for test in tried(tmp_path, PROJECT, "tests/test_b.py", text, more=more)]
 
 

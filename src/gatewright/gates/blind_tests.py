@@ -53,12 +53,16 @@ def _unrun(context: GateContext, files: Sequence[str], running: set[str]) -> Ite
         word for each in users for node in each.syntax.imports(each) for word in re.findall(r"[\w-]+", node.text())
     }
     for path, source in sources.items():
-        # Of another language, a runner may not say which file a test is in, so one that it takes may well have run.
-        is_missed = (
-            source.tests if source else "@covers" in tree.text(path) and context.classify(path).role is not Role.TEST
-        )
-        if is_missed and path not in running and splitext(basename(path))[0] not in imported:
+        if _should_run(context, path, source) and path not in running and splitext(basename(path))[0] not in imported:
             yield BlindTest(path, path, Outcome.UNRUN, message=_NEVER_RUN)
+
+
+def _should_run(context: GateContext, path: str, source: Source | None) -> bool:
+    is_tagged = "@covers" in context.candidate.text(path)
+    if not source:  # its runner may not say which file a test is in, so one that it takes may well have run
+        return is_tagged and context.classify(path).role is not Role.TEST
+    # A fixture may be named like a test, but checks nothing.
+    return any(is_tagged or source.syntax.assertions(test.function) for test in source.tests)
 
 
 def written_as(test: Definition) -> str:
