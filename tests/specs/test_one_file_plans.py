@@ -181,5 +181,15 @@ def test_a_superpowers_task_is_a_heading_with_all_below_it():
     assert after_landing(PLAN, "1") == PLAN.replace("[ ] **Step 2", "[x] **Step 2")
 
 
+@pytest.mark.parametrize("end", ["\n", "  \r\n"])
+def test_a_task_with_no_checkbox_is_ticked_in_its_heading(end):
+    text = end.join(
+        ["# Sale", "### Task 1: Add `cut`", "**Step 1: Test it**", "### Task 2: Add tax", "**Step 1: Test it**"]
+    )
+    ticked = tick(as_bytes({"plan.md": text}).get, "plan.md", ["1"])["plan.md"].decode()
+    assert ticked == text.replace("`cut`", "`cut` ✅")
+    assert [item.done for item in read(ticked).items] == [True, False] and read(ticked).digest == read(text).digest
+
+
 def test_a_superpowers_task_is_typed_by_its_files():
     assert [each.type for each in read(PLAN.partition("### Task 3")[0]).requirements] == ["feature", "docs"]

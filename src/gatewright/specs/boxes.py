@@ -7,6 +7,7 @@ from gatewright.specs.markdown import Heading, Line, plain
 from gatewright.specs.plan import Edit, Step
 
 _DONE = "xX\u0445\u0425\u00d7✓✔✅"
+_MARK = " ✅"
 _BOX = re.compile(
     r"\s*+(?:>\s*+)?(?:#{1,6}\s++)?(?:(?:[-*+•]|(?P<ordinal>\d{1,4}(?:\.\d{1,4}){0,5})[.)]?)\s*+)?(?:\*\*)?"
     rf"\\?\[(?: (?=\S ?\]))?(?P<mark>[{_DONE}~/>!?-]|\s{{0,3}}) ?\\?\](?!\(\S*\))(?P<optional>\\?\*(?=[\s\d]))?\s*+"
@@ -74,9 +75,15 @@ def task_heading(line: Line) -> Box | None:
     if not (found := TASK_HEADING.match(line.text)):
         return None
     title, own = plain(line.text[found.end() :]) or line.under[-1].title, checkbox(line)
-    box = Box("", title, line.offset, label=found["id"], under=line.under[:-1], own_lines=[line])
+    box = Box("", title.removesuffix(_MARK), line.offset, label=found["id"], under=line.under[:-1], own_lines=[line])
     box.done, box.tick = bool(_FINISHED.search(line.text[:500])), own.tick if own else None
     return box
+
+
+def check_mark(heading: Line) -> Edit:
+    """For a task that has no checkbox, and would otherwise be built again."""
+    end = heading.offset_of(len(heading.text.rstrip()) - 1) + 1
+    return Edit(end, end, _MARK)
 
 
 def _titled(line: Line, text: str, ordinal: str) -> Box:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.text import counted
-from gatewright.specs.boxes import BOXLESS, Box, boxless, checkbox, task_heading
+from gatewright.specs.boxes import BOXLESS, Box, boxless, check_mark, checkbox, task_heading
 from gatewright.specs.markdown import Heading, Line, lines_of, prose
 from gatewright.specs.plan import MAX_TASKS, Names, Section, Step, slug, walk
 from gatewright.specs.source import Document, Source
@@ -51,6 +51,8 @@ class Checklist:
         below: dict[Box, bool] = {}
         for box in reversed(self.boxes):
             box.done = below.get(box, box.done) if box.is_task_heading else box.done
+            if box.is_task_heading and box not in below:
+                box.tick = box.tick or check_mark(box.own_lines[0])
             if box.parent:
                 below[box.parent] = below.get(box.parent, True) and box.done and below.get(box, True)
 
