@@ -86,7 +86,8 @@ class Exploration:
         by_route: dict[object, dict[object, Trial]] = {}
         for trial in trials:
             code, ran = trial.input.code, trial.before.reached or trial.after.reached
-            if ran and not (trial.before.is_misuse or trial.input.is_odd or _route(trial) in known):
+            is_broken = trial.before.is_misuse or all(_has_crashed(each) for each in (trial.before, trial.after))
+            if ran and not (is_broken or trial.input.is_odd or _route(trial) in known):
                 group = by_route.setdefault((_route(trial), frozenset(filter(_SIGN.match, code))), {})
                 if len(group) < _OF_ONE_ROUTE:  # a case that is asserted in several ways is varied once
                     group.setdefault(self.variation.values_of(code) or code, trial)
@@ -153,11 +154,15 @@ def _second_looks(trial: Trial) -> Iterator[Input]:
     given, before, after = trial
     now = dict(after.members)
     others = [f"{given.code}.{name}" for name, was in before.members if now.get(name, was) != was]
-    if before.error and not before.is_refusal and before.reached:  # the result may only lack that member
+    if _has_crashed(before) and before.reached:  # the result may only lack that member
         others = [_MEMBERS.sub("", given.code)]
     elif differs(before, after):
         others = []
     return (given._replace(code=code, is_varied=True, is_second_look=True) for code in others)
+
+
+def _has_crashed(seen: Observed) -> bool:
+    return bool(seen.error) and not seen.is_refusal
 
 
 def _route(trial: Trial) -> tuple[str, str]:
