@@ -25,7 +25,7 @@ def test_uncommitted_edits_outlive_the_cache_and_follow_a_copy_and_a_move(tmp_pa
     project("accept")
     assert project.show("README.md", "main") == "Mine."
     project.top = project.folder = original.rename(tmp_path / "moved")
-    assert Path(project("status").stdout.partition("edit it, in")[2].split()[0]).is_dir()
+    assert Path(project("status").stdout.partition("To edit it:")[2].split()[0]).is_dir()
     project("accept")
     assert project.show("README.md", "main") == "Mine."
     assert len(project.git("worktree", "list").splitlines()) == 1

@@ -33,8 +33,9 @@ def held_to(repo: Repo, path: Path, change: Change, notes: list[str]) -> Change:
     except UsageError:
         if not after or after.files[0] in whole.files(change.base):
             raise
-        before = None  # the base has the spec's folder, and the change brings its tasks
-    if before is None:
+        before = None
+    # The base may have the spec's folder, with a part that reads as a plan by itself, and the change bring its tasks.
+    if before is None or (after and before.files[0] in after.files[1:]):
         after = after or spec_in(change.candidate)
         return replace(change, requirements=(after or read_spec(path)).whole, spec_file=after.files[0] if after else "")
     if after and _is_another(before, after) and _builds(repo, change, {*before.files, *after.files}):
