@@ -127,7 +127,7 @@ def test_other_systems_are_told_why(monkeypatch):
 
 
 def test_doctor_says_what_holds(tmp_path, home, sandbox_works):
-    write(home, {".local/bin/codex-acp": ""})
+    write(home, {".local/bin/codex-acp": "", ".codex/auth.json": "{}"})
     (home / ".local/bin/codex-acp").chmod(0o755)
     agents = '[agents.default]\npreset = "codex"\n[agents.mine]\ncommand = ["true"]\n[roles.tester]\nagent = "mine"\n'
     settings = f'{agents}[gates]\nnetwork = false\n[environment]\nwritable = ["~/gone"]\n'

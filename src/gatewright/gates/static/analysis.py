@@ -92,7 +92,7 @@ def _new(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, cav
     now = [each for each in now if each.rule != PART_FAILED]
     new = [each for each in now if each.file in changed] if before is None else new_findings(context, now, before)
     if tree.id != context.candidate.id:
-        new = _without_those_of_old_settings(context, suite, analyser, tree, sorted(changed), new)
+        new = _without_those_of_old_settings(context, suite, analyser, tree, sorted(changed), now, new)
     # Nobody holds the project to a tool that no command runs and that the base fails.
     return new if before == [] or analyser.is_enforced else [replace(each, severity="warning") for each in new]
 
@@ -121,7 +121,13 @@ def _of_the_change(
 
 
 def _without_those_of_old_settings(
-    context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: list[str], findings: list[Finding]
+    context: GateContext,
+    suite: Suite,
+    analyser: Analyser,
+    tree: Tree,
+    paths: list[str],
+    now: list[Finding],
+    findings: list[Finding],
 ) -> list[Finding]:
     """The change's own settings judge what can hide no fault: a needless suppression, layout, and old code.
 
@@ -135,7 +141,7 @@ def _without_those_of_old_settings(
             layout = {each.rule for each in findings if each.file in reformatted}
             old_paths = [path for path in paths if path in context.base]
             of_old_code = said_by(context, suite, analyser, tree.taking(old_paths, context.base), old_paths)
-            written = new_findings(context, findings, of_old_code)
+            written = new_findings(context, now, of_old_code)
             harmless |= {each for each in findings if each.rule in layout or each not in written}
         said = said_by(context, suite, analyser, context.candidate, paths) if harmless else []
     except CannotRun:
