@@ -3,13 +3,9 @@
 import importlib
 import posixpath
 from types import ModuleType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gatewright.domain.files import OTHER_MANIFESTS
-
-if TYPE_CHECKING:  # every command reads this table, and the hooks must start fast
-    from gatewright.languages.protocol import Toolchain
-    from gatewright.workspace.project import Project
 
 
 class Language(NamedTuple):
@@ -82,16 +78,3 @@ def is_foreign_code(path: str, to: str) -> bool:
 def is_foreign_manifest(path: str, to: str) -> bool:
     others = (language for language in LANGUAGES if language.name != to)
     return any(language.is_manifest(path) for language in others) or bool(OTHER_MANIFESTS.search(path))
-
-
-def detect_toolchains(project: "Project") -> list["Toolchain"]:
-    asked = (language for language in LANGUAGES if project.own.language in (None, language.name))
-    found = [(language, toolchain) for language in asked if (toolchain := language.module().detect(project))]
-    if not (command := project.policy.gates.tests.command):
-        return [toolchain for _, toolchain in found]
-    from gatewright.languages.generic import AnyCommand
-
-    # A project's own command is for that project's language.
-    kept = [toolchain for language, toolchain in found if language.runs_beside_a_command and not project.own.command]
-    replaced = next((toolchain for _, toolchain in found if toolchain not in kept), None)
-    return [*kept, AnyCommand(project, command, replaced)]

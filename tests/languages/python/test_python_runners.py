@@ -36,6 +36,13 @@ def test_tests_that_xdist_gives_up_on_are_missed(tmp_path):
         assert "1 test that it never ran" in suite.run(suite.project.candidate, Selection()).problem.text
 
 
+def test_the_hooks_of_benchmarks_with_no_tests_are_not_loaded(tmp_path):
+    files = {"tests/test_a.py": "def test_a(): pass\n", "bench/conftest.py": "def pytest_of_a_missing_plugin(): ...\n"}
+    with suite_of(tmp_path, files) as suite:
+        run = suite.candidate_run()
+    assert not run.problem and [test.result for test in run.tests] == ["passed"]
+
+
 def test_a_skip_says_its_reason_and_no_more(tmp_path):
     tests = "import pytest\ndef test_a(): pytest.skip()\ndef test_b(): pytest.skip('no screen')\n"
     with suite_of(tmp_path, {"test_a.py": tests}) as suite:

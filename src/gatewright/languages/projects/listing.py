@@ -13,7 +13,7 @@ from gatewright.languages.projects.classify import Classified, classify
 from gatewright.languages.projects.reach import Reach
 from gatewright.languages.projects.survey import Survey, nearest, root_of
 from gatewright.languages.protocol import Toolchain
-from gatewright.languages.table import LANGUAGES, detect_toolchains
+from gatewright.languages.table import LANGUAGES
 from gatewright.workspace import environment
 from gatewright.workspace.environment import Installing
 from gatewright.workspace.project import Checkout, Project
@@ -75,7 +75,7 @@ class Projects:
     def toolchains(self, project: Project) -> list[Toolchain]:
         key = (project.root, project.base.hidden, project is self.whole)
         if key not in self._toolchains:
-            self._toolchains.setdefault(key, detect_toolchains(project))
+            self._toolchains.setdefault(key, _detect_toolchains(project))
         return self._toolchains[key]
 
     def classify(self, path: str) -> Classified:
@@ -153,3 +153,16 @@ class Projects:
 
 def _mistake(name: str, problem: str, fix: str) -> UsageError:
     return UsageError(f"[projects.{name}]: {problem}", fix, file=SETTINGS_FILE)
+
+
+def _detect_toolchains(project: Project) -> list[Toolchain]:
+    asked = (language for language in LANGUAGES if project.own.language in (None, language.name))
+    found = [(language, toolchain) for language in asked if (toolchain := language.module().detect(project))]
+    if not (command := project.policy.gates.tests.command):
+        return [toolchain for _, toolchain in found]
+    from gatewright.languages.generic import AnyCommand
+
+    # A project's own command is for that project's language.
+    kept = [toolchain for language, toolchain in found if language.runs_beside_a_command and not project.own.command]
+    replaced = next((toolchain for _, toolchain in found if toolchain not in kept), None)
+    return [*kept, AnyCommand(project, command, replaced)]

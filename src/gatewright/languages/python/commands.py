@@ -17,10 +17,12 @@ _BIN = ".venv/bin"  # of the layer that each project has in a worktree
 _FOUND_BY_PYTEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 
 
-def with_pytest(project: Project, home: str, tests: Sequence[str], wider: Sequence[str]) -> OwnCommand:
-    """`wider` are the options by which it collects files of other names too."""
+def with_pytest(
+    project: Project, home: str, tests: Sequence[str], wider: Sequence[str], apart: Sequence[str]
+) -> OwnCommand:
+    """`wider` are the options by which it collects files of other names too. `apart` are folders to leave out."""
     options = [*(() if all(map(_FOUND_BY_PYTEST.search, tests)) else wider)]
-    options += [f"--ignore={posixpath.relpath(folder, home or '.')}" for folder in project.base.hidden]
+    options += [f"--ignore={posixpath.relpath(folder, home or '.')}" for folder in apart]
     return OwnCommand("tests", shlex.join([_program(project, "python", home), "-m", "pytest", *options]), home)
 
 

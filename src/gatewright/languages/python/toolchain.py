@@ -25,6 +25,7 @@ from gatewright.workspace.trees import SYMLINK, Tree
 _PYTEST_STYLE = re.compile(rb"^\s*(import|from) pytest\b|^(async )?def test(?!_suite\(\))", re.MULTILINE)
 _PLAIN_CLASS = re.compile(rb"^class (Test\w*)(?:\((?:object)?\))?:", re.MULTILINE)
 _BASES = re.compile(rb"^class \w+\(([^)]*TestCase[^)]*)\)", re.MULTILINE)
+_OF_BENCHMARKS = re.compile(r"(^|/)(bench(es|marks?|marking)?|perf|performance|profiling)/conftest\.py$")
 
 
 class Python(Toolchain):
@@ -97,10 +98,16 @@ class Python(Toolchain):
                 return None
             runner = "unittest"  # the base of a move to pytest; or no tests, and it lists the lines that did not run
         options = self._collecting(tree)
-        options += [f"--ignore={checkout.folder / folder}" for folder in tree.hidden]
+        options += [f"--ignore={checkout.folder / folder}" for folder in self._apart(tree)]
         if interpreter is not self._surroundings.own:
             options += [f"-pno:{name}" for name in installs.stale_plugins(interpreter, self._surroundings.own)]
         return Runner(runner, checkout, sources, test_files, options, self._layout.home)
+
+    def _apart(self, tree: Tree) -> list[str]:
+        """Other projects, and benchmarks that hold no tests, as their conftest.py may need a plugin of its own."""
+        tests = self._layout.files(tree, Role.TEST)
+        folders = (path.removesuffix("conftest.py") for path in tree.paths if _OF_BENCHMARKS.search(path))
+        return [*tree.hidden, *(each for each in folders if not any(test.startswith(each) for test in tests))]
 
     def _collecting(self, tree: Tree) -> list[str]:
         """With no settings of its own, pytest also collects the files that unittest would."""
@@ -114,7 +121,7 @@ class Python(Toolchain):
         project, home = self._project, self._layout.home
         tests = self._layout.files(project.base, Role.TEST)
         if self.runner == "pytest":
-            yield commands.with_pytest(project, home, tests, self._collecting(project.base))
+            yield commands.with_pytest(project, home, tests, self._collecting(project.base), self._apart(project.base))
         elif tests:
             yield from commands.with_unittest(project, home, tests)
         for checker in self._run_by_gates():
