@@ -84,6 +84,10 @@ def test_the_criteria_of_a_docs_task_go_to_a_person(tmp_path):
         ("import x\n# TAG\nROWS = [\n    1,\n]\n@mark(ROWS)\ndef one(): ...\ndef two(): ...", "one"),
         ("package a\n\n// TAG\nfunc one(t *T) {\n}\n\nfunc two(t *T) {\n}", "one"),
         ("class A {\n  void one()\n  {\n  }\n  /** TAG */\n  @Test\n  void two() {\n  }\n}", "two"),
+        ("x()\nit('one', () => f('\"a\"\"\"'))\n// TAG\nit('two', f)", "two"),
+        ("x()\nit('one', () => f(/\"\"\"/, `'''`))\n// TAG\nit('two', f)", "two"),
+        ('def one():\n    f("\'\'\'")  # or """\n# TAG\ndef two(): ...', "two"),
+        ('def one():\n    """It\'s \\""" or "a".\n    TAG"""\ndef two(): ...', "one"),
         ("use a;\n// TAG\n#[test]\nfn one() {\n}\nfn two() {}", "one"),
     ],
 )

@@ -7,9 +7,10 @@ from gatewright.languages.runs import TestCase
 
 _COMMENT_LINE = re.compile(r"\s*(#(?!\[)|//|/\*|\*|--|;|%|\(\*)")
 TRAILING_COMMENT = re.compile(r"\s(#|//|/\*|--)[^\"']*$")
-_TRIPLE_QUOTE = re.compile("\"\"\"|'''")
 _DECORATOR = re.compile(r"\s*(@[\w.]+(\(.*|\s*(#.*|//.*)?)$|#\[|\[\w+.*\]\s*$)")
 _NO_BRACKETS = re.compile(r"""\\.|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`|(?<=[(,=]) ?/[^/]+/|\s(//|#) .*""")
+# Three quotes inside another string, a pattern or a comment open nothing.
+_QUOTING = re.compile(f"(?P<triple>\"{{3}}|'{{3}})|{_NO_BRACKETS.pattern}")
 _TABLE = re.compile(r"\s*((const|let|var) )?\w+(: [^=]+)? :?= (\[|\{|\($)")
 DEFINITION = re.compile(
     r"""^[ \t]*(?:\w+ ){0,3}?(?:(?:def|func|fn|fun|void|function|class) +(?P<name>\w+)"""
@@ -33,11 +34,9 @@ class Outline:
                 self._comments[at] = start
                 closer = "*/" if (closer or line.lstrip().startswith("/*")) and "*/" not in line else ""
                 continue
-            quotes = _TRIPLE_QUOTE.findall(line)
-            if closer or quotes:
+            is_long_text, closer = _long_text_in(line, closer)
+            if is_long_text:
                 self._docstrings[at] = start
-            for quote in quotes:
-                closer = quote if not closer else "" if quote == closer else closer
 
     def definition(self, test: TestCase, path: str) -> int | None:
         if test.line and test.file == path:
@@ -108,6 +107,16 @@ class Outline:
         below = range(head + 1, len(self.lines))
         ends = (line for line in below if self._is_head(line) and self._indent(line) <= self._indent(head))
         return range(head, next(ends, len(self.lines)))
+
+
+def _long_text_in(line: str, closer: str) -> tuple[bool, str]:
+    """Whether the line has text in triple quotes, and the quotes that are still open at its end."""
+    has_some, at = bool(closer), 0
+    while found := (re.compile(rf"\\.|(?P<triple>{closer})") if closer else _QUOTING).search(line, at):
+        at = found.end()
+        if found["triple"]:
+            has_some, closer = True, "" if closer else found["triple"]
+    return has_some, closer
 
 
 def bare_name(test: TestCase) -> str:
