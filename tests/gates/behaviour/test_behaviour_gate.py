@@ -46,6 +46,12 @@ def test_a_difference_that_nobody_meant_fails_and_its_input_shows_it(tmp_path):
         assert subprocess.check_output([sys.executable, "-Bc", program], cwd=tmp_path, text=True).strip() == expected
 
 
+def test_code_that_is_imported_by_way_of_the_runners_settings(tmp_path):
+    base = {"pytest.ini": "[pytest]\npythonpath = app\n", "app/pages.py": SLUG, "test_pages.py": TEST}
+    report = compared(tmp_path, {"app/pages.py": UNCUT["pages.py"]}, base)
+    assert report.verdict == "FAIL" and report.behaviour
+
+
 def test_without_a_spec_it_is_a_warning_in_every_format(tmp_path):
     report = compared(tmp_path, UNCUT, requirements=())
     assert report.verdict == "PASS" and [each.severity for each in gate(report, "behaviour").findings] == ["warning"]
@@ -145,6 +151,13 @@ COUNT = "def count(text: str):\n    return len({}(text))\n".format
 def test_an_edit_that_a_test_needs_may_have_a_second_effect(tmp_path, before, after, check, verdict):
     asked = (Requirement(id="R-1", description="Mend first, fare and line."),)
     assert compared(tmp_path, with_test(after, check), {**BASE, "more.py": before}, asked).verdict == verdict
+
+
+@pytest.mark.parametrize(("check", "verdict"), [("rest([4, 5]) == [4, 0]", "FAIL"), ("rest([4]) == [0]", "PASS")])
+def test_a_guard_that_went_with_a_needed_edit_needs_a_test_of_its_own(tmp_path, check, verdict):
+    code = "def rest(row: list[int]):\n    row = [*row] or [0]\n{}\n    return row\n".format
+    before, after = code("    if len(row) > 1:\n        row.pop()"), code("    row.append(row.pop() * 0)")
+    assert compared(tmp_path, with_test(after, check), {**BASE, "more.py": before}).verdict == verdict
 
 
 def test_edits_that_were_not_tried_are_not_taken_for_pinned(tmp_path, monkeypatch):

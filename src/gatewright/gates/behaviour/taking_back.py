@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, islice, pairwise
+from textwrap import dedent
 from typing import NamedTuple
 
 from gatewright.gates.behaviour.targets import Hunk
@@ -17,6 +18,7 @@ from gatewright.workspace.trees import Tree
 
 _MOST_EDITS, _MOST_PIECES, _MOST_STEPS = 24, 12, 5
 _WORD = re.compile(r"\s*(?:\w+|[<>=!&|]+|\S)|\s+")
+_INDENT = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
 
 
 class Unpinned(NamedTuple):
@@ -66,9 +68,22 @@ def _pieces(hunk: Hunk, tree: Tree) -> Iterator[Hunk]:
     path, (start, end, old) = hunk
     text, lines = tree.text(path), old.splitlines(keepends=True)
     first_steps = ((start, start, "".join(lines[:count])) for count in range(1, min(len(lines), _MOST_STEPS)))
-    for splice in in_turns([_runs_of_words(old, text, start, end), first_steps]):
+    for splice in in_turns([_runs_of_words(old, text, start, end), first_steps, _lost_guards(hunk, text)]):
         if (source := syntax.parse(path, syntax.spliced(text, [splice]).encode())) and not source.find("ERROR"):
             yield path, splice
+
+
+def _lost_guards(hunk: Hunk, text: str) -> Iterator[syntax.Splice]:
+    """Each `if` that an edit dropped, put before each of the first lines that it wrote."""
+    path, (start, end, old) = hunk
+    if not (was := syntax.parse(path, dedent(old).encode())):
+        return
+    lines = [each.end() for each in _INDENT.finditer(text, start, end)][:_MOST_STEPS]
+    for node in was.find(*was.kinds.conditional):
+        condition, body = node.field("condition"), node.field("consequence")
+        if condition and body and not node.field("alternative") and condition.text() not in text[start:end]:
+            guard = was.text[syntax.span(node)[0] : syntax.span(body)[0]].rstrip()
+            yield from ((at, at, f"{guard} ") for at in lines)
 
 
 def _runs_of_words(old: str, text: str, start: int, end: int) -> Iterator[syntax.Splice]:

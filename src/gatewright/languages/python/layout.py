@@ -52,6 +52,7 @@ class Layout:
         self.home = _home(base if any(path.endswith(".py") for path in base.paths) else candidate)
         options = pytest_options(self.at_home(base if PYTEST.is_configured(self.at_home(base)) else candidate))
         self.test_names = words(options.get("python_files")) or list(_TEST_NAMES)
+        self.pythonpath = words(options.get("pythonpath"))  # from `home`
         folders = (posixpath.normpath(self.home + path) for path in words(options.get("testpaths")))
         # `testpaths` may also name the source, for its doctests.
         self._test_folders = tuple(f"{folder}/" for folder in folders if re.search("test|spec|check", folder))

@@ -140,7 +140,7 @@ class Python(Toolchain):
     def explorer(self, tree: Tree) -> Explorer:
         from gatewright.languages.python.behaviour.explorer import PythonExplorer
 
-        return PythonExplorer(tree, self._layout.home)
+        return PythonExplorer(tree, self._layout.home, self._layout.pythonpath)
 
     def coverage_settings(self, tree: Tree) -> object:
         return next(COVERAGE.parts(tree), None)

@@ -19,8 +19,8 @@ _MOST_SIBLINGS = 24
 
 
 class PythonExplorer:
-    def __init__(self, tree: Tree, home: str) -> None:
-        self._tree, self._home = tree, home
+    def __init__(self, tree: Tree, home: str, pythonpath: Sequence[str]) -> None:
+        self._tree, self._home, self._pythonpath = tree, home, pythonpath
         self._module = cache(lambda path: Module(tree, path, home))
         self._siblings = cache(self._siblings_in)
 
@@ -61,7 +61,7 @@ class PythonExplorer:
         return keeping.as_test(function, code, seen)
 
     def observer(self, checkout: Checkout, watched: Sequence[Watched]) -> Forks:
-        return Forks(checkout, self._home, watched)
+        return Forks(checkout, self._home, self._pythonpath, watched)
 
     def _module_named(self, name: str) -> Module | None:
         endings = tuple(f"/{name.replace('.', '/')}{ending}" for ending in (".py", "/__init__.py"))

@@ -14,9 +14,9 @@ _SECONDS = 600  # the forks have limits of their own, so this is for an import t
 
 
 class Forks(ExitStack):
-    def __init__(self, checkout: Checkout, home: str, watched: Sequence[Watched]) -> None:
+    def __init__(self, checkout: Checkout, home: str, pythonpath: Sequence[str], watched: Sequence[Watched]) -> None:
         super().__init__()
-        self._checkout, self._greeting = checkout, (home, watched)
+        self._checkout, self._greeting = checkout, (home, pythonpath, watched)
         self._residents: dict[bool, Resident] = {}
 
     def observe(self, inputs: Sequence[str], *, alone: bool = False, chance: int = 0) -> list[Observed]:

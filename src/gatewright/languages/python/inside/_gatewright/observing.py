@@ -23,9 +23,9 @@ def main() -> None:
     questions, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    project, (home, watched) = os.getcwd(), json.loads(questions.readline())  # noqa: PTH109
+    project, (home, pythonpath, watched) = os.getcwd(), json.loads(questions.readline())  # noqa: PTH109
     os.chdir(home or ".")
-    sys.path[:0] = dict.fromkeys([os.getcwd(), project])  # noqa: PTH109
+    sys.path[:0] = dict.fromkeys([*map(os.path.abspath, pythonpath), os.getcwd(), project])  # noqa: PTH109
     sys.argv[1:], sys.dont_write_bytecode = [], True
     warnings.simplefilter("ignore")
     if os.environ.get("DJANGO_SETTINGS_MODULE"):
