@@ -307,3 +307,26 @@ def test_a_test_that_gives_its_own_object_the_criterions_figure(tmp_path, value,
     code = "\n\nclass Room:\n    rate = 30\n\n\ndef fee(room):\n    return room.rate * 2\n"
     row = ("A night costs 45.", f"room = inn.Room()\nroom.rate = {value}\nassert fee(room) == {value * 2}", "")
     assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]
+
+
+@pytest.mark.parametrize(
+    ("words", "standing"),
+    [("A stay is five nights at most.", "unproven"), ("With a cap of five, a stay is five nights.", "experiment")],
+)
+def test_a_test_that_gives_its_own_object_a_count_which_the_criterion_spells_out(tmp_path, words, standing):
+    code = "\n\nclass Room:\n    max_nights = 99\n\n\ndef fee(room, n):\n    return min(n, room.max_nights)\n"
+    row = (words, "room = inn.Room()\nroom.max_nights = 5\nassert fee(room, 8) == 5", "")
+    assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]
+
+
+def test_a_test_must_run_the_function_that_its_criterion_is_about(tmp_path, language):
+    code = {
+        Python: "\n\ndef bill(n):\n    return week(n) + 3\n\n\ndef week(n):\n    return fee(n * 7)\n",
+        JavaScript: "function week(n) {\n  return fee(n * 7);\n}\nexports.bill = (n) => week(n) + 3;\n",
+    }[language]
+    rows = [
+        ("`week` charges all its nights.", "assert fee(7) == 280", "assert.equal(fee(7), 280);"),
+        ("week() is on the bill.", "assert inn.bill(1) == 283", "assert.equal(inn.bill(1), 283);"),
+    ]
+    report = report_on(tmp_path, language, rows, code=language.old + language.new + code)
+    assert standings(report) == ["unproven", "experiment"]

@@ -186,3 +186,14 @@ def test_a_tag_that_came_with_the_spec_must_have_to_do_with_the_task_that_is_bui
     tests = unittests(three="assert calc.triple(2) == 6  # @covers AC-001-02")
     write(repo, {"calc.py": CALC + DOUBLE + "\n\ndef triple(n):\n    return n * 3\n", "tests/test_three.py": tests})
     assert checked(repo, yaml, ("triple", "")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"), [("With capped=True, add() stops early.", "FAIL"), ("Without `capped`, add() sums.", "PASS")]
+)
+def test_a_tag_that_came_with_the_spec_is_not_for_a_parameter_that_came_later(tmp_path, text, verdict):
+    repo = make_repo(tmp_path, BASE | yaml("cap", f"{text}', 'A capped total is small.", False) | first_test(yaml))
+    code = "def add(a, b, capped=False):\n    return min(a + b, 9) if capped else a + b\n"
+    tests = unittests(cap="assert calc.add(8, 7, capped=True) == 9  # @covers AC-001-02")
+    write(repo, {"calc.py": code + DOUBLE, "tests/test_cap.py": tests})
+    assert checked(repo, yaml, ("cap", "")).verdict == verdict

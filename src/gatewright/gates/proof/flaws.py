@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gatewright.gates.proof import wording
-from gatewright.gates.proof.claims import Claim, TaggedTest
+from gatewright.gates.proof.claims import Claim, TaggedTest, new_parameter
 from gatewright.gates.proof.named_values import has_a_figure, missing_error, missing_value
 from gatewright.gates.proof.trials import Trials
 
@@ -79,7 +79,7 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
         trials.old_source.try_without_new_imports([test])
         if trials.old_source.outcome(test) == "failed":
             return CHANGED
-    if flaw := _as_it_is_written(test, claim):
+    if flaw := _as_it_is_written(test, claim) or _of_other_code(test, claim, trials):
         return flaw
     if step := test.always_passes_through(wording.own_work(criterion), trials.faults.functions):
         return f"puts the outcome through `{step}` itself, which is the code's work. Compare the outcome as it comes."
@@ -99,6 +99,20 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
             f"passes only because {override.source.path} sets `{override.name}`, which {override.home.path} defines "
             "otherwise. Mend the value in the code, or test with the value that the code has."
         )
+    return ""
+
+
+def _of_other_code(test: TaggedTest, claim: Claim, trials: Trials) -> str:
+    """Whether it stays away from the code that the criterion names."""
+    criterion, base = claim.criterion, trials.old_source
+    is_left_over = test in claim.doubted and base.is_old(test) and base.outcome(test) == "passed"
+    if is_left_over and (name := new_parameter(test, criterion)):
+        return f"is older than `{name}`, which the criterion is about. Write a test that passes that argument."
+    is_excused = wording.is_about_a_declaration(criterion) or wording.is_about_an_absence(criterion)
+    if is_excused or wording.may_stay(claim.task, criterion) or trials.faults.is_incomplete:
+        return ""
+    if (name := wording.subject(claim.task, criterion)) and trials.stays_out_of(name, test):
+        return f"notices no fault in `{name}`, which the criterion is about. Call it, and check the outcome."
     return ""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from gatewright.gates.proof.claims import Claim
-from gatewright.gates.proof.wording import is_about_a_setting
+from gatewright.gates.proof.wording import counts_in_words, is_about_a_setting
 from gatewright.gates.shared.edits import Edits, mentions, words
 from gatewright.gates.shared.literals import atoms_in, atoms_in_text, bindings, constant
 from gatewright.languages import syntax
@@ -48,6 +48,9 @@ class Override:
             )
         stated = atoms_in_text(f"{claim.task.description}\n{text}")
         shipped, given = atoms_in(self.home, self.shipped), atoms_in(self.source, self.given)
+        counts = counts_in_words(claim.criterion)
+        if given and given <= counts and not (shipped <= stated | counts or mentions(text, self.name)):
+            return is_about_a_setting(claim.criterion) or "environment" in text
         if self.is_on_an_object and (shipped <= stated or not given <= stated):
             return True
         if _is_a_fallback(self.shipped) and (mentions(text, self.name) or "environment" in text):

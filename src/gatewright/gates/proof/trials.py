@@ -80,6 +80,17 @@ class Trials(ExitStack):
             for fault in faults[:_MOST_COMPARED]
         )
 
+    def stays_out_of(self, function: str, test: TaggedTest) -> bool:
+        """Of one that the change added. Coverage may miss another process, so faults are tried too."""
+        own = self.faults.in_new_function(function)
+        if not own or function in test.words or any(self.faults.is_seen_to_run(each, test) for each in own):
+            return False
+        for fault in self.faults.in_order(own, test, raises_first=False)[0]:
+            self.put_in(fault, test, ())
+            if self.seen[test].has_noticed(fault):
+                return False
+        return True
+
     @cached_property
     def asserting_nothing(self) -> set[TaggedTest]:
         """Those that still pass when each of their assertions fails as soon as it is reached."""

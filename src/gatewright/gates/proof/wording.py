@@ -46,6 +46,7 @@ _DECLARES = _words(
 _SETTABLE = _words(
     r"configur|setting|overrid|set to|is set|can be (set|changed)|(en|dis)abled|flag|(turned|is) o(n|ff)\b"
 )
+_BY_DEFAULT = _words(r"default|without|unless|omit|optional|left out|unset|absent|missing|not?\b")
 _AN_ABSENCE = _words(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
 _WORK = {
@@ -65,6 +66,8 @@ _LIMIT = (
     r"(?i:\b(?:never (?:\w+ ){0,2}?(?:exceeds?|above|below|over|under|than)|at most|no more than|(?:capped|stops) at"
     r"|limited to|(?:maximum|minimum) of|(?:is|and) at least) \W?)"
 )
+_COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_PREMISE = _words(r"(with|when|if|given|for|after)\b[^,;]*|(?<!mum )of \w+")
 _PLAIN_FIGURES = (0, 1, 2, 100)  # code comes by these without spelling them
 
 
@@ -113,6 +116,26 @@ def limits(criterion: Criterion) -> list[str]:
     return [each for each in figures(criterion, _LIMIT) if len(re.findall(rf"\b{each}\b", criterion.text)) < 2]
 
 
+def counts_in_words(criterion: Criterion) -> set[float]:
+    """Those that it asks of the code, as in "three at most". One in a premise is the test's to set up."""
+    text = _EXAMPLE.sub("", criterion.text).lower()
+    given = set(re.findall(r"\w+", " ".join(each[0] for each in _PREMISE.finditer(text))))
+    asked = set(re.findall(r"[\w-]+", text)) - given
+    return {float(count) for count, word in enumerate(_COUNTS, 2) if word in asked}
+
+
+def subject(task: Requirement, criterion: Criterion) -> str:
+    """The function of which it says something: its first word, if that is written as code here or in the task."""
+    if not (first := re.match(r"`?(?:\w+\.)*(\w+)(?:\([^()]*\))?`? (?!and |or )", criterion.text)):
+        return ""
+    return first[1] if re.search(rf"\b{first[1]}[(`]", f"{task.description} {criterion.text}") else ""
+
+
+def names_as_code(criterion: Criterion) -> set[str]:
+    """Such as `strict` in backticks, or strict=True."""
+    return set(re.findall(r"(?<=`)\w+(?=`)|\w+(?==[^=])", criterion.text))
+
+
 def texts(criterion: Criterion) -> list[str]:
     """Those in quotes that are plain words. Any other may be a pattern, such as 'M:SS'."""
     quoted = (text for sign, text in _QUOTED.findall(_EXAMPLE.sub("", criterion.text)) if sign != "`")
@@ -135,3 +158,8 @@ def is_about_a_declaration(criterion: Criterion) -> bool:
 
 def is_about_a_setting(criterion: Criterion) -> bool:
     return bool(_SETTABLE.search(criterion.text))
+
+
+def is_about_a_default(criterion: Criterion) -> bool:
+    """A test may meet it by leaving out the argument that it names."""
+    return bool(_BY_DEFAULT.search(criterion.text))
