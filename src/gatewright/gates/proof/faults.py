@@ -99,10 +99,6 @@ class Faults:
         own = (fault for fault in self.written if fault.mutant.function.rpartition(".")[2] == name)
         return [fault for fault in own if fault.mutant.path in homes]
 
-    def is_seen_to_run(self, fault: Fault, test: TaggedTest) -> bool:
-        """False where the coverage cannot tell."""
-        return any(case.id in (self._covering(fault.mutant) or ()) for case in test.cases)
-
     def in_what_it_runs(self, test: TaggedTest) -> list[Fault]:
         """Old code too."""
         tree, text = self._context.candidate, words(test.source.text) if test.source else set()

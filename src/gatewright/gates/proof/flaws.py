@@ -108,7 +108,7 @@ def _of_other_code(test: TaggedTest, claim: Claim, trials: Trials) -> str:
     is_left_over = test in claim.doubted and base.is_old(test) and base.outcome(test) == "passed"
     if is_left_over and (name := new_parameter(test, criterion)):
         return f"is older than `{name}`, which the criterion is about. Write a test that passes that argument."
-    is_excused = wording.is_about_a_declaration(criterion) or wording.is_about_an_absence(criterion)
+    is_excused = wording.is_about_a_declaration(criterion) or wording.is_loose(criterion)
     if is_excused or wording.may_stay(claim.task, criterion) or trials.faults.is_incomplete:
         return ""
     if (name := wording.subject(claim.task, criterion)) and trials.stays_out_of(name, test):

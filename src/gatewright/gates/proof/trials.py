@@ -81,15 +81,15 @@ class Trials(ExitStack):
         )
 
     def stays_out_of(self, function: str, test: TaggedTest) -> bool:
-        """Of one that the change added. Coverage may miss another process, so faults are tried too."""
-        own = self.faults.in_new_function(function)
-        if not own or function in test.words or any(self.faults.is_seen_to_run(each, test) for each in own):
+        """Of one that the change added. Faults decide, as coverage may be by file, or miss another process."""
+        faults, are_all = self.faults.in_order(self.faults.in_new_function(function), test, raises_first=False)
+        if not (faults and are_all) or function in test.words:
             return False
-        for fault in self.faults.in_order(own, test, raises_first=False)[0]:
+        for fault in faults:
             self.put_in(fault, test, ())
             if self.seen[test].has_noticed(fault):
                 return False
-        return True
+        return not self.fails_by_itself(test)
 
     @cached_property
     def asserting_nothing(self) -> set[TaggedTest]:
