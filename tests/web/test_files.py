@@ -40,7 +40,7 @@ CHECK = {
         "rounds": 3,
         "degraded": True,
         "degradation_reason": "one model answered",
-        "experts": [{"id": "A", "role": "architecture", "verdict": "REQUEST_CHANGES"}],
+        "experts": [{"id": name, "role": "architecture", "verdict": "REQUEST_CHANGES"} for name in "AB"],
         "issues": [{"id": "I1", "severity": "major", "description": "No limit.", "where": "REQ-1"}],
         "disagreement": "I1: A must_fix",
     },

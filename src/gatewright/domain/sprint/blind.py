@@ -1,5 +1,6 @@
 """The tests that a task's tester wrote without seeing the code, and what has come of each."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import Literal
@@ -30,6 +31,12 @@ class BlindTest(Struct, frozen=True, omit_defaults=True):
     @property
     def waiver_id(self) -> str:
         return Finding(rule="blind-test", message="", file=self.file, subject=self.id).id
+
+    @property
+    def gist(self) -> str:
+        """Its failure without the stack."""
+        error = re.search(r"(?m)^E +(.*)|^\S*Error\b.*", self.message)
+        return f"{self.id} fails. {error[1] or error[0] if error else self.message}"
 
     def goes_with(self, other: "BlindTest") -> bool:
         """Whether taking `other` out of its file takes this one out too."""

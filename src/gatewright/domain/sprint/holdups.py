@@ -59,10 +59,7 @@ def waivable(sprint: Sprint, task: Task | None) -> list[Waivable]:
     if not task.is_stuck or task.work is None:
         return []
     if not task.has_untried_tests and (failing := task.blind.having(Outcome.FAILED)):
-        return [
-            Waivable(test.waiver_id, BLIND_TESTS, one_line(f"{test.id} fails. {test.message}", _MESSAGE_LIMIT))
-            for test in failing
-        ]
+        return [Waivable(test.waiver_id, BLIND_TESTS, one_line(test.gist, _MESSAGE_LIMIT)) for test in failing]
     return _findings(task.report)
 
 
