@@ -47,7 +47,7 @@ def test_a_skipped_tasks_dependents_are_answered_and_its_retry_withdraws_accept(
 
         shown = project("resume", expect=1).stdout
         assert "task skip REQ-1 --anyway" in shown and "task skip REQ-1 --with-dependents" in shown
-        tab.sees("did not finish")
+        tab.sees("Abort", "main button")
         assert buttons(tab) == ["Abort", "Go on without it", "Skip them too", "Retry"]
         assert [each["answer"] for each in project.status()["answers"]] == ["release", "drop", "retry", "abort"]
         answer(tab, "Go on without it")
