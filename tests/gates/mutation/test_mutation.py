@@ -153,8 +153,9 @@ def test_untested_boundaries_alone_fail_only_critical_paths(strict, expected):
 
 
 @pytest.mark.parametrize(("names", "expected"), [("aaaa", "warning"), ("abcd", "error")])
-def test_one_unchecked_statement_in_many_places_is_one_gap(names, expected):
-    code = "".join(f"def f{at}(pool):\n    pool.release_{name}()\n" for at, name in enumerate(names))
+@pytest.mark.parametrize("start", ["pool.release_", f"pool{'.connections' * 8}.release_"], ids=["short", "long"])
+def test_one_unchecked_statement_in_many_places_is_one_gap(start, names, expected):
+    code = "".join(f"def f{at}(pool):\n    {start}{name}()\n" for at, name in enumerate(names))
     fates = dict.fromkeys(small_faults(syntax.parse("a.py", code.encode()), EVERY_LINE), Fate.SURVIVED)
     assert [each.severity for each in low_score(fates, 60, subject="all", sampled=False)] == [expected]
 

@@ -48,8 +48,14 @@ def low_score(
 def _weighty(fates: Fates) -> Fates:
     """Without slight survivors. A statement that stands in several places, such as a clean-up, is one gap."""
     kept = (each for each, fate in fates.items() if fate is Fate.KILLED or not each.is_slight)
-    distinct = {(each.change, fates[each]) if each.is_effect else each: each for each in kept}
+    distinct = {(_edit(each), fates[each]) if each.is_effect else each: each for each in kept}
     return {mutant: fates[mutant] for mutant in distinct.values()}
+
+
+def _edit(mutant: Mutant) -> tuple[str, ...]:
+    """The whole statement and what it becomes, however they are laid out. `change` has only a part of a long one."""
+    ((start, end, text),) = mutant.patch.splices
+    return tuple(" ".join(each.split()) for each in (mutant.patch.original[start:end], text))
 
 
 def _is_surely_low(fates: Fates, threshold: float, *, sampled: bool) -> bool:
