@@ -19,15 +19,12 @@ def one_line(text: str, limit: int = 100) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-LEFT_OUT = "characters left out …]"
-
-
 def shortened(text: str, limit: int) -> str:
     """Keep both ends of a long text, and say how much is missing."""
     if len(text) <= limit:
         return text
     half = limit // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half} {LEFT_OUT}\n{text[-half:]}"
+    return f"{text[:half]}\n[… {len(text) - 2 * half} characters left out …]\n{text[-half:]}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
+
+from gatewright.domain.text import shortened
 
 # The id of the failure that stands for a runner which failed though none of its tests did.
 OUTSIDE_TESTS = "errors outside any test"
+_MESSAGE_LIMIT = 4000
 
 
 class Result(StrEnum):
@@ -28,6 +31,21 @@ class TestCase(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flaky: bool = False  # it failed, and then passed on the same tree
     varies: bool = False  # it failed twice on one tree, in other words
     complaints: tuple[str, ...] = ()  # for a command with no report: see `failures.complaints`
+    is_cut: bool = False  # the middle of a long message is left out
+
+    def __post_init__(self) -> None:
+        if len(self.message) > _MESSAGE_LIMIT and not self.is_cut:
+            structs.force_setattr(self, "message", shortened(self.message, _MESSAGE_LIMIT))
+            structs.force_setattr(self, "is_cut", True)
+
+
+def not_loaded(file: str | None, message: str, *, called: str = "", line: int | None = None) -> TestCase:
+    """The failure of a file that could not be compiled, or of a package that is only `called` something."""
+    return TestCase(id=file or called, result=Result.FAILED, file=file, line=line, message=message, unloadable=True)
+
+
+def has_failed(tests: Iterable[TestCase]) -> bool:
+    return any(test.result is Result.FAILED for test in tests)
 
 
 class FileCoverage(Struct, frozen=True, omit_defaults=True):

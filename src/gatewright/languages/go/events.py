@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from gatewright.domain.text import shortened
 from gatewright.languages.go.packages import Package
-from gatewright.languages.reports.junit import MESSAGE_LIMIT
-from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.runs import Result, TestCase, has_failed, not_loaded
 from gatewright.repo.process import Outcome
 
 _RESULTS = {"pass": Result.PASSED, "fail": Result.FAILED, "skip": Result.SKIPPED}
@@ -46,15 +44,12 @@ def _of_package(package: Package, events: list[_Event], compiler: str) -> Iterat
     tests = [_case(package, event, "".join(said[name])) for name, event in last.items()]
     yield from tests
     if whole is None or whole.action == "fail":
-        why = "" if any(test.result is Result.FAILED for test in tests) else compiler + "".join(said[""]) or _EARLY_EXIT
+        why = "" if has_failed(tests) else compiler + "".join(said[""]) or _EARLY_EXIT
     else:
         # An example with no output to compare is compiled and not run.
         why = _EARLY_EXIT if not tests and any(not name.startswith("Example") for name in package.tests) else ""
-    for place in (package.test_files or [package.folder]) if why else ():
-        file = place if package.test_files else None
-        yield TestCase(
-            id=place, result=Result.FAILED, file=file, message=shortened(why, MESSAGE_LIMIT), unloadable=True
-        )
+    if why:
+        yield from (not_loaded(file, why, called=package.folder) for file in (*package.test_files,) or (None,))
 
 
 def _case(package: Package, event: _Event, output: str) -> TestCase:
@@ -66,6 +61,6 @@ def _case(package: Package, event: _Event, output: str) -> TestCase:
         result=result,
         file=file,
         line=line,
-        message="" if result is Result.PASSED else shortened(output.strip(), MESSAGE_LIMIT),
+        message="" if result is Result.PASSED else output.strip(),
         seconds=event.elapsed,
     )

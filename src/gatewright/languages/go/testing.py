@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from gatewright.languages.go import events
 from gatewright.languages.go.packages import Package, run_go
-from gatewright.languages.runs import Result, Selection, TestCase
+from gatewright.languages.runs import Selection, TestCase, has_failed
 from gatewright.languages.shared.running import agreeing_with_exit
 from gatewright.workspace.project import Checkout
 
@@ -45,7 +45,7 @@ def _cut_short(started: list[Package], tests: list[TestCase]) -> list[Package]:
     for package in started:
         own = [test for test in tests if test.file in package.test_files and test.name in package.tests]
         waiting = package.tests.keys() - {test.name for test in own}
-        if waiting and any(test.result is Result.FAILED for test in own):
+        if waiting and has_failed(own):
             left.append(package.only(waiting))
     return left
 

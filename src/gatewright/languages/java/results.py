@@ -7,11 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gatewright.domain.text import shortened
 from gatewright.languages.java.layout import Classes
 from gatewright.languages.java.tool import output
-from gatewright.languages.reports.junit import MESSAGE_LIMIT, read_junit
-from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.reports.junit import read_junit
+from gatewright.languages.runs import Result, TestCase, not_loaded
 from gatewright.repo.process import Outcome
 from gatewright.workspace.project import Checkout
 
@@ -61,14 +60,4 @@ def not_compiled(checkout: Checkout, outcome: Outcome) -> list[TestCase]:
     for found in _COMPILE_ERROR.finditer("" if outcome.ok else output(outcome)):
         if path := checkout.relative(found[1] or found[3]):
             errors[path].setdefault(line := int(found[2] or found[4]), f"{path}:{line}: {found[5]}")
-    return [
-        TestCase(
-            id=path,
-            result=Result.FAILED,
-            file=path,
-            line=min(own),
-            message=shortened("\n".join(own.values()), MESSAGE_LIMIT),
-            unloadable=True,
-        )
-        for path, own in errors.items()
-    ]
+    return [not_loaded(path, "\n".join(own.values()), line=min(own)) for path, own in errors.items()]

@@ -15,7 +15,7 @@ from gatewright.languages.java.tool import BuildTool, Request, output
 from gatewright.languages.protocol import Advice, OwnCommand, Role, Toolchain
 from gatewright.languages.reports import BadReport
 from gatewright.languages.reports.junit import with_unique_ids
-from gatewright.languages.runs import Problem, Result, Selection, TestCase, TestRun
+from gatewright.languages.runs import Problem, Result, Selection, TestCase, TestRun, has_failed
 from gatewright.languages.shared.running import NoResults, no_report, outside_tests
 from gatewright.repo.process import Outcome
 from gatewright.repo.sandbox.walls import Sandbox
@@ -151,8 +151,7 @@ class Java(Toolchain):
             raise no_report(self.runner, self._tool.failure(outcome)) from None
         if errors := results.not_compiled(checkout, outcome):
             return [*cases, *errors]
-        is_explained = outcome.ok or any(test.result is Result.FAILED for test in cases)
-        if is_explained and not self._tool.broke.search(output(outcome)):
+        if (outcome.ok or has_failed(cases)) and not self._tool.broke.search(output(outcome)):
             return cases
         return [*cases, outside_tests(self.runner, self._tool.failure(outcome))]
 

@@ -14,11 +14,10 @@ from typing import TypeVar
 
 import msgspec
 
-from gatewright.domain.text import printable, shortened
+from gatewright.domain.text import printable
 from gatewright.languages.javascript import manifest
 from gatewright.languages.javascript.layout import Layout
 from gatewright.languages.javascript.script import Launch, Step
-from gatewright.languages.reports.junit import MESSAGE_LIMIT
 from gatewright.languages.runs import Result, Selection, TestCase
 from gatewright.languages.shared.running import no_report, run_runner
 from gatewright.repo.process import Outcome
@@ -104,7 +103,7 @@ class Session:
             result=result,
             file=file,
             line=line,
-            message=shortened(said.strip(), MESSAGE_LIMIT),
+            message=said.strip(),
             seconds=ms / 1000,
             unloadable=not titles and result is Result.FAILED,
         )

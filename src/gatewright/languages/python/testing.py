@@ -9,11 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from gatewright.domain.text import counted, printable, shortened
+from gatewright.domain.text import counted, printable
 from gatewright.languages.python.bytecode import kept_bytecode
 from gatewright.languages.python.interpreter import INSIDE
-from gatewright.languages.reports.junit import MESSAGE_LIMIT
-from gatewright.languages.runs import Coverage, FileCoverage, Problem, Result, Selection, TestCase, TestRun
+from gatewright.languages.runs import Coverage, FileCoverage, Problem, Result, Selection, TestCase, TestRun, has_failed
 from gatewright.languages.shared.running import outside_tests
 from gatewright.repo import browsers
 from gatewright.repo.folders import remove
@@ -91,7 +90,7 @@ class Runner:
         # A plugin's verdict on the run, such as a count of unused snapshots, holds only for the whole suite.
         # Failed tests do not count in the exit status, so an old one hides nothing.
         if tests and selection.is_whole and not problem and outcome.code not in (0, _NOTHING_COLLECTED):
-            tests += [] if selection.stop_at_failure and _has_failed(tests) else [outside_tests(self.name, outcome)]
+            tests += [] if selection.stop_at_failure and has_failed(tests) else [outside_tests(self.name, outcome)]
         measured = selection.coverage and not problem
         return TestRun(tests=tuple(tests), problem=problem, coverage=_coverage(folder) if measured else None)
 
@@ -109,7 +108,7 @@ class Runner:
         if foreign := kinds.get("foreign"):
             cause = f"The tests imported {foreign.id} from {foreign.message}, which is not the tree under test."
             return Problem("foreign", f"{cause} Remove the fixed path from the tests or their settings.")
-        if selection.stop_at_failure and _has_failed(tests):
+        if selection.stop_at_failure and has_failed(tests):
             return None
         if "end" not in kinds or "interrupted" in kinds:
             cause = f"{self.name} exited with {outcome.code}{during}, before it had reported on every test."
@@ -121,10 +120,6 @@ class Runner:
             cause = f"{self.name} collected {counted(missing, 'test')} that it never ran."
             return Problem("report", f"{cause} Remove the setting or hook that holds them back.", detail)
         return None
-
-
-def _has_failed(tests: list[TestCase]) -> bool:
-    return any(test.result is Result.FAILED for test in tests)
 
 
 def _events(report: Path) -> Iterator[_Event]:
@@ -157,7 +152,7 @@ def _test(test_id: str, parts: list[_Event]) -> TestCase | None:
         name=name,
         file=file,
         line=parts[0].line,
-        message=shortened(printable("\n".join(messages)), MESSAGE_LIMIT),
+        message=printable("\n".join(messages)),
         seconds=sum(part.seconds for part in parts),
         unloadable=parts[0].event == "file" and result is Result.FAILED,
         flaky="rerun" in results and result is Result.PASSED,

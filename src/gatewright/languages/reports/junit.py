@@ -6,12 +6,10 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from gatewright.domain.text import shortened
 from gatewright.languages.reports import BadReport, Locate
 from gatewright.languages.reports.xml import parse_xml
 from gatewright.languages.runs import Result, TestCase
 
-MESSAGE_LIMIT = 4000
 _RESULTS = {"failure": Result.FAILED, "error": Result.FAILED, "skipped": Result.SKIPPED}
 
 
@@ -62,7 +60,7 @@ def _case(element: Element, suites: tuple[str, ...], file: str | None) -> TestCa
         result=result,
         file=file,
         line=int(line) if line.isdecimal() else None,
-        message=shortened("\n".join(said).strip(), MESSAGE_LIMIT),
+        message="\n".join(said).strip(),
         seconds=float((element.get("time") or "0").replace(",", "")),
         flaky=result is Result.PASSED and any(child.tag in ("flakyFailure", "flakyError") for child in element),
     )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.runs import Result, TestCase, has_failed
 from gatewright.languages.rust import libtest
 from gatewright.languages.rust.cargo import Cargo
 from gatewright.languages.rust.items import without_generics
@@ -31,8 +31,7 @@ def filter_for(test: TestCase) -> str:
 def run(cargo: Cargo, filters: Sequence[str], env: Mapping[str, str]) -> list[TestCase]:
     outcome = cargo.run("test", "--doc", "--", "--format=pretty", *dict.fromkeys(filters), env=env)
     tests = list(_cases(cargo, outcome.stdout, outcome.seconds))
-    is_explained = outcome.ok or any(test.result is Result.FAILED for test in tests)
-    return tests if is_explained else [*tests, outside_tests("cargo test --doc", outcome)]
+    return tests if outcome.ok or has_failed(tests) else [*tests, outside_tests("cargo test --doc", outcome)]
 
 
 def _cases(cargo: Cargo, stdout: str, seconds: float) -> Iterator[TestCase]:

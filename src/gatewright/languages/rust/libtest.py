@@ -8,9 +8,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from gatewright.domain.text import shortened
-from gatewright.languages.reports.junit import MESSAGE_LIMIT
-from gatewright.languages.runs import Result, TestCase
+from gatewright.languages.runs import Result, TestCase, has_failed
 from gatewright.languages.rust import manifests
 from gatewright.languages.rust.cargo import Cargo, Target
 from gatewright.languages.rust.modules import place_of
@@ -65,10 +63,10 @@ class Program:
             return [self._as_one(tests[0], self._start([]))]
         done, outcome = self._attempt(tests)
         has_crashed = len(done) < len(tests)
-        if has_crashed and not (stop_at_failure and _has_failed(done)):
+        if has_crashed and not (stop_at_failure and has_failed(done.values())):
             done = self._one_by_one(tests, done, stop_at_failure=stop_at_failure)
         results = [done[test.name] for test in tests if test.name in done]
-        is_explained = _has_failed(done) or (outcome.ok and not has_crashed)
+        is_explained = has_failed(done.values()) or (outcome.ok and not has_crashed)
         return results if is_explained else [*results, replace(outside_tests(self.root, outcome), result=Result.FAILED)]
 
     def _one_by_one(
@@ -115,11 +113,7 @@ def outputs(stdout: str) -> dict[str, str]:
 
 
 def message(text: str) -> str:
-    return shortened(_PANIC.sub(r"\1: ", _INCIDENTAL.sub("", text)).strip(), MESSAGE_LIMIT)
-
-
-def _has_failed(tests: dict[str, TestCase]) -> bool:
-    return any(test.result is Result.FAILED for test in tests.values())
+    return _PANIC.sub(r"\1: ", _INCIDENTAL.sub("", text)).strip()
 
 
 def _ended(test: TestCase, result: Result, said: str, seconds: float = 0.0) -> TestCase:

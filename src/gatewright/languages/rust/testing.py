@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gatewright.domain.text import shortened
-from gatewright.languages.reports.junit import MESSAGE_LIMIT, with_unique_ids
-from gatewright.languages.runs import Result, Selection, TestCase
+from gatewright.languages.reports.junit import with_unique_ids
+from gatewright.languages.runs import Selection, TestCase, has_failed, not_loaded
 from gatewright.languages.rust import doctests, target_folder
 from gatewright.languages.rust.cargo import Cargo, Diagnostic, Message, Target, errors, messages, refusal
 from gatewright.languages.rust.libtest import Program
@@ -42,7 +41,7 @@ class Built:
         results = list(self.broken)
 
         def is_over() -> bool:
-            return selection.stop_at_failure and any(test.result is Result.FAILED for test in results)
+            return selection.stop_at_failure and has_failed(results)
 
         for program in self._in_order(selection):
             if not is_over() and (tests := _chosen(program, selection)):
@@ -127,10 +126,8 @@ def _executables(said: Sequence[Message]) -> set[str]:
 def _failures(built: Built, target: Target, outcome: Outcome) -> Iterator[TestCase]:
     if found := errors(messages(outcome)):
         built.errors += found
-        file = built.cargo.relative(target.src_path)
         said = "".join(dict.fromkeys(each.rendered or each.message for each in found)).strip()
-        message = shortened(said, MESSAGE_LIMIT)
-        yield TestCase(id=file or target.name, file=file, result=Result.FAILED, message=message, unloadable=True)
+        yield not_loaded(built.cargo.relative(target.src_path), said, called=target.name)
 
 
 def _may_hold(cargo: Cargo, target: Target, selection: Selection) -> bool:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 
-from gatewright.domain.text import LEFT_OUT, printable
+from gatewright.domain.text import printable
 from gatewright.languages.runs import TestCase
 from gatewright.workspace.cache import digest
 
@@ -64,7 +64,7 @@ def is_same(now: TestCase, before: TestCase, *, in_same_file: bool = True) -> bo
     if in_same_file and len({_stop(now), _stop(before)} - {None}) > 1:
         return False
     new, old = (_steady(each.message, now.varies or before.varies) for each in (now, before))
-    if LEFT_OUT in now.message + before.message:  # the cut falls elsewhere once a frame has changed
+    if now.is_cut or before.is_cut:  # the cut falls elsewhere once a frame has changed
         return new[:1] == old[:1] or new[-1:] == old[-1:]
     return set(new) <= set(old) and bool(new) == bool(old)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from gatewright.domain.text import printable
-from gatewright.languages.runs import OUTSIDE_TESTS, Problem, Result, TestCase
+from gatewright.languages.runs import OUTSIDE_TESTS, Problem, Result, TestCase, has_failed
 from gatewright.languages.shared.failures import complaints
 from gatewright.repo.process import NOT_FOUND, Outcome
 from gatewright.workspace.project import CannotRun, Checkout
@@ -49,7 +49,7 @@ def no_report(runner: str, outcome: Outcome) -> NoResults:
 
 def agreeing_with_exit(tests: list[TestCase], runner: str, outcome: Outcome) -> list[TestCase]:
     """A runner that fails while its report shows no failure has not passed."""
-    if outcome.ok or any(test.result is Result.FAILED for test in tests):
+    if outcome.ok or has_failed(tests):
         return tests
     if not tests:
         raise no_report(runner, outcome)
