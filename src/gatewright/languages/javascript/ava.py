@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 
 from gatewright.languages.javascript.imports import CODE
-from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import Session, line_of
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
-from gatewright.languages.shared.calls import without
+from gatewright.languages.shared.calls import split_options
 from gatewright.languages.shared.running import agreeing_with_exit, no_report, outside_tests
 from gatewright.repo.process import Outcome
 
@@ -21,11 +20,11 @@ _BETWEEN = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 
 
 def run(session: Session) -> list[TestCase]:
-    options, patterns = split_options(session.launch.arguments, _TAKES_VALUE)
+    options, patterns = split_options(session.launch.arguments, _TAKES_VALUE, _UNWANTED)
     bail = "--fail-fast" if session.selection.stop_at_failure else "--no-fail-fast"
     # Its symbols are other ones on a terminal that it takes for a plain one.
     env = {"TERM": "xterm-256color", **session.probe()}
-    outcome = session.run(["ava", *without(options, _UNWANTED), "--tap", bail, *(session.paths or patterns)], env)
+    outcome = session.run(["ava", *options, "--tap", bail, *(session.paths or patterns)], env)
     if not _PLAN.search(outcome.stdout):
         raise no_report("ava", outcome)
     return agreeing_with_exit(list(_cases(session, outcome)), "ava", outcome)

@@ -8,10 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from gatewright.domain.text import printable
-from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import NODE_FILES, Session, line_of
 from gatewright.languages.runs import Result, TestCase
-from gatewright.languages.shared.calls import without
+from gatewright.languages.shared.calls import split_options, without
 from gatewright.languages.shared.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 
@@ -74,7 +73,9 @@ class _Report(msgspec.Struct, rename="camel"):
 
 
 def run_jest(session: Session) -> list[TestCase]:
-    options, filters = split_options([*map(_in_camel_case, session.launch.arguments)], _TAKES_VALUE, _JEST_LISTS)
+    options, filters = split_options(
+        [*map(_in_camel_case, session.launch.arguments)], _TAKES_VALUE, _UNWANTED, _JEST_LISTS
+    )
     measuring = [
         *("--coverage", "--coverageReporters=json", "--coverageThreshold={}"),
         *["--coverageProvider=babel"] * (not session.is_before(25, 1)),
@@ -83,7 +84,7 @@ def run_jest(session: Session) -> list[TestCase]:
     ]
     command = [
         *(session.launch.program.split() if session.launch.program != "node" else ["jest"]),
-        *without(options, _UNWANTED),
+        *options,
         *(measuring if session.selection.coverage else ["--coverage=false"]),
         *("--reporters=default", "--json", f"--outputFile={session.report}", "--testLocationInResults"),
         # Jest ends without a report when it bails.
@@ -101,14 +102,14 @@ def _in_camel_case(word: str) -> str:
 
 
 def run_vitest(session: Session) -> list[TestCase]:
-    options, filters = split_options(session.launch.arguments, _TAKES_VALUE)
+    options, filters = split_options(session.launch.arguments, _TAKES_VALUE, _UNWANTED)
     if session.files and not any("-d." in path for path in session.files):
         options = without(options, "--typecheck.*")
     located, is_old = session.version >= (3, 0), not can_be_measured(session)
     command = [
         *("vitest", "run"),
         *(session.paths or [word for word in filters if word not in ("run", "watch", "dev")]),
-        *without(options, _UNWANTED),
+        *options,
         *([] if is_old else _vitest_measuring(session) if session.selection.coverage else ["--coverage.enabled=false"]),
         *("--reporter=json", "--reporter=dot", f"--outputFile.json={session.report}", "--passWithNoTests"),
         *[f"--bail={int(session.selection.stop_at_failure)}"] * (not is_old),

@@ -5,11 +5,10 @@ import re
 import msgspec
 from msgspec.structs import replace
 
-from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import NODE_FILES, Session, line_of
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
-from gatewright.languages.shared.calls import without
+from gatewright.languages.shared.calls import split_options
 from gatewright.languages.shared.running import agreeing_with_exit
 from gatewright.languages.shared.shell import COMPUTED
 
@@ -30,7 +29,7 @@ class _Test(msgspec.Struct):
 
 
 def run(session: Session) -> list[TestCase]:
-    options, specs = split_options(session.launch.arguments, _TAKES_VALUE)
+    options, specs = split_options(session.launch.arguments, _TAKES_VALUE, _UNWANTED)
     if session.files or COMPUTED in specs:
         # A file that is named before the tests, and holds none, sets them up.
         specs = [spec for spec in specs if (session.folder / spec).is_file() and not _is_a_test(session, spec)]
@@ -39,7 +38,7 @@ def run(session: Session) -> list[TestCase]:
     # Before version 6 no option undoes the `--bail` of mocha.opts, so the reporter does.
     bail = ["--bail"] if stops else ["--no-bail"] * (session.version >= (6, 0))
     reporter = ("--reporter", str(NODE_FILES / "mocha-reporter.cjs"))
-    command = ["mocha", *without(options, _UNWANTED), *reporter, *bail, *specs]
+    command = ["mocha", *options, *reporter, *bail, *specs]
     env = {"GATEWRIGHT_REPORT": str(session.report), "GATEWRIGHT_BAIL": "1" * stops}
     outcome = session.run(command, env | session.probe())
     return agreeing_with_exit(

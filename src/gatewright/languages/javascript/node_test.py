@@ -8,11 +8,10 @@ from pathlib import Path
 import msgspec
 
 from gatewright.languages.javascript.imports import CODE
-from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.session import NODE_FILES, Session
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
-from gatewright.languages.shared.calls import without
+from gatewright.languages.shared.calls import split_options
 from gatewright.languages.shared.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 
@@ -55,7 +54,7 @@ class _Ended(msgspec.Struct):
 
 
 def run(session: Session) -> list[TestCase]:
-    options, patterns = split_options(session.launch.arguments, _TAKES_VALUE)
+    options, patterns = split_options(session.launch.arguments, _TAKES_VALUE, _UNWANTED)
     files = _chosen(session, patterns) if session.files else _matching(session, patterns)
     if not files and (patterns or session.files):
         return []
@@ -65,7 +64,7 @@ def run(session: Session) -> list[TestCase]:
     command = [
         session.launch.program,
         *("--require", str(NODE_FILES / "witness.cjs")),
-        *without(options, _UNWANTED),
+        *options,
         *["--enable-source-maps"] * compiled,
         "--test",
         f"--test-reporter={(NODE_FILES / 'reporter.mjs').as_uri()}",

@@ -10,12 +10,11 @@ from dataclasses import replace
 import msgspec
 from msgspec import structs
 
-from gatewright.languages.javascript.options import split_options
 from gatewright.languages.javascript.playwright_layout import ports_of
 from gatewright.languages.javascript.session import NODE_FILES, Session
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Problem, Result, TestCase
-from gatewright.languages.shared.calls import without
+from gatewright.languages.shared.calls import split_options
 from gatewright.languages.shared.running import NoResults, agreeing_with_exit, outside_tests
 from gatewright.repo import browsers
 from gatewright.repo.process import Outcome
@@ -91,11 +90,11 @@ class _Report(msgspec.Struct):
 
 
 def run(session: Session) -> list[TestCase]:
-    options, filters = split_options(session.launch.arguments, _TAKES_VALUE)
+    options, filters = split_options(session.launch.arguments, _TAKES_VALUE, _UNWANTED)
     command = [
         *("playwright", "test"),
         *([re.escape(path) + "$" for path in session.paths] or filters),
-        *without(options, _UNWANTED),
+        *options,
         *("--reporter=json", f"--output={session.scratch / 'results'}", "--pass-with-no-tests"),
         *(["--max-failures=1", "--retries=0"] if session.selection.stop_at_failure else ["--max-failures=0"]),
     ]

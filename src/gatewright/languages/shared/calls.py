@@ -21,6 +21,7 @@ _TAKES_A_PATH = re.compile(
     r"-[pmc]|--([\w-]*(exclude|ignore|config|path|dir|report|file|pattern)|package|module|project)"
 )
 _FLAG = re.compile(r"--(no-.*|force-exclude|ignore-missing-imports|warn-.*|strict|check|fix|quiet|cache|write)")
+_SWITCH_VALUE = re.compile(r"true|false|\d+")
 
 
 class Call(NamedTuple):
@@ -115,3 +116,28 @@ def without(options: Sequence[str], pattern: str | re.Pattern[str]) -> list[str]
         if not dropping:
             kept.append(option)
     return kept
+
+
+def split_options(
+    arguments: Sequence[str],
+    takes_value: re.Pattern[str],
+    unwanted: re.Pattern[str],
+    takes_list: re.Pattern[str] | None = None,
+) -> tuple[list[str], list[str]]:
+    """The options that are wanted, each followed by its values, and the other arguments."""
+    options: list[list[str]] = []
+    others: list[str] = []
+    last: list[str] = []  # the option that the next word may belong to
+    for word in arguments:
+        is_bare = len(last) == 1 and "=" not in last[0]
+        is_list = last and takes_list and takes_list.fullmatch(last[0].partition("=")[0])
+        if word == "--":
+            last = []
+        elif word.startswith("-"):
+            options.append(last := [word])
+        elif is_list or (is_bare and (takes_value.fullmatch(last[0]) or _SWITCH_VALUE.fullmatch(word))):
+            last.append(word)
+        else:
+            others.append(word)
+            last = []
+    return without([word for option in options for word in option], unwanted), others
