@@ -49,7 +49,8 @@ def _of_package(package: Package, events: list[_Event], compiler: str) -> Iterat
         # An example with no output to compare is compiled and not run.
         why = _EARLY_EXIT if not tests and any(not name.startswith("Example") for name in package.tests) else ""
     if why:
-        yield from (not_loaded(file, why, called=package.folder) for file in (*package.test_files,) or (None,))
+        files: Sequence[str | None] = package.test_files or [None]
+        yield from (not_loaded(file, why, called=package.folder) for file in files)
 
 
 def _case(package: Package, event: _Event, output: str) -> TestCase:
