@@ -8,6 +8,7 @@ from gatewright.domain.files import Kind, kind_of
 from gatewright.languages.javascript import manifest, workspaces
 from gatewright.languages.protocol import Build
 from gatewright.languages.shared.running import run_runner
+from gatewright.languages.shared.tables import with_keys
 from gatewright.repo.process import Outcome
 from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
@@ -53,9 +54,8 @@ def _run(tree: Tree, folders: list[str], checkout: Checkout, timeout: float) -> 
     """In order, up to the first that fails. With the scripts of `tree`, whichever tree is checked out."""
     for folder in folders:
         path = posixpath.join(folder, manifest.NAME)
-        with checkout.replaced(
-            path, manifest.with_keys(checkout.tree.around.read(path), tree.read(path), ("scripts",)) or b""
-        ):
+        content = with_keys(path, checkout.tree.around.read(path), tree.read(path), ["scripts"])
+        with checkout.replaced(path, content or b""):
             if not (outcome := run_runner(checkout, _COMMAND, timeout, _ENV, folder)).ok:
                 break
     return outcome

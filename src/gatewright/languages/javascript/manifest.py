@@ -89,12 +89,3 @@ def installed_by(path: str, content: bytes) -> object:
     if LOCKS.get(name) == "npm" and (entries := table(parse(content).get("packages"))):
         return {place: entry for place, entry in entries.items() if "node_modules/" in place}
     return content
-
-
-def with_keys(content: bytes | None, source: bytes | None, keys: tuple[str, ...]) -> bytes | None:
-    """`content` with these keys as `source` has them."""
-    own, other = parse(content), parse(source)
-    if all(own.get(key) == other.get(key) for key in keys):
-        return content
-    kept = {key: value for key, value in own.items() if key not in keys}
-    return json.dumps(kept | {key: other[key] for key in keys if key in other}, indent=2).encode() + b"\n"

@@ -23,6 +23,7 @@ from gatewright.languages.javascript.testing import ScriptRun
 from gatewright.languages.proposals import table_for
 from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.runs import Problem, Selection, TestRun
+from gatewright.languages.shared.tables import with_keys
 from gatewright.languages.warm import Plan, Worker
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.project import Checkout, Project
@@ -65,7 +66,7 @@ class JavaScript(Toolchain):
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         if posixpath.basename(path) != manifest.NAME or content is None:
             return content
-        return manifest.with_keys(content, settings_from, manifest.RUNNER_KEYS)
+        return with_keys(path, content, settings_from, manifest.RUNNER_KEYS)
 
     def dependencies(self, tree: Tree) -> str:
         return modules.dependencies(tree)

@@ -1,8 +1,5 @@
 """Reads and swaps one tool's part of a settings file that several tools share."""
 
-import configparser
-import io
-import json
 import posixpath
 import re
 from collections.abc import Iterator
@@ -11,7 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from gatewright.languages.shared.tables import parsed, table, words
+from gatewright.languages.shared.tables import parsed, table, words, written
 from gatewright.workspace.trees import Tree
 
 SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini")
@@ -52,13 +49,13 @@ class Tool:
         if self.resolving and own and (wanted or (may_add and "/" not in path)):
             wanted = self._resolving_as(own, wanted or {}) or wanted
         if name in self.own_files:
-            return other if wanted == original else content if wanted == own else _written(name, wanted or {})
+            return other if wanted == original else content if wanted == own else written(name, wanted or {})
         if own == wanted:
             return content
         tables = parsed(path, content)
         holder = table(tables, "tool") if name == "pyproject.toml" else tables
         merged = {key: value for key, value in holder.items() if not self._owns(key, name)} | (wanted or {})
-        return _written(name, tables | {"tool": merged} if name == "pyproject.toml" else merged)
+        return written(name, tables | {"tool": merged} if name == "pyproject.toml" else merged)
 
     def _resolving_as(self, own: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
         merged = deepcopy(wanted)
@@ -106,19 +103,6 @@ def _with_stubless_modules(own: dict[str, Any], merged: dict[str, Any]) -> dict[
         if is_stubless and each not in old and "*" not in words(each.get("module")):
             merged.setdefault("mypy", {}).setdefault("overrides", []).append(each)
     return merged
-
-
-def _written(name: str, tables: dict[str, Any]) -> bytes:
-    import tomlkit
-
-    if name.endswith(".json"):
-        return json.dumps(tables, indent=2).encode()
-    if name.endswith(".toml"):
-        return tomlkit.dumps(tables).encode()
-    ini, text = configparser.RawConfigParser(), io.StringIO()
-    ini.read_dict(tables)
-    ini.write(text)
-    return text.getvalue().encode()
 
 
 PYTEST = Tool("pytest", ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"))

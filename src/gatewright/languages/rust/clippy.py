@@ -10,11 +10,12 @@ from gatewright.languages.rust import manifests
 from gatewright.languages.rust.cargo import Cargo, messages
 from gatewright.languages.rust.habits import Habits
 from gatewright.languages.shared.analysing import SECONDS, no_report
-from gatewright.languages.shared.tables import table
+from gatewright.languages.shared.tables import parsed, table, with_keys
 from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
 _FILES = ("clippy.toml", ".clippy.toml")
+_LINT_SETTINGS = ("lints", "workspace.lints")
 _TARGETS = ("--all-targets", "--tests", "--examples", "--benches", "--bins", "--lib")
 _LEVEL = re.compile(r"(-[ADW])(.*)|--(allow|deny|warn|forbid)(?:=(.*))?")
 _DENIES_WARNINGS = r"(-D|--deny)[ =]?warnings"
@@ -53,7 +54,8 @@ class Clippy:
             return tree
         base, whole = self._base.whole, tree.whole.taking(_settings_files(tree), self._base.whole)
         paths = {posixpath.join(folder, manifests.MANIFEST) for folder in _folders(tree)}
-        restored = {path: manifests.with_lint_settings(whole.read(path), base.read(path)) for path in paths}
+        in_both = (path for path in paths if all(parsed(path, each.read(path)) for each in (whole, base)))
+        restored = {path: with_keys(path, whole.read(path), base.read(path), _LINT_SETTINGS) for path in in_both}
         edited = {path: new for path, new in restored.items() if new != whole.read(path)}
         return tree.at(whole.with_files(edited).id)
 

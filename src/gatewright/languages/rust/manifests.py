@@ -5,19 +5,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from gatewright.languages.shared.tables import parsed, table, tables, words
+from gatewright.languages.shared.tables import copy_keys, parsed, table, tables, words, written
 from gatewright.workspace.trees import Tree
 
 MANIFEST, LOCK = "Cargo.toml", "Cargo.lock"
 _DEPENDENCIES = ("dependencies", "dev-dependencies", "build-dependencies")
 _OF_A_TARGET = ("test", "doctest", "harness", "required-features")
 _TEST_SETTINGS = (
-    ("package", "autotests"),
-    *(("lib", key) for key in _OF_A_TARGET),
-    ("test",),
-    *(("profile", name, key) for name in ("dev", "test") for key in ("debug-assertions", "overflow-checks")),
+    "package.autotests",
+    *(f"lib.{key}" for key in _OF_A_TARGET),
+    "test",
+    *(f"profile.{name}.{key}" for name in ("dev", "test") for key in ("debug-assertions", "overflow-checks")),
 )
-_LINT_SETTINGS = (("lints",), ("workspace", "lints"))
 Tables = dict[str, Any]
 
 
@@ -81,39 +80,12 @@ def with_test_settings(content: bytes | None, settings_from: bytes | None) -> by
     now, old = parsed(MANIFEST, content), parsed(MANIFEST, settings_from)
     if not now or not old:
         return content
-    for keys in _TEST_SETTINGS:
-        _copy(old, now, keys)
+    copy_keys(old, now, _TEST_SETTINGS)
     for program in tables(now.get("bin")):
         before = next((each for each in tables(old.get("bin")) if each.get("name") == program.get("name")), {})
-        for key in _OF_A_TARGET:
-            _copy(before, program, (key,))
+        copy_keys(before, program, _OF_A_TARGET)
     offered = features(now)
     default, before_default = offered.get("default", []), features(old).get("default", [])
     if dropped := [name for name in before_default if name in offered and name not in default]:
         now["features"] = table(now, "features") | {"default": [*default, *dropped]}
-    return _written(now, content)
-
-
-def with_lint_settings(content: bytes | None, settings_from: bytes | None) -> bytes | None:
-    now, old = parsed(MANIFEST, content), parsed(MANIFEST, settings_from)
-    for keys in _LINT_SETTINGS if now and old else ():
-        _copy(old, now, keys)
-    return _written(now, content)
-
-
-def _copy(source: Tables, target: Tables, keys: tuple[str, ...]) -> None:
-    *outer, key = keys
-    if key not in table(source, *outer):
-        table(target, *outer).pop(key, None)
-        return
-    for name in outer:
-        target[name] = target = table(target, name)
-    target[key] = table(source, *outer)[key]
-
-
-def _written(manifest: Tables, original: bytes | None) -> bytes | None:
-    if manifest == parsed(MANIFEST, original):
-        return original
-    import tomlkit
-
-    return tomlkit.dumps(manifest).encode()
+    return content if now == parsed(MANIFEST, content) else written(MANIFEST, now)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gatewright.languages.rust.manifests import LOCK
-from gatewright.languages.shared.tables import parsed, table, tables
+from gatewright.languages.shared.tables import parsed, table, tables, written
 from gatewright.repo.sandbox.home import at_home
 from gatewright.workspace import isolation, variables
 from gatewright.workspace.checkouts import first_free
@@ -28,8 +28,6 @@ def give_sources(checkout: Checkout) -> None:
     """A sandbox hides cargo's settings if they may hold a login, or lie elsewhere. It gets just the addresses."""
     if not checkout.sandbox or not (file := cargo_home() / "config.toml").is_file():
         return
-    import tomlkit
-
     settings = parsed(file.name, file.read_bytes())
     public = {
         kind: {name: _addresses(how) for name, how in table(settings, kind).items()}
@@ -37,8 +35,8 @@ def give_sources(checkout: Checkout) -> None:
     }
     (own := checkout.sandbox.home / ".cargo").mkdir(parents=True, exist_ok=True)
     (own / file.name).unlink(missing_ok=True)  # never write through a link
-    (own / file.name).write_text(text := tomlkit.dumps(public))
-    checkout.sandbox = checkout.sandbox.showing_paths_in([text])
+    (own / file.name).write_bytes(content := written(file.name, public))
+    checkout.sandbox = checkout.sandbox.showing_paths_in([content.decode()])
 
 
 def _addresses(how: object) -> dict[str, str]:

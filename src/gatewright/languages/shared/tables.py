@@ -1,8 +1,10 @@
 """Reads other tools' settings files. One that is broken has no tables; the tool that reads it will say why."""
 
 import configparser
+import io
 import json
 import tomllib
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -31,6 +33,39 @@ def parsed(path: str, content: bytes | None) -> dict[str, Any]:
         return {name: dict(ini[name]) for name in ini.sections()}
     except (tomllib.TOMLDecodeError, configparser.Error):
         return {}
+
+
+def written(path: str, tables: dict[str, Any]) -> bytes:
+    """The reverse of `parsed`."""
+    if path.endswith(".json"):
+        return json.dumps(tables, indent=2).encode() + b"\n"
+    if path.endswith(".toml"):
+        import tomlkit
+
+        return tomlkit.dumps(tables).encode()
+    ini, text = configparser.RawConfigParser(), io.StringIO()
+    ini.read_dict(tables)
+    ini.write(text)
+    return text.getvalue().encode()
+
+
+def with_keys(path: str, content: bytes | None, source: bytes | None, keys: Iterable[str]) -> bytes | None:
+    """`content` with these keys as `source` has them; `content` itself if they agree."""
+    own = parsed(path, content)
+    copy_keys(parsed(path, source), own, keys)
+    return content if own == parsed(path, content) else written(path, own)
+
+
+def copy_keys(source: dict[str, Any], target: dict[str, Any], keys: Iterable[str]) -> None:
+    """A key may lead through tables, with dots. One that `source` lacks is taken out."""
+    for *outer, last in (key.split(".") for key in keys):
+        if last in table(source, *outer):
+            holder = target
+            for name in outer:
+                holder[name] = holder = table(holder, name)
+            holder[last] = table(source, *outer)[last]
+        else:
+            table(target, *outer).pop(last, None)
 
 
 def table(tables: Any, *keys: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from gatewright.languages.javascript.checkers.programs import commands_of, is_de
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.shared.analysing import ended_by_itself, no_report
 from gatewright.languages.shared.calls import Call, calls, covers, options_and_targets, value_of
+from gatewright.languages.shared.tables import with_keys
 from gatewright.languages.shared.task_files import PIPELINE
 from gatewright.workspace.cache import digest
 from gatewright.workspace.project import Checkout, Project
@@ -135,7 +136,7 @@ class Linter:
         for folder in manifest.packages(tree) if self.name == "eslint" else ():
             path = posixpath.join(folder, manifest.NAME)
             source = candidate if _home_of(path, self._old_homes) is None else base
-            content = manifest.with_keys(tree.read(path), source.read(path), ("eslintConfig", "eslintIgnore"))
+            content = with_keys(path, tree.read(path), source.read(path), ("eslintConfig", "eslintIgnore"))
             tree = tree if content == tree.read(path) else tree.with_files({path: content})
         return tree
 
