@@ -90,10 +90,8 @@ def built(project: Project, tree: Tree, key: str, build: Callable[[Checkout], No
         if not done.exists():
             remove(home / name)
             with _furnished(project, tree, check_out(tree, home / name), home / name / "home") as fresh:
-                fresh.env |= variables.for_installs()
-                fresh.sandbox = fresh.sandbox and isolation.for_installs(fresh.sandbox)
                 try:
-                    build(fresh)
+                    build(online(fresh))
                 except CannotRun as error:
                     project.failed_installs[key] = error
                     raise
@@ -101,6 +99,12 @@ def built(project: Project, tree: Tree, key: str, build: Callable[[Checkout], No
             done.write_bytes(os.fsencode(fresh.folder))
         done.touch()
         return Path(os.fsdecode(done.read_bytes()))
+
+
+def online(checkout: Checkout) -> Checkout:
+    """For a package client, which must reach its registry and log in there."""
+    sandbox = checkout.sandbox and isolation.for_installs(checkout.sandbox)
+    return replace(checkout, env=checkout.env | variables.for_installs(), sandbox=sandbox)
 
 
 def copies_of(tree: Tree, paths: Sequence[str]) -> Iterator[Path]:

@@ -19,7 +19,7 @@ from gatewright.languages.runs import Problem, Result, Selection, TestCase, Test
 from gatewright.languages.shared.running import NoResults, no_report, outside_tests
 from gatewright.repo.process import Outcome
 from gatewright.repo.sandbox.walls import Sandbox
-from gatewright.workspace import environment, isolation, variables
+from gatewright.workspace import environment
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.project import Checkout, Project
 from gatewright.workspace.trees import FILE, Tree
@@ -132,10 +132,8 @@ class Java(Toolchain):
     def _fetch(self, tree: Tree) -> None:
         """With the person's logins, and so in a checkout in which no test runs."""
         self._project.progress(f"fetching what {self._tool.name} lacks")
-        with environment.checkout(self._project, tree, [self]) as fresh:
-            fresh.env |= variables.for_installs()
-            fresh.sandbox = fresh.sandbox and isolation.for_installs(fresh.sandbox)
-            self.prepare(fresh)
+        with environment.checkout(self._project, tree, [self]) as offline:
+            self.prepare(fresh := environment.online(offline))
             outcome = self._tool.test(fresh, Request(only_fetches=True, offline=False), environment.INSTALL_SECONDS)
             downloads.link(fresh, self._project.repo)
         if self._tool.lacks.search(output(outcome)):

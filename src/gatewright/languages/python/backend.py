@@ -11,8 +11,8 @@ from gatewright.languages.python.interpreter import Interpreter
 from gatewright.languages.python.manifests import Manifests, name_in
 from gatewright.languages.shared.tables import table, words
 from gatewright.repo.process import Outcome
-from gatewright.workspace import isolation, variables
-from gatewright.workspace.environment import INSTALL_SECONDS
+from gatewright.workspace import variables
+from gatewright.workspace.environment import INSTALL_SECONDS, online
 from gatewright.workspace.project import Checkout
 
 
@@ -67,14 +67,9 @@ def _first_that_works(
     checkout: Checkout, interpreter: Interpreter, folder: str, commands: list[list[str]], timeout: float
 ) -> Outcome:
     """If none does, the first says best why: a later one may only have failed to reach the index."""
-    env = {name: value for name, value in checkout.env.items() if name != "PYTHONPATH"} | variables.for_installs()
-    variables.first_on_path(env, interpreter.bin)
-    there = replace(
-        checkout,
-        folder=checkout.folder / folder,
-        env=env,
-        sandbox=checkout.sandbox and isolation.for_installs(checkout.sandbox),
-    )
+    there = replace(online(checkout), folder=checkout.folder / folder)
+    there.env.pop("PYTHONPATH", None)
+    variables.first_on_path(there.env, interpreter.bin)
     outcomes = []
     for command in commands:
         outcomes.append(there.run(command, timeout=timeout))

@@ -11,9 +11,8 @@ from pathlib import Path
 from gatewright.languages.rust.manifests import LOCK
 from gatewright.languages.shared.tables import parsed, table, tables, written
 from gatewright.repo.sandbox.home import at_home
-from gatewright.workspace import isolation, variables
 from gatewright.workspace.checkouts import first_free
-from gatewright.workspace.environment import INSTALL_SECONDS
+from gatewright.workspace.environment import INSTALL_SECONDS, online
 from gatewright.workspace.project import Checkout
 
 _ADDRESSES = ("replace-with", "registry", "local-registry", "directory", "index")
@@ -53,8 +52,7 @@ def fetch(checkout: Checkout, options: Sequence[str], lock: Path) -> None:
     # Sandboxes share the cache, and not the file by which cargo locks it.
     with first_free(checkout.tree.repo.work_dir / "runs", ["cargo"]):
         if not (is_there() or (checkout.sandbox and _lend_downloads(checkout, lock) and is_there())):
-            online = replace(checkout, sandbox=checkout.sandbox and isolation.for_installs(checkout.sandbox))
-            online.run(command, timeout=INSTALL_SECONDS, env=variables.for_installs())
+            online(checkout).run(command, timeout=INSTALL_SECONDS)
 
 
 def _lend_downloads(checkout: Checkout, lock: Path) -> bool:
