@@ -142,7 +142,7 @@ def test_an_agent_adds_a_package_and_leaves_the_persons_alone(tmp_path, manager,
     git(folder, "worktree", "add", "-q", "--detach", str(worktree))
     repo = Repo.find(folder)
     before = {file: file.lstat().st_mtime_ns for file in (folder / "node_modules").rglob("*")}
-    env = os.environ | equip(repo, worktree, Policy(), "HEAD")
+    env = os.environ | equip(repo, worktree, Policy(), "HEAD")[0]
     around = walls.Sandbox.around(repo, "agent", tmp_path / "agents-home", tmp_path / "tmp", ())
     sandbox = around.writing([worktree]) if is_sandboxed else None
     command = f"{manager} add file:./new.tgz && echo >> node_modules/dep/package.json"

@@ -9,7 +9,7 @@ from gatewright.agents.sandbox import inherited_by, sandbox_for
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.settings.policy import Policy
 from gatewright.languages.projects.commands import own_commands
-from gatewright.languages.projects.equipping import equip_agent
+from gatewright.languages.projects.equipping import equip
 from gatewright.repo import worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import walls
@@ -32,7 +32,7 @@ def failures(top, edits):
     worktrees.set_up(repo, folder, head, repo.tree_of(head))
     results = {}
     with sandbox_for(repo, folder, "default", AGENT, rules.environment) as (given, _):
-        env, sandbox = equip_agent(repo, folder, rules, head, given)
+        env, sandbox = equip(repo, folder, rules, head, given)
         sandbox = sandbox.showing_paths_in(env.values())
         write(folder, edits)
         for line in own_commands(repo, rules, head):

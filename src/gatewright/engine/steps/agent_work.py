@@ -19,7 +19,7 @@ from gatewright.engine.steps.collecting_work import lay_out
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.reading_reply import with_reading
 from gatewright.languages.projects.commands import own_commands
-from gatewright.languages.projects.equipping import equip_agent
+from gatewright.languages.projects.equipping import equip
 from gatewright.repo import commits
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.specs.writer import to_yaml
@@ -75,7 +75,7 @@ def furnish(
     showing_pictures.lay_out(context, step, folder)
     env: dict[str, str] = {}
     if step.briefing.requirement:
-        env, sandbox = equip_agent(context.repo, folder, context.settings.policy, step.work.base, sandbox)
+        env, sandbox = equip(context.repo, folder, context.settings.policy, step.work.base, sandbox)
     lay_out(context, step, top)
     return env, sandbox
 

@@ -1,39 +1,24 @@
 """Fits out a worktree, so that an agent or a person can run the tests there."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from gatewright.domain.settings.policy import EnvironmentSettings, Policy
 from gatewright.languages.projects.listing import Projects
-from gatewright.languages.protocol import Toolchain
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace import environment, variables
-from gatewright.workspace.project import CannotRun, Checkout, Project
+from gatewright.workspace.project import CannotRun, Project
 from gatewright.workspace.trees import Tree
 
 
-def equip(repo: Repo, folder: Path, policy: Policy, head: str, *, is_persons: bool = False) -> dict[str, str]:
-    """`folder` is the project's, in a worktree at `head`. Returns the variables that its test runs need."""
-    return _equip(repo, folder, policy, head, is_persons, lambda *_: None)
-
-
-def equip_agent(
-    repo: Repo, folder: Path, policy: Policy, head: str, sandbox: Sandbox | None
+def equip(
+    repo: Repo, folder: Path, policy: Policy, head: str, sandbox: Sandbox | None = None, *, is_persons: bool = False
 ) -> tuple[dict[str, str], Sandbox | None]:
-    """Also with all that the commands in its prompt need, for which its sandbox may have to show more."""
+    """`folder` is the project's, in a worktree at `head`. Returns the variables that its test runs need.
 
-    def lend(toolchain: Toolchain, worktree: Checkout) -> None:
-        nonlocal sandbox
-        sandbox = toolchain.lend(worktree, sandbox)
-
-    return _equip(repo, folder, policy, head, False, lend), sandbox
-
-
-def _equip(
-    repo: Repo, folder: Path, policy: Policy, head: str, is_persons: bool, then: Callable[[Toolchain, Checkout], None]
-) -> dict[str, str]:
+    An agent also gets all that the commands in its prompt need, and so its `sandbox` back with what that must show.
+    """
     tree = Tree(repo, repo.tree_of(head))
     projects = Projects(whole := Project(repo, policy, tree, tree))
     env = variables.passed_on(policy.environment)
@@ -46,7 +31,7 @@ def _equip(
         for project in projects.judged.values():
             with suppress(CannotRun):
                 own = projects.prepare(project, worktree)
-                for toolchain in projects.toolchains(project):
-                    then(toolchain, own)
+                for toolchain in () if is_persons else projects.toolchains(project):
+                    sandbox = toolchain.lend(own, sandbox)
                 env = {name: value for name, value in worktree.env.items() if inherited.get(name) != value}
-    return env
+    return env, sandbox
