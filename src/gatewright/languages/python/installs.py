@@ -15,7 +15,6 @@ from gatewright.languages.python.interpreter import Interpreter
 from gatewright.languages.python.manifests import canonical, name_in
 from gatewright.languages.python.requirements import OPTIONS, Line, Needs
 from gatewright.languages.shared.tables import table
-from gatewright.workspace import variables
 from gatewright.workspace.environment import INSTALL_SECONDS
 from gatewright.workspace.project import CannotRun, Checkout
 from gatewright.workspace.trees import Tree
@@ -50,8 +49,7 @@ def make_layer(checkout: Checkout, under: Interpreter) -> None:
     layer = checkout.folder / ".venv"
     _must(checkout, under.executable, "-I", "-m", "venv", "--clear", "--without-pip", str(layer))
     thin_venv.link(next(layer.glob("lib/*/site-packages")), under)
-    variables.first_on_path(checkout.env, layer / "bin")
-    checkout.env |= {"VIRTUAL_ENV": str(layer), "UV_PROJECT_ENVIRONMENT": str(layer)}
+    thin_venv.activate(checkout, layer)
 
 
 def pip_for(python: str, under: Interpreter) -> list[str]:
@@ -62,8 +60,7 @@ def provide_pip(checkout: Checkout, under: Interpreter) -> None:
     folder = checkout.folder / ".venv/bin"
     if not under.version_of("pip"):
         _must(checkout, str(folder / "python"), "-I", "-m", "ensurepip")
-    for name in ("pip", "pip3"):
-        thin_venv.write_program(folder / name, '#!/bin/sh\nexec "$(dirname "$0")/python" -I -m pip "$@"\n')
+    thin_venv.write_pip(folder, under)
 
 
 def install(

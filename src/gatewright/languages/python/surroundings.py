@@ -21,7 +21,6 @@ from gatewright.languages.python import (
     thin_venv,
     undeclared,
 )
-from gatewright.languages.python.agents_layer import lend_layer
 from gatewright.languages.python.assets import bring_assets
 from gatewright.languages.python.django_settings import django_settings
 from gatewright.languages.python.extensions import Extensions
@@ -152,7 +151,7 @@ class Surroundings:
             checkout.env[f"GATEWRIGHT_PYTHON_{name}"] = os.pathsep.join(filter(None, [*values, theirs]))
         checkout.env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(INSIDE), checkout.env.get("PYTHONPATH")]))
         if checkout.is_an_agents:
-            lend_layer(checkout, chosen)
+            thin_venv.lend(checkout, chosen)
 
     def is_built_from_lock(self, tree: Tree) -> bool:
         """A project that is managed by uv or Poetry, and has no environment yet, gets one."""
