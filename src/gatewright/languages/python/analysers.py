@@ -103,7 +103,7 @@ class Checker:
     def program(self, checkout: Checkout) -> Program:
         """That of its first use."""
         use, wanted = self._runs[0]
-        return provide(self.project, self.surroundings, checkout, self.name, wanted, is_isolated=use.is_isolated)
+        return provide(self.surroundings, checkout, self.name, wanted, is_isolated=use.is_isolated)
 
     def command_lines(self) -> Iterator[tuple[str, list[str]]]:
         """For a person or an agent: the folder and the arguments of each use, without options that edit files."""
@@ -154,7 +154,7 @@ class Checker:
         if (targets := self._targets(checkout.tree, use, options, named, paths)) is None:
             return []
         try:
-            program = provide(self.project, self.surroundings, checkout, self.name, wanted, is_isolated=use.is_isolated)
+            program = provide(self.surroundings, checkout, self.name, wanted, is_isolated=use.is_isolated)
         except CannotRun as error:
             raise error if self.rules.tree is self.project.base else NewToolMissing(str(error)) from None
         command = [program.path, *self.kind.command, *without(options, self.kind.dropped), *self.kind.options]

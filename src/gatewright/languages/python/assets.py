@@ -4,8 +4,7 @@ import json
 import posixpath
 from pathlib import Path
 
-from gatewright.languages.python.generated import is_safe_to_add
-from gatewright.workspace.copies import bring
+from gatewright.languages.python import generated
 from gatewright.workspace.project import Checkout, Project
 
 _MANIFESTS = ("*/staticfiles.json", "*/*/staticfiles.json")
@@ -18,15 +17,8 @@ def bring_assets(project: Project, checkout: Checkout) -> None:
     manifests = [file for home in homes for pattern in _MANIFESTS for file in home.glob(pattern)]
     for file in filter(Path.is_file, [*catalogues, *manifests]):
         path = str(file.relative_to(own))
-        if not any(path in tree for tree in (checkout.tree, project.head, project.base)) and is_safe_to_add(
-            checkout, path
-        ):
-            bring(
-                _with_new_files(checkout, file) if file in manifests else file,
-                checkout.folder,
-                path,
-                project.repo.prefix,
-            )
+        if not any(path in tree for tree in (checkout.tree, project.head, project.base)):
+            generated.add(checkout, _with_new_files(checkout, file) if file in manifests else file, path)
 
 
 def _with_new_files(checkout: Checkout, manifest: Path) -> Path:

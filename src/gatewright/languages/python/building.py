@@ -10,26 +10,21 @@ from gatewright.languages.python.native import SCRIPTS
 from gatewright.languages.python.surroundings import Surroundings
 from gatewright.languages.shared.tables import table
 from gatewright.repo.process import Outcome
-from gatewright.workspace.project import Checkout, Project
+from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
 _BACK_ENDS = ("setuptools", "setuptools_scm", "hatch", "poetry", "flit", "pdm", "maturin", "scikit-build")
 _NOT_PACKAGING = ("version", "dependencies", "optional-dependencies", "dev-dependencies", "group", "envs")
 
 
-def builds(project: Project, surroundings: Surroundings, tree: Tree, changed: Sequence[str]) -> list[Build]:
+def builds(surroundings: Surroundings, tree: Tree, changed: Sequence[str]) -> list[Build]:
     """Only where the packaging changes, or loses a file: a build takes seconds, and may need the index."""
-    trees = (project.base, project.candidate)
-    before, after = (surroundings.needs(each).projects[0] for each in trees)
-    own = surroundings.needs(tree).projects[0]
+    base, candidate = surroundings.project.base, surroundings.project.candidate
+    before, after, own = (surroundings.needs(each).projects[0] for each in (base, candidate, tree))
     if not (_is_a_package(before) and _is_a_package(own)):
         return []
     text = "".join(map(after.text, ("pyproject.toml", *SCRIPTS)))
-    gone = (
-        path
-        for path in changed
-        if path in project.base and path not in project.candidate and kind_of(path) is not Kind.TESTS
-    )
+    gone = (path for path in changed if path in base and path not in candidate and kind_of(path) is not Kind.TESTS)
     is_missed = any(path.endswith("__init__.py") or posixpath.basename(path) in text for path in gone)
     if not is_missed and _packaging(before) == _packaging(after):
         return []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
@@ -27,7 +28,7 @@ def narrowed(coverage: Coverage, tree: Tree, base: Tree) -> Coverage:
     kept = [path for path in coverage if not _matches(path, omit)]
     # Settings that fit nothing, such as a path with a variable in it, must not switch the gate off.
     kept = [path for path in kept if "" in sources or _matches(path, inside or include)] or kept
-    markers = _markers(base)
+    markers = list(_markers(base))
     proposed = [marker for marker in _markers(tree) if marker not in markers]
     tree.read_many(kept)
     result = {}
@@ -62,16 +63,10 @@ def _matches(path: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs for name in (path, f"/{path}", path.rpartition("/")[2]))
 
 
-def _markers(tree: Tree) -> list[re.Pattern[str]]:
-    return [*_compiled([_PRAGMA, *_setting(tree, "exclude_lines", "\n"), *_setting(tree, "exclude_also", "\n")])]
-
-
-def _compiled(patterns: Sequence[str]) -> Iterator[re.Pattern[str]]:
-    for pattern in patterns:
-        try:
+def _markers(tree: Tree) -> Iterator[re.Pattern[str]]:
+    for pattern in (_PRAGMA, *_setting(tree, "exclude_lines", "\n"), *_setting(tree, "exclude_also", "\n")):
+        with suppress(re.error):  # coverage.py would refuse it too, and it suppresses nothing
             yield re.compile(pattern, re.MULTILINE)
-        except re.error:  # coverage.py would refuse it too, and it suppresses nothing
-            continue
 
 
 def _blocks(text: str, markers: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, set[int]]]:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatewright.languages.python.generated import is_safe_to_add
+from gatewright.languages.python import generated
 from gatewright.languages.python.interpreter import Interpreter
 from gatewright.languages.python.manifests import Manifests, canonical
 from gatewright.languages.python.native import Build
 from gatewright.languages.shared import optional
 from gatewright.workspace import environment
 from gatewright.workspace.cache import digest
-from gatewright.workspace.copies import bring
 from gatewright.workspace.project import CannotRun, Checkout, Project
 from gatewright.workspace.trees import Tree
 
@@ -43,8 +42,8 @@ class Extensions:
             and Path(path).is_relative_to(self.own.folder)
         }
         for path, file in self._fitting(theirs).items():
-            if not self._hides_source(path) and is_safe_to_add(self.checkout, path):
-                bring(file, self.checkout.folder, path, self.project.repo.prefix)
+            if not self._hides_source(path):
+                generated.add(self.checkout, file, path)
 
     def _fitting(self, theirs: _Files) -> _Files:
         project, build = self.project, Build(self.own)
@@ -124,7 +123,7 @@ class Extensions:
                     root = self._root_of(name, fresh)
                     if posixpath.normpath(f"{root}/{name}") not in fresh.tree and ".dist-info/" not in name:
                         unpacked = archive.extract(name, fresh.scratch / "unpacked")
-                        bring(Path(unpacked), fresh.folder, f"{root}/{name}", self.project.repo.prefix)
+                        generated.add(fresh, Path(unpacked), f"{root}/{name}")
 
     def _root_of(self, name: str, fresh: Checkout) -> str:
         roots = [root for root in self.roots if Path(root).is_relative_to(self.own.folder)] or [self.own.folder]

@@ -52,7 +52,7 @@ def write_version_files(checkout: Checkout, own: Manifests, roots: Sequence[str]
     for name, template in _version_files(own):
         places = (posixpath.normpath(posixpath.join(folder, name)) for folder in (own.folder, *roots))
         path = next((path for path in places if (checkout.folder / path).parent.is_dir()), None)
-        if not path or (checkout.folder / path).exists() or not is_safe_to_add(checkout, path):
+        if not path or (checkout.folder / path).exists():
             continue
         version = interpreter.version_of(own.name) or version_from_git(checkout.tree.repo)
         parts = tuple(int(part) if part.isdecimal() else part for part in re.split(r"[.+]", version))
@@ -61,12 +61,13 @@ def write_version_files(checkout: Checkout, own: Manifests, roots: Sequence[str]
         except (LookupError, AttributeError, ValueError):
             text = _USUAL.format(version=version, version_tuple=parts)
         (written := checkout.scratch / "version").write_text(text, encoding="utf-8")
-        bring(written, checkout.folder, path, checkout.tree.repo.prefix)
+        add(checkout, written, path)
 
 
-def is_safe_to_add(checkout: Checkout, path: str) -> bool:
+def add(checkout: Checkout, file: Path, path: str) -> None:
     """In an agent's worktree, a file that git does not ignore would become part of the work."""
-    return not checkout.is_an_agents or succeeds(checkout.folder, "check-ignore", "-q", "--", path)
+    if not checkout.is_an_agents or succeeds(checkout.folder, "check-ignore", "-q", "--", path):
+        bring(file, checkout.folder, path, checkout.tree.repo.prefix)
 
 
 def _version_files(own: Manifests) -> Iterator[tuple[str, str]]:

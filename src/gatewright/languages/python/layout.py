@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +38,6 @@ _DECLARES_TESTS = re.compile(
     rb"^\s*((async )?def test|class Test|test\w* *=)|pytest|unittest|TestCase|doctest|import \*", re.M
 )
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
-_NATIVE = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
 
 
 def pytest_options(tree: Tree) -> dict[str, Any]:
@@ -61,16 +60,11 @@ class Layout:
         self._has_package = any(
             path.endswith("/__init__.py") and kind_of(path) is Kind.CODE for path in base.around.paths
         )
-        self._roles: dict[str, Role | None] = {}
+        self.role = cache(self._role)
 
     def at_home(self, tree: Tree) -> Tree:
         """The tree as seen from the folder in which the tests are run."""
         return Tree(replace(tree.repo, prefix=tree.repo.prefix + self.home), tree.id) if self.home else tree
-
-    def role(self, path: str) -> Role | None:
-        if path not in self._roles:
-            self._roles[path] = self._role(path)
-        return self._roles[path]
 
     def _role(self, path: str) -> Role | None:
         folder, name = posixpath.split(path)
@@ -229,7 +223,3 @@ def _declared_roots(tree: Tree) -> Iterator[str]:
         *(str(table(each).get("from", "")) for each in (included if isinstance(included, list) else [])),
     ]
     return (root for root in declared if root not in ("", ".") and not root.startswith(("/", "..")))
-
-
-def is_native_source(path: str) -> bool:
-    return path.endswith(_NATIVE) and kind_of(path) is Kind.CODE

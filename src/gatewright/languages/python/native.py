@@ -20,6 +20,10 @@ _RUST = re.compile("maturin|rust|cargo", re.IGNORECASE)
 _BUILD_TABLES = ("maturin", "scikit-build", "meson-python", "setuptools-rust", "cython")
 
 
+def is_source(path: str) -> bool:
+    return bool(_SOURCE.search(path)) and kind_of(path) is not Kind.DOCS
+
+
 def built_sources(tree: Tree) -> set[str]:
     """The native sources that Gatewright builds before it runs the Python tests."""
     if not any(map(_SOURCE.search, tree.paths)):
@@ -44,7 +48,7 @@ class Build:
         self._own, self._tree = own, own.tree
         start = "" if own.folder == "." else f"{own.folder}/"
         self._paths = [path for path in own.tree.paths if path.startswith(start)]
-        self.sources = [path for path in self._paths if _SOURCE.search(path) and kind_of(path) is not Kind.DOCS]
+        self.sources = list(filter(is_source, self._paths))
         script = table(own.tool, "poetry").get("build")
         self._scripts = [own.path(name) for name in (*SCRIPTS, str(table(script).get("script", script)))]
         self._settings = [

@@ -43,19 +43,19 @@ _PROGRAMS = ("mypy", "pyright", "ruff", "flake8", "ty", "basedpyright")
 
 class Surroundings:
     def __init__(self, project: Project, layout: Layout, needs_pytest: bool) -> None:
-        self._project, self._layout, self._needs_pytest = project, layout, needs_pytest
+        self.project, self._layout, self._needs_pytest = project, layout, needs_pytest
         self._needs: dict[str, Needs] = {}
         self._layers: dict[Path, Interpreter] = {}
         self._prepared: dict[tuple[Path, str], Interpreter] = {}
 
     @cached_property
     def dedicated(self) -> Path | None:
-        return interpreter.dedicated(self._project.repo)
+        return interpreter.dedicated(self.project.repo)
 
     @cached_property
     def own(self) -> Interpreter:
         """The person's. Raises CannotRun."""
-        repo = self._project.repo
+        repo = self.project.repo
         if self.dedicated:
             return interpreter.describe(self.dedicated, repo.project)
         return interpreter.on_path(repo, self._needs_pytest)
@@ -63,7 +63,7 @@ class Surroundings:
     @cached_property
     def _is_the_projects(self) -> bool:
         """Whether the person's environment was made for this project, by them or by tox or nox."""
-        return bool(self.dedicated) or Path(self.own.prefix).is_relative_to(self._project.repo.project)
+        return bool(self.dedicated) or Path(self.own.prefix).is_relative_to(self.project.repo.project)
 
     def needs(self, tree: Tree) -> Needs:
         if tree.id not in self._needs:
@@ -80,7 +80,7 @@ class Surroundings:
 
     def _variables(self, folder: Path) -> dict[str, str]:
         """The base's, so that a change cannot steer the tests that judge it."""
-        own = self.needs(self._project.base).projects[0]
+        own = self.needs(self.project.base).projects[0]
         settings = None if self._needs_pytest else django_settings(own)
         found = task_runners.variables(own, str(folder / own.folder))
         return {"DJANGO_SETTINGS_MODULE": settings} | found if settings else found
@@ -103,7 +103,7 @@ class Surroundings:
 
     def prepare(self, checkout: Checkout) -> None:
         self.show_own(checkout)
-        project, layout, chosen = self._project, self._layout, self._with_dependencies(checkout)
+        project, layout, chosen = self.project, self._layout, self._with_dependencies(checkout)
         roots = self._roots(checkout.tree, chosen)
         described = self._described(checkout.tree)
         self._bring_built(checkout, chosen, roots, [each.name for each in described])
@@ -159,7 +159,7 @@ class Surroundings:
 
     @cached_property
     def built_sources(self) -> set[str]:
-        return native.built_sources(self._project.base) | native.built_sources(self._project.candidate)
+        return native.built_sources(self.project.base) | native.built_sources(self.project.candidate)
 
     def will_install(self, tree: Tree) -> bool:
         lacking = self._fit(tree)[1]
@@ -173,12 +173,12 @@ class Surroundings:
     def _fit(self, tree: Tree) -> tuple["Fit", "Lacking"]:
         from gatewright.languages.python.fit import Fit
 
-        base, candidate = self.needs(self._project.base), self.needs(self._project.candidate)
+        base, candidate = self.needs(self.project.base), self.needs(self.project.candidate)
         fit = Fit(tree, self.needs(tree), base, candidate, self.own)
         return fit, fit.lacking(is_the_projects=self._is_the_projects, needs_pytest=self._needs_pytest)
 
     def _layer_for(self, checkout: Checkout) -> Path | None:
-        project, needs = self._project, self.needs(checkout.tree)
+        project, needs = self.project, self.needs(checkout.tree)
         is_from_lock = self.is_built_from_lock(checkout.tree)
         if not (needs.requirements or needs.pins or is_from_lock):
             return None
@@ -218,13 +218,13 @@ class Surroundings:
     @cached_property
     def _is_installed_from_the_checkout(self) -> bool:
         entries = (Path(entry) for entry in self.own.path if not entry.startswith(self.own.prefix))
-        return any(entry.is_relative_to(self._project.repo.top) for entry in entries)
+        return any(entry.is_relative_to(self.project.repo.top) for entry in entries)
 
     def _bring_built(self, checkout: Checkout, chosen: Interpreter, roots: list[str], described: list[str]) -> None:
         sources = self._layout.files(checkout.tree, Role.SOURCE)
-        files = generated.lying_around(self._project, checkout, sources, roots, chosen.package_folders)
-        generated.bring_generated(self._project, checkout, files, described)
-        bring_assets(self._project, checkout)
+        files = generated.lying_around(self.project, checkout, sources, roots, chosen.package_folders)
+        generated.bring_generated(self.project, checkout, files, described)
+        bring_assets(self.project, checkout)
         projects = self.needs(checkout.tree).projects
         for own in projects:
             generated.write_version_files(checkout, own, roots, chosen)
@@ -232,17 +232,17 @@ class Surroundings:
                 each.folder for each in projects if each is not own and Path(each.folder).is_relative_to(own.folder)
             ]
             its = {path: file for path, file in files.items() if not any(path.startswith(f"{each}/") for each in inner)}
-            Extensions(self._project, checkout, own, chosen, roots, self.show_own).bring(its)
+            Extensions(self.project, checkout, own, chosen, roots, self.show_own).bring(its)
 
     def _made_in(self, folder: Path) -> Path | None:
         """A `setup` command may have made an environment of its own beside the layer that it was given."""
-        for each in (folder, *folder.parents[: self._project.root.count("/")]):
+        for each in (folder, *folder.parents[: self.project.root.count("/")]):
             other = each / "venv/bin/python"
             if found := other if other.exists() else interpreter.virtual_environment(each):
                 return found
         return None
 
     def _undeclared(self, tree: Tree, roots: list[str], chosen: Interpreter) -> list[str]:
-        base, sources = self._project.base, self._layout.files(tree, Role.SOURCE)
+        base, sources = self.project.base, self._layout.files(tree, Role.SOURCE)
         modules = set(undeclared.modules(base, self.needs(base), tree, self.needs(tree), sources, chosen))
         return sorted(modules - self._layout.top_level_names(tree, roots)) if modules else []

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from gatewright.languages.behaviour import Explorer
 from gatewright.languages.protocol import Advice, Build, OwnCommand, Purpose, Role, Toolchain
-from gatewright.languages.python import analysers, building, commands, exclusions, installs
-from gatewright.languages.python.layout import Layout, is_native_source
+from gatewright.languages.python import analysers, building, commands, exclusions, installs, native
+from gatewright.languages.python.layout import Layout
 from gatewright.languages.python.sections import COVERAGE, PYTEST
 from gatewright.languages.python.surroundings import Surroundings
 from gatewright.languages.python.testing import Runner
@@ -55,14 +55,14 @@ class Python(Toolchain):
         return path in self._surroundings.built_sources
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
-        return building.builds(self._project, self._surroundings, tree, changed)
+        return building.builds(self._surroundings, tree, changed)
 
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return PYTEST.swapped(path, content, settings_from) if PYTEST.is_read_from(path) else content
 
     def dependencies(self, tree: Tree) -> str:
         needs = self._surroundings.needs(tree)
-        compiled = [entry for path, entry in tree.entries.items() if is_native_source(path)]
+        compiled = [entry for path, entry in tree.entries.items() if native.is_source(path)]
         return digest(sorted(needs.requirements), sorted(needs.pins), compiled)
 
     def fingerprint(self) -> str:

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from gatewright.domain.text import listed
 from gatewright.workspace import environment
 from gatewright.workspace.cache import Cache, digest
 from gatewright.workspace.project import CannotRun, Checkout, Project
 
 _RETRY_SECONDS = 3600
-_NAMED = 5
 
 
 def built(
@@ -22,7 +22,5 @@ def built(
             return environment.built(project, checkout.tree, key, build)
         except CannotRun:
             cache.put(failure, True)
-    names = sorted(set(what))
-    listed = ", ".join(names[:_NAMED]) + (", …" if names[_NAMED:] else "")
-    checkout.caveats.append(f"Not installed as the project declares, and installing failed: {listed}.")
+    checkout.caveats.append(f"Not installed as the project declares, and installing failed: {listed(sorted(what), 5)}.")
     return None

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from gatewright.languages.python.checkers import hooks, tasks
 from gatewright.languages.python.checkers.pins import Pins, by_name, numbers
@@ -25,7 +25,7 @@ _OTHER_COMMANDS = ("format", "clean", "version", "server", "rule", "config", "li
 class Plan:
     def __init__(self, tree: Tree, layout: Layout) -> None:
         self.tree, self._layout = tree, layout
-        self._uses: dict[str, list[Use]] = {}
+        self.commands = cache(self._commands)
 
     def home_of(self, kind: Kind) -> str | None:
         """The folder that holds the tool's settings."""
@@ -34,13 +34,10 @@ class Plan:
         is_below = self._layout.home and kind.settings.is_configured(self._layout.at_home(self.tree))
         return self._layout.home.rstrip("/") if is_below else None
 
-    def commands(self, kind: Kind) -> list[Use]:
+    def _commands(self, kind: Kind) -> list[Use]:
         """Its hooks, and its commands in the first file that has any, as CI mostly repeats those."""
-        if kind.name not in self._uses:
-            found = (self._checks(kind, tasks.uses(self.tree, path, kind.name)) for path in self._task_files)
-            hooked = self._checks(kind, hooks.uses(self.tree, kind.name))
-            self._uses[kind.name] = [*hooked, *next(filter(None, found), [])]
-        return self._uses[kind.name]
+        found = (self._checks(kind, tasks.uses(self.tree, path, kind.name)) for path in self._task_files)
+        return [*self._checks(kind, hooks.uses(self.tree, kind.name)), *next(filter(None, found), [])]
 
     def uses(self, kind: Kind) -> list[Use]:
         if found := self.commands(kind):

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from gatewright.languages.python import installs
 from gatewright.languages.python.interpreter import Interpreter
+from gatewright.languages.python.manifests import name_in
 from gatewright.languages.python.surroundings import Surroundings
 from gatewright.workspace import environment
 from gatewright.workspace.cache import digest
-from gatewright.workspace.project import CannotRun, Checkout, Project
+from gatewright.workspace.project import CannotRun, Checkout
 
 _SECONDS = 60
 
@@ -22,19 +23,11 @@ class Program(NamedTuple):
 
 
 def provide(
-    project: Project,
-    surroundings: Surroundings,
-    checkout: Checkout,
-    tool: str,
-    wanted: Mapping[str, str],
-    *,
-    is_isolated: bool,
+    surroundings: Surroundings, checkout: Checkout, tool: str, wanted: Mapping[str, str], *, is_isolated: bool
 ) -> Program:
     """Raises CannotRun."""
-    python = surroundings.interpreter_for(checkout)
-    lacking = [
-        line for name, line in wanted.items() if name != tool and (is_isolated or not _fits(line, python, name=name))
-    ]
+    project, python = surroundings.project, surroundings.interpreter_for(checkout)
+    lacking = [line for name, line in wanted.items() if name != tool and (is_isolated or not _fits(line, python))]
     present = shutil.which(tool, path=checkout.env["PATH"])
     # Only mypy can be told to see no packages.
     if present and not lacking and (not is_isolated or tool in ("ruff", "flake8", "mypy")):
@@ -100,10 +93,10 @@ def _version_of(program: str, checkout: Checkout) -> str | None:
     return found[0] if found else None
 
 
-def _fits(line: str, python: Interpreter, name: str) -> bool:
+def _fits(line: str, python: Interpreter) -> bool:
     from gatewright.languages.python.fit import applies
 
-    return not applies(line, python) or _allows(line, python.version_of(name))
+    return not applies(line, python) or _allows(line, python.version_of(name_in(line)))
 
 
 def _allows(line: str, version: str | None) -> bool:
