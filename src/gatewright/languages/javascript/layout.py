@@ -13,6 +13,7 @@ from gatewright.languages.javascript import manifest, playwright_layout, workspa
 from gatewright.languages.javascript.imports import CODE, imported
 from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps
 from gatewright.languages.protocol import Role
+from gatewright.languages.shared.folders import innermost
 from gatewright.languages.shared.shell import COMPUTED
 from gatewright.workspace.trees import Tree
 
@@ -89,9 +90,7 @@ class Layout:
         found = [*self._builds_of_siblings(), *self._own_steps()]
         if any(launch.runner == "playwright" for launch in _launches(found)):
             return found
-        owners = {
-            max(filter(PurePosixPath(path).is_relative_to, self._packages), default="") for path in self.browser_tests
-        }
+        owners = {innermost(path, self._packages) or "" for path in self.browser_tests}
         beside = (playwright_layout.steps_beside(self.tree, folder) for folder in sorted(owners))
         return [*found, *chain(*beside)]
 

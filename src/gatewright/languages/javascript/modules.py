@@ -10,6 +10,7 @@ from gatewright.languages.javascript import copies, installing, locks, manifest,
 from gatewright.languages.javascript.fit import Fit, Misfit
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.shared import optional
+from gatewright.languages.shared.folders import innermost
 from gatewright.repo.folders import remove
 from gatewright.workspace import environment
 from gatewright.workspace.cache import digest, stamp
@@ -126,7 +127,8 @@ def _installation(project: Project, checkout: Checkout) -> tuple[Path, set[Path]
     base, others = project.base.whole, [each.whole for each in (project.base, project.candidate, project.head)]
     roots = list(locks.roots(whole, folders))
     is_installed = any((project.repo.top / folder / "node_modules").is_dir() for folder in folders)
-    fits = {root: Fit(whole, base, others, root, _installed_with(root, roots, folders)) for root in roots}
+    installed_with = {root: [each for each in folders if innermost(each, roots) == root] for root in roots}
+    fits = {root: Fit(whole, base, others, root, installed_with[root]) for root in roots}
     if is_installed:
         roots = [root for root in roots if _is_in_use(root, whole, base)]
     misfits = {root: fits[root].misfits() for root in roots} if is_installed else {}
@@ -155,13 +157,6 @@ def _is_in_use(root: str, whole: Tree, base: Tree) -> bool:
     own = manifest.read(whole, root)
     is_changed = manifest.declared(own) != manifest.declared(manifest.read(base, root))
     return is_changed or "test" in manifest.scripts(own) or (whole.repo.top / root / "node_modules").is_dir()
-
-
-def _installed_with(root: str, roots: list[str], folders: list[str]) -> list[str]:
-    def root_of(folder: str) -> str | None:
-        return max((each for each in roots if Path(folder).is_relative_to(each)), key=len, default=None)
-
-    return [folder for folder in folders if root_of(folder) == root]
 
 
 def _undeclared(project: Project, entries: dict[str, Path], declared: set[Path] | None) -> set[str]:

@@ -1,12 +1,12 @@
 """The JavaScript packages of a repository, and how they hang together."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 from gatewright.languages.javascript import manifest, workspaces
 from gatewright.languages.javascript.layout import HANDS_ON
 from gatewright.languages.javascript.script import Launch, Step, steps
 from gatewright.languages.protocol import Package
+from gatewright.languages.shared.folders import inside
 from gatewright.workspace.trees import Tree
 
 
@@ -17,7 +17,7 @@ def packages(tree: Tree, folders: list[str]) -> Iterator[Package]:
     by_name = {str(own["name"]): folder for folder, own in manifests.items() if "name" in own}
     scripts = {folder: steps(manifest.scripts(own), folder) for folder, own in manifests.items()}
     for folder, own in manifests.items():
-        inner = [each for each in manifests if each != folder and PurePosixPath(each).is_relative_to(folder)]
+        inner = inside(folder, manifests)
         members = [each for each in inner if workspaces.lists(tree, folder, each)]
         needs = [by_name[name] for name in sorted(by_name.keys() & manifest.declared(own).keys())]
         # A workspace's own build, and the checks in its test script, answer for its members.

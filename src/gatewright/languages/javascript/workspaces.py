@@ -2,10 +2,10 @@
 
 import posixpath
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from gatewright.languages.javascript import manifest
+from gatewright.languages.shared.folders import is_listed
 from gatewright.languages.shared.tables import table, words, yaml_table
 from gatewright.workspace.trees import Tree
 
@@ -18,10 +18,8 @@ def is_workspace(tree: Tree, folder: str) -> bool:
 
 def lists(tree: Tree, workspace: str, folder: str) -> bool:
     """Whether one of the workspace's patterns names this folder."""
-    parts = posixpath.relpath(folder or ".", workspace or ".").split("/")
-    patterns = [posixpath.normpath(each) for each in _patterns(tree, workspace)]
-    wanted = any(_fits(parts, each.split("/")) for each in patterns if not each.startswith("!"))
-    return wanted and not any(_fits(parts, each[1:].split("/")) for each in patterns if each.startswith("!"))
+    place, patterns = posixpath.relpath(folder or ".", workspace or "."), _patterns(tree, workspace)
+    return is_listed(place, patterns) and not is_listed(place, (each[1:] for each in patterns if each.startswith("!")))
 
 
 def around(whole: Tree, folder: str) -> list[str]:
@@ -65,11 +63,3 @@ def _patterns(tree: Tree, workspace: str) -> list[str]:
     if text := tree.text(posixpath.join(workspace, manifest.PNPM_WORKSPACE)):
         listed = yaml_table(text)
     return words(table(listed).get("packages", listed))
-
-
-def _fits(parts: list[str], pattern: list[str]) -> bool:
-    if pattern[:1] == ["**"]:
-        return any(_fits(parts[skipped:], pattern[1:]) for skipped in range(len(parts) + 1))
-    if not parts or not pattern:
-        return parts == pattern
-    return fnmatchcase(parts[0], pattern[0]) and _fits(parts[1:], pattern[1:])

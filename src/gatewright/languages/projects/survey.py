@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import PurePosixPath
 
 from gatewright.domain.files import BESIDE_THE_PRODUCT, Kind, kind_of
 from gatewright.languages.protocol import Package
+from gatewright.languages.shared.folders import inside
 from gatewright.languages.table import LANGUAGES, Language
 from gatewright.workspace.trees import Tree
 
@@ -100,10 +100,8 @@ class Survey:
 def _packages(language: Language, tree: Tree, folders: list[str]) -> Iterator[Package]:
     if folders and find_spec(f"{language.module().__name__}.projects"):
         yield from language.module("projects").packages(tree, folders)
-        return
-    for folder in folders:
-        inner = (each for each in folders if each != folder and PurePosixPath(each).is_relative_to(folder))
-        yield Package(folder, holds=tuple(inner))
+    else:
+        yield from (Package(folder, holds=tuple(inside(folder, folders))) for folder in folders)
 
 
 def _languages(paths: Iterable[str]) -> set[str]:

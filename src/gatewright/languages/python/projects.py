@@ -11,6 +11,7 @@ from gatewright.languages.python import native, workspaces
 from gatewright.languages.python.layout import import_roots, pytest_options
 from gatewright.languages.python.manifests import Manifests, canonical, name_in
 from gatewright.languages.python.sections import PYTEST
+from gatewright.languages.shared.folders import inside
 from gatewright.languages.shared.tables import words
 from gatewright.workspace.trees import Tree
 
@@ -28,7 +29,7 @@ def packages(tree: Tree, folders: list[str]) -> Iterator[Package]:
     for folder, own in manifests.items():
         wanted = {name_in(line) for lines in own.groups().values() for line in lines}
         needs = tuple(by_name[name] for name in sorted(wanted & by_name.keys()) if by_name[name] != folder)
-        inner = [each for each in folders if each != folder and PurePosixPath(each).is_relative_to(folder)]
+        inner = inside(folder, folders)
         holds = (*(each for each in inner if _runs_the_tests_of(own, manifests[each])), *_compiled_by(own))
         imports = tuple(f"{word} {name}" for name in _modules(_seen_from(own)) for word in ("import", "from"))
         yield Package(folder, needs, holds, imported_as=imports)

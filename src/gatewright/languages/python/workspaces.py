@@ -2,9 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from gatewright.languages.python.manifests import Manifests
+from gatewright.languages.shared.folders import is_listed
 from gatewright.languages.shared.tables import table, words
 from gatewright.workspace.trees import Tree
 
@@ -13,14 +13,7 @@ def lists(workspace: Manifests, folder: str) -> bool:
     """Whether a folder of the same tree is one of the workspace's members."""
     prefix, listed = f"/{workspace.tree.repo.prefix}", table(workspace.tool, "uv", "workspace")
     place = posixpath.relpath(prefix + folder, prefix + workspace.folder)
-
-    def is_among(key: str) -> bool:
-        patterns = map(posixpath.normpath, words(listed.get(key)))
-        return any(
-            fnmatchcase(place, each) and ("**" in each or place.count("/") == each.count("/")) for each in patterns
-        )
-
-    return is_among("members") and not is_among("exclude")
+    return is_listed(place, words(listed.get("members"))) and not is_listed(place, words(listed.get("exclude")))
 
 
 def members(workspace: Manifests) -> Iterator[str]:

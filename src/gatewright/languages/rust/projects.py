@@ -1,12 +1,12 @@
 """Each crate is a project, and so is a workspace's root. Examples, benchmarks and fuzzers are none."""
 
-import fnmatch
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
 from gatewright.languages.protocol import Package
 from gatewright.languages.rust import manifests
+from gatewright.languages.shared.folders import is_listed
 from gatewright.languages.shared.tables import table, words
 from gatewright.workspace.trees import Tree
 
@@ -26,9 +26,8 @@ def packages(tree: Tree, folders: Sequence[str]) -> Iterator[Package]:
 def _members(tree: Tree, root: str) -> Iterator[str]:
     """Whatever their folders are called, such as `tests/api`."""
     patterns = words(table(manifests.manifest_in(tree, root), "workspace").get("members"))
-    for pattern in (manifests.joined(root, each, manifests.MANIFEST) for each in patterns):
-        found = (path for path in fnmatch.filter(tree.paths, pattern) if path.count("/") == pattern.count("/"))
-        yield from map(posixpath.dirname, found)
+    folders = (posixpath.dirname(path) for path in tree.paths if posixpath.basename(path) == manifests.MANIFEST)
+    return (folder for folder in folders if is_listed(folder, (posixpath.join(root, each) for each in patterns)))
 
 
 def _needs(tree: Tree, folder: str, manifest: manifests.Tables) -> Iterator[str]:

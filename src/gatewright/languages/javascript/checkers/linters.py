@@ -14,6 +14,7 @@ from gatewright.languages.javascript.checkers.programs import commands_of, is_de
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.shared.analysing import ended_by_itself, no_report
 from gatewright.languages.shared.calls import Call, calls, covers, options_and_targets, value_of
+from gatewright.languages.shared.folders import innermost
 from gatewright.languages.shared.tables import with_keys
 from gatewright.languages.shared.task_files import PIPELINE
 from gatewright.workspace.cache import digest
@@ -131,27 +132,27 @@ class Linter:
             [self.kind.settings, self.kind.others, *(re.escape(posixpath.basename(n)) for n in named if n)]
         )
         paths = [path for path in {*base.paths, *candidate.paths} if re.fullmatch(names, posixpath.basename(path))]
-        old = [path for path in paths if _home_of(path, self._old_homes) is not None]
+        old = [path for path in paths if innermost(path, self._old_homes) is not None]
         tree = tree.taking(old, base).taking(set(paths).difference(old), candidate)
         for folder in manifest.packages(tree) if self.name == "eslint" else ():
             path = posixpath.join(folder, manifest.NAME)
-            source = candidate if _home_of(path, self._old_homes) is None else base
+            source = candidate if innermost(path, self._old_homes) is None else base
             content = with_keys(path, tree.read(path), source.read(path), ("eslintConfig", "eslintIgnore"))
             tree = tree if content == tree.read(path) else tree.with_files({path: content})
         return tree
 
     def settings_for(self, path: str) -> str:
         """The text of the settings that apply to a file."""
-        tree = self.project.candidate if _home_of(path, self._old_homes) is None else self.project.base
+        tree = self.project.candidate if innermost(path, self._old_homes) is None else self.project.base
         files = (each for each in tree.paths if re.fullmatch(self.kind.settings, posixpath.basename(each)))
         texts = [tree.text(each) for each in files if covers(posixpath.dirname(each) or ".", path)]
-        home = _home_of(path, self._homes) or ""
+        home = innermost(path, self._homes) or ""
         return "\n".join([*texts, json.dumps(manifest.read(tree, home).get("eslintConfig", ""))])
 
     def run(self, checkout: Checkout, paths: Sequence[str]) -> list[Finding]:
         findings = []
         for home, scripts in self._homes.items():
-            own = [path for path in paths if path in checkout.tree and _home_of(path, self._homes) == home]
+            own = [path for path in paths if path in checkout.tree and innermost(path, self._homes) == home]
             for call in scripts or [Call(home, ())]:
                 options, targets = options_and_targets(call, (self.project.base, checkout.tree))
                 files = [path for path in own if _is_linted(path, options, targets)]
@@ -199,9 +200,7 @@ class Linter:
     def _homes(self) -> dict[str, list[Call]]:
         """The folders in which it is started, and the scripts' starts of it there."""
         proposed = self._homes_in(self.project.candidate).items()
-        return self._old_homes | {
-            home: each for home, each in proposed if _home_of(f"{home}/", self._old_homes) is None
-        }
+        return self._old_homes | {home: each for home, each in proposed if innermost(home, self._old_homes) is None}
 
     def _homes_in(self, tree: Tree) -> dict[str, list[Call]]:
         files = (posixpath.split(path) for path in tree.paths)
@@ -223,10 +222,6 @@ class Linter:
         if self.name == "biome":
             found = [Call(at, words[1:]) for at, words in found if words[:1] in (("lint",), ("check",), ("ci",))]
         return [call for call in found if not {"--fix", "--write", "--apply"} & {*call.arguments}] or found
-
-
-def _home_of(path: str, homes: dict[str, list[Call]]) -> str | None:
-    return max((home for home in homes if not home or path.startswith(f"{home}/")), key=len, default=None)
 
 
 def _is_linted(path: str, options: Sequence[str], targets: Sequence[str]) -> bool:
