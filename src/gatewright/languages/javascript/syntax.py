@@ -1,12 +1,12 @@
 """JavaScript's code, as the gates read it. TypeScript's grammars extend JavaScript's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
 from gatewright.languages.javascript.expected_errors import sieved
-from gatewright.languages.syntax import WRONG, Definition, Function, Idioms, Kinds, Slot, Source, Splice, Syntax
+from gatewright.languages.syntax import WRONG, Definition, Function, Idioms, Kinds, Slot, Source, Syntax
 from gatewright.languages.syntax.nodes import enclosing, field_text, parts, span
 
 _TEST = re.compile(r"(t\.)?[xf]?(it|test)\b(?!\.(describe|step|before|after))")
@@ -88,6 +88,7 @@ class JavaScriptSyntax(Syntax):
         runner_import=r"from ['\"](vitest|@jest/[\w-]+)['\"]",
         undefined_name="_wasReached",
     )
+    without_own_errors = staticmethod(sieved)
 
     def test_of(self, function: Function) -> Definition | None:
         call = holder.parent() if (holder := function.node.parent()) and holder.kind() == "arguments" else None
@@ -115,9 +116,6 @@ class JavaScriptSyntax(Syntax):
         return (
             [*names, "assert", "strict", "expect", "chai", "globalThis.expect", "global.expect"] if is_at_hand else []
         )
-
-    def without_own_errors(self, source: Source, test_files: Sequence[str]) -> Iterator[Splice]:
-        return sieved(source, test_files)
 
     def compared(self, assertion: SgNode) -> list[SgNode]:
         callee, arguments = self.callee(assertion), parts(assertion.field("arguments"))

@@ -14,9 +14,9 @@ _EXAMPLE = re.compile(r"^[ \t]*(?:[rRuU]?['\"]{3})?>>>.*(?:\n[ \t]*\S.*)*", re.M
 _DEFINITIONS = ("function_definition", "class_definition")
 
 
-def examples_in(text: str) -> list[str]:
+def examples_in(page: str) -> list[str]:
     """The lines of each prompt and of its expected output."""
-    return [line.strip() for example in _EXAMPLE.findall(text) for line in example.split("\n")]
+    return [line.strip() for example in _EXAMPLE.findall(page) for line in example.split("\n")]
 
 
 @dataclass(frozen=True, eq=False)

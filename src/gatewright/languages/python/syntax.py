@@ -1,13 +1,12 @@
 """Python's code, as the gates read it."""
 
 import re
-from collections.abc import Iterator, Sequence
 
 from ast_grep_py import SgNode
 
 from gatewright.languages.python.doctests import examples_in, slots_in
 from gatewright.languages.python.expected_errors import sieved
-from gatewright.languages.syntax import WRONG, Definition, Function, Idioms, Kinds, Slot, Source, Splice, Syntax
+from gatewright.languages.syntax import WRONG, Definition, Function, Idioms, Kinds, Source, Splice, Syntax
 from gatewright.languages.syntax.nodes import operator_of, parts, span
 
 # Any other decorator may have an honest reason to let a failing test through.
@@ -78,6 +77,9 @@ class PythonSyntax(Syntax):
         undefined_name="_was_reached",
         empty_statement="pass",
     )
+    inline_tests = staticmethod(slots_in)
+    examples_in = staticmethod(examples_in)
+    without_own_errors = staticmethod(sieved)
 
     def test_of(self, function: Function) -> Definition | None:
         if not function.name.lower().startswith("test") or function.source.function_around(function.node):
@@ -91,12 +93,6 @@ class PythonSyntax(Syntax):
         decorators = [each for holder in holders for each in parts(holder) if each.kind() == "decorator"]
         return f"assert 0 == {WRONG}" if all(_PLAIN_DECORATOR.match(each.text()) for each in decorators) else None
 
-    def inline_tests(self, source: Source) -> Iterator[Slot]:
-        return slots_in(source)
-
-    def examples_in(self, page: str) -> list[str]:
-        return examples_in(page)
-
     def following_moves(self, examples: str, edited: str, gone: set[str]) -> str:
         homes = {found["names"]: found["module"] for found in _EXAMPLE_IMPORT.finditer(edited)}
         moved = {names: home for names, home in homes.items() if gone.issuperset(re.findall(r"\w+", names))}
@@ -108,9 +104,6 @@ class PythonSyntax(Syntax):
         aliases = re.findall(r"\b(?:TestCase|TestResult|_?pytest[\w.]*) as (\w+)", source.text)
         aliases += re.findall(r"(\w+) = unittest\.TestCase$", source.text, re.MULTILINE)
         return ["unittest", "TestCase", "pytest", "_pytest", *aliases]
-
-    def without_own_errors(self, source: Source, test_files: Sequence[str]) -> Iterator[Splice]:
-        return sieved(source, test_files)
 
     def compared(self, assertion: SgNode) -> list[SgNode]:
         if assertion.kind() == "assert_statement":

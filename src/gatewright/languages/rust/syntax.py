@@ -13,7 +13,6 @@ from gatewright.languages.syntax import (
     Function,
     Idioms,
     Kinds,
-    Slot,
     Source,
     Syntax,
     field_text,
@@ -66,6 +65,7 @@ class RustSyntax(Syntax):
         withheld_body='{ unimplemented!("not shown") }',
         withheld_value="Default::default() /* not shown */",
     )
+    inline_tests = staticmethod(slots_in)
 
     def test_of(self, function: Function) -> Definition | None:
         if not function.name or not MARKS_A_TEST.search(own := marks(function.node)):
@@ -79,9 +79,6 @@ class RustSyntax(Syntax):
         """A trait's functions are as public as the trait."""
         of_a_trait = any(each.kind() == "trait_item" or each.field("trait") for each in statement.ancestors())
         return not (of_a_trait or name == "main" or statement.text().startswith("pub") or marks(statement))
-
-    def inline_tests(self, source: Source) -> Iterator[Slot]:
-        return slots_in(source)
 
     def test_mode_checks(self, source: Source) -> Iterator[tuple[SgNode, str]]:
         """`cfg!(test)`, or `#[cfg(test)]` inside a function."""
