@@ -1,6 +1,7 @@
 """A git tree, seen from the project's folder."""
 
 import os
+import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -96,6 +97,10 @@ class Tree:
 
     def __contains__(self, path: str) -> bool:
         return path in self.entries
+
+    def folders_with(self, *names: str) -> list[str]:
+        """Those that hold a file of one of these names. The top is the empty path."""
+        return list(dict.fromkeys(folder for folder, name in map(posixpath.split, self.entries) if name in names))
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of those of `paths` that exist."""

@@ -59,11 +59,9 @@ class Fit:
 
     @cached_property
     def _edges(self) -> list[_Edge]:
-        inside = (posixpath.dirname(path) for path in self._tree.paths if posixpath.basename(path) == manifest.NAME)
+        inside = (each for each in self._tree.folders_with(manifest.NAME) if Path(each).is_relative_to(self._root))
         queue: list[tuple[Path, Manifest, str | None]] = [
-            (self._top / folder, manifest.read(self._tree, folder), folder)
-            for folder in inside
-            if Path(folder).is_relative_to(self._root)
+            (self._top / folder, manifest.read(self._tree, folder), folder) for folder in inside
         ]
         edges = []
         for start, own, folder in queue:

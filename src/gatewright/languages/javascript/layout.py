@@ -233,7 +233,6 @@ class Layout:
         ]
         if self.tree.hidden:  # the top of a workspace has no runner for the tests of its examples and templates
             likely = [path for path in likely if not BESIDE_THE_PRODUCT.search(path)]
-        self.tree.read_many(likely)
         run = (path for path in likely if not self._is_only_compiled(path))
         return frozenset(path for path in run if _TEST_NAME.search(path) or _holds_tests(self.tree.text(path)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from gatewright.languages.javascript import manifest
-from gatewright.languages.shared.folders import is_listed
+from gatewright.languages.shared.folders import inside, is_listed
 from gatewright.languages.shared.tables import table, words, yaml_table
 from gatewright.workspace.trees import Tree
 
@@ -29,11 +29,7 @@ def around(whole: Tree, folder: str) -> list[str]:
 
 
 def members(whole: Tree, workspace: str) -> list[str]:
-    found = (
-        posixpath.dirname(path)
-        for path in whole.paths
-        if path.endswith(f"/{manifest.NAME}") and path.startswith(workspace)
-    )
+    found = inside(workspace, whole.folders_with(manifest.NAME))
     return [folder for folder in found if lists(whole, workspace, folder)] if is_workspace(whole, workspace) else []
 
 

@@ -1,7 +1,6 @@
 """Brings what `collectstatic` and `msgfmt` left in the person's checkout, which pages and translations need."""
 
 import json
-import posixpath
 from pathlib import Path
 
 from gatewright.languages.python import generated
@@ -13,7 +12,7 @@ _MANIFESTS = ("*/staticfiles.json", "*/*/staticfiles.json")
 def bring_assets(project: Project, checkout: Checkout) -> None:
     own, paths = project.repo.project, checkout.tree.paths
     catalogues = [own / f"{path.removesuffix('.po')}.mo" for path in paths if path.endswith(".po")]
-    homes = [own / posixpath.dirname(path) for path in paths if posixpath.basename(path) == "manage.py"]
+    homes = [own / folder for folder in checkout.tree.folders_with("manage.py")]
     manifests = [file for home in homes for pattern in _MANIFESTS for file in home.glob(pattern)]
     for file in filter(Path.is_file, [*catalogues, *manifests]):
         path = str(file.relative_to(own))

@@ -30,7 +30,6 @@ def narrowed(coverage: Coverage, tree: Tree, base: Tree) -> Coverage:
     kept = [path for path in kept if "" in sources or _matches(path, inside or include)] or kept
     markers = list(_markers(base))
     proposed = [marker for marker in _markers(tree) if marker not in markers]
-    tree.read_many(kept)
     result = {}
     for path in kept:
         file, text = coverage[path], tree.text(path)

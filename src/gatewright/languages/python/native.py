@@ -28,17 +28,8 @@ def built_sources(tree: Tree) -> set[str]:
     """The native sources that Gatewright builds before it runs the Python tests."""
     if not any(map(_SOURCE.search, tree.paths)):
         return set()
-    folders = {
-        posixpath.dirname(path) or "."
-        for path in tree.paths
-        if posixpath.basename(path) in ("pyproject.toml", "setup.py")
-    }
-    return {
-        path
-        for folder in folders
-        if kind_of(f"{folder}/") is Kind.CODE
-        for path in Build(Manifests(tree, folder)).compiled()
-    }
+    folders = (each for each in tree.folders_with("pyproject.toml", "setup.py") if kind_of(f"{each}/") is Kind.CODE)
+    return {path for folder in folders for path in Build(Manifests(tree, folder or ".")).compiled()}
 
 
 class Build:

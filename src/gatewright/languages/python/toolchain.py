@@ -197,8 +197,7 @@ class Python(Toolchain):
                     yield Advice("ok", purpose, self._surroundings.program(checker.name) or checker.name)
 
     def _uses_pytest(self, tree: Tree) -> bool:
-        has_hooks = any(posixpath.basename(path) == "conftest.py" for path in tree.paths)
-        if has_hooks or PYTEST.is_configured(self._layout.at_home(tree)):
+        if tree.folders_with("conftest.py") or PYTEST.is_configured(self._layout.at_home(tree)):
             return True
         tests = b"\n".join(tree.read_many(self._layout.files(tree, Role.TEST)).values())
         mixins = re.findall(rb"\w+", b" ".join(_BASES.findall(tests)))

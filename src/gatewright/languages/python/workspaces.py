@@ -17,8 +17,7 @@ def lists(workspace: Manifests, folder: str) -> bool:
 
 
 def members(workspace: Manifests) -> Iterator[str]:
-    folders = (posixpath.dirname(path) for path in workspace.tree.paths if path.endswith("/pyproject.toml"))
-    return (folder for folder in folders if lists(workspace, folder))
+    return (folder for folder in workspace.tree.folders_with("pyproject.toml") if folder and lists(workspace, folder))
 
 
 def above(tree: Tree) -> Manifests | None:

@@ -96,7 +96,7 @@ class Cargo:
         if not os.path.lexists(self.lock) and theirs.is_file():  # it is ignored, and says what the person builds with
             shutil.copy(theirs, self.lock)
         registry.give_sources(checkout)
-        folders = (path.removesuffix(manifests.MANIFEST) for path in whole.paths if path.endswith(manifests.MANIFEST))
+        folders = whole.folders_with(manifests.MANIFEST)
         packages = (table(manifests.manifest_in(whole, folder), "package") for folder in folders)
         target_folder.attach(checkout, self.workspace)
         target_folder.refresh(checkout, [str(package["name"]) for package in packages if "name" in package])

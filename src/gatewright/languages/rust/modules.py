@@ -35,7 +35,7 @@ def place_of(tree: Tree, root: str, name: str) -> Place:
 
 def conditions(tree: Tree) -> dict[str, str]:
     """For each file, the attributes on the `mod` lines that lead to it, and those at its top."""
-    texts = {path: tree.text(path) for path in tree.read_many(path for path in tree.paths if path.endswith(".rs"))}
+    texts = {path: tree.text(path) for path in tree.paths if path.endswith(".rs")}
     parents = {
         child: (path, marks)
         for path, text in texts.items()

@@ -25,9 +25,9 @@ def packages(tree: Tree, folders: Sequence[str]) -> Iterator[Package]:
 
 def _members(tree: Tree, root: str) -> Iterator[str]:
     """Whatever their folders are called, such as `tests/api`."""
-    patterns = words(table(manifests.manifest_in(tree, root), "workspace").get("members"))
-    folders = (posixpath.dirname(path) for path in tree.paths if posixpath.basename(path) == manifests.MANIFEST)
-    return (folder for folder in folders if is_listed(folder, (posixpath.join(root, each) for each in patterns)))
+    listed = words(table(manifests.manifest_in(tree, root), "workspace").get("members"))
+    patterns = [posixpath.join(root, each) for each in listed]
+    return (folder for folder in tree.folders_with(manifests.MANIFEST) if is_listed(folder, patterns))
 
 
 def _needs(tree: Tree, folder: str, manifest: manifests.Tables) -> Iterator[str]:
