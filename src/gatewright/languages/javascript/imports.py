@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from gatewright.languages.javascript import manifest
+from gatewright.languages.shared.graphs import reachable
 from gatewright.workspace.trees import Tree
 
 CODE = re.compile(r"\.([cm]?[jt]s|[jt]sx)$")
@@ -15,15 +16,10 @@ _RELATIVE = re.compile(r"""\b(?:from|import|require)\s*\(?\s*['"](\.[^'"]*)['"]"
 def reached(tree: Tree, paths: Sequence[str]) -> set[str]:
     """`paths`, and the files that import them, however indirectly."""
     importers = defaultdict(list)
-    for path in tree.read_many(filter(CODE.search, tree.paths)):
+    for path in filter(CODE.search, tree.paths):
         for module in _targets(tree, path):
             importers[module].append(path)
-    found, waiting = set(paths), list(paths)
-    while waiting:
-        fresh = set(importers[_module(waiting.pop())]) - found
-        found |= fresh
-        waiting += fresh
-    return found
+    return set(reachable(paths, lambda path: importers[_module(path)]))
 
 
 def imported(tree: Tree, importers: Iterable[str], among: Iterable[str]) -> set[str]:

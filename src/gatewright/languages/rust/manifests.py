@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from gatewright.languages.shared.graphs import reachable
 from gatewright.languages.shared.tables import copy_keys, parsed, table, tables, words, written
 from gatewright.workspace.trees import Tree
 
@@ -57,12 +58,8 @@ def features(manifest: Tables) -> dict[str, list[str]]:
 
 def turned_on(manifest: Tables, chosen: Iterable[str]) -> set[str]:
     """These features, and those that they bring along."""
-    offered, found, waiting = features(manifest), set[str](), list(chosen)
-    while waiting:
-        if (name := waiting.pop().partition("/")[0]) not in found:
-            found.add(name)
-            waiting += offered.get(name, ())
-    return found
+    offered = {name: [each.partition("/")[0] for each in implied] for name, implied in features(manifest).items()}
+    return set(reachable(chosen, lambda name: offered.get(name, ())))
 
 
 def dependencies(manifest: Tables) -> Iterator[tuple[str, Any]]:

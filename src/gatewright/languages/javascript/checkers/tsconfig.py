@@ -3,10 +3,11 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from gatewright.languages.javascript import manifest
+from gatewright.languages.shared.graphs import reachable
 from gatewright.languages.shared.tables import read_jsonc, table
 from gatewright.workspace.trees import Tree
 
@@ -40,7 +41,7 @@ def references(tree: Tree, path: str) -> list[str]:
 
 def projects(tree: Tree) -> list[str]:
     """The entries, and all that they refer to."""
-    return _reached(entries(tree), lambda path: references(tree, path))
+    return reachable(entries(tree), lambda path: references(tree, path))
 
 
 def checker_of(tree: Tree, config: str) -> str:
@@ -53,7 +54,7 @@ def settled(tree: Tree, base: Tree) -> Tree:
     """`tree` with the base's strictness. Which files are checked stays as `tree` has it."""
     old = _files(base)
     files: dict[str, bytes | None] = {}
-    for path in _reached(old, lambda path: _parents(tree, path)):
+    for path in reachable(old, lambda path: _parents(tree, path)):
         if base.entries.get(path) == tree.entries.get(path):
             continue
         if path not in tree:
@@ -67,7 +68,7 @@ def settled(tree: Tree, base: Tree) -> Tree:
 def with_scope_of(base: Tree, tree: Tree) -> dict[str, bytes]:
     """The files to rewrite, so that `tree` is checked as widely as the base."""
     files = {}
-    for path in _reached(_files(base), lambda path: _parents(tree, path)):
+    for path in reachable(_files(base), lambda path: _parents(tree, path)):
         own, old = read(tree, path), read(base, path)
         wide = {key: value for key, value in own.items() if key not in _SCOPE}
         wide |= {key: old[key] for key in _SCOPE if key in old}
@@ -95,7 +96,7 @@ def _merged(own: Config, strict: Config) -> Config:
 
 
 def _files(tree: Tree) -> list[str]:
-    return _reached(filter(_NAME.search, tree.paths), lambda path: [*_parents(tree, path), *references(tree, path)])
+    return reachable(filter(_NAME.search, tree.paths), lambda path: [*_parents(tree, path), *references(tree, path)])
 
 
 def _parents(tree: Tree, path: str) -> list[str]:
@@ -112,13 +113,6 @@ def _parents(tree: Tree, path: str) -> list[str]:
 def _located(tree: Tree, path: str, names: Iterable[str], ending: str) -> list[str]:
     places = (posixpath.join(posixpath.dirname(path), name + end) for name in names for end in ("", ending))
     return [place for place in dict.fromkeys(map(posixpath.normpath, places)) if place in tree]
-
-
-def _reached(start: Iterable[str], following: Callable[[str], list[str]]) -> list[str]:
-    found = list(start)
-    for path in found:
-        found += [each for each in dict.fromkeys(following(path)) if each not in found]
-    return found
 
 
 def _listed(value: object) -> list[Any]:
