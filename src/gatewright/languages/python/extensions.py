@@ -133,11 +133,8 @@ class Extensions:
         """A build that falls back on pure Python reports no error."""
         tree, base = self.checkout.tree, self.project.base
         recipes = set(build.files()).difference(build.sources)
-        if (
-            not before.compiles
-            or build.settings() != before.settings()
-            or any(tree.entries[path] != base.entries.get(path) for path in recipes)
-        ):
+        has_new_recipes = any(tree.entries[path] != base.entries.get(path) for path in recipes)
+        if not before.compiles or build.settings() != before.settings() or has_new_recipes:
             return
         try:
             lost = [path for path in self._built(base) if _EXTENSION.search(path) and path not in made]

@@ -65,11 +65,9 @@ def state_of(text: str, interpreter: Interpreter, depth: int = 3) -> State:
         return "missing"
     if not _allows(str(requirement.specifier), present):
         return "wrong"
-    more = (
-        (line for line in interpreter.requires(name) if "extra" in line)
-        if requirement.extras and depth and name in interpreter.records
-        else ()
-    )
+    if not (requirement.extras and depth and name in interpreter.records):
+        return "met"
+    more = (line for line in interpreter.requires(name) if "extra" in line)
     wanted = (line for line in more if any(applies(line, interpreter, extra) for extra in requirement.extras))
     return next((state for line in wanted if (state := state_of(line, interpreter, depth - 1)) != "met"), "met")
 

@@ -80,12 +80,10 @@ def _write_metadata(packages: Path, own: Distribution, under: Interpreter, check
 
     present, old = under.version_of(own.name), _installed_entry_points(own, under)
     installed = under.distribution(own.name) if present else None
-    fields = message_from_string(
-        (installed and (installed.read_text("METADATA") or installed.read_text("PKG-INFO"))) or ""
-    )
-    version = canonicalize_version(
-        own.version or present or version_from_git(checkout.tree.repo), strip_trailing_zero=False
-    )
+    text = installed and (installed.read_text("METADATA") or installed.read_text("PKG-INFO"))
+    fields = message_from_string(text or "")
+    stated = own.version or present or version_from_git(checkout.tree.repo)
+    version = canonicalize_version(stated, strip_trailing_zero=False)
     entry_points = old if own.entry_points is None else own.entry_points
     summary = " ".join((own.summary or fields.get("Summary", "")).split())
     is_same = (version, summary, entry_points) == (present, fields.get("Summary", ""), old)
@@ -96,9 +94,8 @@ def _write_metadata(packages: Path, own: Distribution, under: Interpreter, check
         fields[key] = value
     for line in () if present else own.requires:
         fields["Requires-Dist"] = line
-    (record := packages / f"{canonical(own.name).replace('-', '_')}-{re.sub(r'[/-]', '_', version)}.dist-info").mkdir(
-        exist_ok=True
-    )
+    record = packages / f"{canonical(own.name).replace('-', '_')}-{re.sub(r'[/-]', '_', version)}.dist-info"
+    record.mkdir(exist_ok=True)
     headers = "".join(f"{key}: {value}\n" for key, value in fields.raw_items() if value)
     (record / "METADATA").write_text(f"{headers}\n{fields.get_payload()}", encoding="utf-8")
     (record / "entry_points.txt").write_text("".join(_as_ini(sorted(entry_points))), encoding="utf-8")

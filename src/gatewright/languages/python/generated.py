@@ -15,6 +15,7 @@ from gatewright.workspace.project import Checkout, Project
 
 _VERSION_FILES = ("_version.py", "__version__.py")
 _VERSION_SETTING = re.compile(r"""(?:version[-_]file|write_to)["']?\s*[=:]\s*["']([^"']+)["']""")
+_FILE_KEYS = ("version_file", "version-file", "write_to", "file")
 _TEMPLATES = ("version_file_template", "write_to_template", "write_template", "template")
 _USUAL = (
     "__version__ = version = {version!r}\n"
@@ -77,13 +78,7 @@ def _version_files(own: Manifests) -> Iterator[tuple[str, str]]:
         *(table(hooks, "vcs"), table(hooks, "version"), table(own.tool, "versioningit", "write")),
     )
     for settings in tables:
-        keys = (
-            "version_file",
-            "version-file",
-            "write_to",
-            "file",
-            *(("path",) if settings is hooks.get("version") else ()),
-        )
+        keys = (*_FILE_KEYS, "path") if settings is hooks.get("version") else _FILE_KEYS
         for name in (str(settings[key]) for key in keys if key in settings):
             usual = _USUAL if name.endswith(".py") else "{version}\n"
             yield name, next((str(settings[key]) for key in _TEMPLATES if key in settings), usual)

@@ -74,12 +74,8 @@ def install(
         lines = [line for line in lines if not _is_in(checkout.folder / ".venv", line.text)]
     if lines:
         pip = [*pip_for(str(checkout.folder / ".venv/bin/python"), under), "install", "--quiet", *PIP_OPTIONS]
-        _must(
-            checkout,
-            *pip,
-            *_for_pip(checkout, needs, fit, lines),
-            shown=" ".join(["pip install", *(line.text for line in lines)]),
-        )
+        shown = " ".join(["pip install", *(line.text for line in lines)])
+        _must(checkout, *pip, *_for_pip(checkout, needs, fit, lines), shown=shown)
         # pip passes over a wheel whose version it has already.
         if wheels := [f"./{line.archive}" for line in lines if line.archive.endswith(".whl")]:
             _must(checkout, *pip, "--ignore-installed", "--no-deps", *wheels, shown="pip install")

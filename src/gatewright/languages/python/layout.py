@@ -149,13 +149,9 @@ class Layout:
             if (found := re.match(r"((?:.*/)?src)/", path)) and f"{found[1]}/__init__.py" not in tree:
                 roots += [found[1]] if found[1] == f"{self.home}src" or f"{found[1][:-3]}pyproject.toml" in tree else []
         for package in self.packages(tree):
-            parent, name = posixpath.split(package)
+            parent = posixpath.dirname(package)
             is_nested = any(f"{parent}/".startswith(f"{root}/") for root in roots)
-            if (
-                not is_nested
-                and parent.count("/") < 3
-                and _is_a_copy(package, [Path(each, name) for each in installed])
-            ):
+            if not is_nested and parent.count("/") < 3 and _is_a_copy(package, installed):
                 roots.append(parent)
         return list(dict.fromkeys(posixpath.normpath(root) for root in [*roots, self.home, "."]))
 
@@ -192,9 +188,10 @@ def _home(tree: Tree) -> str:
     return next(iter(marked or plain), "")
 
 
-def _is_a_copy(package: str, installed: Sequence[Path]) -> bool:
+def _is_a_copy(package: str, installed: Sequence[str]) -> bool:
     """Whether a package is also installed, and not just vendored under a name that is."""
-    return "vendor" not in package and any((folder / "__init__.py").exists() for folder in installed)
+    files = (Path(folder, posixpath.basename(package), "__init__.py") for folder in installed)
+    return "vendor" not in package and any(file.exists() for file in files)
 
 
 def _shipped_test_packages(tree: Tree) -> Iterator[str]:

@@ -14,6 +14,7 @@ from gatewright.workspace.trees import Tree
 
 MAIN = "main:"  # other groups are `extra:NAME`, `group:NAME`, `file:PATH` and `runner:NAME`
 UNKNOWN = object()  # a value that only running setup.py would tell
+_SETS_UP = re.compile("setup$|^dict$")
 Groups = Iterator[tuple[str, list[str]]]
 
 
@@ -52,11 +53,9 @@ class Manifests:
         except (SyntaxError, ValueError):
             return {}
         named = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
-        calls = (node for node in nodes if isinstance(node, ast.Call))
+        calls = (each for each in nodes if isinstance(each, ast.Call) and _SETS_UP.search(ast.unparse(each.func)))
         arguments: dict[str, Any] = {}
-        for keyword in (
-            each for call in calls if re.search("setup$|^dict$", ast.unparse(call.func)) for each in call.keywords
-        ):
+        for keyword in (each for call in calls for each in call.keywords):
             arguments[keyword.arg or "**"] = UNKNOWN
             with suppress(ValueError, TypeError):
                 arguments[keyword.arg or "**"] = ast.literal_eval(named.get(ast.unparse(keyword.value), keyword.value))
@@ -85,9 +84,8 @@ class Manifests:
         yield "group:dev", self._sourced(table(self.tool, "uv").get("dev-dependencies"))
         for name, lines in table(project, "optional-dependencies").items():
             yield f"extra:{name}", self._sourced(lines)
-        for name, lines in (
-            table(self.pyproject, "dependency-groups") | table(self.tool, "pdm", "dev-dependencies")
-        ).items():
+        groups = table(self.pyproject, "dependency-groups") | table(self.tool, "pdm", "dev-dependencies")
+        for name, lines in groups.items():
             included = (table(line).get("include-group") for line in (lines if isinstance(lines, list) else ()))
             yield f"group:{name}", [*self._sourced(lines), *(f"--group {each}" for each in included if each)]
 
@@ -121,9 +119,8 @@ class Manifests:
         for options in (table(self.setup_cfg, "options"), self.setup_py):
             yield MAIN, _listed(options.get("install_requires"))
             yield "group:test", _listed(options.get("tests_require"))
-        for name, lines in (
-            table(self.setup_cfg, "options.extras_require") | table(self.setup_py, "extras_require")
-        ).items():
+        extras = table(self.setup_cfg, "options.extras_require") | table(self.setup_py, "extras_require")
+        for name, lines in extras.items():
             yield f"extra:{name}", _listed(lines)
 
 

@@ -115,19 +115,14 @@ class Surroundings:
         for each in reversed(environments):
             variables.first_on_path(checkout.env, each.bin)
             checkout.env["VIRTUAL_ENV"] = each.prefix
-        tops = (
-            top_of(folder, project.repo.prefix)
-            for folder in (checkout.folder, project.repo.project, checkout.installed)
-            if folder
-        )
+        copies = filter(None, (checkout.folder, project.repo.project, checkout.installed))
+        is_layered = chosen is not self.own and chosen.version == self.own.version
         lists = {
-            "CHECKOUTS": list(map(str, tops)),
+            "CHECKOUTS": [str(top_of(folder, project.repo.prefix)) for folder in copies],
             "ROOTS": [os.path.normpath(checkout.folder / root) for root in roots],
             "PREFIXES": [chosen.prefix, self.own.prefix],
             # The person's console scripts start their own interpreter, which must see the layer too.
-            "LAYER": chosen.package_folders[:1]
-            if chosen is not self.own and chosen.version == self.own.version
-            else [],
+            "LAYER": chosen.package_folders[:1] if is_layered else [],
             "OWN": sorted(layout.top_level_names(project.base, roots)),
             "UNDECLARED": self._undeclared(checkout.tree, roots, chosen),
         }
@@ -199,9 +194,8 @@ class Surroundings:
             names = (line.text for line in lacking.wished)
             if folder := optional.built(project, checkout, *recipe([*lacking.firm, *lacking.wished]), names):
                 return folder
-        return (
-            environment.built(project, checkout.tree, *recipe(lacking.firm)) if lacking.firm or is_from_lock else None
-        )
+        is_needed = lacking.firm or is_from_lock
+        return environment.built(project, checkout.tree, *recipe(lacking.firm)) if is_needed else None
 
     def _roots(self, tree: Tree, chosen: Interpreter) -> list[str]:
         """With those of the packages that the project depends on by path."""

@@ -75,11 +75,8 @@ class Examples(Slot):
         for start, end in self.spans:
             opening, _, code = self.source.text[start:end].partition("\n")
             is_plain = not re.search(r"should_panic|no_run|compile_fail|test_harness", opening)
-            if (
-                self.source.text.count("\n", 0, start) + 1 == test.line
-                and is_plain
-                and not re.search(r"fn main|#!\[", code)
-            ):
+            line = self.source.text.count("\n", 0, start) + 1
+            if line == test.line and is_plain and not re.search(r"fn main|#!\[", code):
                 at = start + len(opening) + 1
                 return at, at, f"{self.marker} assert_eq!(0, {WRONG});\n"
         return None

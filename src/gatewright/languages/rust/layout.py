@@ -35,11 +35,8 @@ class Layout:
         if path in (*SETTINGS, *TOOLCHAIN_FILES):
             return Role.SETTINGS
         if not path.endswith(".rs"):
-            return (
-                Role.SUPPORT
-                if (_TEST_DATA.search(path) or path.startswith("tests/")) and not is_foreign_code(path, "rust")
-                else None
-            )
+            is_data = _TEST_DATA.search(path) or path.startswith("tests/")
+            return Role.SUPPORT if is_data and not is_foreign_code(path, "rust") else None
         tree = next((tree for tree in self._trees if path in tree), self._trees[1])
         if (kind := self._named.get(path)) == "test" or _TEST_ROOT.fullmatch(path):
             return Role.TEST

@@ -85,12 +85,8 @@ class _Spoiler:
         if name == "Self" and self.function.owner:
             name = self.function.source.syntax.name_of(self.function.owner)
         body = kind if kind.kind() == "tuple_type" else self._body_of(name)
-        if (
-            len(
-                variants := [f"{name}::{each.text()}" for each in _members(body, "enum_variant") if not parts(each)[1:]]
-            )
-            > 1
-        ):
+        variants = [f"{name}::{each.text()}" for each in _members(body, "enum_variant") if not parts(each)[1:]]
+        if len(variants) > 1:
             first, second = variants[:2]
             return f"__spoilt(); {place} = if let {first} = {place} {{ {second} }} else {{ {first} }};"
         return (

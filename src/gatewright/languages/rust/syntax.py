@@ -83,11 +83,8 @@ class RustSyntax(Syntax):
     def test_mode_checks(self, source: Source) -> Iterator[tuple[SgNode, str]]:
         """`cfg!(test)`, or `#[cfg(test)]` inside a function."""
         for node in source.find("macro_invocation", "attribute_item"):
-            if (
-                re.match(r"cfg!|#\[cfg\(", node.text())
-                and first_line(node) not in source.test_lines
-                and source.function_around(node)
-            ):
+            is_a_cfg = node.text().startswith(("cfg!", "#[cfg("))
+            if is_a_cfg and first_line(node) not in source.test_lines and source.function_around(node):
                 names = source.find("identifier", within=node)
                 yield from ((name, "any()") for name in names if name.text() in ("test", "doctest"))
 

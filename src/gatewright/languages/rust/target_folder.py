@@ -26,9 +26,8 @@ def attach(checkout: Checkout, workspace: Path) -> None:
     for name in ("target", "scripts"):
         (lasting / name).mkdir(parents=True, exist_ok=True)
     checkout.env |= dict.fromkeys((_VARIABLE, "CARGO_BUILD_BUILD_DIR"), str(lasting / "target"))
-    checkout.sandbox = checkout.sandbox and checkout.sandbox.writing([lasting / "target"]).reading(
-        [lasting / "scripts"]
-    )
+    if checkout.sandbox:
+        checkout.sandbox = checkout.sandbox.writing([lasting / "target"]).reading([lasting / "scripts"])
     with suppress(FileExistsError):  # some tests start `target/debug/tool`
         (workspace / "target").symlink_to(lasting / "target")
 

@@ -26,6 +26,7 @@ _ANNOTATION = re.compile(r"^::(error|warning) title=(.*?),file=(.*?),line=(\d+),
 # The options of a script that decide what is reported, and take a value.
 _KEPT = ("--config", "-c", "--config-path", "--ignore-path", "--ignore-pattern", "--rulesdir", "--rule", "-D", "-A")
 _KEPT_FLAGS = re.compile(r"--(type-aware|[\w-]+-plugin|report-unused-disable-directives)")
+_DENY_WARNINGS = frozenset(("--deny-warnings", "--error-on-warnings"))
 _FILES_AT_ONCE = 1000
 
 
@@ -177,9 +178,7 @@ class Linter:
         all_are_ignored = '"number_of_files": 0' in outcome.stdout
         if not ended_by_itself(outcome) or not (outcome.ok or rows or all_are_ignored):
             raise no_report(self.name, outcome, checkout)
-        is_strict = value_of(options, "--max-warnings") == "0" or {"--deny-warnings", "--error-on-warnings"} & {
-            *options
-        }
+        is_strict = value_of(options, "--max-warnings") == "0" or not _DENY_WARNINGS.isdisjoint(options)
         only_warnings_failed = not outcome.ok and not any(is_error for *_, is_error in rows)
         return [
             Finding(
