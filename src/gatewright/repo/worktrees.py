@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
-from gatewright.repo import folders, objects, refs, submodules
+from gatewright.repo import folders, objects, refs, shelves, submodules
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import GitError, git, split_nul
 from gatewright.repo.snapshot import WHOLE, git_dir, holds_only, note_index, noted_tree, unedited
@@ -23,13 +23,15 @@ def is_worktree(folder: Path) -> bool:
 def set_up(repo: Repo, folder: Path, head: str, tree: str, *, keep_ignored: bool = False, has_it: bool = False) -> None:
     """Make `folder` hold exactly `tree`, as staged changes on `head`, whatever was left there.
 
-    With `has_it`, its index and its tracked files are known to be right already.
+    With `has_it` and `keep_ignored`, its index and its tracked files are known to be right already.
     """
     if (own := git_dir(folder)) and own.resolve().parent == repo.common_dir.resolve() / "worktrees":
         try:
             if (own / "HEAD").read_bytes().strip() != head.encode():
                 refs.point(repo, f"worktrees/{own.name}/HEAD", head)
-            if not has_it or (folder / ".gitmodules").exists():
+            if not keep_ignored:
+                shelves.put_away(repo, folder)
+            if not (has_it and keep_ignored) or (folder / ".gitmodules").exists():
                 _forget_hidden_files(folder, own / "index")
                 _check_out(repo, folder, tree)
             if not holds_only(folder, objects.entries(repo, repo.tree_of(tree))):
@@ -63,6 +65,7 @@ def remove(repo: Repo, folder: Path) -> None:
     """Not `worktree prune`, which would also forget the person's own worktrees on a disk that is not mounted."""
     try:
         folders.remove(folder)
+        folders.remove(shelves.shelf_of(repo, folder))
     except PermissionError as error:
         problem = f"the worktree {folder} holds `{error.filename}`, which you may not delete."
         raise UsageError(problem, "delete it as its owner. A container may have left it.") from None

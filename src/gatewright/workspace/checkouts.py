@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from gatewright.repo import submodules
+from gatewright.repo import shelves, submodules
 from gatewright.repo.folders import remove
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import GitError
@@ -62,6 +62,7 @@ def _update(tree: Tree, place: Path, top: Path) -> None:
     top.mkdir(parents=True, exist_ok=True)
     for stray in (top / ".git", *(path for path in top.parent.iterdir() if path != top)):
         remove(stray)
+    shelves.put_away(tree.repo, top)
     check_out_aside(tree.repo.common_dir, tree.id, top, place / "index", tree.repository_entries)
     submodules.fill(tree.repo, tree.id, top, place / "submodule-indexes")
 

@@ -11,6 +11,7 @@ from gatewright.languages.javascript.fit import Fit, Misfit
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.shared import optional
 from gatewright.languages.shared.folders import innermost
+from gatewright.repo import shelves
 from gatewright.repo.folders import remove
 from gatewright.workspace import environment
 from gatewright.workspace.cache import digest, stamp
@@ -75,8 +76,8 @@ def link(project: Project, checkout: Checkout) -> None:
         local = {name: place for name, place in local.items() if place.is_dir() and name in entries}
         hidden = _undeclared(project, entries, declared)
         if is_copied:
-            store = None if checkout.is_an_agents else _store(project, top / modules)
-            copies.copy(source, top, modules, through=store, without={*hidden, *local, *_BOUND_TO_THEIR_PLACE})
+            with shelves.reused(project.repo, top, modules):
+                copies.copy(source, top, modules, without={*hidden, *local, *_BOUND_TO_THEIR_PLACE})
         else:
             # A real folder of links, so that the caches that tools keep in node_modules stay out of the installation.
             (top / modules).mkdir(parents=True)
@@ -182,14 +183,6 @@ def _is_in_place(target: Path, mark: str) -> bool:
     if (target / _MARK).is_file():
         return (target / _MARK).read_bytes() == mark.encode()
     return any(not entry.is_symlink() for pattern in ("[!.@]*", ".pnpm", ".bun") for entry in target.glob(pattern))
-
-
-def _store(project: Project, target: Path) -> Path:
-    """One for each checkout, so that no run sees what another writes. It is forgotten as environments are."""
-    home = project.repo.work_dir / "environments" / f"modules-{digest(str(target))}"
-    home.mkdir(parents=True, exist_ok=True)
-    (home / "done").touch()
-    return home / "files"
 
 
 def _entries(modules: Path) -> Iterator[Path]:
