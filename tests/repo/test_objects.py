@@ -75,3 +75,11 @@ def test_a_snapshot_follows_a_file_that_becomes_a_folder_and_back(repo):
     (repo.top / "README.md").rename(repo.top / "moved")
     (repo.top / "README.md").symlink_to("moved")
     assert repo.files(working_tree(repo.top)) == ["README.md", "moved/inside"]
+
+
+def test_files_that_were_read_are_remembered_up_to_a_limit(repo, monkeypatch):
+    monkeypatch.setattr(objects, "_MOST_BYTES_KEPT", 250)
+    contents = [bytes([number]) * 100 for number in range(5)]
+    names = [objects.stored(repo, content).blob for content in contents]
+    assert [objects.blob(repo, name) for name in (*names, *reversed(names))] == [*contents, *reversed(contents)]
+    assert sum(map(len, objects._read.values())) <= 250

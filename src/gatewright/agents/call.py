@@ -6,7 +6,6 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
-from gatewright.agents.resets import reset_in_text
 from gatewright.domain.sprint.budget import used_up
 from gatewright.domain.sprint.usage import Usage
 from gatewright.domain.text import one_line
@@ -64,6 +63,8 @@ class ProviderDown(AgentError):
     """An outage or a rate limit, whose end the message may quote. The step waits, and uses no attempt."""
 
     def __init__(self, message: str, usage: Usage | None = None, retry_after: float | None = None) -> None:
+        from gatewright.agents.resets import reset_in_text  # slow to import, and seldom needed
+
         super().__init__(message, usage)
         self.retry_after = reset_in_text(message) if retry_after is None else retry_after
 

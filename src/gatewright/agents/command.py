@@ -5,7 +5,6 @@ import os
 
 from gatewright.agents import spool
 from gatewright.agents.call import GARBLED, AgentFailed, Answer, Call, NeedsPerson, ProviderDown
-from gatewright.agents.failures import kind_of_last_words
 from gatewright.agents.presets import known_program, program_argv
 from gatewright.agents.sandbox import hint, inherited_by
 from gatewright.domain.settings.agents import AgentSettings
@@ -57,6 +56,8 @@ class CommandAgent:
             raise NeedsPerson(f"{agent} {said}. It runs in a worktree: commit it, or give its absolute path.")
         if call.sandbox and (cause := walls.not_started(said)):
             raise NeedsPerson(f"{agent} {cannot_start(self._settings, cause)}")
+        from gatewright.agents.failures import kind_of_last_words
+
         message = f"{agent} exited with {outcome.code}.\n{said}".strip()
         kind = kind_of_last_words(outcome.stdout, outcome.stderr)
         raise kind(message + (hint(self._settings, said) if call.sandbox and kind is not ProviderDown else ""))

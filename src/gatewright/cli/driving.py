@@ -22,7 +22,6 @@ from gatewright.engine.sprint.notifying import notify
 from gatewright.engine.sprint.session import Session
 from gatewright.engine.steps import carry_out
 from gatewright.engine.views import hints, narration, status
-from gatewright.engine.views.account import terminal as account
 from gatewright.engine.workers.coordinating import driver_for
 from gatewright.repo import process
 from gatewright.specs.writer import to_yaml
@@ -97,6 +96,8 @@ def report(session: Session) -> int:
         tell("error: " + "\n".join(hints.lines(sprint)))
         return Exit.USAGE
     if sprint.pause and sprint.pause.reason is Pause.ACCEPTANCE:
+        from gatewright.engine.views.account import terminal as account
+
         say([*account.lines(session.context.places, sprint, width()), "", *hints.lines(sprint)])
     elif sprint.waits_for_host:
         say(hosting.WAITING.message)

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import cache
 
 
 class Kind(StrEnum):
@@ -63,6 +64,7 @@ OTHER_MANIFESTS = re.compile(
 _COMPILED = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _PATTERNS.items()}
 
 
+@cache
 def kind_of(path: str) -> Kind:
     """`path` is relative to the project's folder."""
     return next((kind for kind, pattern in _COMPILED.items() if pattern.search(path)), Kind.CODE)

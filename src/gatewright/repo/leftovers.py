@@ -103,7 +103,7 @@ def is_local_dotenv(path: str) -> bool:
 
 def is_cache(top: Path, folder: str) -> bool:
     """A cache or an environment, under whichever name."""
-    is_marked = any(os.path.lexists(f"{top}/{folder}/{mark}") for mark in _TOOL_MARKS)
+    is_marked = any(os.access(f"{top}/{folder}/{mark}", os.F_OK, follow_symlinks=False) for mark in _TOOL_MARKS)
     return is_marked and not _has_manifest(top / folder)  # a build may be made among the sources
 
 

@@ -4,6 +4,7 @@ import functools
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from gatewright.domain.errors import UsageError
@@ -11,6 +12,7 @@ from gatewright.repo.batch import batch, line_of
 from gatewright.repo.git_calls import Location, call_git, split_nul
 
 FILE, SYMLINK, SUBMODULE = "100644", "120000", "160000"
+_MOST_BYTES_KEPT = 32 * 2**20
 _READER = ("cat-file", "--batch-command")
 _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Any other name may be one at which the reader gives up, or may mean something else in each worktree.
@@ -22,6 +24,20 @@ class Entry(NamedTuple):
     blob: str
 
 
+class _Contents(dict[tuple[Path, str], bytes]):
+    """It starts afresh when it is full."""
+
+    size = 0
+
+    def keep(self, key: tuple[Path, str], content: bytes) -> None:
+        self[key] = content
+        self.size += len(content)
+        if self.size > _MOST_BYTES_KEPT:
+            self.clear()
+            self.size = 0
+
+
+_read = _Contents()
 # A tree is listed faster from how it differs from the last one.
 _latest: dict[Location, tuple[str, Mapping[str, Entry]]] = {}
 
@@ -62,6 +78,13 @@ def size(repo: Location, name: str) -> int:
 
 
 def blob(repo: Location, name: str) -> bytes:
+    """One tree after another has mostly the same files, and each that is read costs a wait for git."""
+    if (content := _read.get((repo.common_dir, name))) is None:
+        _read.keep((repo.common_dir, name), content := _blob(repo, name))
+    return content
+
+
+def _blob(repo: Location, name: str) -> bytes:
     with batch(repo, *_READER).asked(f"contents {name}\n".encode()) as answer:
         _, kind, *size = line_of(answer).split()
         if size and len(content := answer.read(int(size[0]) + 1)) <= int(size[0]):

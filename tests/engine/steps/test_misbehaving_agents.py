@@ -22,6 +22,7 @@ from gatewright.engine.sprint.places import Places
 from gatewright.engine.steps import asking
 from gatewright.engine.steps.context import StepContext
 from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.listing import Projects
 from gatewright.repo import worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.watching import Changes, Watch
@@ -122,7 +123,7 @@ def test_an_agents_pip_install_stays_in_its_worktree(tmp_path, sandbox):
     script = f"pip install -q --no-index {wheel} && python -Bc 'import theirs, tiny' && their-tool && git status -s"
     settings = AgentSettings(command=("sh", "-c", script), sandbox=sandbox, readable=(str(wheel),))
     with sandbox_for(repo, top, "mine", settings, EnvironmentSettings()) as sandboxed:
-        env, _ = equip(repo, top, Policy(), "HEAD")
+        env, _ = equip(Projects.at(repo, Policy(), "HEAD"), top)
         box = sandboxed and sandboxed[0].reading([sys.prefix])
         call = Call(prompt="", folder=top, role="coder", env=env, sandbox=box)
         assert open_agent("mine", settings).ask(call).reply == ""

@@ -8,6 +8,7 @@ import pytest
 
 from gatewright.domain.settings.policy import EnvironmentSettings, Policy
 from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.listing import Projects
 from gatewright.repo import shelves, worktrees
 from gatewright.repo.git import Repo
 from support.languages import case_in, package
@@ -30,7 +31,7 @@ def repo(tmp_path):
 def worktree_for(pool, user):
     head = pool.repo.resolve("HEAD")
     with pool.take(user, head, pool.repo.tree_of(head)) as top:
-        equip(pool.repo, top, Policy(), head)
+        equip(Projects.at(pool.repo, Policy(), head), top)
     time.sleep(0.02)  # files are dated by a coarse clock, and no program starts sooner
     return top
 

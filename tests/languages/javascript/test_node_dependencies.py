@@ -10,6 +10,7 @@ from gatewright.domain.settings.policy import Policy
 from gatewright.languages.javascript.fit import Fit
 from gatewright.languages.javascript.ranges import allows
 from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.listing import Projects
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import bubblewrap, walls
 from support.judging import gate, judged, rules_of
@@ -142,13 +143,13 @@ def test_an_agent_adds_a_package_and_leaves_the_persons_alone(tmp_path, manager,
     git(folder, "worktree", "add", "-q", "--detach", str(worktree))
     repo = Repo.find(folder)
     before = {file: file.lstat().st_mtime_ns for file in (folder / "node_modules").rglob("*")}
-    env = os.environ | equip(repo, worktree, Policy(), "HEAD")[0]
+    env = os.environ | equip(Projects.at(repo, Policy(), "HEAD"), worktree)[0]
     around = walls.Sandbox.around(repo, "agent", tmp_path / "agents-home", tmp_path / "tmp", ())
     sandbox = around.writing([worktree]) if is_sandboxed else None
     command = f"{manager} add file:./new.tgz && echo >> node_modules/dep/package.json"
     outcome = walls.run(sandbox, command, cwd=worktree, env=env, timeout=120)
     assert outcome.ok, outcome.tail()
-    equip(repo, worktree, Policy(), "HEAD")
+    equip(Projects.at(repo, Policy(), "HEAD"), worktree)
     assert subprocess.check_output(["node", "-p", "require('dep') + require('new')"], cwd=worktree) == b"3\n"
     assert before == {file: file.lstat().st_mtime_ns for file in (folder / "node_modules").rglob("*")}
 

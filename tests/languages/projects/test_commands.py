@@ -10,6 +10,7 @@ from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.settings.policy import Policy
 from gatewright.languages.projects.commands import own_commands
 from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.listing import Projects
 from gatewright.repo import worktrees
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import walls
@@ -32,10 +33,10 @@ def failures(top, edits):
     worktrees.set_up(repo, folder, head, repo.tree_of(head))
     results = {}
     with sandbox_for(repo, folder, "default", AGENT, rules.environment) as (given, _):
-        env, sandbox = equip(repo, folder, rules, head, given)
+        env, sandbox = equip(Projects.at(repo, rules, head), folder, given)
         sandbox = sandbox.showing_paths_in(env.values())
         write(folder, edits)
-        for line in own_commands(repo, rules, head):
+        for line in own_commands(Projects.at(repo, rules, head)):
             *places, command = re.findall("`([^`]*)`", line)
             for place in places or ["."]:
                 done = walls.run(sandbox, command, cwd=folder / place, env={**inherited_by(AGENT), **env}, timeout=600)
@@ -92,5 +93,5 @@ def test_each_project_has_its_own_commands_and_the_checkers_are_the_gates(tmp_pa
 def test_the_commands_in_the_settings_replace_those_that_are_found(tmp_path):
     repo = Repo.find(make_repo(tmp_path / "repo", {"go.mod": "module shop\n", "shop.go": "package shop\n"}))
     gates = {"tests": {"command": "make check", "junit": "out.xml"}, "build": {"command": ["make", "a b"]}}
-    lines = own_commands(repo, policy("lint", **gates), "HEAD")
+    lines = own_commands(Projects.at(repo, policy("lint", **gates), "HEAD"))
     assert lines == ["tests: `make check`", "lint: `go vet ./...`", "build: `make 'a b'`"]

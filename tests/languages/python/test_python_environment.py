@@ -8,6 +8,7 @@ import pytest
 from gatewright.domain.settings.policy import Policy
 from gatewright.languages.projects.advice import diagnose
 from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.listing import Projects
 from gatewright.repo.git import Repo
 from support.judging import (
     ADDS,
@@ -182,7 +183,7 @@ def test_an_equipped_worktree_imports_its_own_code(tmp_path):
     repo, worktree = make_repo(tmp_path / "r", {**packaged("src"), "settings_local.py": ""}), tmp_path / "w"
     write(make_venv(repo), {"calc.pth": str(repo / "src")})
     git(repo, "worktree", "add", "-q", "--detach", str(worktree))
-    env, _ = equip(Repo.find(repo), worktree, policy(environment={"copy": ["*_local.py"]}), "HEAD")
+    env, _ = equip(Projects.at(Repo.find(repo), policy(environment={"copy": ["*_local.py"]}), "HEAD"), worktree)
     script = "import calc, settings_local; print(calc.__file__)"
     done = subprocess.run(["python", "-c", script], cwd=worktree, env=os.environ | env, capture_output=True, text=True)
     assert done.stdout == f"{worktree}/src/calc/__init__.py\n"

@@ -15,6 +15,7 @@ from gatewright.agents.registry import open_agent
 from gatewright.agents.sandbox import sandbox_for
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.languages.projects.equipping import equip
+from gatewright.languages.projects.listing import Projects
 from gatewright.repo.git import Repo
 from gatewright.repo.masking import redacted
 from gatewright.repo.redaction import secrets_around
@@ -78,9 +79,9 @@ def test_values_are_redacted_whatever_their_names_and_ordinary_text_is_not(top):
 def test_an_agents_worktree_has_the_settings_without_the_secrets(top, tmp_path):
     folders = [make_repo(tmp_path / name, {}) for name in ("agents", "persons", "trusted")]
     repo, settings = Repo.find(top), {"copy": COPY}
-    equip(repo, folders[0], policy(environment=settings), "HEAD")
-    equip(repo, folders[1], policy(environment=settings), "HEAD", is_persons=True)
-    equip(repo, folders[2], policy(environment=settings | {"readable": [".env"]}), "HEAD")
+    equip(Projects.at(repo, policy(environment=settings), "HEAD"), folders[0])
+    equip(Projects.at(repo, policy(environment=settings), "HEAD"), folders[1], is_persons=True)
+    equip(Projects.at(repo, policy(environment=settings | {"readable": [".env"]}), "HEAD"), folders[2])
     given = (folders[0] / ".env").read_text()
     assert (leaked(given), [words for words in PLAIN if words not in given]) == ([], [])
     assert json.loads((folders[0] / "config/credentials.json").read_text()) == {"id": 7, "value": "withheld"}
@@ -93,7 +94,7 @@ def test_the_gates_have_the_real_files_and_the_cache_keeps_none(top, tmp_path):
     rules = policy(environment={"copy": COPY, "setup": "cp .env config/made"}, custom={"mine": has_them})
     assert gate(judged(top, {"new.txt": ""}, rules), "custom:mine").status == "PASS"
     assert in_the_cache(top) == []
-    equip(Repo.find(top), agents := make_repo(tmp_path / "agents", {}), rules, "HEAD")
+    equip(Projects.at(Repo.find(top), rules, "HEAD"), agents := make_repo(tmp_path / "agents", {}))
     assert leaked((agents / "config/made").read_text()) == []
 
 
@@ -160,8 +161,8 @@ def test_an_agent_sees_only_the_environments_that_are_finished(top, tmp_path, sa
     write(home, {"of-the-last-release/done": "files", "of-the-last-release/files/.env": DOTENV})
     failing = policy(environment={"copy": COPY, "setup": "cp .env made; false"})
     with sandbox_for(repo, agents, "mine", AgentSettings(command=("sh",)), rules.environment) as (sandbox, _):
-        equip(repo, agents, failing, "HEAD")
-        equip(repo, agents, rules, "HEAD")
+        equip(Projects.at(repo, failing, "HEAD"), agents)
+        equip(Projects.at(repo, rules, "HEAD"), agents)
         meanwhile = f"touch started; until test -e go; do sleep 0.05; done; grep -rh -e quartz -e built {home}"
 
         def build_another():

@@ -39,7 +39,7 @@ def open_task(context: StepContext, sprint: Sprint, task: Task) -> Events:
     (top / context.repo.prefix).mkdir(parents=True, exist_ok=True)
     tracked = objects.entries(context.repo, work.tree)
     before = untracked.found(top, tracked, of_a_person=True)
-    equip(context.repo, top / context.repo.prefix, sprint.settings.policy, work.base, is_persons=True)
+    equip(context.projects_at(work.base), top / context.repo.prefix, is_persons=True)
     untracked.note_given(
         top, untracked.given(top) | dict(untracked.found(top, tracked, of_a_person=True).items() - before.items())
     )

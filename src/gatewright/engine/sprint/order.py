@@ -13,7 +13,6 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.forge import Issue
 from gatewright.domain.sprint.gateways import INSPECTION
 from gatewright.engine.setup.configuration import read_settings
-from gatewright.engine.shipping.issues import read_issue
 from gatewright.engine.sprint import given_plan
 from gatewright.repo.git import Repo
 from gatewright.repo.masking import redacted
@@ -53,6 +52,8 @@ def read_open_spec(repo: Repo, tree: str, path: Path) -> Spec:
 def issue_of(repo: Repo, order: Order) -> tuple[Issue | None, list[str]]:
     if order.issue is None:
         return None, []
+    from gatewright.engine.shipping.issues import read_issue
+
     return read_issue(repo, read_settings(repo).land, order.issue, _redactor(repo))
 
 

@@ -50,7 +50,7 @@ def prompt_for(context: StepContext, step: Ask, folder: Path | None = None, vari
 
 def _commands(context: StepContext, step: Ask, variables: Path | None) -> list[str]:
     touched = [path for path, _ in step.work.files]
-    found = own_commands(context.repo, context.settings.policy, step.work.base, touched)
+    found = own_commands(context.projects_at(step.work.base), touched)
     first = [f"before each, in the same shell: `. {shlex.quote(str(variables))}`"] if variables and found else []
     return [*first, *found]
 
@@ -75,7 +75,7 @@ def furnish(
     showing_pictures.lay_out(context, step, folder)
     env: dict[str, str] = {}
     if step.briefing.requirement:
-        env, sandbox = equip(context.repo, folder, context.settings.policy, step.work.base, sandbox)
+        env, sandbox = equip(context.projects_at(step.work.base), folder, sandbox)
     lay_out(context, step, top)
     return env, sandbox
 

@@ -1,10 +1,12 @@
 """What every step works with."""
 
 import os
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gatewright.agents import prompting
 from gatewright.agents.keys import secret_values
@@ -24,6 +26,9 @@ from gatewright.repo.redaction import scrubbed, secrets_around
 from gatewright.repo.worktrees import Pool
 from gatewright.store.blobs import Blobs
 
+if TYPE_CHECKING:
+    from gatewright.languages.projects.listing import Projects
+
 
 @dataclass
 class StepContext:
@@ -38,6 +43,7 @@ class StepContext:
     override_for: Callable[[str, Path], str | None] = prompting.override
     pool: Pool = field(init=False)
     meter: Meter = field(default_factory=Meter)
+    _projects: "deque[Projects]" = field(init=False, default_factory=lambda: deque(maxlen=3))
 
     def __post_init__(self) -> None:
         self.pool = Pool(self.repo, self.places.home)
@@ -70,6 +76,16 @@ class StepContext:
         report = judge(self.repo, change, policy, progress=lambda text: self.progress(task, text), threads=threads)
         pictures.hold(self.repo, (each.hash for each in one_by_one(report.screenshots)))
         return scrubbed(report, self.secrets)
+
+    def projects_at(self, commit: str) -> "Projects":
+        """Remembered, as each turn of a task asks, and finding them takes long in a large repository."""
+        from gatewright.languages.projects.listing import Projects
+
+        for known in tuple(self._projects):
+            if known.whole.base.id == self.repo.tree_of(commit) and known.whole.policy == self.settings.policy:
+                return known
+        self._projects.append(found := Projects.at(self.repo, self.settings.policy, commit))
+        return found
 
     def in_project(self, path: str) -> str:
         """A path from the top of the repository, as seen from the project's folder."""

@@ -81,7 +81,7 @@ def _run_on(context: StepContext, commit: str, command: Command) -> tuple[bool, 
         context.pool.take(commit, commit, commit) as top,
         copies.lent(context.repo, folder := top / context.repo.prefix, context.settings.environment),
     ):
-        needed, _ = equip(context.repo, folder, context.settings.policy, commit, is_persons=True)
+        needed, _ = equip(context.projects_at(commit), folder, is_persons=True)
         env = process.inherited_environment() | needed
         env |= {"GATEWRIGHT_COMMIT": commit, "GATEWRIGHT_SPRINT": context.places.sprint}
         outcome = process.run_service(argv, cwd=folder, env=env, timeout=context.settings.land.deploy_timeout)

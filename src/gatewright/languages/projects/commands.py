@@ -4,22 +4,17 @@ import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
 
-from gatewright.domain.settings.policy import Policy
 from gatewright.domain.text import first_few
 from gatewright.languages.projects.listing import Projects
 from gatewright.languages.protocol import OwnCommand
-from gatewright.repo.git import Repo
 from gatewright.workspace.project import Project
-from gatewright.workspace.trees import Tree
 
 _MOST_LINES = 24
 _MOST_FOLDERS = 12
 
 
-def own_commands(repo: Repo, policy: Policy, head: str, touched: Sequence[str] = ()) -> list[str]:
+def own_commands(projects: Projects, touched: Sequence[str] = ()) -> list[str]:
     """A line for each. Folders that share a command share its line, and the projects of `touched` files lead."""
-    tree = Tree(repo, repo.tree_of(head))
-    projects = Projects(Project(repo, policy, tree, tree))
     first = set(map(projects.root_of, touched))
     folders: dict[tuple[str, str], list[str]] = {}
     for root in sorted(projects.judged, key=lambda root: root not in first):

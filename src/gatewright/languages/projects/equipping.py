@@ -3,25 +3,23 @@
 from contextlib import suppress
 from pathlib import Path
 
-from gatewright.domain.settings.policy import EnvironmentSettings, Policy
+from gatewright.domain.settings.policy import EnvironmentSettings
 from gatewright.languages.projects.listing import Projects
-from gatewright.repo.git import Repo
 from gatewright.repo.sandbox.walls import Sandbox
 from gatewright.workspace import environment, variables
-from gatewright.workspace.project import CannotRun, Project
-from gatewright.workspace.trees import Tree
+from gatewright.workspace.project import CannotRun
 
 
 def equip(
-    repo: Repo, folder: Path, policy: Policy, head: str, sandbox: Sandbox | None = None, *, is_persons: bool = False
+    projects: Projects, folder: Path, sandbox: Sandbox | None = None, *, is_persons: bool = False
 ) -> tuple[dict[str, str], Sandbox | None]:
-    """`folder` is the project's, in a worktree at `head`. Returns the variables that its test runs need.
+    """`folder` is the project's, in a worktree of these projects. Returns the variables that its test runs need.
 
     An agent also gets all that the commands in its prompt need, and so its `sandbox` back with what that must show.
     """
-    tree = Tree(repo, repo.tree_of(head))
-    projects = Projects(whole := Project(repo, policy, tree, tree))
-    env = variables.passed_on(policy.environment)
+    whole = projects.whole
+    whole.failed_installs.clear()  # each turn tries again
+    env = variables.passed_on(whole.policy.environment)
     # The agent may be there to mend what fails here, and the gates will say what is wrong.
     with (
         suppress(CannotRun),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.files import Kind, kind_of
-from gatewright.domain.settings.policy import ProjectSettings
+from gatewright.domain.settings.policy import Policy, ProjectSettings
 from gatewright.domain.settings.schema import SETTINGS_FILE
 from gatewright.domain.text import suggestion
 from gatewright.languages.projects.classify import Classified, classify
@@ -14,6 +14,7 @@ from gatewright.languages.projects.reach import Reach
 from gatewright.languages.projects.survey import Survey, nearest, root_of
 from gatewright.languages.protocol import Toolchain
 from gatewright.languages.table import LANGUAGES
+from gatewright.repo.git import Repo
 from gatewright.workspace import environment
 from gatewright.workspace.environment import Installing
 from gatewright.workspace.project import Checkout, Project
@@ -44,6 +45,12 @@ class Projects:
         self._toolchains: dict[tuple[str, tuple[str, ...], bool], list[Toolchain]] = {}
         self.roots = sorted({"", *self._found(), *self._named})
         self._check_settings()
+
+    @classmethod
+    def at(cls, repo: Repo, policy: Policy, commit: str) -> "Projects":
+        """With no change under judgement."""
+        tree = Tree(repo, repo.tree_of(commit))
+        return cls(Project(repo, policy, tree, tree))
 
     @property
     def is_single(self) -> bool:

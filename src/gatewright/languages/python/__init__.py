@@ -14,9 +14,10 @@ def detect(project: Project) -> Toolchain | None:
     from gatewright.languages.python.toolchain import Python
 
     layout = Layout(project.base, project.candidate)
-    roles = {layout.role(path) for path in paths if path.endswith(".py")}
+    roles = (layout.role(path) for path in paths if path.endswith(".py"))  # worked out only as far as needed
     if project.policy.gates.tests.command:
         return Python(project, layout) if Role.TEST in roles else None
-    has_manifest = not paths.isdisjoint(("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt"))
+    if not paths.isdisjoint(("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")) or Role.TEST in roles:
+        return Python(project, layout)
     is_alone = not project.base.hidden and not any(is_foreign_code(path, "python") for path in paths)
-    return Python(project, layout) if Role.TEST in roles or has_manifest or is_alone else None
+    return Python(project, layout) if is_alone else None
