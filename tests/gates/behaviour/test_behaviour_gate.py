@@ -289,11 +289,22 @@ def test_other_uses_of_a_tests_object(tmp_path, before, after, call):
         ("return x + __import__('random').randrange(2)", "return x + __import__('random').choice([1, 0])"),
         ("return (x, __import__('time').time())", "return x, __import__('time').time() + 0"),
         ("return list({'a', 'b', 'c', str(x)})", "return list(dict.fromkeys(['a', 'b', 'c', str(x)]))"),
+        ("return __import__('os').path.abspath('../' + str(x))", "return __import__('os').path.abspath(f'../{x}')"),
         ("raise ValueError('no')", "raise UnicodeError('not this')"),
         ("return 100 // x", "return 100 // x if x else 0"),
         ("return int(x) + 1", "return x + 1"),
     ],
-    ids=["rounding", "order of keys", "chance", "clock", "order of a set", "wording", "old crash", "ruled out"],
+    ids=[
+        "rounding",
+        "order of keys",
+        "chance",
+        "clock",
+        "order of a set",
+        "place",
+        "wording",
+        "old crash",
+        "ruled out",
+    ],
 )
 def test_what_is_no_fault(tmp_path, before, after):
     code = "def f(x: int):\n    {}\n".format

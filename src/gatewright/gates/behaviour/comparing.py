@@ -50,7 +50,8 @@ class Comparison(ExitStack):
     def run(self) -> None:
         beside = self.enter_context(ThreadPoolExecutor(1))
         # The tests' helpers are the same on both sides, so that only the source differs.
-        base = self._observer(self._assets.new_tests_on_old_source(), [each.old for each in self._targets])
+        old = self._assets.new_tests_on_old_source()
+        base = self._observer(old, [each.old for each in self._targets])
         candidate = self._observer(self._context.candidate, [each.new for each in self._targets])
         variation = Variation(self._explorer, self._targets, self._context.candidate)
         exploration = Exploration(base, candidate, variation, beside)
@@ -66,8 +67,8 @@ class Comparison(ExitStack):
         )
         caused = {trial: cause for trial in trials if kind_of(trial) and (cause := cause_of(trial, self._targets))}
         pins = intent.Pins(self._assets, self._new_tests, self._targets, trials)
-        groups = confirmed(grouped(caused, self._pinned(caused, pins)), exploration)
-        self.found = [self._found(group, pins) for group in groups]
+        if groups := grouped(caused, self._pinned(caused, pins)):
+            self.found = [self._found(each, pins) for each in confirmed(groups, exploration, self._observer(old, []))]
 
     def _observer(self, tree: Tree, functions: Sequence[Function | None]) -> Observer:
         toolchains = [suite.toolchain for suite in self._context.suites]

@@ -91,15 +91,18 @@ def _most_surprising_first(groups: list[Group]) -> list[Group]:
     return sorted(groups, key=rank)
 
 
-def confirmed(groups: list[Group], exploration: Exploration) -> list[Group]:
-    """Each group with an example that holds by itself, and on which the base agrees with itself whatever the chance."""
+def confirmed(groups: list[Group], exploration: Exploration, elsewhere: Observer) -> list[Group]:
+    """Each group with an example that holds by itself, and on which the base agrees with itself.
+
+    It must do so whatever the chance, and `elsewhere`, in another checkout: the two trees lie in different folders.
+    """
     examples: list[tuple[int, Trial]] = []
     for rank in (0, 1):
         left = set(range(len(groups))) - {at for at, _ in examples}
         tried = [(at, exploration.shrunk(trial)) for at in sorted(left) for trial in groups[at].trials[rank : rank + 1]]
         examples += _holding(_holding(tried, exploration.base, "before", 0), exploration.candidate, "after", 0)
     for chance in _CHANCES:
-        examples = _holding(examples, exploration.base, "before", chance)
+        examples = _holding(examples, elsewhere, "before", chance)
     return [
         groups[at]._replace(trials=[trial, *groups[at].trials])
         for at, trial in sorted(examples, key=lambda each: each[0])
