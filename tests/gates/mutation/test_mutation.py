@@ -194,6 +194,24 @@ def test_an_edit_to_a_result_that_was_never_checked_fails_only_a_task(judged, ta
     assert (result.status, len(result.caveats)) == (status, caveats)
 
 
+@pytest.mark.parametrize(
+    ("name", "task_type", "threshold", "status"),
+    [
+        ("close", None, 60, Status.PASS),
+        ("close", "bugfix", 60, Status.FAIL),
+        ("close", None, 70, Status.FAIL),
+        ("shut", None, 60, Status.FAIL),
+    ],
+)
+def test_half_noticed_edits_only_warn_in_an_old_function(judged, name, task_type, threshold, status):
+    old = f"def {name}(seen):\n    seen += [0, 1]\n\n\nend = {name}\n"
+    base = change_to(old, "seen = []; end(seen)", "assert seen[:2] == [0, 1]")
+    steps = "".join(f"    seen.append({number})\n" for number in range(5))
+    change = {"app.py": f"def close(seen):\n{steps}\n\nend = close\n"}
+    result = judged(check, {**BASE, **base}, change, settings(threshold=threshold), task_type=task_type)
+    assert (result.metric, result.status) == (40, status)
+
+
 def test_one_unchecked_return_of_several_is_named_by_its_place(judged):
     source = "def name(a):\n    if not a:\n        return {}\n    return a.title()\n"
     base = BASE | change_to(source.format("''"), "assert name('a') == 'A'", "name('')")

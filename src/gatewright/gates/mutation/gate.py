@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 
 from gatewright.domain.report import GateResult, Status
+from gatewright.domain.settings.gates import MutationSettings
 from gatewright.domain.text import counted, listed
 from gatewright.gates.context import GateContext
 from gatewright.gates.integrity.experiments.new_tests import new_passing_tests
 from gatewright.gates.mutation.plan import planned, sample
+from gatewright.gates.mutation.subjects import only_edited
 from gatewright.gates.mutation.trials import Fate, Fates, Trials
 from gatewright.gates.mutation.verdict import low_score, percent_killed, survivors, unnoticed
 from gatewright.gates.shared.edits import Edit, Edits
@@ -79,8 +81,12 @@ def _result(context: GateContext, edits: Edits, mutants: list[Mutant], trials: l
     settings, sampled = context.policy.gates.mutation, bool(untried)
     is_critical = context.matcher(settings.critical)
     critical = {mutant: fate for mutant, fate in fates.items() if is_critical(mutant.path)}
+    # A few edited lines are a sample of their function's tests. Who raises the threshold wants old gaps closed too.
+    has_old_gaps_only = settings.threshold <= MutationSettings().threshold and all(
+        only_edited(edits, mutant) for mutant in survivors(fates)
+    )
     findings = [
-        *low_score(fates, settings.threshold, subject="the changed lines", sampled=sampled),
+        *low_score(fates, settings.threshold, subject="the changed lines", sampled=sampled or has_old_gaps_only),
         *low_score(critical, settings.critical_threshold, subject="critical paths", sampled=sampled, strict=True),
         *unnoticed(fates, edits, untried),
     ]

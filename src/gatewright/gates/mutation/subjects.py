@@ -4,7 +4,7 @@ import re
 
 from gatewright.gates.shared.edits import Edits, mentions
 from gatewright.languages import syntax
-from gatewright.languages.mutants.mutator import mutator_for
+from gatewright.languages.mutants.mutator import Mutant, mutator_for
 
 _CHECKS_A_VALUE = re.compile(r"(assert|expect)(?![\w.]*([rR]aises|throws|rejects))")
 
@@ -21,14 +21,14 @@ def is_inner_step(edits: Edits, name: str) -> bool:
     return name.startswith("__") or any(mentions(function.node.text(), name) for function in users)
 
 
-def is_only_edited(edits: Edits, path: str, function: str) -> bool:
-    """Whether it is an old function that the change does not set out to prove: by a new test, a spec or a task."""
-    name = function.rpartition(".")[2]
+def only_edited(edits: Edits, mutant: Mutant) -> syntax.Function | None:
+    """Its function on the base, unless the change sets out to prove that: by a new test, a spec or a task."""
+    name = mutant.function.rpartition(".")[2]
     if edits.context.change.task_type in ("feature", "bugfix") or is_called(edits, name) or mentions(edits.asked, name):
-        return False
-    old = (syntax.parse(path, edit.file.old or b"") for edit in edits.source if edit.file.path == path)
+        return None
+    old = (syntax.parse(mutant.path, edit.file.old or b"") for edit in edits.source if edit.file.path == mutant.path)
     functions = (each for source in old if source for each in source.functions())
-    return any(each.qualified_name == function and each.results() for each in functions)
+    return next((each for each in functions if each.qualified_name == mutant.function), None)
 
 
 def is_command(edits: Edits, name: str) -> bool:

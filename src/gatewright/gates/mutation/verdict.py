@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import comb
 
 from gatewright.domain.report import Finding
-from gatewright.gates.mutation.subjects import is_called, is_command, is_inner_step, is_only_edited
+from gatewright.gates.mutation.subjects import is_called, is_command, is_inner_step, only_edited
 from gatewright.gates.mutation.trials import Fate, Fates
 from gatewright.gates.shared.edits import Edits, Severity, mentions
 from gatewright.languages.mutants.mutator import Mutant
@@ -109,7 +109,7 @@ def _survivor(mutant: Mutant, fates: Fates, edits: Edits) -> Finding:
             f"The tests run `{mutant.function}`, and none notices when {mutant.change}. "
             "Compare its result with a value that you worked out yourself."
         )
-        is_owed = mutant.rewritten and not is_only_edited(edits, mutant.path, mutant.function)
+        is_owed = mutant.rewritten and not ((old := only_edited(edits, mutant)) and old.results())
         blocks = is_owed and not _is_checked_otherwise(mutant, fates, edits)
         return _finding("result-unchecked", mutant, message, "error" if blocks else "warning", mutant.function)
     message = f"No test notices when {mutant.change}."
