@@ -38,9 +38,10 @@ def test_it_answers_only_its_own_page_with_the_token(tmp_path):
             b"",
             b"\xff",
             b'{"action": "clean", "sprint": "s"}',
-            b'{"action": "reject", "sprint": "s", "why": "\\u0000"}',
+            b'{"action": "open", "sprint": "s", "task": "REQ-1"}',
+            b'{"action": "reject", "sprint": "s", "text": "\\u0000"}',
         ]
-        assert [served.request("POST", "/action", content=body).status_code for body in unreadable] == [400] * 4
+        assert [served.request("POST", "/action", content=body).status_code for body in unreadable] == [400] * 5
         assert served.request("POST", "/action", content=b" " * 70_000).status_code == 413
 
         taken = gatewright(project, "dashboard", "--port", str(served.port))
@@ -75,7 +76,7 @@ def test_answers_go_through_the_commands_and_the_sprint_outlives_the_dashboard(t
         }
         assert {why: answer.text for why, answer in refusals.items() if why not in answer.text} == {}
 
-        assert served.act("retry", task="REQ-1", note="--agent=x $(true)").status_code == 200
+        assert served.act("retry", task="REQ-1", text="--agent=x $(true)").status_code == 200
         assert served.act("resume").status_code == 200
         try:
             until((tmp_path / "env").exists)

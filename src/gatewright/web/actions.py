@@ -5,9 +5,9 @@ import sys
 import tempfile
 import threading
 import time
-from typing import Annotated, ClassVar
+from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import asdict
 
 from gatewright.domain.errors import Exit, UsageError
@@ -24,126 +24,68 @@ Text = Annotated[str, Meta(max_length=10_000, pattern=r"^[^\x00]*$")]
 _POLL_SECONDS = 0.05
 _SETTLING_SECONDS = 40  # after it pauses, a sprint holds its lock while it tidies up and runs `notify`
 _one_at_a_time = threading.Lock()
+# A person's text follows `=` or `--`, so it is never read as an option.
+_COMMANDS = {
+    Answer.ACCEPT: "accept --sprint={sprint} --ship={ship}",
+    Answer.REJECT: "reject --sprint={sprint} -- {text}",
+    Answer.FIX: "fix --sprint={sprint} --note={text} -- {concern}",
+    Answer.REPLY: "resume --sprint={sprint} --attended --answer={text}",
+    Answer.CONFIRM: "resume --sprint={sprint} --yes",
+    Answer.RESPEC: "resume --sprint={sprint} --attended --spec={text}",
+    Answer.BUDGET: "resume --sprint={sprint} --attended --budget={text}",
+    Answer.PAUSE: "pause",
+    Answer.RESUME: "resume --sprint={sprint} --attended",
+    Answer.ABORT: "abort --sprint={sprint}",
+    Answer.RETRY: "task retry --sprint={sprint} --note={text} -- {task}",
+    Answer.SKIP: "task skip --sprint={sprint} -- {task}",
+    Answer.RELEASE: "task skip --sprint={sprint} --anyway -- {task}",
+    Answer.DROP: "task skip --sprint={sprint} --with-dependents -- {task}",
+    Answer.ROLLBACK: "task rollback --sprint={sprint} -- {task}",
+    Answer.WAIVE: "task waive --sprint={sprint} --reason={text} -- {task}",
+}
 
 
-class Action(Struct, tag_field="action", tag=str.lower, forbid_unknown_fields=True):
-    """Its name is that of an `Answer`."""
+class Action(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What a dialog sends. The command refuses it if something that it needs is empty."""
 
-    # A person's text follows `=` or `--`, so it is never read as an option.
-    command: ClassVar[str]
-    sprint: Text  # the one that the page showed
+    answer: Answer = field(name="action")
+    # What the page showed.
+    sprint: Text
+    tree: Text = ""
+    edits: Text | None = None  # the tree of the person's own edits, if there were any
+    digest: Text = ""  # of the plan
+    # What the person chose or wrote.
+    task: Text = ""
+    concern: Text = ""
+    findings: tuple[Text, ...] = ()
+    ship: Shipping | Literal[""] = ""
+    text: Text = ""
 
-    def arguments(self) -> list[str]:
-        return [word.format_map(asdict(self)) for word in self.command.split()]
-
-
-class Accept(Action):
-    command = "accept --sprint={sprint} --ship={ship}"
-    tree: Text  # that the page showed
-    ship: Shipping
-    edits: Text | None = None  # the tree of the person's own edits, if the page showed any
-
-
-class Reject(Action):
-    command = "reject --sprint={sprint} -- {why}"
-    why: Text
-
-
-class Fix(Action):
-    command = "fix --sprint={sprint} --note={note} -- {concern}"
-    concern: Text
-    note: Text = ""
-
-
-class Reply(Action):
-    command = "resume --sprint={sprint} --attended --answer={text}"
-    text: Text
-
-
-class Confirm(Action):
-    command = "resume --sprint={sprint} --yes"
-    digest: Text  # of the plan that the page showed
-
-
-class Respec(Action):
-    command = "resume --sprint={sprint} --attended --spec={path}"
-    path: Text
-
-
-class Budget(Action):
-    command = "resume --sprint={sprint} --attended --budget={amount}"
-    amount: Text
-
-
-class Pause(Action):
-    command = "pause"
-
-
-class Resume(Action):
-    command = "resume --sprint={sprint} --attended"
-
-
-class Abort(Action):
-    command = "abort --sprint={sprint}"
-
-
-class ForTask(Action):
-    task: Text
-
-
-class Retry(ForTask):
-    command = "task retry --sprint={sprint} --note={note} -- {task}"
-    note: Text = ""
-
-
-class Skip(ForTask):
-    command = "task skip --sprint={sprint} -- {task}"
-
-
-class Release(ForTask):
-    command = "task skip --sprint={sprint} --anyway -- {task}"
-
-
-class Drop(ForTask):
-    command = "task skip --sprint={sprint} --with-dependents -- {task}"
-
-
-class Rollback(ForTask):
-    command = "task rollback --sprint={sprint} -- {task}"
-
-
-class Waive(ForTask):
-    command = "task waive --sprint={sprint} --reason={reason} -- {task}"
-    findings: Annotated[list[Text], Meta(min_length=1)]
-    reason: Text
+    def __post_init__(self) -> None:
+        if self.answer not in _COMMANDS:
+            raise ValueError(f"only a terminal can give the answer `{self.answer}`")
 
     def arguments(self) -> list[str]:
-        return [*super().arguments(), *self.findings]
+        words = [word.format_map(asdict(self)) for word in _COMMANDS[self.answer].split()]
+        return [*words, *self.findings] if self.answer is Answer.WAIVE else words
 
 
-AnyAction = (
-    Accept | Reject | Fix | Retry | Skip | Release | Drop | Rollback | Waive
-    | Reply | Confirm | Respec | Budget | Pause | Resume | Abort
-)  # fmt: skip
-
-
-def take(archive: Archive, action: AnyAction) -> None:
+def take(archive: Archive, action: Action) -> None:
     """Return once the log holds the answer. The sprint goes on from there on its own."""
     with _one_at_a_time:
         _let_it_settle(archive)
         sprint = _now(archive, action.sprint)
-        if isinstance(action, Accept) and action.tree != sprint.built_tree:
+        if action.answer is Answer.ACCEPT and action.tree != sprint.built_tree:
             raise UsageError("the work has changed since you looked at it.", "look at its proof again.")
-        if isinstance(action, Accept) and action.ship != "discard":
+        if action.answer is Answer.ACCEPT and action.ship != "discard":
             _refuse_unseen_edits(archive, action)
-        if isinstance(action, Confirm) and action.digest != sprint.digest:
+        if action.answer is Answer.CONFIRM and action.digest != sprint.digest:
             raise UsageError("the plan has changed since you looked at it.", "read it again.")
-        task = find_subject(sprint, action.task) if isinstance(action, ForTask) else None
-        check(sprint, Answer(type(action).__name__.lower()), task)
+        check(sprint, action.answer, find_subject(sprint, action.task) if action.task else None)
         _run(archive, action)
 
 
-def _refuse_unseen_edits(archive: Archive, action: Accept) -> None:
+def _refuse_unseen_edits(archive: Archive, action: Action) -> None:
     edits = archive.data("proof", action.sprint)["unseen"]
     if (edits["tree"] if edits else None) != action.edits:
         problem = "the files in the sprint's worktree have changed since you looked, and edits there would ship too."

@@ -74,7 +74,7 @@ class Dashboard:
             if len(body := body + chunk) > BODY_LIMIT:
                 return _json({"error": f"An answer may have {BODY_LIMIT:,} bytes at most."}, 413)
         try:
-            action = msgspec.json.decode(body, type=actions.AnyAction)
+            action = msgspec.json.decode(body, type=actions.Action)
         except (msgspec.DecodeError, UnicodeError) as error:
             return _json({"error": f"The answer cannot be read: {error}."}, 400)
         await run_in_threadpool(actions.take, self.archive, action)

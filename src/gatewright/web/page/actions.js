@@ -1,9 +1,9 @@
 // The person's answers. Each asks in a dialog first, and shows there why it was refused.
 
-const textField = (label, name, required) =>
-  h("label", label, h("textarea", { name, required, rows: 3, maxlength: 10000 }));
-const lineField = (label, name, placeholder) =>
-  h("label", label, h("input", { type: "text", name, placeholder, required: true, maxlength: 1000 }));
+const textField = (label, required) =>
+  h("label", label, h("textarea", { name: "text", required, rows: 3, maxlength: 10000 }));
+const lineField = (label, placeholder) =>
+  h("label", label, h("input", { type: "text", name: "text", placeholder, required: true, maxlength: 1000 }));
 
 function choices(legend, name, options, type = "radio") {
   const option = ([value, ...label], at) =>
@@ -48,17 +48,14 @@ const DIALOGS = {
   }),
   reject: () => ({
     title: "Reject this sprint",
-    body: [
-      h("p", "Your reason becomes a fix task, behind the same gates."),
-      textField("What must change", "why", true),
-    ],
+    body: [h("p", "Your reason becomes a fix task, behind the same gates."), textField("What must change", true)],
   }),
   fix: ({ id, text }) => ({
     title: `Fix concern ${id}`,
     body: [
       h("p.lines", prose(text)),
       h("p", "It becomes a fix task, behind the same gates, and the sprint then comes back to you."),
-      textField("What you want done about it (optional)", "note"),
+      textField("What you want done about it (optional)"),
     ],
     fixed: { concern: id },
   }),
@@ -66,7 +63,7 @@ const DIALOGS = {
     title: `Retry ${id}`,
     body: [
       h("p", "It starts afresh, with all its attempts. A paused sprint waits until you resume it."),
-      textField("Advice for its agents (optional)", "note"),
+      textField("Advice for its agents (optional)"),
     ],
     fixed: { task: id },
   }),
@@ -105,7 +102,7 @@ const DIALOGS = {
         waivable.map((each) => [each.id, h("strong", each.gate), " ", prose(each.message)]),
         "checkbox",
       ),
-      textField("Why. This shows at UAT and in the commit", "reason", true),
+      textField("Why. This shows at UAT and in the commit", true),
     ],
     fixed: { task: wholeBranch ?? id },
   }),
@@ -116,7 +113,7 @@ const DIALOGS = {
   }),
   reply: ({ message }) => ({
     title: "Answer the questions",
-    body: [h("p.lines", prose(message)), textField("Your answer", "text", true)],
+    body: [h("p.lines", prose(message)), textField("Your answer", true)],
   }),
   confirm: ({ message, digest }) => ({
     title: "Build this plan",
@@ -127,12 +124,12 @@ const DIALOGS = {
     title: "Go on with a changed spec",
     body: [
       h("p", "The experts review what has changed."),
-      lineField("Its path, from the project's folder", "path", "specification.yaml"),
+      lineField("Its path, from the project's folder", "specification.yaml"),
     ],
   }),
   budget: ({ message }) => ({
     title: "Raise the budget",
-    body: [h("p.lines", prose(message)), lineField("The new cap for the whole sprint", "amount", "40 USD, 12 h")],
+    body: [h("p.lines", prose(message)), lineField("The new cap for the whole sprint", "40 USD, 12 h")],
   }),
   pause: () => ({
     title: "Pause this sprint",
