@@ -34,16 +34,13 @@ function taskCard(task) {
   );
 }
 
-function laneOf(lane, tasks) {
-  const [shown, more] = firstOf(lane, tasks, CARDS_SHOWN);
-  return h(
+const laneOf = (lane, tasks) =>
+  h(
     "section.lane",
     { "data-key": lane },
     h("h2", sign(lane), LANES[lane], " ", h("span.count", number(tasks.length))),
-    h("ul", shown.map(taskCard)),
-    more,
+    firstOf(lane, tasks, CARDS_SHOWN, taskCard, (cards) => h("ul.cards", cards)),
   );
-}
 
 function boardView({ tasks }) {
   if (!tasks.length) return empty("No tasks yet", "They appear when the sprint has a plan.");

@@ -5,13 +5,11 @@ const TESTS_SHOWN = 2;
 const WHOLE_TEST_LINES = 12;
 
 function behaviourPart({ behaviour, screenshots, pictures }) {
-  const [shown, more] = firstOf("behaviour", behaviour, POINTS_SHOWN);
   return part(
     "Behaviour that changed",
     behaviour.length + screenshots.length + pictures.length,
     "",
-    shown.map(differenceItem),
-    more,
+    firstOf("behaviour", behaviour, POINTS_SHOWN, differenceItem),
     screenshotsOf(screenshots),
     picturesOf(pictures),
   );
@@ -37,8 +35,7 @@ function oldTestsPart({ old_tests: tests }) {
       h("div.title", h("h3", pathOf(test)), note(prose(sentence(allowed)))),
       beforeAndAfter(versionOf("Before", before, "removed"), versionOf("After", after, "added")),
     );
-  const [shown, more] = firstOf("old tests", tests, POINTS_SHOWN);
-  return part("Old tests that changed", tests.length, "", shown.map(item), more);
+  return part("Old tests that changed", tests.length, "", firstOf("old tests", tests, POINTS_SHOWN, item));
 }
 
 function testsOf({ tests }) {
@@ -74,13 +71,6 @@ function criteriaPart({ requirements }) {
         ? h("ul.points", criteria.map(criterionPoint))
         : note(unbuilt && [badge(unbuilt, sentence(unbuilt)), " "], "It states no criterion."),
     );
-  const [shown, more] = firstOf("proof", requirements, REQUIREMENTS_SHOWN);
   const count = sumOf(requirements.map((each) => each.criteria.length));
-  return h(
-    "section.card.part",
-    { "data-key": "Criteria and their proof" },
-    h("h2", "Criteria and their proof ", h("span.count", number(count))),
-    shown.map(item),
-    more,
-  );
+  return countedCard("Criteria and their proof", count, "", firstOf("proof", requirements, REQUIREMENTS_SHOWN, item));
 }

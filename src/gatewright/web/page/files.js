@@ -69,8 +69,8 @@ function fileItem(file) {
 }
 
 function fileList(key, files) {
-  const [shown, more] = firstOf(key, files, FILES_SHOWN);
-  return files.length ? [h("div.files", shown.map(fileItem)), more] : note("No file has changed.");
+  if (!files.length) return note("No file has changed.");
+  return firstOf(key, files, FILES_SHOWN, fileItem, (shown) => h("div.files", shown));
 }
 
 /** The files of a diff, in plain view. */

@@ -12,11 +12,12 @@ const CRITERIA_RESULTS = {
 };
 
 const isOver = (sprint) => sprint.status !== "running" && sprint.status !== "paused";
-const callout = (tone, title, body, buttons) =>
+const callout = (tone, title, body, buttons, ...below) =>
   h(
     "section.callout",
     { class: tone, "data-key": "callout" },
     h("div.spread", h("div", h("h2", title), body), buttons),
+    below,
   );
 
 function standingCallout(sprint) {

@@ -32,11 +32,16 @@ function spendChart(sprints) {
   return chart("Time spent", sprints, (each) => each.seconds, duration);
 }
 
-function catchesByGate(sprints) {
+/** Each gate with its catches in these sprints, the most first. */
+function rankingOf(sprints) {
   const totals = new Map();
   for (const [gate, count] of sprints.flatMap((each) => Object.entries(each.catches)))
     totals.set(gate, count + (totals.get(gate) ?? 0));
-  const ranked = [...totals].sort((a, b) => b[1] - a[1]);
+  return [...totals].sort((a, b) => b[1] - a[1]);
+}
+
+function catchesByGate(sprints) {
+  const ranked = rankingOf(sprints);
   const item = ([gate, count]) =>
     h("li", h("span", gate), bar((100 * count) / ranked[0][1], "busy"), h("strong", number(count)));
   return card(
@@ -46,6 +51,7 @@ function catchesByGate(sprints) {
 }
 
 function pastView({ sprints, current }) {
+  const tally = (pair) => pair.join("\u00a0");
   const row = (sprint) => [
     [
       isLive
@@ -56,24 +62,15 @@ function pastView({ sprints, current }) {
     badge(sprint.status, sentence(sprint.status)),
     `${number(sprint.done)} of ${number(sprint.total)}`,
     number(sprint.attempts),
-    caughtIn(sprint)
-      ? [
-          number(caughtIn(sprint)),
-          note(
-            Object.entries(sprint.catches)
-              .sort((a, b) => b[1] - a[1])
-              .map((pair) => pair.join("\u00a0"))
-              .join(", "),
-          ),
-        ]
-      : "0",
+    [number(caughtIn(sprint)), caughtIn(sprint) > 0 && note(rankingOf([sprint]).map(tally).join(", "))],
     [
       isNumber(sprint.cost_usd) && h("p", dollars(sprint.cost_usd)),
       note(joined([sprint.tokens > 0 && `${compact(sprint.tokens)} tokens`, duration(sprint.seconds)])),
     ],
   ];
   const charted = sprints.slice(-SPRINTS_CHARTED);
-  const [shown, more] = firstOf("past", [...sprints].reverse(), 20);
+  const inTable = (rows) =>
+    h("div.past", table(["Sprint", "Status", "Tasks done", "Attempts", "Catches", "Spend"], rows));
   return [
     h(
       "div.heading",
@@ -88,10 +85,6 @@ function pastView({ sprints, current }) {
       chart("Attempts per task", charted, (each) => (each.attempted ? each.attempts / each.attempted : null), number),
       catchesByGate(sprints),
     ),
-    card(
-      "Newest first",
-      h("div.past", table(["Sprint", "Status", "Tasks done", "Attempts", "Catches", "Spend"], shown.map(row))),
-      more,
-    ),
+    card("Newest first", firstOf("past", sprints.toReversed(), 20, row, inTable)),
   ];
 }

@@ -38,18 +38,15 @@ function screenshotsOf(screenshots) {
     );
   };
   const { same = [], changed = [] } = Object.groupBy(screenshots, (each) => (isSame(each) ? "same" : "changed"));
-  const [shown, more] = firstOf("screenshots", changed, PICTURES_SHOWN);
+  const shown = firstOf("screenshots", changed, PICTURES_SHOWN, item);
   const asBefore = `${counted(same.length, "screenshot is", "screenshots are")} as before`;
-  return [shown.map(item), more, same.length > 0 && h("details.same", h("summary", asBefore), same.map(item))];
+  return [shown, same.length > 0 && h("details.same", h("summary", asBefore), same.map(item))];
 }
 
 const screenshotsCard = ({ screenshots }) => screenshots.length > 0 && card("Screenshots", screenshotsOf(screenshots));
 
 function picturesOf(pictures) {
   const figure = ({ hash, caption }) => h("figure", pictureOf(hash, caption), h("figcaption.note", caption));
-  const [shown, more] = firstOf("pictures", pictures, PICTURES_SHOWN);
-  return (
-    pictures.length > 0 &&
-    h("div.item", h("h3", "Pictures that an agent named"), h("div.sides", shown.map(figure)), more)
-  );
+  const shown = firstOf("pictures", pictures, PICTURES_SHOWN, figure, (figures) => h("div.sides", figures));
+  return pictures.length > 0 && h("div.item", h("h3", "Pictures that an agent named"), shown);
 }

@@ -12,23 +12,16 @@ const DECISIONS = {
 const GATES_SAID = { PASS: "passed", WAIVED: "waived", FAIL: "failed", ERROR: "could not run", SKIP: "none applied" };
 const POINTS_SHOWN = 12;
 
-/** A part of the account. One that is empty is left out. */
-function part(title, count, tone, ...body) {
-  return (
-    count > 0 &&
-    h(
-      "section.card.part",
-      { class: tone, "data-key": title },
-      h("h2", title, " ", h("span.count", number(count))),
-      body,
-    )
-  );
+function countedCard(title, count, tone, body) {
+  const heading = h("h2", title, " ", h("span.count", number(count)));
+  return h("section.card.part", { class: tone, "data-key": title }, heading, body);
 }
 
-function points(name, items, show) {
-  const [shown, more] = firstOf(name, items, POINTS_SHOWN);
-  return items.length > 0 && [h("ul.points", shown.map(show)), more];
-}
+/** A part of the account. One that is empty is left out. */
+const part = (title, count, tone, ...body) => count > 0 && countedCard(title, count, tone, body);
+
+const points = (name, items, show) =>
+  items.length > 0 && firstOf(name, items, POINTS_SHOWN, show, (shown) => h("ul.points", shown));
 
 const point = (label, body) => h("li", h("div", label), h("div.said", body));
 
@@ -64,8 +57,8 @@ function excusesPart({ excuses, settled }) {
   const line = ({ text, reason, task }) =>
     h("p", task && [taskLink(task), " "], prose(text), reason && h("span.note", " — ", prose(reason)));
   const ofKind = ([kind, all]) => {
-    const [shown, more] = firstOf(`excuses ${kind}`, all, POINTS_SHOWN);
-    return point(badge(toneOf(kind) === "warn" ? kind : "skip", sentence(kind)), [shown.map(line), more]);
+    const shown = firstOf(`excuses ${kind}`, all, POINTS_SHOWN, line);
+    return point(badge(toneOf(kind) === "warn" ? kind : "skip", sentence(kind)), shown);
   };
   return part(
     "Waived, sampled, skipped or excused",

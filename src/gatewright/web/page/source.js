@@ -45,12 +45,13 @@ function addressOf(route) {
 const link = (route, ...label) => h("a", { href: addressOf(route) }, label);
 const taskLink = (id) => (id ? link({ view: "board", task: id }, id) : "Whole branch");
 
-/** The first `limit` of a long list, and a button for the rest. */
-function firstOf(name, items, limit) {
-  if (items.length <= limit + 2 || state.unfolded.has(name)) return [items, null];
+/** The first `limit` of a long list, each as `item` shows it and all in their `holder`, and a button for the rest. */
+function firstOf(name, items, limit, item, holder = (shown) => shown) {
+  if (items.length <= limit + 2 || state.unfolded.has(name)) return holder(items.map(item));
   const unfold = () => {
     state.unfolded.add(name);
     render();
   };
-  return [items.slice(0, limit), h("button.quiet", { onclick: unfold }, `Show all ${number(items.length)}`)];
+  const more = h("button.quiet", { onclick: unfold }, `Show all ${number(items.length)}`);
+  return [holder(items.slice(0, limit).map(item)), more];
 }

@@ -57,7 +57,7 @@ function attemptCard({ outcome, steps }, at, task) {
 }
 
 function outputCard(task) {
-  const speaker = liveOutput().find((each) => each.task === task.id);
+  const [speaker] = speakersOf(task.id);
   if (!speaker) return null;
   return h(
     "section.card",
@@ -82,14 +82,13 @@ function standingOfTask(task) {
     commandNotes(task),
   ];
   const isStuck = task.lane === "stuck";
-  const element = callout(
+  return callout(
     isStuck ? "bad" : "calm",
     LANES[task.lane],
     why,
     answerButtons(task.actions, task, isStuck ? undefined : null),
+    task.causes.length > 0 && h("ul.rows", task.causes.map(stuckItem)),
   );
-  if (task.causes.length) element.append(h("ul.rows", task.causes.map(stuckItem)));
-  return element;
 }
 
 function haltCallout(task, sprint) {

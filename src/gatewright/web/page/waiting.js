@@ -58,7 +58,6 @@ function runningNote(sprint) {
 const ownActions = (sprint) => sprint.actions.filter((each) => each !== "fix");
 
 function planList(plan) {
-  const [shown, more] = firstOf("plan", plan, PLANNED_SHOWN);
   const item = (task) =>
     h(
       "li",
@@ -68,7 +67,7 @@ function planList(plan) {
         task.criteria.map((each) => note(each.id, " ", prose(each.text))),
       ),
     );
-  return h("div", h("ul.rows", shown.map(item)), more);
+  return firstOf("plan", plan, PLANNED_SHOWN, item, (shown) => h("ul.rows", shown));
 }
 
 function waitingCallout(sprint) {
@@ -77,48 +76,32 @@ function waitingCallout(sprint) {
   const needed = stuck > 0 && `${counted(stuck, "task needs", "tasks need")} you`;
   const state = sprint.standing === "pausing" ? "Pausing" : PAUSES[reason];
   const title = joined([state, needed]).join("") || (isRunning ? "Nothing needs you" : "The sprint is paused");
-  const element = callout(
+  const more = stuck - sprint.stuck.length;
+  return callout(
     stuck ? "bad" : sprint.needs_person ? "warn" : "calm",
     title,
     [isRunning ? runningNote(sprint) : h("p.lines", prose(sprint.message)), commandNotes(sprint)],
     answerButtons(ownActions(sprint), sprint, isRunning || stuck ? null : undefined),
+    stuck > 0 && h("ul.rows", sprint.stuck.map(stuckItem)),
+    more > 0 && h("p", link({ view: "board" }, `${number(more)} more on the board`)),
+    sprint.plan.length > 0 && h("div", planList(sprint.plan)),
   );
-  const more = stuck - sprint.stuck.length;
-  if (stuck) element.append(h("ul.rows", sprint.stuck.map(stuckItem)));
-  if (more) element.append(h("p", link({ view: "board" }, `${number(more)} more on the board`)));
-  if (sprint.plan.length) element.append(planList(sprint.plan));
-  return element;
 }
 
-const liveOutput = () => (state.route.sprint ? [] : state.output);
+/** The agents that are speaking for a task, or with "" for the sprint itself. */
+const speakersOf = (task) => (state.route.sprint ? [] : state.output.filter((each) => each.task === task));
 /** By the dashboard's clock, which ticks only while the sprint runs. */
 const elapsed = (since) => state.clock && duration(Math.max(0, state.clock.now - since));
 
 function workingCard(sprint) {
   const lastLine = (speaker) => speaker?.text.trim() && h("p.note.last-line", speaker.text.trim().split("\n").at(-1));
+  const row = (standing, title, details, speaker) =>
+    h("li", sign(standing), h("div", h("p", title), note(joined(details)), lastLine(speaker)));
   const ofTask = (task) =>
-    h(
-      "li",
-      sign(task.lane),
-      h(
-        "div",
-        h("p", taskLink(task.id), " ", task.title),
-        note(joined([stageOf(task), elapsed(task.since)])),
-        lastLine(liveOutput().find((each) => each.task === task.id)),
-      ),
-    );
+    row(task.lane, [taskLink(task.id), " ", task.title], [stageOf(task), elapsed(task.since)], speakersOf(task.id)[0]);
   const ofSprint = (speaker) =>
-    h(
-      "li",
-      sign("working"),
-      h("div", h("p", sentence(speaker.role)), note(joined([speaker.agent, elapsed(speaker.since)])), lastLine(speaker)),
-    );
-  const items = [
-    ...liveOutput()
-      .filter((each) => !each.task)
-      .map(ofSprint),
-    ...sprint.working.map(ofTask),
-  ];
+    row("working", sentence(speaker.role), [speaker.agent, elapsed(speaker.since)], speaker);
+  const items = [...speakersOf("").map(ofSprint), ...sprint.working.map(ofTask)];
   const halted = sprint.working.every((task) => task.lane !== "working") && sprint.working[0];
   return items.length > 0 && card(halted ? LANES[halted.lane] : "At work now", h("ul.rows", items));
 }
