@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import CancelledError as Dropped
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
@@ -91,11 +91,7 @@ class Server:
     @contextmanager
     def awaiting(self, name: str) -> Iterator[Future[bytes]]:
         """Once the future is done, `result` reads it."""
-
-        async def outcome() -> bytes:
-            return await (await self._handle(name)).result()
-
-        future = self._submit(outcome())
+        future = self._submit(self._with_handle(name, lambda handle: handle.result()))
         try:
             yield future
         finally:
@@ -116,34 +112,29 @@ class Server:
     def look(self, name: str) -> tuple[str, Pulse | None]:
         """The worker that took it, if any has, and its last heartbeat."""
 
-        async def describe() -> tuple[str, Pulse | None]:
-            handle = await self._handle(name)
+        async def describe(handle: ActivityHandle[bytes]) -> tuple[str, Pulse | None]:
             seen = await handle.describe(include_heartbeat_details=True, rpc_timeout=CALL_TIMEOUT)
             beats = await seen.heartbeat_details([bytes])
             return seen.last_worker_identity or "", msgspec.msgpack.decode(beats[0], type=Pulse) if beats else None
 
-        return self._call(describe())
+        return self._call(self._with_handle(name, describe))
 
     def wind_down(self, name: str) -> None:
         """One that no worker has taken ends now. One that is under way may finish, but waits for no provider."""
 
-        async def cancel() -> None:
+        async def cancel(handle: ActivityHandle[bytes]) -> None:
             try:
-                await (await self._handle(name)).cancel(rpc_timeout=CALL_TIMEOUT)
+                await handle.cancel(rpc_timeout=CALL_TIMEOUT)
             except RPCError as error:
                 if error.status is not RPCStatusCode.FAILED_PRECONDITION:  # it has ended, or was asked before
                     raise
 
-        self._call(cancel())
+        self._call(self._with_handle(name, cancel))
 
     def give_up(self, name: str) -> bool:
         """Its worker hears at its next heartbeat. False if it had ended, or if the server could not be told."""
-
-        async def terminate() -> None:
-            await (await self._handle(name)).terminate()
-
         with suppress(RPCError, TimeoutError, UsageError):
-            self._submit(terminate()).result(_PARTING_SECONDS)
+            self._submit(self._with_handle(name, lambda handle: handle.terminate())).result(_PARTING_SECONDS)
             return True
         return False
 
@@ -152,8 +143,8 @@ class Server:
             self._connected = self._connected or await connect(self.address)
             return self._connected
 
-    async def _handle(self, name: str) -> ActivityHandle[bytes]:
-        return (await self._client()).get_activity_handle(name, result_type=bytes)
+    async def _with_handle(self, name: str, use: Callable[[ActivityHandle[bytes]], Awaitable[T]]) -> T:
+        return await use((await self._client()).get_activity_handle(name, result_type=bytes))
 
     def _submit(self, call: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(call, self._loop)
