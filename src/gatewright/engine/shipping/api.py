@@ -1,7 +1,7 @@
 """Calls a forge's API through `gh api` or `glab api`, which hold the person's login."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TypeVar
 from urllib.parse import urlencode
@@ -13,8 +13,6 @@ from gatewright.repo import process
 from gatewright.repo.git import Repo
 
 T = TypeVar("T")
-P = TypeVar("P")
-
 _CALL_SECONDS = 120
 PAGE, _MOST_PAGES = 100, 20
 _QUIET = {
@@ -37,14 +35,18 @@ class Api:
     def get(self, shape: type[T], path: str, **query: str | int) -> T:
         return self._decoded(shape, self._call(f"{path}?{urlencode(query)}" if query else path))
 
-    def every(self, shape: type[T], path: str, **query: str) -> list[T]:
-        return self.every_in(list[shape], list, path, **query)  # type: ignore[valid-type]
+    def page(self, shape: type[T], path: str, under: str = "", **query: str | int) -> list[T]:
+        """`under` names the field that holds the list, where the answer is an object."""
+        rows = list[shape]  # type: ignore[valid-type]
+        if not under:
+            return self.get(rows, path, **query)
+        found: list[T] = getattr(self.get(msgspec.defstruct("Page", [(under, rows)]), path, **query), under)
+        return found
 
-    def every_in(self, shape: type[P], rows_of: Callable[[P], list[T]], path: str, **query: str) -> list[T]:
-        """`shape` is that of a page."""
+    def every(self, shape: type[T], path: str, under: str = "", **query: str) -> list[T]:
         rows: list[T] = []
         for number in range(1, _MOST_PAGES + 1):
-            rows += (page := rows_of(self.get(shape, path, **query, per_page=PAGE, page=number)))
+            rows += (page := self.page(shape, path, under, **query, per_page=PAGE, page=number))
             if len(page) < PAGE:
                 return rows
         raise UsageError(f"{path} on {self.host} has more than {len(rows):,} entries, which is more than is read.")

@@ -57,22 +57,6 @@ class _Status(Struct):
     description: str | None = None
 
 
-class _Runs(Struct):
-    workflow_runs: list[_Run]
-
-
-class _Jobs(Struct):
-    jobs: list[_Run]
-
-
-class _CheckRuns(Struct):
-    check_runs: list[_CheckRun]
-
-
-class _Statuses(Struct):
-    statuses: list[_Status]
-
-
 class GitHubCI:
     def __init__(self, api: Api, source: Address, target: Address) -> None:
         self.api, self._source, self._target = api, f"repos/{source.path}", f"repos/{target.path}"
@@ -90,12 +74,12 @@ class GitHubCI:
         `usual` finds runs on other commits, which show that one is still to come for this.
         """
         path = f"{home}/actions/runs"
-        runs = self.api.get(_Runs, path, head_sha=commit, branch=pushed, per_page=PAGE).workflow_runs
+        runs = self.api.page(_Run, path, "workflow_runs", head_sha=commit, branch=pushed, per_page=PAGE)
         # The newest comes first, and replaces its workflow's earlier runs.
         newest = {(run.workflow_id, run.event): run for run in reversed(runs) if run.event in events}
         own = [run.read(path) for run in newest.values() if run.conclusion != "skipped"]
         others = self._of_others(f"{home}/commits/{commit}")
-        if others and not own and self.api.get(_Runs, path, **usual, per_page=1).workflow_runs:
+        if others and not own and self.api.page(_Run, path, "workflow_runs", **usual, per_page=1):
             own = [Check("GitHub Actions", "pending")]
         return [*own, *others]
 
@@ -112,20 +96,20 @@ class GitHubCI:
     def _statuses(self, commit: str) -> list[Check]:
         return [
             Check(each.context, _STATES.get(each.state, "stopped"), each.target_url or "", said=each.description or "")
-            for each in self.api.every_in(_Statuses, lambda page: page.statuses, f"{commit}/status")
+            for each in self.api.every(_Status, f"{commit}/status", "statuses")
         ]
 
     def _check_runs(self, commit: str) -> list[Check]:
         """Each job of Actions is one too, whatever started it."""
         return [
             Check(run.name or "a check", run.state, run.html_url or "", said="\n".join(filter(None, said)))
-            for run in self.api.every_in(_CheckRuns, lambda page: page.check_runs, f"{commit}/check-runs")
+            for run in self.api.every(_CheckRun, f"{commit}/check-runs", "check_runs")
             if run.conclusion not in ("skipped", "neutral") and run.app != _App("github-actions")
             for said in [(run.output.title, run.output.summary, run.output.text)]
         ]
 
     def failed_jobs(self, check: Check) -> Iterator[tuple[str, str]]:
-        for job in self.api.every_in(_Jobs, lambda page: page.jobs, f"{check.path}/jobs"):
+        for job in self.api.every(_Run, f"{check.path}/jobs", "jobs"):
             if job.state == "failed":
                 log = _TIME.sub("", self.api.log(f"{self._target}/actions/jobs/{job.id}/logs"))
                 before, error, after = log.rpartition(_ERROR)  # what follows that line is the runner tidying up
