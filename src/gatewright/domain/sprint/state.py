@@ -216,6 +216,15 @@ class Sprint(Struct):
         landed = (self.tasks[name] for name in reversed(newest_first) if name in self.tasks)
         return [task for task in landed if task.state is State.COMPLETED]
 
+    @property
+    def whole_report(self) -> Report | None:
+        return self.merge_report or self.branch_report
+
+    def landed_reports(self) -> list[Report]:
+        """The gate run on the whole branch, or until there is one, those that let each task land."""
+        reports = [self.whole_report] if self.whole_report else [task.report for task in self.completed()]
+        return list(filter(None, reports))
+
     def stuck(self) -> list[Task]:
         """Not those that only wait for one of these."""
         return [task for task in self.tasks.values() if task.is_stuck]

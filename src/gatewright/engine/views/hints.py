@@ -10,7 +10,7 @@ from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.open_concerns import to_fix
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
-from gatewright.domain.text import counted, first_few
+from gatewright.domain.text import counted, listed
 
 _TASKS_SHOWN = 3
 _NAMED = 4
@@ -49,7 +49,7 @@ def of(sprint: Sprint, task: Task | None = None) -> list[Hint]:
     """For the sprint as a whole, or for one task."""
     if not (answers := open_answers(sprint, task)):
         return []
-    waiting = named(holdups.waiting_for(sprint, task)) if task else ""
+    waiting = listed((each.id for each in holdups.waiting_for(sprint, task)), _NAMED) if task else ""
     count = len(holdups.waivable(sprint, task))
     blanks = {
         "task": shlex.quote(task.id) if task else WHOLE_BRANCH,
@@ -93,8 +93,4 @@ def lines(sprint: Sprint) -> Iterator[str]:
     width = max((len(hint.command) for hint in hints), default=0)
     yield from (f"  {hint.command:{width}}  {hint.does}" for hint in hints)
     if others := holdups.needing_an_answer(sprint)[_TASKS_SHOWN:]:
-        yield f"  Likewise for {counted(len(others), 'more task')}: {named(others)}."
-
-
-def named(tasks: list[Task]) -> str:
-    return ", ".join(first_few([task.id for task in tasks], _NAMED)).replace(", and ", " and ")
+        yield f"  Likewise for {counted(len(others), 'more task')}: {listed((task.id for task in others), _NAMED)}."

@@ -17,11 +17,10 @@ def title(sprint: Sprint) -> str:
 def body(places: Places, sprint: Sprint) -> str:
     tree = sprint.acceptance.tree if sprint.acceptance else sprint.built_tree
     tasks = [f"{task.id}: {task.requirement.title} ({(task.commit or '')[:10]})" for task in sprint.completed()]
-    gates = sprint.merge_report or sprint.branch_report
     parts = [
         f"Gatewright sprint {sprint.id}, accepted at tree `{tree[:12]}`.",
         *blocks(account_of(places, sprint), _LIST_LIMIT),
         *markdown.sections({"Tasks": tasks, "Reviews": report.reviews(sprint)}, _LIST_LIMIT),
-        *(markdown.gates(gates, "Gatewright") if gates else ()),
+        *(markdown.gates(sprint.whole_report, "Gatewright") if sprint.whole_report else ()),
     ]
     return "\n\n".join(parts) + "\n"

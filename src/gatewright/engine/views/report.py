@@ -19,8 +19,10 @@ from gatewright.engine.views.phrases import short_reason
 _LIST_LIMIT = 11_000
 
 
-def gate_report(sprint: Sprint) -> tuple[Report | None, str]:
-    """The gate run on what has landed, or else the latest, and what it judged."""
+def shown_report(sprint: Sprint) -> tuple[Report | None, str]:
+    """A gate run and what it judged: one that holds the sprint up, else that on what has landed, else the latest."""
+    if refused := sprint.refused():
+        return refused.report, f"{refused.id}'s work"
     if sprint.merge_report:
         return sprint.merge_report, "the whole branch, with its moved base merged in"
     if sprint.branch_report:
@@ -32,13 +34,6 @@ def gate_report(sprint: Sprint) -> tuple[Report | None, str]:
         return report, "the base, before any work"
     owner = next((task.id for task in sprint.tasks.values() if task.report is report), None)
     return report, f"{owner}'s work" if owner else "earlier work"
-
-
-def shown_report(sprint: Sprint) -> tuple[Report | None, str]:
-    """A failure that holds the sprint up comes before the pass of what has landed."""
-    if task := sprint.refused():
-        return task.report, f"{task.id}'s work"
-    return gate_report(sprint)
 
 
 def quality(places: Places, sprint: Sprint) -> dict[str, Any]:
@@ -54,8 +49,8 @@ def quality(places: Places, sprint: Sprint) -> dict[str, Any]:
         del fields["overall"], fields["depth"]
     if stuck := sprint.stuck():
         fields["stuck"] = [{"task": task.id, "reason": one_line(short_reason(task), 400)} for task in stuck]
-    if result := sprint.result_of(sprint.walkthrough_topic) or sprint.result_of(sprint.design_topic):
-        fields["delphi"] = review.as_dict(result)
+    if results := review.results(sprint):
+        fields["delphi"] = review.as_dict(results[-1])
     return fields
 
 

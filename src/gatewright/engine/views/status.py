@@ -77,9 +77,7 @@ def as_dict(places: Places, sprint: Sprint) -> dict[str, object]:
 
 def caveats(sprint: Sprint) -> list[str]:
     """What the gates excused or did not see: in the whole branch, or until that is judged, in each landed task."""
-    whole = sprint.merge_report or sprint.branch_report
-    reports = [whole] if whole else [task.report for task in sprint.completed()]
-    return list(dict.fromkeys(caveat for report in reports if report for caveat in report.caveats))
+    return list(dict.fromkeys(caveat for report in sprint.landed_reports() for caveat in report.caveats))
 
 
 def outputs(places: Places, sprint: Sprint) -> dict[str, str]:
@@ -189,9 +187,5 @@ def _verification(sprint: Sprint) -> Iterator[str]:
         yield f"Gates on the whole branch: {wording.shown_verdict(sprint.branch_report)}"
     yield from (f"  {one_line(caveat, 600)}" for caveat in caveats(sprint))
     yield from map(review.title, review.results(sprint))
-    yield from degradation(sprint)
-
-
-def degradation(sprint: Sprint) -> Iterator[str]:
     if degraded := next((result for result in reversed(review.results(sprint)) if result.degradation_reason), None):
         yield from (line.strip() for line in review.lines(degraded)[-2:])

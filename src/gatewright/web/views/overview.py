@@ -43,7 +43,6 @@ def overview(indexed: SprintIndex) -> dict[str, Any]:
 def _trust(indexed: SprintIndex) -> dict[str, Any]:
     sprint = indexed.sprint
     gates, scope = report.shown_report(sprint)
-    results = (sprint.result_of(topic) for topic in (sprint.design_topic, sprint.walkthrough_topic))
     requirements = proof.requirements(sprint, criteria(sprint))
     skipped = sum(task.state is State.SKIPPED for task in sprint.tasks.values())
     refused = indexed.catches[::-1]
@@ -54,7 +53,7 @@ def _trust(indexed: SprintIndex) -> dict[str, Any]:
         "criteria": Counter(
             "tagged" if each["untried"] else each["result"] for owner in requirements for each in owner["criteria"]
         ),
-        "reviews": [review.as_dict(result) for result in results if result],
+        "reviews": list(map(review.as_dict, review.results(sprint))),
         "exceptions": skipped + sum(waiver.by == "person" for _, _, waiver in excuses.waived_findings(sprint)),
         "concerns": len(decisions.noted(sprint)[0]),
         "caught": len(refused),

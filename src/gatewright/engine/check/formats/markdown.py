@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 
 from gatewright.domain.report import Difference, Evidence, Finding, GateResult, Proof, Report, Status
 from gatewright.domain.text import one_line
@@ -119,12 +120,6 @@ def table(heads: Sequence[str], rows: Sequence[str]) -> str:
 
 
 def bounded(lines: Sequence[str], limit: int = _SECTION_LIMIT) -> str:
-    def fitting() -> Iterator[str]:
-        room = limit
-        for number, line in enumerate(lines):
-            if (room := room - len(line) - 1) < 0:
-                yield f"\n{len(lines) - number} more are in the JSON report."
-                return
-            yield line
-
-    return "\n".join(fitting())
+    fitting = sum(total <= limit for total in accumulate(len(line) + 1 for line in lines))
+    rest = [f"\n{len(lines) - fitting} more are in the JSON report."] if lines[fitting:] else []
+    return "\n".join([*lines[:fitting], *rest])

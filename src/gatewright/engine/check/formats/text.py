@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import click
 
 from gatewright.domain.pictures import one_by_one
-from gatewright.domain.report import WAIVED, Finding, GateResult, Report, Status
-from gatewright.domain.text import counted, one_line, printable
+from gatewright.domain.report import WAIVED, Finding, GateResult, Proof, Report, Status
+from gatewright.domain.text import counted, first_few, one_line, printable
 from gatewright.engine.check.formats import Origin, wording
 
 _FINDINGS_SHOWN = 10
@@ -93,10 +93,19 @@ def _proofs(report: Report) -> Iterator[str]:
     passed = sorted((each for each in report.proofs if each.basis), key=lambda each: bool(each.untried))
     for proof in passed[:_PROOFS_SHOWN]:
         yield _row("proof", f"{proof.criterion} {wording.standing(proof)}: {proof.text}", _BRIEF_LIMIT)
-        for line in [] if proof.untried else wording.evidence_lines(proof, 1):
+        for line in [] if proof.untried else _evidence(proof):
             yield f"{_MARGIN}| {printable(line)[:_SENTENCE_LIMIT]}"
     if rest := passed[_PROOFS_SHOWN:]:
         yield f"{_MARGIN}and {counted(len(rest), 'more proof')}; --format json lists them all"
+
+
+def _evidence(proof: Proof) -> list[str]:
+    """Its best test, with the first assertions and what it showed indented below."""
+    if not proof.evidence:
+        return first_few(proof.tests, 1)
+    best, *others = proof.evidence
+    shown = (f"  {line}" for line in (*first_few(best.assertions, 3), " ".join(wording.shown_by(best))) if line)
+    return [best.test, *shown, *([f"and {counted(len(others), 'more test')}"] if others else [])]
 
 
 def _warnings(report: Report) -> Iterator[str]:

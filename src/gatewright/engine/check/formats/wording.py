@@ -12,7 +12,7 @@ from gatewright.domain.report import (
     Status,
     Waiver,
 )
-from gatewright.domain.text import counted, first_few
+from gatewright.domain.text import counted
 
 _STOPPED_EARLY = {
     Depth.QUICK: "This quick check stopped before the whole test suite.",
@@ -42,18 +42,6 @@ def shown_by(evidence: Evidence) -> list[str]:
     caught = evidence.fault and f"It caught a bug that was planted at {evidence.fault}"
     said = (_ON_BASE.get(evidence.on_base), caught, evidence.flaw and f"It {evidence.flaw}")
     return [f"{each.rstrip('.')}." for each in said if each]
-
-
-def evidence_lines(proof: Proof, most: int) -> list[str]:
-    """Its best tests, each with its first assertions and what it showed indented below."""
-    lines = []
-    for each in proof.evidence[:most]:
-        lines += [
-            each.test,
-            *(f"  {line}" for line in (*first_few(each.assertions, 3), " ".join(shown_by(each))) if line),
-        ]
-    rest = len(proof.evidence) - most
-    return [*lines, *([f"and {counted(rest, 'more test')}"] if rest > 0 else [])] or [*first_few(proof.tests, most)]
 
 
 def gates_with(report: Report, *statuses: Status) -> list[GateResult]:

@@ -12,7 +12,7 @@ from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import first_few
 from gatewright.engine.check.formats import wording
 from gatewright.engine.views import phrases, review
-from gatewright.engine.views.account.excuses import gist, whole_report
+from gatewright.engine.views.account.excuses import gist
 from gatewright.engine.views.account.model import Decision, Edits, Noted, Proven
 
 
@@ -58,7 +58,7 @@ def decisions(
 def _failures(sprint: Sprint) -> Iterator[Decision]:
     for task in sprint.stuck():
         yield Decision("stuck", f"{task.id} is {task.state}: {phrases.short_reason(task)}", task.id)
-    report = whole_report(sprint)
+    report = sprint.whole_report
     for gate in wording.gates_with(report, Status.FAIL, Status.ERROR) if report else ():
         for said in list(map(gist, wording.blocking(gate))) or [gate.summary]:
             yield Decision("gates", f"{gate.name} says {gate.status}: {said}")

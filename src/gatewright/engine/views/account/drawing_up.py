@@ -22,7 +22,7 @@ from gatewright.store.blobs import Blobs
 
 
 def account_of(places: Places, sprint: Sprint) -> Account:
-    context, whole = StepContext(places, sprint.settings, Blobs(places.repo.state_dir)), excuses.whole_report(sprint)
+    context, whole = StepContext(places, sprint.settings, Blobs(places.repo.state_dir)), sprint.whole_report
     warnings = list(dict.fromkeys(excuses.warnings(sprint)))
     files: tuple[FileChange, ...] = ()
     edits: list[Edits] = []
@@ -32,7 +32,7 @@ def account_of(places: Places, sprint: Sprint) -> Account:
     except UsageError as error:  # git has pruned a discarded sprint, or there are edits in two places
         warnings.append(f"The files cannot all be shown: {error}")
     old_tests = dict(_old_tests(context, sprint, files))
-    behaviour = tuple(dict.fromkeys(each for report in excuses.latest_reports(sprint) for each in report.behaviour))
+    behaviour = tuple(dict.fromkeys(each for report in sprint.landed_reports() for each in report.behaviour))
     proven, (concerns, settled) = tuple(criteria(sprint)), decisions.noted(sprint)
     return Account(
         title=phrases.title(sprint),

@@ -10,20 +10,10 @@ from gatewright.engine.views import phrases, review, status
 from gatewright.engine.views.account.model import Excuse
 
 
-def whole_report(sprint: Sprint) -> Report | None:
-    return sprint.merge_report or sprint.branch_report
-
-
-def latest_reports(sprint: Sprint) -> list[Report]:
-    """Until the whole branch is judged, the gate runs that let each task land."""
-    reports = [whole] if (whole := whole_report(sprint)) else [task.report for task in sprint.completed()]
-    return list(filter(None, reports))
-
-
 def waived_findings(sprint: Sprint) -> Iterator[tuple[str, Finding, Waiver]]:
     """Each once, with its task, or none for the whole branch."""
     seen = set()
-    for task, report in (*((each.id, each.report) for each in sprint.completed()), ("", whole_report(sprint))):
+    for task, report in (*((each.id, each.report) for each in sprint.completed()), ("", sprint.whole_report)):
         for finding in (each for gate in (report.gates if report else ()) for each in gate.findings):
             if finding.waived and finding.id not in seen:
                 seen.add(finding.id)
@@ -42,7 +32,7 @@ def excuses(sprint: Sprint, shown_with_old_tests: Collection[Waiver]) -> Iterato
     yield from (Excuse("not seen", caveat) for caveat in status.caveats(sprint))
     for reason in dict.fromkeys(result.degradation_reason for result in review.results(sprint)):
         yield from [Excuse("degraded", "The experts were not independent", reason)] if reason else []
-    yield from _skipped_gates(latest_reports(sprint))
+    yield from _skipped_gates(sprint.landed_reports())
 
 
 def _skipped_gates(reports: list[Report]) -> Iterator[Excuse]:
@@ -56,7 +46,7 @@ def _skipped_gates(reports: list[Report]) -> Iterator[Excuse]:
 
 def warnings(sprint: Sprint) -> Iterator[str]:
     yield from sprint.warnings
-    for report in latest_reports(sprint):
+    for report in sprint.landed_reports():
         # What the behaviour gate found has a section of its own.
         yield from map(gist, wording.warnings(*(gate for gate in report.gates if gate.name != "behaviour")))
         yield from report.notes
