@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -26,12 +27,13 @@ class Rewritten(NamedTuple):
     after: str
 
 
-class _Version(NamedTuple):
+@dataclass
+class _Version:
     text: str
     source: Source | None
     path: str = ""
 
-    @property
+    @cached_property
     def tests(self) -> dict[str, Definition]:
         """By name. Of two with one name, the later has a number."""
         found: dict[str, Definition] = {}
