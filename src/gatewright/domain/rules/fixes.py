@@ -23,19 +23,18 @@ def fix_task(
     origin: e.Origin,
     *,
     details: str = "",
-    files: Sequence[str] = (),
     concerns: Sequence[str] = (),
     clash: e.BaseClashed | None = None,
 ) -> e.TaskAdded:
     """`asked` is its title and its criterion. `details`, such as a log, are only for the roles.
 
-    Its roles also get the request, and the criteria and files of the tasks that `files` or the texts point to.
+    Its roles also get the request, and the criteria and files of the tasks that the texts point to.
     """
     name = next_id(sprint, "FIX")
     criterion = Criterion(f"AC-{name}", f"This is answered: {one_line(asked, 500)}", manual=True, provable=True)
     requirement = Requirement(name, "\n\n".join(filter(None, [asked, details])), (criterion,))
     merges, start = (clash.base, clash.work) if clash else (None, None)
-    return e.TaskAdded(requirement, origin, merges, start, tuple(concerns), tuple(files))
+    return e.TaskAdded(requirement, origin, merges, start, tuple(concerns))
 
 
 def from_concerns(sprint: Sprint, names: Sequence[str], note: str = "") -> Events:

@@ -9,6 +9,7 @@ from itertools import takewhile
 from gatewright.domain.report import Status
 from gatewright.domain.rules import Events, Moves, task_results
 from gatewright.domain.sprint import events as e
+from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import queued_change
 from gatewright.domain.sprint.naming import task_message
 from gatewright.domain.sprint.state import Sprint
@@ -78,7 +79,7 @@ def after_gates(sprint: Sprint, judged: e.JudgedAhead) -> Events:
         yield from task_results.after_gates(sprint, task, counted)
         if result.report.verdict is Status.PASS:
             yield e.Landed(task.id, first.tip)
-            yield from task_results.after_landing(task)
+            yield e.TaskMoved(task.id, State.COMPLETED)
         result = sprint.queue[0].judged if sprint.queue else None
 
 

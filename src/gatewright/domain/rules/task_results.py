@@ -84,10 +84,6 @@ def after_rebase(sprint: Sprint, task: Task, conflicts: str) -> Events:
         yield from set_back(sprint, task, "merge", conflicts, task.author_at, free=True)
 
 
-def after_landing(task: Task) -> Events:
-    yield e.TaskMoved(task.id, State.COMPLETED)
-
-
 def set_back(
     sprint: Sprint, task: Task, by: str, reason: str, cursor: int, *, escalate: bool = False, free: bool = False
 ) -> Events:

@@ -210,7 +210,6 @@ class TaskAdded(Event, frozen=True):
     merges: str | None = None  # a moved base that this task brings in
     start: Work | None = None  # what its coder starts from, if not the head
     concerns: tuple[str, ...] = ()  # the ids of those that it is to fix
-    files: tuple[str, ...] = ()  # that it is about, if they are known
 
 
 class TaskMoved(Event, frozen=True):

@@ -24,7 +24,7 @@ class FixContext(Struct, frozen=True):
 def fix_context(sprint: Sprint, fix: TaskAdded) -> FixContext:
     """The tasks that it names, by an id or a file, or whose roles raised its concerns. If there are none, all."""
     words = {word.strip(".-") for word in re.findall(r"[\w./-]+", fix.requirement.description)}
-    names = {*fix.files, *words, *(word.rpartition("/")[2] for word in words)}
+    names = {*words, *(word.rpartition("/")[2] for word in words)}
     raised_in = {sprint.concerns[name].by.task for name in fix.concerns if name in sprint.concerns}
 
     def named_files(task: Task) -> list[str]:
@@ -36,7 +36,7 @@ def fix_context(sprint: Sprint, fix: TaskAdded) -> FixContext:
 
     landed = sprint.completed()
     meant = list(filter(is_meant, landed)) or landed
-    files = [*fix.files, *(path for task in meant for path in named_files(task))]
+    files = [path for task in meant for path in named_files(task)]
     files += [path for task in meant for path in task.files]
     return FixContext(
         "\n\n".join(filter(None, [sprint.asked, sprint.brief])),

@@ -105,7 +105,7 @@ def _answered(event: e.Answered, sprint: Sprint) -> None:
         problem = event.unreadable or event.failure
         sprint.reviews[event.seat.topic].hear(event.seat, event.opinion, problem, event.model, event.provider)
         return
-    sprint.effort_of(event.task).unreadable = event.unreadable
+    (task or sprint).effort.unreadable = event.unreadable
     if task:
         task.handed_in &= not task.stage.is_author
         task.refused_by_gates = False

@@ -25,7 +25,3 @@ def of_task(task: Task) -> list[Picture]:
     """What changed comes first, as a model is sent only so many."""
     pairs = sorted(task.report.screenshots if task.report else (), key=lambda each: each.is_unchanged)
     return [*one_by_one(pairs), *named_by_roles(task)]
-
-
-def of_sprint(sprint: Sprint) -> list[Picture]:
-    return [*one_by_one(screenshots(sprint)), *(each for task in sprint.completed() for each in named_by_roles(task))]

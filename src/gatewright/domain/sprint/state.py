@@ -246,6 +246,3 @@ class Sprint(Struct):
     def pending_edit(self) -> Task | None:
         """The person's own edits, while they have neither landed nor been given up."""
         return next((t for t in self.tasks.values() if t.origin == "edit" and t.state not in SETTLED), None)
-
-    def effort_of(self, task: str) -> Effort:
-        return self.tasks[task].effort if task else self.effort
