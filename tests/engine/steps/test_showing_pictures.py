@@ -1,7 +1,8 @@
 import base64
 
-from gatewright.domain.sprint import showing
-from gatewright.engine.sprint.history import read_sprint
+from gatewright.domain.pictures import one_by_one
+from gatewright.engine.sprint.history import places_of, read_sprint
+from gatewright.engine.views.account.drawing_up import account_of
 from gatewright.repo import pictures
 from gatewright.repo.git import Repo
 from support.images import png
@@ -19,7 +20,10 @@ def saving(*paths):
 
 def shown(project):
     repo = Repo.find(project.top)
-    return {each.caption.split(",")[0]: pictures.read(repo, each.hash) for each in showing.of_sprint(read_sprint(repo))}
+    sprint = read_sprint(repo)
+    account = account_of(places_of(repo, sprint), sprint)
+    every = (*one_by_one(account.screenshots), *account.pictures)
+    return {each.caption.split(",")[0]: pictures.read(repo, each.hash) for each in every}
 
 
 def test_named_images_reach_the_reviewer_and_the_person_and_land_only_as_work(tmp_path):
