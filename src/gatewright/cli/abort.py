@@ -4,7 +4,6 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, tell
-from gatewright.domain.errors import Exit
 from gatewright.domain.sprint import events as e
 from gatewright.engine.loop import settle
 from gatewright.engine.sprint import branch_sync
@@ -19,7 +18,7 @@ _STOP_SECONDS = 120
 
 @click.command()
 @options.sprint
-def abort() -> int:
+def abort() -> None:
     """End the sprint for good, also while it runs. Its worktrees go, and its work stays on branches."""
     repo = options.here()
     name = meant(log := Log(repo.state_dir), options.named_sprint())
@@ -34,4 +33,3 @@ def abort() -> int:
         journal.record([e.Ended("failed", f"Aborted by you.{kept}")])
         settle(journal, session.context)
         say(f"Sprint {sprint.id} is aborted.{kept}")
-    return Exit.OK

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from gatewright.cli.terminal import say
-from gatewright.domain.errors import Exit, UsageError
+from gatewright.domain.errors import UsageError
 from gatewright.languages.projects.around import project_around
 from gatewright.repo import freeing
 from gatewright.repo.freeing import Item
@@ -17,7 +17,7 @@ from gatewright.store.format import refuse_if_newer
 @click.command()
 @click.option("--all", "everywhere", is_flag=True, help="For every repository, not only this one.")
 @click.option("--dry-run", "-n", is_flag=True, help="Say what would be freed, and delete nothing.")
-def clean(everywhere: bool, dry_run: bool) -> int:
+def clean(everywhere: bool, dry_run: bool) -> None:
     """Free checkouts, environments and caches. The log, branches and unsaved work stay."""
     import platformdirs
 
@@ -37,7 +37,6 @@ def clean(everywhere: bool, dry_run: bool) -> int:
                 items += _results(origin, dry_run)
             total += _show(f"{origin or folder}{' (gone)' if is_gone else ''}", items)
     say(f"{'Would free' if dry_run else 'Freed'} {_amount(total)}.")
-    return Exit.OK
 
 
 def _results(origin: Path, dry_run: bool) -> Iterator[Item]:

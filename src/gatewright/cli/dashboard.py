@@ -9,12 +9,12 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, tell
-from gatewright.domain.errors import Exit, UsageError
+from gatewright.domain.errors import UsageError
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
-def dashboard(port: int) -> int:
+def dashboard(port: int) -> None:
     """Serve a live page of the sprint on 127.0.0.1. There you can also accept it or answer a stuck task."""
     from gatewright.web.server import Dashboard
 
@@ -22,7 +22,6 @@ def dashboard(port: int) -> int:
         raise UsageError("an agent that a sprint started cannot open the dashboard.", "run this from your own shell.")
     with suppress(KeyboardInterrupt):
         Dashboard(options.here()).serve(port, _announce)
-    return Exit.OK
 
 
 def _announce(address: str) -> None:

@@ -6,7 +6,7 @@ import click
 
 from gatewright.agents.registry import describe, installed_agents, settings_for
 from gatewright.cli.terminal import say
-from gatewright.domain.errors import Exit, UsageError
+from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.app import AppSettings
 from gatewright.domain.settings.gates import BrowserSettings
 from gatewright.domain.settings.schema import SETTINGS_FILE
@@ -20,7 +20,7 @@ from gatewright.workspace.environment import detect
 @click.command()
 @click.option("--agent", metavar="NAME", help="Use this preset or provider, such as opencode or deepseek/MODEL.")
 @click.option("--force", is_flag=True, help=f"Replace {SETTINGS_FILE}. The old one is kept as {SETTINGS_FILE}.bak.")
-def init(agent: str | None, force: bool) -> int:
+def init(agent: str | None, force: bool) -> None:
     """Write gatewright.toml in this folder, from what is installed."""
     repo = Repo.find(Path.cwd())
     path = repo.project / SETTINGS_FILE
@@ -40,7 +40,6 @@ def init(agent: str | None, force: bool) -> int:
     if found:
         _tell_of(found[0])
     say('Next: `gatewright doctor`, then `gatewright run "what you want"` or `gatewright run --spec PATH`.')
-    return Exit.OK
 
 
 def _tell_of(app: AppSettings) -> None:

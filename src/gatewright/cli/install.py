@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from gatewright.domain.errors import Exit
 from gatewright.domain.text import printable
 
 # Each is a module of hosts.programs.
@@ -16,7 +15,7 @@ HOSTS = ("claude", "opencode", "qoder", "codex", "qwen", "gemini")
 @click.argument("target", type=click.Choice(["git", *HOSTS]), metavar="TARGET")
 @click.option("--remove", is_flag=True, help="Undo the installation.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-def install(target: str, remove: bool, dry_run: bool) -> Exit:
+def install(target: str, remove: bool, dry_run: bool) -> None:
     """Tie Gatewright into TARGET, for the project in this folder.
 
     git: hooks that run the quick gates on each commit, and all the gates on each push. Your own hooks keep working.
@@ -42,4 +41,3 @@ def install(target: str, remove: bool, dry_run: bool) -> Exit:
         click.echo("Nothing to remove." if remove else "Already installed.")
     elif not dry_run:
         click.echo("Removed." if remove else advice)
-    return Exit.OK

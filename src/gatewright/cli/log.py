@@ -8,7 +8,6 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say
-from gatewright.domain.errors import Exit
 from gatewright.domain.rules.person import find_task
 from gatewright.domain.sprint import events as e
 from gatewright.engine.check.formats import text
@@ -22,7 +21,7 @@ from gatewright.store.log import Log
 @click.argument("names", metavar="[SPRINT] [TASK]", nargs=-1)
 @click.option("--replies", is_flag=True, help="Show every reply and report in full, as for a TASK.")
 @click.option("--prompts", is_flag=True, help="Show the prompts too.")
-def log(names: tuple[str, ...], replies: bool, prompts: bool) -> int:
+def log(names: tuple[str, ...], replies: bool, prompts: bool) -> None:
     """Show what each agent and gate said. The default is the latest sprint. A TASK is shown in full."""
     repo = options.here()
     stored = Log(repo.state_dir)
@@ -39,7 +38,6 @@ def log(names: tuple[str, ...], replies: bool, prompts: bool) -> int:
             say(f"{time.strftime('%H:%M:%S', time.localtime(at))} {said}")
             for each in details:
                 say(indent(each, "    | ", lambda _: True))
-    return Exit.OK
 
 
 def _told(event: e.Event) -> str:

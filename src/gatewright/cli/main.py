@@ -63,6 +63,7 @@ def gatewright() -> None:
 
 
 def _run() -> int:
+    """A command returns its exit status, or nothing if it can only succeed or raise."""
     try:
         return int(gatewright.main(prog_name="gatewright", standalone_mode=False) or Exit.OK)
     except click.ClickException as error:

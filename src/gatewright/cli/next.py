@@ -6,7 +6,6 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, say_json
-from gatewright.domain.errors import Exit
 from gatewright.domain.rules.agenda import with_the_host
 from gatewright.domain.sprint.phases import Pause
 from gatewright.domain.sprint.state import Sprint
@@ -18,7 +17,7 @@ from gatewright.store.blobs import Blobs
 
 @click.command()
 @options.as_json
-def next(as_json: bool) -> int:
+def next(as_json: bool) -> None:
     """Give the host agent the step that is due. It comes with its prompt and its worktree."""
     repo = options.here()
     sprint = _with_a_step(repo)
@@ -27,7 +26,7 @@ def next(as_json: bool) -> int:
     if not (sprint and (due := with_the_host(sprint))):
         nothing = dict.fromkeys(("step", "role", "task", "worktree", "prompt"))
         say_json({**nothing, "message": _why_not(sprint)}) if as_json else say(f"No step is due. {_why_not(sprint)}")
-        return Exit.OK
+        return
     _, offered = due[0]
     if not Path(offered.folder).is_dir():
         _, offered = with_the_host(_offered_again(repo, sprint.id))[0]
@@ -38,7 +37,6 @@ def next(as_json: bool) -> int:
         say_json({**about, "prompt": prompt, "message": message})
     else:
         say([f"Step: {offered.step}", f"Worktree: {offered.folder}", message, "", prompt])
-    return Exit.OK
 
 
 def _with_a_step(repo: Repo) -> Sprint | None:

@@ -6,7 +6,7 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, tell
-from gatewright.domain.errors import Exit, UsageError
+from gatewright.domain.errors import UsageError
 from gatewright.engine.sprint.history import read_sprint
 from gatewright.store.lock import Lock
 from gatewright.store.log import Log
@@ -14,7 +14,7 @@ from gatewright.store.log import Log
 
 @click.command()
 @click.option("--wait", is_flag=True, help="Return only when it has paused.")
-def pause(wait: bool) -> int:
+def pause(wait: bool) -> None:
     """Ask the running sprint to stop after its current steps."""
     repo = options.here()
     sprint, lock = read_sprint(repo, Log(repo.state_dir).last_written()), Lock(repo.state_dir)
@@ -22,9 +22,8 @@ def pause(wait: bool) -> int:
         raise UsageError("no sprint is under way here.", "start one with `gatewright run`.")
     if not lock.is_held():
         say(f"Sprint {sprint.id} is paused already.")
-        return Exit.OK
+        return
     lock.ask("pause")
     tell(f"Sprint {sprint.id} pauses when its current steps have ended.")
     while wait and lock.is_held():
         time.sleep(0.1)
-    return Exit.OK

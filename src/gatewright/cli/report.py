@@ -4,7 +4,6 @@ import click
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, say_json
-from gatewright.domain.errors import Exit
 from gatewright.engine.sprint.history import NoSprint
 
 
@@ -13,7 +12,7 @@ from gatewright.engine.sprint.history import NoSprint
 @click.option(
     "--format", "output", type=click.Choice(["html", "markdown", "json"]), default="markdown", show_default=True
 )
-def report(sprint_id: str | None, output: str) -> int:
+def report(sprint_id: str | None, output: str) -> None:
     """Print a report of the latest sprint, or the one named. As HTML, it is the dashboard in one file."""
     from gatewright.engine.views import report as view
     from gatewright.web.archive import Archive
@@ -28,4 +27,3 @@ def report(sprint_id: str | None, output: str) -> int:
         say_json(view.as_dict(indexed.places, indexed.sprint))
     else:
         say(view.as_markdown(indexed.places, indexed.sprint))
-    return Exit.OK

@@ -8,7 +8,6 @@ import msgspec
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, say_json
-from gatewright.domain.errors import Exit
 from gatewright.domain.spec import Criterion, Item, Requirement, Spec
 from gatewright.domain.sprint.gateways import GATES, LAND, route
 from gatewright.domain.text import counted, one_line
@@ -18,14 +17,13 @@ from gatewright.specs.reader import read_spec
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path))
 @options.as_json
-def spec(path: Path, as_json: bool) -> int:
+def spec(path: Path, as_json: bool) -> None:
     """Show a spec as it was understood. PATH is its folder, or any of its files."""
     read = read_spec(path)
     if as_json:
         say_json(_as_json(read))
     else:
         say(_as_text(read))
-    return Exit.OK
 
 
 def _as_json(read: Spec) -> dict[str, object]:

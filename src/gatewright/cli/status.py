@@ -5,9 +5,9 @@ import click
 from gatewright.cli import options
 from gatewright.cli.status_json import status_of
 from gatewright.cli.terminal import say, say_json, width
-from gatewright.domain.errors import Exit
 from gatewright.domain.rules.answers import Answer, needs_the_person, open_answers
 from gatewright.domain.sprint.phases import Phase
+from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.text import one_line
 from gatewright.engine.sprint.history import others_with_pull_requests, places_of, read_sprint
 from gatewright.engine.views import hints
@@ -22,17 +22,20 @@ _NO_SPRINT = "There is no sprint here yet. Start one with `gatewright run`."
 @click.argument("sprint_id", metavar="[SPRINT]", required=False)
 @click.option("--all", "every", is_flag=True, help="List every sprint of this repository.")
 @options.as_json
-def status(sprint_id: str | None, every: bool, as_json: bool) -> int:
+def status(sprint_id: str | None, every: bool, as_json: bool) -> None:
     """Show where the latest sprint stands, or the one named."""
     repo = options.here()
     if every:
-        return _history(repo, as_json)
-    if as_json:
+        _history(repo, as_json)
+    elif as_json:
         say_json(status_of(repo, sprint_id))
-        return Exit.OK
-    if (sprint := read_sprint(repo, sprint_id)) is None:
+    elif sprint := read_sprint(repo, sprint_id):
+        _show(repo, sprint)
+    else:
         say(_NO_SPRINT)
-        return Exit.OK
+
+
+def _show(repo: Repo, sprint: Sprint) -> None:
     places = places_of(repo, sprint)
     if sprint.phase is Phase.UAT and Answer.ACCEPT in open_answers(sprint):
         from gatewright.engine.views.account import terminal as account
@@ -44,18 +47,16 @@ def status(sprint_id: str | None, every: bool, as_json: bool) -> int:
     for other in others_with_pull_requests(repo, sprint):
         needs = ", and needs you" if needs_the_person(other) else ""
         say(f"\nSprint {other.id} has a pull request{needs}: see `gatewright status {other.id}`.")
-    return Exit.OK
 
 
-def _history(repo: Repo, as_json: bool) -> int:
+def _history(repo: Repo, as_json: bool) -> None:
     sprints = [sprint for name in Log(repo.state_dir).sprints() if (sprint := read_sprint(repo, name))]
     if as_json:
         say_json([view.as_dict(places_of(repo, sprint), sprint) for sprint in sprints])
-        return Exit.OK
+        return
     for sprint in sprints:
         about = sprint.start.request or next((task.requirement.title for task in sprint.tasks.values()), "")
         done = f"{len(sprint.completed())}/{len(sprint.tasks)} tasks"
         say(f"{sprint.id}  {sprint.standing:11}  {done}  {view.spent(sprint)}  {one_line(about, 60)}")
     if not sprints:
         say(_NO_SPRINT)
-    return Exit.OK

@@ -99,14 +99,13 @@ def waive(name: str, findings: tuple[str, ...], every: bool, reason: str) -> int
 @task.command("open")
 @task_id
 @options.sprint
-def open_(name: str) -> int:
+def open_(name: str) -> None:
     """Print the path of a worktree with the task's work, for you to finish."""
     with open_session(options.here(), options.named_sprint()) as session:
         found = person.find_task(session.sprint, name)
         record(session, manual_edits.open_task(session.context, session.sprint, found))
         say(str(manual_edits.folder_of(session.context, found) / session.context.repo.prefix))
         tell(f"When it is ready, run `gatewright task submit {found.id}`.")
-    return Exit.OK
 
 
 @task.command()
