@@ -8,13 +8,13 @@ import hashlib
 import os
 import re
 import stat
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gatewright.repo.git import Repo
+from gatewright.repo.saved_files import write_durably
 
 SIZE_LIMIT = 3 * 2**20  # in base64, that is within what the models' APIs take
 # No SVG, which can hold a script.
@@ -65,10 +65,7 @@ def image_in(folder: Path, file: Path) -> Image | None:
 
 def keep(repo: Repo, image: Image) -> str:
     """Returns its hash."""
-    (folder := repo.state_dir / _CACHED).mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as aside:
-        aside.write(image.data)
-    Path(aside.name).replace(folder / f"{image.hash}.{image.kind}")
+    write_durably(repo.state_dir / _CACHED / f"{image.hash}.{image.kind}", image.data)
     return image.hash
 
 

@@ -1,5 +1,7 @@
-"""Reads files: one that a person saved, within its limit, and one that need not be there."""
+"""Reads a file that a person saved, or that need not be there, and writes one whole or not at all."""
 
+import os
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,3 +25,18 @@ def content_of(path: Path) -> bytes:
     with suppress(OSError):
         return path.read_bytes()
     return b""
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """As git does: the content is synced before it is named, and the disk's next sync takes the name along."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, aside = tempfile.mkstemp(dir=path.parent, prefix="unfinished-")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(handle)
+        Path(aside).replace(path)
+    except OSError:
+        Path(aside).unlink(missing_ok=True)
+        raise

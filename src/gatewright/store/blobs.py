@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
-from gatewright.store.files import write_durably
+from gatewright.repo.saved_files import write_durably
 
 
 class Blobs:

@@ -12,7 +12,7 @@ from gatewright.engine.recovery import checkout, git_locks
 from gatewright.repo import branches, remotes
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import git
-from gatewright.store.files import write_durably
+from gatewright.repo.saved_files import write_durably
 
 DELETING_REFS = ("packed-refs.lock", "packed-refs.new")
 _MAINTENANCE = "objects/maintenance.lock"

@@ -12,7 +12,7 @@ from gatewright.domain.sprint.steps import Ask
 from gatewright.engine.steps.agent_work import prompt_for, unanswered
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.reading_reply import with_reading
-from gatewright.store.files import write_durably
+from gatewright.repo.saved_files import write_durably
 
 
 class HostTurn(NamedTuple):

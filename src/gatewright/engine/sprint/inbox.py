@@ -14,7 +14,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import person
 from gatewright.domain.sprint import events as e
 from gatewright.engine.sprint.journal import Journal
-from gatewright.store.files import write_durably
+from gatewright.repo.saved_files import write_durably
 from gatewright.store.lock import Lock
 
 _FOLDER = "inbox"
