@@ -56,18 +56,14 @@ def standing(rounds: Sequence[Round]) -> Standing:
                 if number not in issues or (issue.severity, issues[number].severity) == ("critical", "major"):
                     issues[number] = replace(issue, id=number)
                 raised.add((expert, number))
-    positions: dict[str, dict[str, Position | None]] = {
-        number: {
-            # A position on a number that the expert was never shown is a guess, and does not count.
-            expert: "must_fix"
-            if (expert, number) in raised
-            else opinion.positions.get(number)
-            if number in shown
-            else None
-            for expert, opinion in rounds[-1].items()
-        }
-        for number in issues
-    }
+
+    def position(expert: str, number: str) -> Position | None:
+        """One on a number that the expert was never shown is a guess, and does not count."""
+        if (expert, number) in raised:
+            return "must_fix"
+        return rounds[-1][expert].positions.get(number) if number in shown else None
+
+    positions = {number: {expert: position(expert, number) for expert in rounds[-1]} for number in issues}
     return Standing(rounds[-1], issues, positions)
 
 

@@ -9,6 +9,7 @@ from gatewright.domain.delphi.opinions import Issue, Opinion, Verdict
 from gatewright.domain.delphi.panel import Panel, shortfall
 
 Mode = Literal["design", "code-walkthrough", "test-changes"]
+REVIEW_NAMES = {"design": "design review", "code-walkthrough": "code walkthrough", "test-changes": "test change review"}
 _BEST_FIRST = ("APPROVED", "REQUEST_CHANGES", "REJECTED")
 _ASKS = 2
 

@@ -4,9 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gatewright.domain.delphi.review import REVIEW_NAMES
 from gatewright.domain.replies.concerns import Stance
-
-_REVIEWS = {"design": "design review", "code-walkthrough": "code walkthrough", "test-changes": "test change review"}
 
 
 class Speaker(Struct, frozen=True, omit_defaults=True):
@@ -17,7 +16,7 @@ class Speaker(Struct, frozen=True, omit_defaults=True):
     review: Literal["", "design", "code-walkthrough", "test-changes"] = ""
 
     def __str__(self) -> str:
-        return f"the {_REVIEWS[self.review] if self.review else self.role}{self.task and f' of {self.task}'}"
+        return f"the {REVIEW_NAMES[self.review] if self.review else self.role}{self.task and f' of {self.task}'}"
 
     @property
     def precedes_the_code(self) -> bool:

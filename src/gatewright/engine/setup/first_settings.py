@@ -19,14 +19,16 @@ _NO_AGENT = f"""\
 # preset = "opencode"    # {", ".join(PROGRAMS)}
 # model = "deepseek-v4-pro"
 # command = ["my-agent"]"""
-_ONE_PROVIDER = """\
-# Reviews are labelled [DEGRADED] until the experts come from two known providers. Any agent may name its `provider`.
+SECOND_EXPERT = """\
 # [agents.second]
 # provider = "deepseek"
 # model = "deepseek-v4-pro"
 #
 # [delphi.experts.B]
 # agent = "second\""""
+_ONE_PROVIDER = f"""\
+# Reviews are labelled [DEGRADED] until the experts come from two known providers. Any agent may name its `provider`.
+{SECOND_EXPERT}"""
 _ENVIRONMENT_HINTS = """\
 # pass_env = ["DATABASE_URL"]    # variables that the tests need
 # up = "docker compose up -d"    # and ready, down, reset: for a service that they need"""

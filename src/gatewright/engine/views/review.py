@@ -3,7 +3,7 @@
 import msgspec
 
 from gatewright.domain.delphi.panel import ADVICE
-from gatewright.domain.delphi.review import ReviewResult
+from gatewright.domain.delphi.review import REVIEW_NAMES, ReviewResult
 from gatewright.domain.sprint.state import Sprint
 
 
@@ -33,5 +33,4 @@ def lines(result: ReviewResult) -> list[str]:
 
 
 def title(result: ReviewResult) -> str:
-    names = {"design": "Design review", "code-walkthrough": "Code walkthrough", "test-changes": "Test change review"}
-    return f"{names[result.mode]}: {result.headline}"
+    return f"{REVIEW_NAMES[result.mode].capitalize()}: {result.headline}"

@@ -4,23 +4,19 @@ import os
 from functools import partial
 
 from gatewright.domain.settings.schema import SETTINGS_FILE
+from gatewright.engine.setup.first_settings import SECOND_EXPERT
 from gatewright.hosts import edits
 from gatewright.hosts.edits import Edit
 from gatewright.hosts.setup import generated, settings
 from gatewright.hosts.setup.plan import Plan, worktrees
 from gatewright.repo.git import Repo
 
-_FIRST_SETTINGS = """\
+_FIRST_SETTINGS = f"""\
 [agents.default]
 host = true
 
 # Reviews by the host itself are labelled [DEGRADED]. For independent ones, add experts from other providers:
-# [agents.second]
-# provider = "deepseek"
-# model = "deepseek-v4-pro"
-#
-# [delphi.experts.B]
-# agent = "second"
+{SECOND_EXPERT}
 """
 
 

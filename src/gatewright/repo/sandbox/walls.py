@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -127,11 +127,10 @@ def run(
     env: Mapping[str, str],
     stdin: str = "",
     timeout: float,
-    on_output: Callable[[str], None] | None = None,
 ) -> process.Outcome:
     """`process.run`, in the sandbox if there is one."""
     argv, env = sandbox.launch(command, cwd, env) if sandbox else (process.as_argv(command), env)
-    outcome = process.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=timeout, on_output=on_output)
+    outcome = process.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=timeout)
     if sandbox and outcome.code == 1 and not outcome.stdout and (cause := not_started(outcome.stderr)):
         return process.Outcome.of_no_start(process.as_argv(command)[0], cause)
     return outcome
