@@ -79,7 +79,7 @@ class GitHubCI:
         newest = {(run.workflow_id, run.event): run for run in reversed(runs) if run.event in events}
         own = [run.read(path) for run in newest.values() if run.conclusion != "skipped"]
         others = self._of_others(f"{home}/commits/{commit}")
-        if others and not own and self.api.page(_Run, path, "workflow_runs", **usual, per_page=1):
+        if others and not own and any(self.api.page(_Run, path, "workflow_runs", **usual, per_page=1)):
             own = [Check("GitHub Actions", "pending")]
         return [*own, *others]
 

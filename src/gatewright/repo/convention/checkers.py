@@ -77,8 +77,7 @@ def _workflow(convention: Convention, text: str) -> Convention:
     """Most workflows have nothing to do with messages, and may still hold a word that sounds so."""
     text = _uncommented(text)
     if "semantic-pull-request" in text:
-        step = text.partition("semantic-pull-request")[2]
-        return _scoped(with_types(convention, _listed(step, "types") or convention.types or USUAL_TYPES), step)
+        return _conventional(convention, text.partition("semantic-pull-request")[2])
     return _script(convention, "\n".join(line for line in text.splitlines() if _CHECKS_IN_CI.search(line[:500])))
 
 

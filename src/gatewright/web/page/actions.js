@@ -65,7 +65,6 @@ const DIALOGS = {
       h("p", "It starts afresh, with all its attempts. A paused sprint waits until you resume it."),
       textField("Advice for its agents (optional)"),
     ],
-    fixed: { task: id },
   }),
   skip: ({ id, holds_up: others }) => ({
     title: `Skip ${id}`,
@@ -81,17 +80,14 @@ const DIALOGS = {
         ]),
       ],
     ],
-    fixed: { task: id },
   }),
   release: ({ id, holds_up: others }) => ({
     title: `Go on without ${id}`,
     body: [h("p", "These are built without it when you resume:"), dependentsList(others)],
-    fixed: { task: id },
   }),
   drop: ({ id, holds_up: others }) => ({
     title: `Skip what depends on ${id}`,
     body: [h("p", "These are skipped too, which shows at UAT:"), dependentsList(others)],
-    fixed: { task: id },
   }),
   waive: ({ id, whole_branch: wholeBranch, waivable }) => ({
     title: "Waive findings",
@@ -109,7 +105,6 @@ const DIALOGS = {
   rollback: ({ id }) => ({
     title: `Roll back ${id}`,
     body: h("p", "Its earlier work leaves the branch, with that of the tasks which depend on it."),
-    fixed: { task: id },
   }),
   reply: ({ message }) => ({
     title: "Answer the questions",
@@ -158,7 +153,7 @@ function fieldsIn(form) {
   return fields;
 }
 
-function ask({ answer: action, label }, subject) {
+function ask({ answer: action, label, task }, subject) {
   const { title, body, fixed } = DIALOGS[action](subject);
   const sprint = state.sprint.id;
   const draft = JSON.stringify([sprint, action, subject.id]);
@@ -173,7 +168,7 @@ function ask({ answer: action, label }, subject) {
     confirm.ariaDisabled = isSending = true;
     problem.replaceChildren();
     try {
-      const answer = { action, sprint, ...fixed, ...fieldsIn(event.target) };
+      const answer = { action, sprint, task: task ?? "", ...fixed, ...fieldsIn(event.target) };
       await request("/action", {}, { method: "POST", body: JSON.stringify(answer) });
       drafts.delete(draft);
       dialog.close();
