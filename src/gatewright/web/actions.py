@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.05
 _SETTLING_SECONDS = 40  # after it pauses, a sprint holds its lock while it tidies up and runs `notify`
 _one_at_a_time = threading.Lock()
 # A person's text follows `=` or `--`, so it is never read as an option.
-_COMMANDS = {
+COMMANDS = {
     Answer.ACCEPT: "accept --sprint={sprint} --ship={ship}",
     Answer.REJECT: "reject --sprint={sprint} -- {text}",
     Answer.FIX: "fix --sprint={sprint} --note={text} -- {concern}",
@@ -62,11 +62,11 @@ class Action(Struct, kw_only=True, forbid_unknown_fields=True):
     text: Text = ""
 
     def __post_init__(self) -> None:
-        if self.answer not in _COMMANDS:
+        if self.answer not in COMMANDS:
             raise ValueError(f"only a terminal can give the answer `{self.answer}`")
 
     def arguments(self) -> list[str]:
-        words = [word.format_map(asdict(self)) for word in _COMMANDS[self.answer].split()]
+        words = [word.format_map(asdict(self)) for word in COMMANDS[self.answer].split()]
         return [*words, *self.findings] if self.answer is Answer.WAIVE else words
 
 

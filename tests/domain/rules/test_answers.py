@@ -4,7 +4,6 @@ import copy
 import random
 import re
 import shlex
-from typing import get_args
 
 import click
 import pytest
@@ -19,13 +18,13 @@ from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.holdups import needing_an_answer
 from gatewright.domain.sprint.phases import Pause
 from gatewright.engine.views import hints
-from gatewright.web.actions import AnyAction
+from gatewright.web.actions import COMMANDS, Action
 from gatewright.web.views import tasks
 from support.simulation import Simulation
 from support.waiting import waiting_states
 
 SEEDS = range(150)
-BUTTONS = {action.__struct_config__.tag for action in get_args(AnyAction)}
+BUTTONS = set(COMMANDS)
 
 
 def fork(journey):
@@ -43,6 +42,12 @@ def parse(command):
         while isinstance(found, click.Group):
             found = found.get_command(click.Context(found), words.pop(0))
         found.make_context(found.name, words)
+
+
+@pytest.mark.parametrize("answer", COMMANDS)
+def test_the_command_line_takes_what_each_button_sends(answer):
+    action = Action(answer=answer, sprint="s", task="-t", concern="-c", findings=("-f",), ship="keep", text="--x y")
+    parse(shlex.join(["gatewright", *action.arguments()]))
 
 
 def check_what_is_shown(journey):
