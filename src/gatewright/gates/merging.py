@@ -1,11 +1,11 @@
 """Makes one result of what a gate said in several projects, with every path from the top."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding, GateResult, Status
 from gatewright.languages.runs import TestCase
 from gatewright.workspace.project import Project
@@ -56,9 +56,7 @@ def combined(results: Sequence[tuple[str, GateResult]]) -> GateResult:
     leading = max(every, key=lambda result: weight(result.status))
     metrics = [result.metric for result in every if result.metric is not None]
     threshold = next((result.threshold for result in every if result.threshold is not None), None)
-    figures = {
-        name: [each.figures[name] for each in every if name in each.figures] for r in every for name in r.figures
-    }
+    figures = grouped(figure for result in every for figure in result.figures.items())
     return replace(
         leading,
         summary=_summary(results),
@@ -79,9 +77,8 @@ def combined(results: Sequence[tuple[str, GateResult]]) -> GateResult:
 def _summary(results: Sequence[tuple[str, GateResult]]) -> str:
     """The gravest first. If the gate was skipped everywhere, the commonest reason."""
     ran = [(name, result) for name, result in results if result.status is not Status.SKIP]
-    names = defaultdict[tuple[str, str], list[str]](list)
-    for name, result in sorted(ran or results, key=lambda each: -weight(each[1].status)):
-        names[result.summary, name if result.status is Status.PASS else ""].append(name)
+    in_order = sorted(ran or results, key=lambda each: -weight(each[1].status))
+    names = grouped(((result.summary, name if result.status is Status.PASS else ""), name) for name, result in in_order)
     if not ran:
         return max(names, key=lambda said: len(names[said]))[0]
     return "; ".join(f"{', '.join(own)}: {summary}" for (summary, _), own in names.items() if summary)

@@ -7,6 +7,7 @@ from textwrap import indent
 
 import msgspec
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.spec import Criterion, Item, Requirement, Spec
 from gatewright.domain.text import shortened
 from gatewright.specs.grouping import CHANGES_NOTHING, Group, Kinds, dependencies, kinds_in, open_groups, type_of
@@ -31,9 +32,7 @@ def assemble(name: str, plan: Plan, tier: int) -> Spec:
     closed = [Group(section, [section]) for section in plan.sections if not section.open]
     finished = [group for group in closed if not group.host.set_aside]
     owners, needs = _owners(groups, finished, kinds), dependencies(plan, groups)
-    owned: dict[Group | None, list[Criterion]] = {}
-    for criterion in plan.criteria:
-        owned.setdefault(owners.get(criterion.id), []).append(criterion)
+    owned = grouped((owners.get(criterion.id), criterion) for criterion in plan.criteria)
     settled = {
         cited
         for group in (*groups, *closed)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, partial
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.grouping import grouped
 from gatewright.domain.text import counted
 from gatewright.specs.boxes import BOXLESS, Box, boxless, check_mark, checkbox, task_heading
-from gatewright.specs.markdown import Heading, Line, lines_of, prose
+from gatewright.specs.markdown import Heading, Line, by_nearest, lines_of, prose
 from gatewright.specs.plan import MAX_TASKS, Names, Section, Step, slug, walk
 from gatewright.specs.source import Document, Source
 
@@ -105,17 +106,12 @@ class Checklist:
     def sections(self, tops: list[Box], is_unit: re.Pattern[str] | None = None) -> list[Section]:
         """One for each heading that `is_unit`, or else of the highest level that tells the items apart."""
         level = next((n for n in range(1, 7) if len({_heading(box, n, None) for box in tops}) > 1), 6)
-        grouped: dict[Heading | None, list[Step]] = {}
-        for box in tops:
-            grouped.setdefault(_heading(box, level, is_unit), []).append(box)
-        context: dict[Heading | None, list[Line]] = {heading: [] for heading in grouped}
-        for line in self.apart_from(tops):
-            owner = next((heading for heading in reversed(line.under) if heading in grouped), None)
-            if owner and not line.is_heading:
-                context[owner].append(line)
+        units = grouped((_heading(box, level, is_unit), box) for box in tops)
+        told = by_nearest(set(filter(None, units)), (line for line in self.apart_from(tops) if not line.is_heading))
+        context: dict[Heading | None, str] = {heading: prose(lines) for heading, lines in told.items()}
         return [
-            Section("", heading.title if heading else steps[0].title, steps, prose(context[heading]))
-            for heading, steps in grouped.items()
+            Section("", heading.title if heading else boxes[0].title, [*boxes], context.get(heading, ""))
+            for heading, boxes in units.items()
         ]
 
     def notes(self, tops: Iterable[Step], why: str = "with no id, ") -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 
+from gatewright.domain.grouping import grouped
 from gatewright.specs.checklist import Checklist
 from gatewright.specs.plan import Step
 
@@ -14,10 +15,7 @@ class Citations:
     def __init__(self, checklist: Checklist, numbers: Mapping[str, Iterable[str]], cited_in: Callable[[str], str]):
         """`numbers` are those that each criterion goes by. `cited_in` gives the part of a line that lists some."""
         self.checklist, self.ids, self.cited_in = checklist, list(numbers), cited_in
-        self.places: dict[str, list[int]] = {}
-        for at, own in enumerate(numbers.values()):
-            for number in set(own):
-                self.places.setdefault(number, []).append(at)
+        self.places = grouped((number, at) for at, own in enumerate(numbers.values()) for number in set(own))
 
     def link(self, step: Step, inherited: tuple[str, ...] = ()) -> None:
         if not (own := self.within(f"{step.title}\n{step.details}")):

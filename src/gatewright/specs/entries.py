@@ -9,6 +9,7 @@ from heapq import heappop, heappush
 from unicodedata import category
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.grouping import grouped
 from gatewright.domain.text import one_line, suggestion
 from gatewright.specs.located_yaml import Node
 
@@ -32,9 +33,7 @@ class Entry:
         self.file, self.node, self.keyed_as = file, node, keyed_as
         self.line = (keyed_as or node).line
         self.fields = [(_spelled(key.text), key, value) for key, value in node.pairs or ()]
-        self._by_name: dict[str, list[tuple[Node, Node]]] = {}
-        for name, key, value in self.fields:
-            self._by_name.setdefault(name, []).append((key, value))
+        self._by_name = grouped((name, (key, value)) for name, key, value in self.fields)
 
     @property
     def id(self) -> str:

@@ -8,7 +8,7 @@ from gatewright.specs.boxes import Box
 from gatewright.specs.checklist import Checklist, in_file_order
 from gatewright.specs.citations import Citations
 from gatewright.specs.manual_criteria import criterion
-from gatewright.specs.markdown import Heading, Line, entries, lines_of, plain
+from gatewright.specs.markdown import Line, by_nearest, entries, lines_of, plain
 from gatewright.specs.plan import Names, Plan, Section, Step, walk
 from gatewright.specs.source import Document
 from gatewright.specs.wording import Kind, kind_of
@@ -81,11 +81,7 @@ def _requirements(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
     headings = [line.under[-1] for line in lines if line.is_heading]
     pattern = _REQUIREMENT if any(_REQUIREMENT.match(each.title) for each in headings) else _NUMBERED
     numbers = {each: found[1] for each in headings if each.level > 1 and (found := pattern.match(each.title[:80]))}
-    bodies: dict[Heading, list[Line]] = {}
-    for line in lines:
-        if owner := next((each for each in reversed(line.under) if each in numbers), None):
-            bodies.setdefault(owner, []).append(line)
-    return ((numbers[heading], body) for heading, body in bodies.items())
+    return ((numbers[heading], body) for heading, body in by_nearest(numbers, lines).items())
 
 
 def _list_leaves(tops: list[Box]) -> None:

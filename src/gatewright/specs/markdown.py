@@ -1,7 +1,7 @@
 """Markdown as lines that know their place and their headings. It is read by eye, as checklists are indented by eye."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from textwrap import dedent
 from unicodedata import normalize
@@ -9,6 +9,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.grouping import grouped
 from gatewright.domain.text import ESCAPES
 from gatewright.specs.source import MAX_LINES, Document
 
@@ -117,11 +118,13 @@ def prose(lines: Iterable[Line]) -> str:
 
 def by_heading(lines: Iterable[Line]) -> dict[Heading, list[Line]]:
     """All that stands under each heading, its own line first."""
-    bodies: dict[Heading, list[Line]] = {}
-    for line in lines:
-        for heading in line.under:
-            bodies.setdefault(heading, []).append(line)
-    return bodies
+    return grouped((heading, line) for line in lines for heading in line.under)
+
+
+def by_nearest(headings: Container[Heading], lines: Iterable[Line]) -> dict[Heading, list[Line]]:
+    """The same for some headings, with each line under the innermost of them alone."""
+    owned = ((next((each for each in reversed(line.under) if each in headings), None), line) for line in lines)
+    return grouped((owner, line) for owner, line in owned if owner)
 
 
 def entries(lines: Iterable[Line], bullets: bool = False) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ import re
 from typing import cast, get_args
 
 from gatewright.domain.errors import UsageError
+from gatewright.domain.grouping import grouped
 from gatewright.domain.spec import DEFAULT_PRIORITY, Criterion, Item, Requirement, Spec, TaskType
 from gatewright.domain.text import one_line, suggestion
 from gatewright.specs import located_yaml
@@ -89,10 +90,8 @@ def _places(documents: list[Node], file: str) -> list[Entry]:
 
 
 def _sorted_out(fragments: Node, file: str) -> Node:
-    lists: dict[str, list[Node]] = {}
-    for item in fragments.items or ():
-        if name := Entry(item, file).id:
-            lists.setdefault("acs" if name.upper().startswith("AC") else "reqs", []).append(item)
+    named = ((Entry(item, file).id.upper(), item) for item in fragments.items or ())
+    lists = grouped(("acs" if name.startswith("AC") else "reqs", item) for name, item in named if name)
     return Node(1, 0, pairs=tuple((Node(1, 0, key), Node(1, 0, items=tuple(items))) for key, items in lists.items()))
 
 

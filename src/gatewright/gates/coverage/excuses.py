@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from gatewright.domain.grouping import grouped, pair_up
 from gatewright.domain.settings.gates import CoverageSettings
 from gatewright.gates.context import GateContext
 from gatewright.gates.coverage.out_of_reach import has_no_logic, is_for_another_platform, starts_the_program
@@ -63,11 +64,7 @@ class Excuses:
 
     @cached_property
     def _at(self) -> dict[Place, list[Statement]]:
-        at = defaultdict(list)
-        for statement in self._code.new:
-            for line in statement.lines:
-                at[statement.path, line].append(statement)
-        return dict(at)
+        return grouped(((each.path, line), each) for each in self._code.new for line in each.lines)
 
     def _where(self, places: set[Place], holds: Callable[[Statement], bool]) -> set[Place]:
         """The lines on which it holds for every statement that the change wrote."""
@@ -105,9 +102,9 @@ class Excuses:
             return old_paths.get(statement.path) or statement.path, statement.owner
 
         pairs = dict(code.origins)
-        code.pair(pairs, new, unrun, lambda each: (home(each), each.signs))
+        pair_up(pairs, new, unrun, lambda each: (home(each), each.signs))
         reworded = self._where(places, pairs.__contains__)
-        code.pair(pairs, new, unrun, home)
+        pair_up(pairs, new, unrun, home)
         never_run = set(unrun)
         blocks = {each.node.parent() for each, origin in pairs.items() if origin in never_run and self._is_missed(each)}
         edited = self._where(

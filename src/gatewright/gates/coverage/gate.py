@@ -1,11 +1,12 @@
 """The coverage gate: the changed lines ran, and a total that was high enough stays so."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from itertools import groupby
 
 from msgspec.structs import replace
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding, GateResult
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.context import GateContext
@@ -66,7 +67,7 @@ def check(context: GateContext) -> GateResult:
     size, missed = size - len(let_through), missed - let_through
     share = percent(size - len(missed), size) if size else None
     if share is not None and share < threshold:
-        findings += [_uncovered(path, lines) for path, lines in _by_file(missed).items()]
+        findings += [_uncovered(path, lines) for path, lines in grouped(sorted(missed)).items()]
     summary = (
         f"{share:g}% of {counted(size, 'changed line')} ran, and {total:g}% of all"
         if size
@@ -151,17 +152,13 @@ def _below_the_projects_own(
     return findings
 
 
-def _by_file(places: Iterable[Place]) -> dict[str, list[int]]:
-    return {path: [line for _, line in own] for path, own in groupby(sorted(places), lambda place: place[0])}
-
-
 def _spans(lines: list[int]) -> str:
     runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0]))
     return one_line(", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs), 200)
 
 
 def _caveat(excuse: Excuse, places: set[Place]) -> str:
-    where = one_line("; ".join(f"{path}:{_spans(lines)}" for path, lines in _by_file(places).items()), 200)
+    where = one_line("; ".join(f"{path}:{_spans(lines)}" for path, lines in grouped(sorted(places)).items()), 200)
     return f"No test runs {counted(len(places), 'changed line')} ({excuse.value}): {where}"
 
 

@@ -1,10 +1,10 @@
 """Decides, by experiment, which of the tagged tests prove their criteria."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Change, Evidence
 from gatewright.domain.text import one_line
 from gatewright.gates.proof import flaws, wording
@@ -40,9 +40,7 @@ def is_asked_for(criterion: str, change: Change) -> bool:
 
 
 def prove(claims: Sequence[Claim], change: Change) -> dict[Claim, Outcome]:
-    by_suite = defaultdict[Suite, list[TaggedTest]](list)
-    for test in dict.fromkeys(test for claim in claims for test in claim.tests):
-        by_suite[test.suite].append(test)
+    by_suite = grouped((test.suite, test) for test in dict.fromkeys(test for claim in claims for test in claim.tests))
     with ExitStack() as stack:
         trials = {suite: stack.enter_context(Trials(tests)) for suite, tests in by_suite.items()}
         prover = _Prover(claims, change, trials)

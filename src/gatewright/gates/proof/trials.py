@@ -1,11 +1,12 @@
 """The experiments on one suite's tagged tests, on the warm runner."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
+from gatewright.domain.grouping import grouped
 from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.proof.faults import Fault, Faults, Reach
 from gatewright.gates.proof.on_base import OldSource, kind_of_failure
@@ -42,7 +43,7 @@ class Trials(ExitStack):
         self._edits, self._assets = Edits(self._context), TestAssets(self._context, self._suite)
         self.faults, self.old_source = Faults(self._edits, self._suite), OldSource(self._assets, self._edits)
         self.seen = defaultdict[TaggedTest, Sightings](Sightings)
-        self._with_own_values: dict[tuple[TaggedTest, tuple[Override, ...]], bool] = {}
+        self._fails_with = cache(lambda patches, test: bool(self._failing(patches, [test])))
 
     def put_in(self, fault: Fault, test: TaggedTest, waiting: Collection[TaggedTest]) -> None:
         """The other tests that still need a fault and run its line come along."""
@@ -94,14 +95,13 @@ class Trials(ExitStack):
     @cached_property
     def asserting_nothing(self) -> set[TaggedTest]:
         """Those that still pass when each of their assertions fails as soon as it is reached."""
-        suspects, splices = (
-            [test for test in self._tests if test.doubtful_checks],
-            defaultdict[Source, set[Splice]](set),
+        suspects = [test for test in self._tests if test.doubtful_checks]
+        patches = _patches(
+            (source, (*syntax.span(each), source.idioms.undefined_name))
+            for test in suspects
+            if (source := test.source)
+            for each in test.doubtful_checks
         )
-        for test in suspects:
-            if source := test.source:
-                splices[source] |= {(*syntax.span(each), source.idioms.undefined_name) for each in test.doubtful_checks}
-        patches = [Patch(source.path, source.text, tuple(sorted(own))) for source, own in splices.items()]
         passed = {case.id for case in self._run(patches, suspects).having(Result.PASSED)} if suspects else set()
         return {test for test in suspects if passed.issuperset(case.id for case in test.cases)}
 
@@ -132,14 +132,9 @@ class Trials(ExitStack):
             for each in self._overrides
             if not each.is_fair_for(claim) and others.isdisjoint(each.given.ancestors())
         )
-        if unfair and (test, unfair) not in self._with_own_values:
-            splices = defaultdict[Source, list[Splice]](list)
-            for each in unfair:
-                if not any(other.given in each.given.ancestors() for other in unfair):
-                    splices[each.source].append(each.undone)
-            patches = [Patch(source.path, source.text, tuple(set(own))) for source, own in splices.items()]
-            self._with_own_values[test, unfair] = bool(self._failing(patches, [test]))
-        return unfair[0] if unfair and self._with_own_values[test, unfair] else None
+        outermost = (each for each in unfair if not any(other.given in each.given.ancestors() for other in unfair))
+        patches = _patches((each.source, each.undone) for each in outermost)
+        return unfair[0] if unfair and self._fails_with(patches, test) else None
 
     @cached_property
     def _overrides(self) -> list[Override]:
@@ -180,3 +175,7 @@ class Trials(ExitStack):
         selection = Selection(tests=tuple(case for test in self._tests for case in test.cases))
         patches = [fault.mutant.patch for fault in self.faults.written if fault.rank == 0]
         return self.enter_context(Experiments(self._suite, Plan(selection, patches)))
+
+
+def _patches(splices: Iterable[tuple[Source, Splice]]) -> tuple[Patch, ...]:
+    return tuple(Patch(source.path, source.text, tuple(sorted(set(own)))) for source, own in grouped(splices).items())

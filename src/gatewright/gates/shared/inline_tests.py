@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages import syntax
 from gatewright.languages.runs import TestCase
 from gatewright.languages.syntax import Definition, Slot, Source, Splice
@@ -58,10 +59,8 @@ class InlineTests:
         """The target files with these tests in place of their own. Empty if the change left those alone."""
         staying = {slot: slot.without([test for test in slot.tests if test in self._moved]) for slot in self._homes}
         wanted = {home: adapt(staying[slot].text, home) for slot, home in self._homes.items() if home}
-        orphans: dict[tuple[Source | None, type[Slot]], list[Slot]] = defaultdict(list)
-        for slot, home in self._homes.items():
-            if not home and staying[slot].spans:
-                orphans[self._file_for(slot), type(slot)].append(staying[slot])
+        homeless = (slot for slot, home in self._homes.items() if not home and staying[slot].spans)
+        orphans = grouped(((self._file_for(slot), type(slot)), staying[slot]) for slot in homeless)
         edits: dict[Source, list[Splice]] = defaultdict(list)
         for home in (slot for source in self._targets.values() for slot in source.slots):
             if home.code_in(text := wanted.get(home, "")) != home.code_in(home.text):

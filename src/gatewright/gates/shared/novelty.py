@@ -1,14 +1,14 @@
 """Tells what a change adds from what the base already had."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from operator import attrgetter
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from gatewright.domain.grouping import pair_up
 from gatewright.domain.report import Finding
 from gatewright.gates.context import GateContext
 from gatewright.workspace.cache import digest
@@ -17,12 +17,12 @@ from gatewright.workspace.trees import Tree
 
 # Given a tree, and the contents of the files to look at in place of the tree's own.
 Scan = Callable[[Tree, Mapping[str, bytes]], list[Finding]]
-_FILE_AND_CODE, _CODE, _FILE = attrgetter("finding.file", "code"), attrgetter("code"), attrgetter("finding.file")
 _ALIKE = 0.6
 _COMPARED_CHARACTERS = 300
 
 
-class Spot(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Spot:
     """A finding, and the code that it is about."""
 
     finding: Finding
@@ -35,7 +35,7 @@ def only_new(
     """For our own rules and scanners, whose message does not tell two findings apart."""
     left = _unexcused(files, before, after, attrgetter("rule"), _is_edit if through_edits else lambda *_: False)
     # A digest, since the code may hold a secret.
-    return [replace(finding, subject=finding.subject or digest(code)) for finding, code in left]
+    return [replace(spot.finding, subject=spot.finding.subject or digest(spot.code)) for spot in left]
 
 
 def new_findings(context: GateContext, now: Sequence[Finding], before: Sequence[Finding]) -> list[Finding]:
@@ -47,7 +47,7 @@ def new_findings(context: GateContext, now: Sequence[Finding], before: Sequence[
     def kind(finding: Finding) -> Hashable:  # messages often hold a line number or a length
         return finding.rule, finding.severity, re.sub(r"\b\d+\b", "", finding.subject or finding.message)
 
-    left = _unexcused(context.all_changes, spots(before, context.base), spots(now, context.candidate), kind, _always)
+    left = _unexcused(context.all_changes, spots(before, context.base), spots(now, context.candidate), kind)
     return [spot.finding for spot in left]
 
 
@@ -56,34 +56,23 @@ def _unexcused(
     before: Iterable[Spot],
     after: Iterable[Spot],
     kind: Callable[[Finding], Hashable],
-    is_edit: Callable[[str, str], bool],
+    is_edit: Callable[[Spot, Spot], bool] | None = None,
 ) -> list[Spot]:
     """Each old finding excuses one of its kind: on the same code wherever that went, or else on an edit of it."""
     renamed = {file.old_path: file.path for file in files if file.old_path}
     added = {(file.path, line) for file in files for line in file.added}
-    excuses = [Spot(replace(old, file=renamed.get(old.file or "", old.file)), code) for old, code in before]
-    left = sorted(after, key=lambda spot: (spot.finding.file, spot.finding.line) in added)
-    for place, fits in ((_FILE_AND_CODE, _always), (_CODE, _always), (_FILE, is_edit)):
-        spare = defaultdict(list)
-        for old in excuses:
-            spare[kind(old.finding), place(old)].append(old)
-        left = [spot for spot in left if not _use_one(spare[kind(spot.finding), place(spot)], spot, fits)]
-        excuses = [old for unused in spare.values() for old in unused]
-    return left
+    former = ((old, renamed.get(old.finding.file or "", old.finding.file)) for old in before)
+    excuses = [Spot(replace(old.finding, file=path), old.code) for old, path in former]
+    found = sorted(after, key=lambda spot: (spot.finding.file, spot.finding.line) in added)
+    excused: dict[Spot, Spot] = {}
+    pair_up(excused, found, excuses, lambda spot: (kind(spot.finding), spot.finding.file, spot.code))
+    pair_up(excused, found, excuses, lambda spot: (kind(spot.finding), spot.code))
+    pair_up(excused, found, excuses, lambda spot: (kind(spot.finding), spot.finding.file), is_edit)
+    return [spot for spot in found if spot not in excused]
 
 
-def _use_one(excuses: list[Spot], spot: Spot, fits: Callable[[str, str], bool]) -> bool:
-    if old := next((old for old in excuses if fits(old.code, spot.code)), None):
-        excuses.remove(old)
-    return old is not None
-
-
-def _always(old: str, new: str) -> bool:
-    return True
-
-
-def _is_edit(old: str, new: str) -> bool:
-    shorter, longer = sorted((code[:_COMPARED_CHARACTERS] for code in (old, new)), key=len)
+def _is_edit(old: Spot, new: Spot) -> bool:
+    shorter, longer = sorted((spot.code[:_COMPARED_CHARACTERS] for spot in (old, new)), key=len)
     # A formatter that wraps a long line leaves only its start where the finding is.
     return longer.startswith(shorter) or SequenceMatcher(None, shorter, longer).ratio() >= _ALIKE
 

@@ -1,13 +1,13 @@
 """Tells the statements that a change wrote from those that it only reformatted, annotated, renamed or moved."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
+from gatewright.domain.grouping import pair_up
 from gatewright.gates.shared.edits import words
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Source
@@ -62,37 +62,17 @@ class Comparison:
         new = [source for file in files if file.new and (source := syntax.parse(file.path, file.new))]
         self._files = {file.path: file for file in files}
         self._old_paths = {file.old_path: file for file in files}
-        self._sources = old, new
-        self._words: dict[SgNode, set[str]] = {}
         self.old, self.new = ([each for source in sources for each in _statements(source)] for sources in (old, new))
         self.origins: dict[Statement, Statement] = {}
         untouched = [each for each in self.new if each.lines.isdisjoint(self._files[each.path].added)]
         kept = [each for each in self.old if each.lines.isdisjoint(self._old_paths[each.path].removed)]
-        self.pair(self.origins, untouched, kept, lambda each: (self._home(each), *each.tokens))
-        self.pair(self.origins, self.new, self.old, lambda each: (self._home(each), each.owner, *each.tokens))
-        self.pair(self.origins, self.new, self.old, lambda each: tuple(each.tokens))
+        pair_up(self.origins, untouched, kept, lambda each: (self._home(each), *each.tokens))
+        pair_up(self.origins, self.new, self.old, lambda each: (self._home(each), each.owner, *each.tokens))
+        pair_up(self.origins, self.new, self.old, lambda each: tuple(each.tokens))
         if len(self.origins) < min(len(self.new), len(self.old)):
             self._bound = [{name for source in sources for name in _bound_names(source)} for sources in (old, new)]
-            self.pair(self.origins, self.new, self.old, lambda each: each.shape, self._is_renamed)
-
-    @staticmethod
-    def pair(
-        pairs: dict[Statement, Statement],
-        new: Iterable[Statement],
-        old: Iterable[Statement],
-        key: Callable[[Statement], Hashable],
-        fits: Callable[[Statement, Statement], bool] = lambda *_: True,
-    ) -> None:
-        """Add to `pairs` those with equal keys, one to one, in order."""
-        taken, waiting = set(pairs.values()), defaultdict(list)
-        for each in old:
-            if each not in taken:
-                waiting[key(each)].append(each)
-        for each in new:
-            alike = [] if each in pairs else waiting[key(each)]
-            if origin := next((other for other in alike if fits(other, each)), None):
-                pairs[each] = origin
-                alike.remove(origin)
+            self._in_scope = {(each.scope, token) for each in (*self.old, *self.new) for token in each.tokens}
+            pair_up(self.origins, self.new, self.old, lambda each: each.shape, self._is_renamed)
 
     def restated_lines(self, path: str) -> set[int]:
         """The lines on which nothing is new. One that came from another function is new, unless all of that came."""
@@ -113,18 +93,10 @@ class Comparison:
         return all(
             was in self._bound[0]
             and now in self._bound[1]
-            and was not in self._names(new)
-            and now not in self._names(old)
+            and (new.scope, Token("name", was)) not in self._in_scope
+            and (old.scope, Token("name", now)) not in self._in_scope
             for was, now in differing
         )
-
-    def _names(self, statement: Statement) -> set[str]:
-        if not self._words:
-            for each in (*self.old, *self.new):
-                self._words.setdefault(each.scope, set()).update(
-                    token.text for token in each.tokens if token.kind == "name"
-                )
-        return self._words[statement.scope]
 
 
 def _statements(source: Source) -> list[Statement]:

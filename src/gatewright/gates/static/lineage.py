@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ast_grep_py import SgNode
 
+from gatewright.domain.grouping import grouped
 from gatewright.gates.shared.edits import Edit
 from gatewright.languages.conventions.design import design_of
 from gatewright.languages.syntax import Function, Source, first_line, parts
@@ -101,8 +102,4 @@ def _versions(path: str, source: Source | None) -> list[Version]:
 
 
 def _by_name(versions: Sequence[Version]) -> dict[tuple[str, str], list[Version]]:
-    named: dict[tuple[str, str], list[Version]] = {}
-    for version in versions:
-        if version.name:
-            named.setdefault((version.path, version.name), []).append(version)
-    return named
+    return grouped(((version.path, version.name), version) for version in versions if version.name)

@@ -1,11 +1,11 @@
 """No new finding of high severity: from a language's own scanner, and from the project's own semgrep rules."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding, GateResult
 from gatewright.domain.text import one_line
 from gatewright.gates.context import GateContext
@@ -44,10 +44,8 @@ def check(context: GateContext) -> GateResult:
 
 
 def _scan(context: GateContext, scanner: Scanner, tree: Tree, files: Mapping[str, bytes]) -> list[Finding]:
-    by_project = defaultdict[str, dict[str, bytes]](dict)
-    for path, content in files.items():
-        by_project[context.classify(path).project][path] = content
-    return [finding for home, own in by_project.items() for finding in scanner.scan(context.project, home, own)]
+    by_project = grouped((context.classify(path).project, (path, content)) for path, content in files.items())
+    return [finding for home, own in by_project.items() for finding in scanner.scan(context.project, home, dict(own))]
 
 
 def _semgrep(context: GateContext, source: Tree, tree: Tree, files: Mapping[str, bytes]) -> list[Finding]:

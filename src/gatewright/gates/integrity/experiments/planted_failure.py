@@ -1,11 +1,11 @@
 """Makes some real tests wrong, and sees whether the runner says so."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding
 from gatewright.domain.text import listed
 from gatewright.gates.shared.definitions import definition_of, source_of
@@ -104,13 +104,10 @@ def _tried(
     assets: TestAssets, tree: Tree, tests: list[TestCase], plainly: bool = False
 ) -> tuple[list[TestCase], list[TestCase]]:
     """Those of the tests that do not fail when they must, and those that come to no result."""
-    splices: dict[str, set[Splice]] = defaultdict(set)
-    planted = [test for test in tests if _splice(tree, test)]
-    for test in planted:
-        splices[test.file or ""].update(filter(None, [_splice(tree, test, plainly)]))
-    if not planted:
+    if not (planted := [test for test in tests if _splice(tree, test)]):
         return [], []
-    files = {path: syntax.spliced(tree.text(path), each).encode() for path, each in splices.items()}
+    splices = grouped((test.file or "", splice) for test in planted if (splice := _splice(tree, test, plainly)))
+    files = {path: syntax.spliced(tree.text(path), set(each)).encode() for path, each in splices.items()}
     results = assets.tried(tree.with_files(files), planted).by_id()
 
     def got_through(test: TestCase) -> bool:
