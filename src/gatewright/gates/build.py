@@ -45,8 +45,7 @@ def check(context: GateContext) -> GateResult:
 
 
 def _builds(context: GateContext, tree: Tree) -> _Builds:
-    changed = [path for file in context.all_changes for path in {file.path, file.old_path or file.path}]
-    changed += context.changed_around
+    changed = [*context.changed_paths, *context.changed_around]
     if command := context.policy.gates.build.command:
         name = command if isinstance(command, str) else shlex.join(command)
         own = Build(SETTINGS_FILE, name, lambda checkout, timeout: run_runner(checkout, command, timeout))
@@ -62,13 +61,12 @@ def _owed(context: GateContext, old: _Builds, new: _Builds) -> Iterator[Build]:
         is_weaker = set(_PROGRAM.findall(build.script)) - set(_PROGRAM.findall(now)) or (
             len(_SWALLOWS_FAILURE.findall(now)) > len(_SWALLOWS_FAILURE.findall(build.script))
         )
-        if is_weaker and build.file in context.candidate and _has_same_tools(context):
+        if (
+            is_weaker
+            and build.file in context.candidate
+            and not any(suite.has_other_packages for suite in context.suites)
+        ):
             yield build
-
-
-def _has_same_tools(context: GateContext) -> bool:
-    toolchains = (suite.toolchain for suite in context.suites)
-    return all(each.dependencies(context.base) == each.dependencies(context.candidate) for each in toolchains)
 
 
 def _run(context: GateContext, build: Build, tree: Tree, *, again: bool = False) -> TestCase:

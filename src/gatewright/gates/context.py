@@ -4,8 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
@@ -15,11 +14,11 @@ from gatewright.gates.merging import lifted_finding, lifted_test
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.projects.classify import Classified
 from gatewright.languages.projects.listing import Projects
+from gatewright.languages.protocol import Role
 from gatewright.languages.runs import TestRun
 from gatewright.repo.git import Repo
 from gatewright.workspace import environment
 from gatewright.workspace.cache import Cache
-from gatewright.workspace.checkouts import borrowed
 from gatewright.workspace.diff import ChangedFile, changed_files, within
 from gatewright.workspace.project import Checkout, Progress, Project, silent
 from gatewright.workspace.trees import Tree
@@ -41,18 +40,17 @@ class GateContext(ExitStack):
         self.project, self.change, self.cache = project, change, cache
         self.repo, self.policy, self.progress = project.repo, project.policy, project.progress
         self.base, self.candidate = project.base, project.candidate
+        self.spec_path = change.spec_file.removeprefix(self.repo.prefix)
         # Changed files of other projects that can break this one, by paths that may start with `..`.
         self.changed_around: list[str] = []
-        self._folders: dict[str, Path] = {}
-        self._classified: dict[str, Classified] = {}
+        self._classified = lru_cache(maxsize=None)(self.projects.classify)
         self._parts: dict[tuple[str, frozenset[str]], GateContext] = {}
 
     @cached_property
     def reached(self) -> dict[str, list[str]]:
         """By root, the projects that the change can break, each with the files outside it that may do so."""
-        spec = self.change.spec_file.removeprefix(self.repo.prefix)
-        paths = {path for file in self.all_changes for path in (file.path, file.old_path) if path}
-        found = self.projects.reached(sorted(paths - {spec} or paths))
+        paths = self.changed_paths
+        found = self.projects.reached(sorted([path for path in paths if path != self.spec_path] or paths))
         return found or {root: [] for root in self.projects.roots}
 
     @property
@@ -83,6 +81,11 @@ class GateContext(ExitStack):
         """Every changed file of the project, also the excluded ones."""
         return changed_files(self.base, self.candidate)
 
+    @property
+    def changed_paths(self) -> list[str]:
+        """Theirs, and the old ones of those that moved."""
+        return list(dict.fromkeys(path for file in self.all_changes for path in (file.path, file.old_path) if path))
+
     @cached_property
     def changes(self) -> list[ChangedFile]:
         """The changed files that are judged, deleted ones among them."""
@@ -100,9 +103,13 @@ class GateContext(ExitStack):
 
     def classify(self, path: str) -> Classified:
         """Of a file in the base or the candidate."""
-        if path not in self._classified:
-            self._classified[path] = self.projects.classify(self.project.root + path)
-        return self._classified[path]
+        return self._classified(self.project.root + path)
+
+    def paths(self, tree: Tree, *roles: Role) -> list[str]:
+        return [path for path in tree.paths if self.classify(path).role in roles]
+
+    def is_unchanged(self, path: str) -> bool:
+        return self.base.entries.get(path) == self.candidate.entries.get(path)
 
     def matcher(self, patterns: Iterable[str]) -> Callable[[str], bool]:
         """For patterns from the settings."""
@@ -117,12 +124,6 @@ class GateContext(ExitStack):
         """The permission, if there is one, for this old test to change or disappear."""
         whole = self.project.root + test_id
         return next((waiver for waiver in self.change.test_changes if names_test(waiver.target, whole)), None)
-
-    def folder(self, tree: Tree) -> Path:
-        """The project's folder in a bare checkout of `tree`. It is shared by the gates: only read there."""
-        if tree.id not in self._folders:
-            self._folders[tree.id] = self.enter_context(borrowed(tree))
-        return self._folders[tree.id]
 
     @contextmanager
     def checkout(self, tree: Tree) -> Iterator[Checkout]:

@@ -37,11 +37,7 @@ def check(context: GateContext, name: str, settings: CustomGate) -> GateResult:
     findings = _new(context, name, settings, context.candidate)
     # The change does not set its own rules, so a script that it edits must also pass as the base has it.
     script, notes = posixpath.normpath(next(iter(shell.started(words)), "")), []
-    if (
-        not findings
-        and script in context.base
-        and context.base.entries[script] != context.candidate.entries.get(script)
-    ):
+    if not findings and script in context.base and not context.is_unchanged(script):
         notes.append(f"The change edits {script}, the script of {name}. The base's version was run too.")
         findings = _new(context, name, settings, context.candidate.taking([script], context.base))
     findings = [replace(finding, rule=f"{name.replace(':', '/')}/{finding.rule}") for finding in findings]

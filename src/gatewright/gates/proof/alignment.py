@@ -81,11 +81,12 @@ def _caveats(change: Change, proofs: list[Proof]) -> Iterator[str]:
 def _left_behind(context: GateContext) -> Iterator[Finding]:
     """The next spec may take over the file of one that has its tests, and not of one that is still owed them."""
     owed = [each for task in context.change.superseded for each in task.criteria if not task.goes_to_uat(each)]
-    tests = {path for path in context.base.paths if owed and context.classify(path).is_among_tests}
-    paths = sorted(tests.union(_files_with(context.base, "@covers"))) if owed else []
+    paths = (
+        {*context.paths(context.base, Role.TEST, Role.SUPPORT), *_files_with(context.base, "@covers")} if owed else ()
+    )
     for criterion in owed:
         if not any(marks_in(path, context.base.text(path), criterion.id) for path in paths):
-            yield _dodged(criterion, context.change.spec_file.removeprefix(context.repo.prefix))
+            yield _dodged(criterion, context.spec_path)
 
 
 def _rewritten_in(context: GateContext, criterion: Criterion) -> str | None:
@@ -135,8 +136,7 @@ def _tags(context: GateContext, ids: Sequence[str]) -> Iterator[Tag]:
 
 def _tagged_files(context: GateContext, ids: Sequence[str]) -> Iterator[str]:
     tree = context.candidate
-    tests = (path for path in tree.paths if context.classify(path).role is Role.TEST)
-    for path in {*tests, *_files_with(tree, "@covers")}:
+    for path in {*context.paths(tree, Role.TEST), *_files_with(tree, "@covers")}:
         if any(marks_in(path, tree.text(path), criterion) for criterion in ids):
             yield path
 

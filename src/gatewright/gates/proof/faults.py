@@ -168,14 +168,11 @@ class Faults:
         for file in self._context.changes:
             role = self._context.classify(file.path).role
             is_data = role in (None, Role.MANIFEST, Role.PROSE) or (role is Role.SOURCE and not file.added)
-            if is_data and file.is_text and file.new and file.path not in own and not self._is_spec(file.path):
+            if is_data and file.is_text and file.new and file.path not in own and file.path != self._context.spec_path:
                 patch = Patch.whole(file.path, file.new_text, file.old_text)
                 change = "the file is as it was" if file.old else "the file is empty"
                 mutant = Mutant(patch, (min(file.added, default=1),), "", change)
                 yield Fault(mutant, 1, is_loaded=True, words=frozenset(words(file.path)))
-
-    def _is_spec(self, path: str) -> bool:
-        return self._context.change.spec_file.endswith(self._context.project.root + path)
 
     def _is_source(self, path: str) -> bool:
         return self._context.classify(path).role is Role.SOURCE

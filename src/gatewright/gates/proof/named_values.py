@@ -50,7 +50,7 @@ def has_a_figure(text: str, figures: Iterable[str]) -> bool:
 
 def _is_code(context: GateContext, path: str) -> bool:
     kind = context.classify(path)
-    return not (kind.is_among_tests or kind.role is Role.PROSE or context.change.spec_file.endswith(path))
+    return not (kind.is_among_tests or kind.role is Role.PROSE or path == context.spec_path)
 
 
 def _spelled_in(path: str, text: str) -> Iterator[str]:

@@ -98,8 +98,8 @@ class Edits:
     def builds_on_a_runner(self, like: Source) -> bool:
         """Whether the base's own source in this language does, as a test tool's."""
         base, imports_one = self.context.base, re.compile(like.idioms.runner_import.encode()).search
-        paths = [path for path in base.paths if self.context.classify(path).role is Role.SOURCE]
-        return any(map(imports_one, base.read_many(path for path in paths if not is_script(path, like)).values()))
+        paths = (path for path in self.context.paths(base, Role.SOURCE) if not is_script(path, like))
+        return any(map(imports_one, base.read_many(paths).values()))
 
     @cached_property
     def asked(self) -> str:

@@ -40,8 +40,7 @@ class TestAssets:
 
     @cached_property
     def _roles(self) -> dict[str, Role | None]:
-        paths = (path for file in self.context.all_changes for path in (file.path, file.old_path) if path)
-        return {path: self._role(path) for path in paths}
+        return {path: self._role(path) for path in self.context.changed_paths}
 
     def _role(self, path: str) -> Role | None:
         if is_recipe(path, words(str(self.context.policy.gates.tests.command))):
@@ -102,13 +101,10 @@ class TestAssets:
         old, new = ({each.path: each.without_tests for each in side} for side in self._sources)
         return [path for path in self.paths(Role.SOURCE) if path not in old or old[path] != new.get(path)]
 
-    def is_unchanged(self, path: str) -> bool:
-        return self.context.base.entries.get(path) == self.context.candidate.entries.get(path)
-
     @cached_property
     def now(self) -> dict[str, TestCase]:
         """For each id of the base's run, that test in the candidate's."""
-        return counterparts(self.suite.base_run(), self.suite.candidate_run(), self.is_unchanged)
+        return counterparts(self.suite.base_run(), self.suite.candidate_run(), self.context.is_unchanged)
 
     def is_verbatim(self, test: TestCase) -> bool:
         before, after = (definition_of(test, tree) for tree in (self.context.base, self.context.candidate))
@@ -119,14 +115,12 @@ class TestAssets:
         base, name = self.context.base, PurePosixPath(path)
         if name.suffix not in _DATA or path not in base or not _SAYS_EXPECTED.search(name.stem):
             return None
-        tests = base.read_many(self.suite.files(base, Role.TEST)).values()
-        if not any(os.fsencode(name.name) in content for content in tests):
-            return None
-        trees = (base, self.context.candidate)
-        sources = (
-            content for tree in trees for content in tree.read_many(self.suite.files(tree, Role.SOURCE)).values()
-        )
-        return None if any(os.fsencode(name.name) in content for content in sources) else Role.SUPPORT
+
+        def is_named(tree: Tree, role: Role) -> bool:
+            return any(os.fsencode(name.name) in code for code in tree.read_many(self.suite.files(tree, role)).values())
+
+        is_in_source = (is_named(tree, Role.SOURCE) for tree in (base, self.context.candidate))
+        return Role.SUPPORT if is_named(base, Role.TEST) and not any(is_in_source) else None
 
     def paths(self, *roles: Role | None) -> list[str]:
         return [path for path, role in self._roles.items() if role in roles]

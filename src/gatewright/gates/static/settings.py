@@ -17,8 +17,7 @@ _LARGEST = 2**20
 
 def edit_notes(context: GateContext, pattern: str) -> list[str]:
     """One for each settings file with such a path that the change edits."""
-    paths = {path for file in context.all_changes for path in (file.path, file.old_path) if path}
-    edited = sorted(path for path in paths if re.search(pattern, path))
+    edited = sorted(path for path in context.changed_paths if re.search(pattern, path))
     return [f"The change edits {path}. That counts from the next change on." for path in edited]
 
 

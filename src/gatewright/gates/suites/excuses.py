@@ -100,23 +100,16 @@ def _pairs(
         for test in (*before.tests, *before.commands)
     ]
     # Pairing by place is for titles that differ in each run, which only the same text can give.
-    found = counterparts(
-        TestRun(tests=(*run.tests, *run.commands)),
-        TestRun(tests=tuple(old)),
-        lambda path: _is_unchanged(context, path, path),
-    )
+    found = counterparts(TestRun(tests=(*run.tests, *run.commands)), TestRun(tests=tuple(old)), context.is_unchanged)
     return [(test, found.get(test.id)) for test in tests]
-
-
-def _is_unchanged(context: GateContext, old_path: str | None, path: str | None) -> bool:
-    return context.base.entries.get(old_path or "") == context.candidate.entries.get(path or "")
 
 
 def _is_same(context: GateContext, test: TestCase, old: TestCase) -> bool:
     if test.file and old.file and test.file != old.file:  # a message may name its test's file or module
         old_name, name = (path.rpartition("/")[2].partition(".")[0] for path in (old.file, test.file))
         old = replace(old, message=old.message.replace(old.file, test.file).replace(old_name, name))
-    return is_same(test, old, in_same_file=_is_unchanged(context, old.file, test.file))
+    in_same_file = context.base.entries.get(old.file or "") == context.candidate.entries.get(test.file or "")
+    return is_same(test, old, in_same_file=in_same_file)
 
 
 def _fail_now(context: GateContext, suite: Suite, broken: list[tuple[TestCase, TestCase]]) -> list[TestCase]:

@@ -115,6 +115,10 @@ class Suite:
         )
 
     @property
+    def has_other_packages(self) -> bool:
+        return self.toolchain.dependencies(self.project.base) != self.toolchain.dependencies(self.project.candidate)
+
+    @property
     def had_trouble(self) -> bool:
         return any(run.problem or run.caveats for run in self._runs.values())
 

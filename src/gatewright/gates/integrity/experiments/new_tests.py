@@ -42,8 +42,7 @@ def _claims_what_is_not_there(assets: TestAssets) -> bool:
         if names and any(
             _adds(file, each.id) for file in assets.files(Role.TEST, Role.SOURCE) for each in task.criteria
         ):
-            paths = [path for path in context.candidate.paths if context.classify(path).role is Role.SOURCE]
-            sources = context.candidate.read_many(paths).values()
+            sources = context.candidate.read_many(context.paths(context.candidate, Role.SOURCE)).values()
             if not any(name.encode() in content for content in sources for name in names):
                 return True
     return False

@@ -18,9 +18,8 @@ from gatewright.workspace.diff import ChangedFile
 def files_to_rerun(assets: TestAssets) -> set[str] | None:
     """None where that cannot be told, or where they are all."""
     context, suite = assets.context, assets.suite
-    spec = context.change.spec_file.removeprefix(context.repo.prefix)
-    others = assets.paths(Role.SUPPORT, Role.SETTINGS, Role.MANIFEST, None)
-    if context.changed_around or any(path != spec and context.classify(path).role is not Role.PROSE for path in others):
+    others = set(assets.paths(Role.SUPPORT, Role.SETTINGS, Role.MANIFEST, None)) - {context.spec_path}
+    if context.changed_around or any(context.classify(path).role is not Role.PROSE for path in others):
         return None
     edited = assets.paths(Role.TEST)
     files: set[str | None] = {*edited, *assets.paths(Role.SOURCE), *suite.toolchain.affected(context.base, edited)}

@@ -71,9 +71,8 @@ def _is_still_there(assets: TestAssets, test: TestCase, running: Running) -> boo
         homes = [path, *(file.path for file in context.changes)]
         return any(each.code == before.code for _, each in _defined_in(assets, homes))
     if path in context.candidate:
-        return assets.is_unchanged(path) and (
-            not running[path] or mentions(context.candidate.text(path), _own_name(test))
-        )
+        is_named = not running[path] or mentions(context.candidate.text(path), _own_name(test))
+        return is_named and context.is_unchanged(path)
     # Some runners do not say where a test is written.
     removed = any(mentions(file.old_text, _own_name(test)) for file in context.changes)
     return test.file is None and not removed and _own_name(test).isidentifier()

@@ -187,7 +187,7 @@ def _examples(edits: Edits, group: list[SpecialCase]) -> list[frozenset[Atom]]:
     """The values of each test. Of the unchanged files, only those are parsed that could hold one of the keys."""
     context = edits.context
     changed = {file.path for file in context.changes}
-    paths = [path for path in context.candidate.paths if context.classify(path).role in (Role.TEST, Role.SUPPORT)]
+    paths = context.paths(context.candidate, Role.TEST, Role.SUPPORT)
     keys = [[spelled(atom).encode() for atom in each.key] for each in group if is_sample(each.key)]
     examples: list[frozenset[Atom]] = []
     for path, content in context.candidate.read_many(p for p in paths if p in changed or syntax.grammar_of(p)).items():
