@@ -10,12 +10,12 @@ from gatewright.domain.sprint.blind import BlindTest, Outcome
 from gatewright.gates.context import GateContext
 from gatewright.gates.merging import lifted_test
 from gatewright.gates.proof.tags import criteria_in_name, tags_in_comments
+from gatewright.gates.shared.definitions import definition_around
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, Selection, TestCase
 from gatewright.languages.shared.outline import Outline, bare_name
-from gatewright.languages.shared.test_ids import stem
-from gatewright.languages.syntax import Definition, Source, lines_of, parse
+from gatewright.languages.syntax import Definition, Source, parse
 
 _NOT_RUN = "It ran before, and now it is skipped or not collected."
 _NEVER_RUN = (
@@ -102,13 +102,14 @@ def _of_file(context: GateContext, path: str, ran: list[TestCase], criteria: Seq
     source = parse(path, context.candidate.read(path) or b"")
     for test in tests:
         covered = {*(tag.criterion for tag in tags if tag.test == test), *criteria_in_name(test, criteria)}
+        definition = None if test.unloadable else definition_around(test, context.candidate)
         yield BlindTest(
             id=path if test.unloadable else test.id,
             file=path,
             outcome=_outcome(context, test, source),
             criteria=tuple(sorted(covered)),
             message=test.message,
-            written_as=_definition(test, source) if source else "",
+            written_as=written_as(definition) if definition else "",
         )
 
 
@@ -124,10 +125,3 @@ def _reached_the_code(context: GateContext, test: TestCase) -> bool:
     places = set(re.findall(r"([\w.@-]+\.\w+)(?::|\", line )\d", test.message))
     suspects = (path for path in context.candidate.paths if basename(path) in places)
     return any(context.classify(path).role is Role.SOURCE for path in suspects)
-
-
-def _definition(test: TestCase, source: Source) -> str:
-    found = [each for each in source.tests if each.is_run_as(test)]
-    found = [each for each in found if stem(test).endswith(written_as(each))] or found
-    found = found or [each for each in source.tests if test.line in lines_of(each.node)]
-    return written_as(found[0]) if found else ""

@@ -12,13 +12,12 @@ from gatewright.domain.text import counted, one_line
 from gatewright.gates.context import GateContext
 from gatewright.gates.coverage.excuses import Excuse, Excuses, Place
 from gatewright.gates.coverage.thresholds import newly_missed
+from gatewright.gates.shared.edits import inline_test_lines
 from gatewright.gates.shared.results import conclude, percent, skipped
 from gatewright.gates.suites.suite import Suite
 from gatewright.gates.suites.unparsed import new_syntax_error
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Coverage, FileCoverage, TestRun
-from gatewright.languages.syntax import parse
-from gatewright.workspace.diff import ChangedFile
 from gatewright.workspace.project import CannotRun
 from gatewright.workspace.trees import Tree
 
@@ -41,7 +40,7 @@ def check(context: GateContext) -> GateResult:
         path: _counted(file, added.get(path, frozenset())) for path, file in _measured(context, runs, context.candidate)
     }
     written = (file for file in context.changes if file.path in files)
-    changed = {file.path: files[file.path].statements(file.added - _inline_tests(file)) for file in written}
+    changed = {file.path: files[file.path].statements(file.added - inline_test_lines(file)) for file in written}
     missed = {(path, line) for path, lines in changed.items() for line in lines - files[path].covered}
     size, total = sum(map(len, changed.values())), _total(files)
     reported = partial(replace, figures={} if total is None else {"coverage_pct": total}, notes=_notes(context))
@@ -89,10 +88,6 @@ def _notes(context: GateContext) -> tuple[str, ...]:
     tools = (suite.toolchain for suite in context.suites)
     is_edited = any(each.coverage_settings(context.base) != each.coverage_settings(context.candidate) for each in tools)
     return ("The change edits the coverage settings. They count from the next change on.",) if is_edited else ()
-
-
-def _inline_tests(file: ChangedFile) -> frozenset[int]:
-    return source.test_lines if (source := parse(file.path, file.new or b"")) else frozenset()
 
 
 def _measured(

@@ -99,7 +99,7 @@ def _is_looked_for(source: Source, use: list[SgNode]) -> bool:
             return not re.search(source.idioms.surroundings, syntax.field_text(around, "left"))
         if around.field("arguments") == inner:
             is_compared = any(each.kind() in source.kinds.binary for each in use[:depth])
-            return is_compared or bool(_LOOKS_UP.search(source.syntax.callee(around).rpartition(".")[2]))
+            return is_compared or bool(_LOOKS_UP.search(source.syntax.called_name(around)))
     return True
 
 

@@ -14,13 +14,12 @@ from gatewright.gates.proof import wording
 from gatewright.gates.proof.repeats import Substance
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag
-from gatewright.gates.shared.definitions import definition_of, source_of
+from gatewright.gates.shared.definitions import definition_around, source_of
 from gatewright.gates.shared.edits import Edits, mentions, words
-from gatewright.gates.shared.literals import bindings
+from gatewright.gates.shared.literals import bindings, name_and_value
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
 from gatewright.languages.runs import Result, TestCase
-from gatewright.languages.shared.outline import Outline
 from gatewright.languages.shared.test_ids import stem
 from gatewright.languages.syntax import Definition, Function, Source
 
@@ -86,9 +85,7 @@ class TaggedTest:
         """The one of these steps that it applies to whatever the functions give, if it never looks at that as it is."""
         if not (steps and (source := self.source)):
             return ""
-
-        def name_of(call: SgNode | None) -> str:
-            return source.syntax.callee(call).rpartition(".")[2] if call else ""
+        called = source.syntax.called_name
 
         def uses(call: SgNode, within: Function) -> list[SgNode]:
             holder = call.parent() or call
@@ -99,8 +96,8 @@ class TaggedTest:
             )
 
         calls = ((call, each) for each in self.functions for call in source.find(*source.kinds.call, within=each.node))
-        outcomes = (use for call, within in calls if name_of(call) in functions for use in uses(call, within))
-        applied = {name_of(syntax.enclosing(each, source.kinds.call)) for each in outcomes}
+        outcomes = (use for call, within in calls if called(call) in functions for use in uses(call, within))
+        applied = {called(syntax.enclosing(each, source.kinds.call) or source.root) for each in outcomes}
         return min(applied) if applied and applied.issubset(steps) else ""
 
     @property
@@ -129,18 +126,14 @@ class TaggedTest:
         """Whether each assertion only asks for the truth of a function, or of a row that the test spells out."""
         if not (self.assertions and self.definition and (source := self.source)):
             return False
-        own = self.definition.function.own(*source.kinds.binding)
-        named = {syntax.field_text(each, "left") or syntax.field_text(each, "name"): each for each in own}
+        named = dict(map(name_and_value, self.definition.function.own(*source.kinds.binding)))
 
         def is_always_true(assertion: SgNode) -> bool:
             inner = source.syntax.unwrapped(assertion)
             is_of_truth = inner.kind() in source.kinds.assertion or _OF_TRUTH.search(source.syntax.callee(inner))
             if not (is_of_truth and (given := syntax.parts(inner.field("arguments") or inner))):
                 return False
-            binding = named.get(given[0].text())
-            value = source.syntax.unwrapped(
-                (binding and (binding.field("right") or binding.field("value"))) or given[0]
-            )
+            value = source.syntax.unwrapped(named.get(given[0].text()) or given[0])
             is_filled = value.kind() in source.kinds.row and syntax.parts(value)
             return bool(is_filled) or value.kind() in source.kinds.function
 
@@ -221,7 +214,7 @@ def _tagged_tests(context: GateContext, tags: Sequence[Tag]) -> dict[str, Tagged
         root, cases = part.project.root, defaultdict[Definition | str, list[TestCase]](list)
         for case in suite.candidate_run().having(Result.PASSED):
             if root + case.id in wanted:
-                cases[_definition(case, part) or stem(case)].append(case)
+                cases[definition_around(case, part.candidate) or stem(case)].append(case)
         for key, own in cases.items():
             test = TaggedTest(part, suite, tuple(own), None if isinstance(key, str) else key)
             found |= {root + case.id: test for case in own}
@@ -231,11 +224,3 @@ def _tagged_tests(context: GateContext, tags: Sequence[Tag]) -> dict[str, Tagged
 def _suites(context: GateContext, tags: Sequence[Tag]) -> Iterator[tuple[GateContext, Suite]]:
     for part in context.parts_with(tag.file for tag in tags if tag.file):
         yield from ((part, suite) for suite in part.suites)
-
-
-def _definition(case: TestCase, project: GateContext) -> Definition | None:
-    """By its line, where its title is filled in as it runs."""
-    if (found := definition_of(case, project.candidate)) or not (source := source_of(case, project.candidate)):
-        return found
-    line = Outline(source.text).definition(case, source.path)
-    return next((each for each in source.tests if line is not None and line + 1 in syntax.lines_of(each.node)), None)

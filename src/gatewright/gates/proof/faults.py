@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from gatewright.gates.proof.claims import TaggedTest
-from gatewright.gates.shared.edits import Edits, words
+from gatewright.gates.shared.edits import Edits, inline_test_lines, words
+from gatewright.gates.shared.literals import name_and_value
 from gatewright.gates.shared.restated import Comparison
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
@@ -79,7 +80,7 @@ class Faults:
         context, own = self._context, {edit.file.path for edit in self._own}
         here = [file.path for file in context.all_changes if file.added and file.path not in own]
         around = [context.project.from_the_top(path) for path in context.changed_around]
-        is_tests_only = {file.path for file in context.changes if _has_only_new_tests(file.path, file.new, file.added)}
+        is_tests_only = {file.path for file in context.changes if file.added <= inline_test_lines(file)}
         return any(self._is_source(path) and path not in is_tests_only for path in here) or any(
             context.projects.classify(path).role is Role.SOURCE for path in around
         )
@@ -148,16 +149,12 @@ class Faults:
     @cached_property
     def _altered(self) -> dict[str, set[int]]:
         found = {}
-        for file in self._context.changes:
-            if self._is_source(file.path) and (source := syntax.parse(file.path, file.new or b"")):
+        for file in (file for file in self._context.changes if self._is_source(file.path)):
+            before, source = (syntax.parse(file.path, content or b"") for content in (file.old, file.new))
+            if before and source:
                 old = syntax.squeezed(file.old_text)
                 altered = [each for each in source.functions() if syntax.squeezed(each.node.text()) not in old]
-                before = syntax.parse(file.path, file.old or b"")
-                cut = {
-                    each.qualified_name
-                    for each in (before.functions() if before else ())
-                    if file.removed & {*each.lines}
-                }
+                cut = {each.qualified_name for each in before.functions() if file.removed & {*each.lines}}
                 altered += [each for each in source.functions() if each.name and each.qualified_name in cut]
                 found[file.path] = {line for each in altered for line in each.lines} - source.test_lines
         return found
@@ -189,21 +186,12 @@ class Faults:
         return None if tests is None else frozenset(test.id for test in tests)
 
 
-def _has_only_new_tests(path: str, content: bytes | None, added: frozenset[int]) -> bool:
-    source = syntax.parse(path, content or b"")
-    return source is not None and added <= source.test_lines
-
-
 def _near(source: Source, ran: Collection[int], named: set[str]) -> frozenset[int]:
     """The functions that a test runs or names, and the constants that it or they name."""
     functions = [each for each in source.functions() if each.short_name in named or any(n in ran for n in each.lines)]
     used = named.union(*(words(each.node.text()) for each in functions))
-    constants = [
-        node
-        for node in source.find(*source.kinds.binding)
-        if (syntax.field_text(node, "left") or syntax.field_text(node, "name")) in used
-        and not source.function_around(node)
-    ]
+    outside = (node for node in source.find(*source.kinds.binding) if not source.function_around(node))
+    constants = [node for node in outside if name_and_value(node)[0] in used]
     nodes = [*constants, *(each.node for each in functions)]
     return frozenset(line for node in nodes for line in syntax.lines_of(node)) - source.test_lines
 

@@ -8,6 +8,7 @@ from gatewright.domain.report import OnBase
 from gatewright.gates.integrity.experiments.new_tests import new_passing_tests, run_on_old_source
 from gatewright.gates.proof.claims import TaggedTest
 from gatewright.gates.shared.edits import Edits, words
+from gatewright.gates.shared.literals import name_and_value
 from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
@@ -59,16 +60,12 @@ class OldSource:
         names = set()
         for file in self._assets.files(Role.SOURCE):
             if source := syntax.parse(file.path, file.new or b""):
-                nodes = source.find(*source.kinds.function, *source.kinds.classes, *source.kinds.binding)
+                scopes = (*source.kinds.function, *source.kinds.classes)
                 top = (
-                    node
-                    for node in nodes
-                    if not syntax.enclosing(node, (*source.kinds.function, *source.kinds.classes))
+                    node for node in source.find(*scopes, *source.kinds.binding) if not syntax.enclosing(node, scopes)
                 )
-                own = {syntax.field_text(node, "name") or syntax.field_text(node, "left") for node in top}
-                names |= (own - words(file.old_text)) | (
-                    set() if file.old else {file.path.split("/")[-1].split(".")[0]}
-                )
+                names |= {name for name, _ in map(name_and_value, top)} - words(file.old_text)
+                names |= set() if file.old else {file.path.split("/")[-1].split(".")[0]}
         return names - {""}
 
     def _cuts(self, source: Source) -> Iterator[Splice]:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from ast_grep_py import SgNode
 
 from gatewright.gates.shared.edits import words
-from gatewright.gates.shared.literals import bindings
+from gatewright.gates.shared.literals import bindings, name_and_value
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Definition
 
@@ -62,7 +62,7 @@ class Substance:
 
     def _shape(self, call: SgNode) -> list[tuple[str, ...]]:
         """Its name, and the tokens of each argument."""
-        name = self._source.syntax.callee(call).rpartition(".")[2]
+        name = self._source.syntax.called_name(call)
         given = (each.field("value") or each for each in syntax.parts(call.field("arguments")))
         return [(name,), *(tuple(self._tokens(each)) for each in given)]
 
@@ -102,13 +102,11 @@ class Substance:
     def _is_a_row(self, node: SgNode) -> bool:
         """Values whose order matters, though it is not known which call gets which."""
         kinds = self._kinds
-        is_for_a_helper = (
-            node.kind() in kinds.call and self._source.syntax.callee(node).rpartition(".")[2] in self._helpers
-        )
+        is_for_a_helper = node.kind() in kinds.call and self._source.syntax.called_name(node) in self._helpers
         return is_for_a_helper or node.kind() in (*kinds.row, *kinds.collection, *kinds.unparsed)
 
     def _is_of_the_code(self, call: SgNode) -> bool:
-        name = self._source.syntax.callee(call).rpartition(".")[2]
+        name = self._source.syntax.called_name(call)
         return not (self._source.syntax.is_assertion(call) or _OF_TABLES.fullmatch(name) or name in self._helpers)
 
     def _name(self, node: SgNode) -> str:
@@ -183,10 +181,7 @@ def _is_in_order(some: Sequence[str], others: Sequence[str]) -> bool:
 
 def _variables(test: Definition) -> dict[str, SgNode]:
     """Those that are set once, in it or around it. They stand for their values."""
-    pairs = [
-        (syntax.field_text(each, "left") or syntax.field_text(each, "name"), each.field("right") or each.field("value"))
-        for each in test.function.own(*test.function.source.kinds.binding)
-    ]
+    pairs = [name_and_value(each) for each in test.function.own(*test.function.source.kinds.binding)]
     names = [name for name, _ in pairs]
     source, around = test.function.source, {None, *test.node.ancestors()}
     outer = bindings(source).items()

@@ -140,6 +140,10 @@ def _edits(
     return [Edit(file, source, lines(file, source), old_code) for file, source in parsed if source]
 
 
+def inline_test_lines(file: ChangedFile) -> frozenset[int]:
+    return source.test_lines if (source := syntax.parse(file.path, file.new or b"")) else frozenset()
+
+
 def is_script(path: str, like: Source) -> bool:
     return bool(re.search(f"{_TOOLING}|{like.idioms.script}", path))
 

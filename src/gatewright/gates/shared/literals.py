@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from ast_grep_py import SgNode
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Source
 
@@ -73,9 +74,10 @@ def atoms_in_text(text: str) -> frozenset[Atom]:
 @lru_cache(maxsize=64)
 def bindings(source: Source) -> dict[str, SgNode]:
     """The names that the file assigns exactly once, and their values."""
-    found: dict[str, list[SgNode]] = {}
-    for node in source.find(*source.kinds.binding):
-        if value := node.field("right") or node.field("value"):
-            name = syntax.field_text(node, "left") or syntax.field_text(node, "name")
-            found.setdefault(name, []).append(source.syntax.unwrapped(value))
-    return {name: values[0] for name, values in found.items() if len(values) == 1}
+    found = grouped((name, value) for name, value in map(name_and_value, source.find(*source.kinds.binding)) if value)
+    return {name: source.syntax.unwrapped(values[0]) for name, values in found.items() if len(values) == 1}
+
+
+def name_and_value(binding: SgNode) -> tuple[str, SgNode | None]:
+    name = syntax.field_text(binding, "left") or syntax.field_text(binding, "name")
+    return name, binding.field("right") or binding.field("value")

@@ -102,6 +102,10 @@ class Syntax(ABC):
         """What is called, as it is written. Empty for a node that is no call."""
         return field_text(call, "function")
 
+    def called_name(self, call: SgNode) -> str:
+        """The same without the object or the module before it."""
+        return self.callee(call).rpartition(".")[2]
+
     def arguments(self, call: SgNode) -> list[SgNode]:
         """Those that are given by position."""
         return parts(call.field("arguments"))
@@ -122,7 +126,7 @@ class Syntax(ABC):
         return [parts(case)[:1]], parts(case)[1:]
 
     def names_called(self, source: "Source", node: SgNode) -> set[str]:
-        return {self.callee(call).rpartition(".")[2] for call in source.find(*self.kinds.call, within=node)}
+        return {self.called_name(call) for call in source.find(*self.kinds.call, within=node)}
 
     def results(self, function: "Function") -> list[SgNode]:
         if function.body and not function.has_block:
