@@ -1,6 +1,6 @@
 """The coverage gate: the changed lines ran, and a total that was high enough stays so."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from functools import partial
 from itertools import groupby
 
@@ -17,7 +17,7 @@ from gatewright.gates.shared.results import conclude, percent, skipped
 from gatewright.gates.suites.suite import Suite
 from gatewright.gates.suites.unparsed import new_syntax_error
 from gatewright.languages.protocol import Role
-from gatewright.languages.runs import Coverage, FileCoverage, TestRun
+from gatewright.languages.runs import Coverage, TestRun
 from gatewright.workspace.project import CannotRun
 from gatewright.workspace.trees import Tree
 
@@ -35,10 +35,7 @@ def check(context: GateContext) -> GateResult:
     if all(run.coverage is None for _, run in runs):
         reason = "the tests gave no coverage report; see `gatewright doctor`" if runs else "no code changed"
         return skipped(NAME, reason, _unmeasured(context, suites))
-    added = {file.path: file.added for file in context.changes}
-    files = {
-        path: _counted(file, added.get(path, frozenset())) for path, file in _measured(context, runs, context.candidate)
-    }
+    files = _measured(context, runs, context.candidate, {file.path: file.added for file in context.changes})
     written = (file for file in context.changes if file.path in files)
     changed = {file.path: files[file.path].statements(file.added - inline_test_lines(file)) for file in written}
     missed = {(path, line) for path, lines in changed.items() for line in lines - files[path].covered}
@@ -91,22 +88,20 @@ def _notes(context: GateContext) -> tuple[str, ...]:
 
 
 def _measured(
-    context: GateContext, runs: list[tuple[Suite, TestRun]], tree: Tree
-) -> Iterator[tuple[str, FileCoverage]]:
+    context: GateContext, runs: list[tuple[Suite, TestRun]], tree: Tree, added: Mapping[str, Container[int]]
+) -> Coverage:
+    """A suppression is honoured, unless it stands in one of the `added` lines."""
+    files = {}
     for suite, run in runs:
         coverage = {path: file for path, file in (run.coverage or {}).items() if not context.is_excluded(path)}
-        yield from suite.toolchain.narrowed(coverage, tree).items()
-
-
-def _counted(file: FileCoverage, added: frozenset[int]) -> FileCoverage:
-    """A suppression that the base had already is honoured. One that the change wrote is not."""
-    honoured = (lines for marker, lines in file.suppressed.items() if marker not in added)
-    return replace(file, executable=file.executable.difference(*honoured), by_test={})
+        for path, file in suite.toolchain.narrowed(coverage, tree).items():
+            honoured = (lines for marker, lines in file.suppressed.items() if marker not in added.get(path, ()))
+            files[path] = replace(file, executable=file.executable.difference(*honoured), by_test={})
+    return files
 
 
 def _on_the_base(context: GateContext, suites: list[Suite]) -> Coverage:
-    runs = [(suite, suite.base_run()) for suite in suites]
-    return {path: _counted(file, frozenset()) for path, file in _measured(context, runs, context.base)}
+    return _measured(context, [(suite, suite.base_run()) for suite in suites], context.base, {})
 
 
 def _size(files: Coverage) -> int:
@@ -137,11 +132,7 @@ def _below_the_projects_own(
     findings: list[Finding] = []
     for suite, run in runs:
         if floor := suite.toolchain.coverage_floor():
-            before = _on_the_base(context, [suite])
-            now = {
-                path: _counted(file, frozenset())
-                for path, file in _measured(context, [(suite, run)], context.candidate)
-            }
+            before, now = _on_the_base(context, [suite]), _measured(context, [(suite, run)], context.candidate, {})
             if (_total(before) or 0) >= floor:
                 findings += _fallen_total(floor, before, now, len(foreign))
     return findings

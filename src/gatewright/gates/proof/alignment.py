@@ -14,7 +14,7 @@ from gatewright.gates.context import GateContext
 from gatewright.gates.proof import regression
 from gatewright.gates.proof.claims import claims_of
 from gatewright.gates.proof.flaws import NO_NEW_CODE, NOTICES_NOTHING
-from gatewright.gates.proof.proving import EARLIER, Outcome, is_asked_for, prove
+from gatewright.gates.proof.proving import EARLIER, is_asked_for, prove
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag, criteria_in_name, marks_in, tags_in_comments
 from gatewright.gates.shared.results import conclude, percent, skipped
@@ -44,8 +44,9 @@ def check(context: GateContext) -> GateResult:
             dodged += [] if own else [_dodged(criterion, spec)]
         proofs[task, criterion], valid[task, criterion] = _proof(task, criterion, [tag.test for tag in own]), own
     passing = {key: valid[key] for key, proof in proofs.items() if proof.result == "passed"}
-    for claim, outcome in prove(claims_of(context, passing, owners), context.change).items() if passing else ():
-        proofs[claim.task, claim.criterion] = _with_outcome(proofs[claim.task, claim.criterion], outcome)
+    claims = claims_of(context, passing, owners) if passing else []
+    claimed = {claim: proofs[claim.task, claim.criterion] for claim in claims}
+    proofs |= {(claim.task, claim.criterion): proof for claim, proof in prove(claimed, context.change).items()}
     proofs = {key: regression.settled(proof, key[1], context.change) for key, proof in proofs.items()}
     if not (testable := [criterion for (_, criterion), proof in proofs.items() if proof.result != "manual"]):
         reason = "a person judges each of these criteria" if criteria else "no criteria were given"
@@ -62,13 +63,6 @@ def check(context: GateContext) -> GateResult:
     caveats = _caveats(context.change, list(proofs.values()))
     result = conclude(NAME, findings, summary, metric=share, threshold=threshold, caveats=caveats)
     return replace(result, proofs=tuple(proofs.values()), figures={"alignment_pct": share})
-
-
-def _with_outcome(proof: Proof, outcome: Outcome) -> Proof:
-    if not outcome.is_proven:
-        return replace(proof, result="unproven", evidence=outcome.evidence)
-    basis = "tagged only" if outcome.untried else "experiment"
-    return replace(proof, evidence=outcome.evidence, basis=basis, untried=outcome.untried)
 
 
 def _caveats(change: Change, proofs: list[Proof]) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Decides, by experiment, which of the tagged tests prove their criteria."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gatewright.domain.grouping import grouped
-from gatewright.domain.report import Change, Evidence
+from gatewright.domain.report import Change, Evidence, Proof
 from gatewright.domain.text import one_line
 from gatewright.gates.proof import flaws, wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
@@ -28,23 +30,19 @@ class Verdict(NamedTuple):
     untried: str = ""  # why no experiment can tell
 
 
-class Outcome(NamedTuple):
-    is_proven: bool
-    untried: str  # why the tag is taken at its word
-    evidence: tuple[Evidence, ...]  # the best first
-
-
 def is_asked_for(criterion: str, change: Change) -> bool:
     """Whether it was allowed, as a test change is, that old code meets this criterion."""
     return any(waiver.target.casefold() == criterion.casefold() for waiver in change.test_changes)
 
 
-def prove(claims: Sequence[Claim], change: Change) -> dict[Claim, Outcome]:
+def prove(proofs: Mapping[Claim, Proof], change: Change) -> dict[Claim, Proof]:
+    """Each of them with what the experiments showed."""
+    claims = list(proofs)
     by_suite = grouped((test.suite, test) for test in dict.fromkeys(test for claim in claims for test in claim.tests))
     with ExitStack() as stack:
         trials = {suite: stack.enter_context(Trials(tests)) for suite, tests in by_suite.items()}
         prover = _Prover(claims, change, trials)
-        return {claim: prover.outcome(claim) for claim in claims}
+        return {claim: prover.tried(claim, proof) for claim, proof in proofs.items()}
 
 
 class _Prover:
@@ -52,7 +50,7 @@ class _Prover:
         self._claims, self._change, self._trials = claims, change, trials
         self._waiting = [claim for claim in claims if not self._earlier(claim)]
 
-    def outcome(self, claim: Claim) -> Outcome:
+    def tried(self, claim: Claim, proof: Proof) -> Proof:
         if claim in self._waiting:
             verdicts = self._verdicts(claim)
             self._waiting.remove(claim)
@@ -61,7 +59,11 @@ class _Prover:
         ranked = sorted(verdicts.items(), key=lambda each: (not each[1].is_proof, not each[1].untried))
         best = ranked[0][1]
         evidence = tuple(self._evidence(test, verdict) for test, verdict in ranked)
-        return Outcome(best.is_proof or bool(best.untried), best.untried, evidence)
+        if best.untried:
+            return replace(proof, evidence=evidence, basis="tagged only", untried=best.untried)
+        if best.is_proof:
+            return replace(proof, evidence=evidence, basis="experiment")
+        return replace(proof, evidence=evidence, result="unproven")
 
     def _earlier(self, claim: Claim) -> list[TaggedTest]:
         """The tests that proved it before this change, which has left them alone."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from gatewright.domain.likeness import is_same_criterion, is_same_feature, key_words
@@ -23,7 +23,7 @@ class Owners:
     def __init__(self, context: GateContext) -> None:
         self._context, self._history = context, History(context.repo)
         self._in_base = {(old.id, old.text) for task in context.change.base_requirements for old in task.criteria}
-        self._decided: dict[tuple[Mark, Criterion], bool] = {}
+        self._decided = cache(self._decide)
 
     def in_base(self, criterion: Criterion) -> bool:
         return (criterion.id, criterion.text) in self._in_base
@@ -37,9 +37,7 @@ class Owners:
     def is_for(self, tag: Tag, criterion: Criterion) -> bool:
         if not (mark := self._mark(tag)):
             return self.in_base(criterion) or self.is_new(tag)
-        if (mark, criterion) not in self._decided:
-            self._decided[mark, criterion] = self._decide(mark, criterion)
-        return self._decided[mark, criterion]
+        return self._decided(mark, criterion)
 
     def is_surely_for(self, tag: Tag, criterion: Criterion) -> bool:
         """Of an old tag. One that came in the same commit as the spec may be left over from an earlier feature."""

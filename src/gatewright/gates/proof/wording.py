@@ -1,12 +1,18 @@
 """What a criterion's words say about the kind of test that can prove it. Most only ever excuse a test."""
 
 import re
+from collections.abc import Callable
 
 from gatewright.domain.spec import Criterion, Requirement
+from gatewright.gates.shared.literals import COUNTS
 
 
 def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
+
+
+def _says(pattern: str) -> Callable[[Criterion], bool]:
+    return lambda criterion: bool(_words(pattern).search(criterion.text))
 
 
 _CONTINUES = _words(r"shall\s+continue\s+to\b")
@@ -36,18 +42,20 @@ _LOOSE = _words(
     r"|left out|omit|exclud|hidden|redact|skip"
     r"|(is|returns?) an? (new )?`?(str|int|float|number|bool|list|array|dict|object|tuple|set|promise|copy)"
 )
-_DECLARES = _words(
+# A test can show it without running any of the code.
+is_about_a_declaration = _says(
     r"(re-?)?export|import(ed|able|s? from)|expos|public (api|name)|renamed|moved|alias|signature"
     r"|keyword.(only|arg)|positional"
     r"|required (argument|parameter|field)|subclass|inherit|extends|abstract|docstring|annotat"
     r"|type hint|immutable|frozen|hashable|enum\b|(has|have) (the |an? )?(\w+ )?(field|attribute|method|member)"
     r"|(is|are) (removed|gone|deleted)|no longer (exist|ha)"
 )
-_SETTABLE = _words(
+is_about_a_setting = _says(
     r"configur|setting|overrid|set to|is set|can be (set|changed)|(en|dis)abled|flag|(turned|is) o(n|ff)\b"
 )
-_BY_DEFAULT = _words(r"default|without|unless|omit|optional|left out|unset|absent|missing|not?\b")
-_AN_ABSENCE = _words(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
+# A test may meet it by leaving out the argument that it names.
+is_about_a_default = _says(r"default|without|unless|omit|optional|left out|unset|absent|missing|not?\b")
+is_about_an_absence = _says(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
 _WORK = {
     _words(r"(is|are|comes?|be) sorted|sorted by|(a|de)scending|alphabetical"): ("sorted", "sort", "toSorted"),
@@ -66,7 +74,6 @@ _LIMIT = (
     r"(?i:\b(?:never (?:\w+ ){0,2}?(?:exceeds?|above|below|over|under|than)|at most|no more than|(?:capped|stops) at"
     r"|limited to|(?:maximum|minimum) of|(?:is|and) at least) \W?)"
 )
-_COUNTS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _PREMISE = _words(r"(with|when|if|given|for|after)\b[^,;]*|(?<!mum )of \w+")
 _PLAIN_FIGURES = (0, 1, 2, 100)  # code comes by these without spelling them
 
@@ -101,10 +108,6 @@ def is_loose(criterion: Criterion) -> bool:
     return bool(_LOOSE.search(criterion.text)) and not asks_for_an_error(criterion)
 
 
-def is_about_an_absence(criterion: Criterion) -> bool:
-    return bool(_AN_ABSENCE.search(criterion.text))
-
-
 def figures(criterion: Criterion, after: str = "") -> list[str]:
     rule = _QUOTED.sub("", _EXAMPLE.sub("", criterion.text))
     found = (each.replace(",", "") for each in re.findall(after + _FIGURE, rule))
@@ -121,7 +124,7 @@ def counts_in_words(criterion: Criterion) -> set[float]:
     text = _EXAMPLE.sub("", criterion.text).lower()
     given = set(re.findall(r"\w+", " ".join(each[0] for each in _PREMISE.finditer(text))))
     asked = set(re.findall(r"[\w-]+", text)) - given
-    return {float(count) for count, word in enumerate(_COUNTS, 2) if word in asked}
+    return {float(count) for count, word in enumerate(COUNTS[1:], 2) if word in asked}
 
 
 def subject(task: Requirement, criterion: Criterion) -> str:
@@ -149,17 +152,3 @@ def own_work(criterion: Criterion) -> list[str]:
 
 def errors(criterion: Criterion) -> list[str]:
     return re.findall(r"\b[A-Z]\w*(?:Error|Exception)\b", criterion.text) if asks_for_an_error(criterion) else []
-
-
-def is_about_a_declaration(criterion: Criterion) -> bool:
-    """A test can show it without running any of the code."""
-    return bool(_DECLARES.search(criterion.text))
-
-
-def is_about_a_setting(criterion: Criterion) -> bool:
-    return bool(_SETTABLE.search(criterion.text))
-
-
-def is_about_a_default(criterion: Criterion) -> bool:
-    """A test may meet it by leaving out the argument that it names."""
-    return bool(_BY_DEFAULT.search(criterion.text))

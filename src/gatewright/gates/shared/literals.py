@@ -13,6 +13,7 @@ from gatewright.languages.syntax import Source
 
 Atom = float | str
 Atoms = tuple[Atom, ...]
+COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 _VALUE_TYPE = re.compile(r"(\w+\.)?(date|datetime|Date|Decimal|Fraction)")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from http import HTTPStatus
 
-from gatewright.gates.shared.literals import Atom, atoms_in_text
+from gatewright.gates.shared.literals import COUNTS, Atom, atoms_in_text
 
 PLAIN = frozenset({0, 1, "", "<true>", "<false>", "<none>", "<null>", "<nil>"})
 LARGEST_ORDINAL = 12
@@ -13,11 +13,7 @@ STATUS_CODES = frozenset(map(int, HTTPStatus))
 
 _NAME = re.compile(r"\S{0,2}|\W+|#\w+|\d+(\.\d+){2,}|[-.<@$]*[^\W\d][\w./:+>'-]*|[A-Z]\w*( [A-Z]\w*)+")
 _NUMBER_WORDS = {
-    **dict(
-        enumerate(
-            ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], start=1
-        )
-    ),
+    **dict(enumerate(COUNTS, start=1)),
     15: "fifteen",
     20: "twenty",
     25: "quarter",
