@@ -1,6 +1,8 @@
 """The types and lint gates: the project's own tools, with the base's settings, report nothing new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -37,8 +39,8 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
         return skipped(purpose, f"the project configures no {noun} that this gate knows")
     findings, tools, caveats, notes = [], [], list[str](), []
     for suite, analyser in configured:
-        tree = analyser.settled(context.candidate)
-        if tree.id != context.candidate.id:
+        analysis = _Analysis(context, suite, analyser, caveats)
+        if analysis.edits_settings:
             notes.append(f"The change edits the settings of {analyser.name}. They count from the next change on.")
         # A change to another project can break this one's types.
         paths = [*(file.path for file in context.changes), *(context.changed_around if purpose == "types" else ())]
@@ -48,7 +50,7 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
             if analyser.absence:
                 raise _LeftOut(analyser.absence)
             context.progress(f"running {analyser.name}")
-            findings += _worded(analyser, _new(context, suite, analyser, tree, caveats))
+            findings += _worded(analyser, analysis.findings())
             tools.append(analyser.name)
         except _LeftOut as reason:
             caveats.append(f"{analyser.name} did not run: {reason}")
@@ -63,91 +65,93 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
     )
 
 
-def _new(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, caveats: list[str]) -> list[Finding]:
-    files = [file for file in context.changes if analyser.reads(file.path)]
-    changed = {file.path for file in files if not file.deleted}
+class _Analysis:
+    """One tool on one change. It adds to `caveats` what it could not see."""
 
-    def on_base() -> list[Finding] | None:
+    def __init__(self, context: GateContext, suite: Suite, analyser: Analyser, caveats: list[str]) -> None:
+        self._context, self._suite, self._analyser, self._caveats = context, suite, analyser, caveats
+        self._said = partial(said_by, context, suite, analyser)
+        self._files = [file for file in context.changes if analyser.reads(file.path)]
+        self._paths = sorted(file.path for file in self._files if not file.deleted)
+        self._tree = analyser.settled(context.candidate)
+        self.edits_settings = self._tree.id != context.candidate.id
+
+    def findings(self) -> list[Finding]:
+        """Those that the change answers for."""
+        name, is_enforced = self._analyser.name, self._analyser.is_enforced
         try:
-            old_paths = [file.old_path for file in files if file.old_path]
-            return said_by(context, suite, analyser, analyser.settled(context.base), old_paths)
+            now = self._of_the_change()
+        except CannotRun as error:
+            if not is_enforced and self._of_the_base is None:
+                raise _LeftOut("no command of the project runs it, and it does not work on the base either") from None
+            if isinstance(error, Stopped) and (own := [each for each in error.findings if each.file in self._paths]):
+                return own
+            if isinstance(error, NoReport) and any(file.old_path for file in self._files) and self._of_the_base is None:
+                raise NoReport(f"{name} does not work on the base either, so mend it there. {error}") from None
+            raise
+        if not (now := [finding for finding in now if not self._context.is_excluded(finding.file or "")]):
+            return []
+        now = self._without_failed_parts(now)
+        if (before := self._of_the_base) is None:  # the change makes the tool work, and answers only for its own files
+            new = [each for each in now if each.file in self._paths]
+        else:
+            new = new_findings(self._context, now, before)
+        if new and self.edits_settings:
+            with suppress(CannotRun):
+                new = self._without_those_of_old_settings(new, self._harmless(new, now))
+        # Nobody holds the project to a tool that no command runs and that the base fails.
+        return new if before == [] or is_enforced else [replace(each, severity="warning") for each in new]
+
+    def _of_the_change(self) -> list[Finding]:
+        """A new version of a tool may refuse the old settings, and then only the change's own can judge."""
+        try:
+            return self._said(self._tree, self._paths)
+        except CannotRun as error:
+            if isinstance(error, Stopped | NewToolMissing) or not (
+                self.edits_settings and self._suite.has_other_packages
+            ):
+                raise
+        findings, name = self._said(self._context.candidate, self._paths), self._analyser.name
+        self._caveats.append(f"{name} no longer works with the base's settings, so the change's own were used.")
+        return findings
+
+    @cached_property
+    def _of_the_base(self) -> list[Finding] | None:
+        old_paths = [file.old_path for file in self._files if file.old_path]
+        try:
+            return self._said(self._analyser.settled(self._context.base), old_paths)
         except CannotRun:
             return None
 
-    try:
-        now = _of_the_change(context, suite, analyser, tree, sorted(changed), caveats)
-    except CannotRun as error:
-        if not analyser.is_enforced and on_base() is None:
-            raise _LeftOut("no command of the project runs it, and it does not work on the base either") from None
-        if isinstance(error, Stopped) and (own := [each for each in error.findings if each.file in changed]):
-            return own
-        if isinstance(error, NoReport) and any(file.old_path for file in files) and on_base() is None:
-            raise NoReport(f"{analyser.name} does not work on the base either, so mend it there. {error}") from None
-        raise
-    if not (now := [finding for finding in now if not context.is_excluded(finding.file or "")]):
-        return []
-    # The change may be what makes the tool work, and then it answers only for its own files.
-    before = on_base()
-    caveats += _failed_parts(analyser, now, before)
-    now = [each for each in now if each.rule != PART_FAILED]
-    new = [each for each in now if each.file in changed] if before is None else new_findings(context, now, before)
-    if tree.id != context.candidate.id:
-        new = _without_those_of_old_settings(context, suite, analyser, tree, sorted(changed), now, new)
-    # Nobody holds the project to a tool that no command runs and that the base fails.
-    return new if before == [] or analyser.is_enforced else [replace(each, severity="warning") for each in new]
+    def _without_failed_parts(self, now: list[Finding]) -> list[Finding]:
+        """Raises CannotRun for a run that worked on the base."""
+        before, name = self._of_the_base, self._analyser.name
+        for part in (each for each in now if each.rule == PART_FAILED):
+            if before is not None and not any(each.subject == part.subject for each in before):
+                raise CannotRun(part.message)
+            self._caveats.append(f"One run of {name} works on neither tree: {one_line(part.message, 300)}")
+        return [each for each in now if each.rule != PART_FAILED]
 
+    def _without_those_of_old_settings(self, new: list[Finding], harmless: set[Finding]) -> list[Finding]:
+        """The change's own settings judge what can hide no fault."""
+        said = self._said(self._context.candidate, self._paths) if harmless else []
+        still = {(each.place, each.rule) for each in said}
+        return [each for each in new if each not in harmless or (each.place, each.rule) in still]
 
-def _failed_parts(analyser: Analyser, now: list[Finding], before: list[Finding] | None) -> Iterator[str]:
-    """Raises CannotRun for a run that worked on the base."""
-    for part in (each for each in now if each.rule == PART_FAILED):
-        if before is not None and not any(each.subject == part.subject for each in before):
-            raise CannotRun(part.message)
-        yield f"One run of {analyser.name} works on neither tree: {one_line(part.message, 300)}"
+    def _harmless(self, new: list[Finding], now: list[Finding]) -> set[Finding]:
+        """A needless suppression, and what a linter says of layout or of old code.
 
-
-def _of_the_change(
-    context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: list[str], caveats: list[str]
-) -> list[Finding]:
-    """A new version of a tool may refuse the old settings, and then only the change's own can judge."""
-    try:
-        return said_by(context, suite, analyser, tree, paths)
-    except CannotRun as error:
-        is_upgraded = suite.toolchain.dependencies(context.base) != suite.toolchain.dependencies(context.candidate)
-        if isinstance(error, Stopped | NewToolMissing) or tree.id == context.candidate.id or not is_upgraded:
-            raise
-    findings = said_by(context, suite, analyser, context.candidate, paths)
-    caveats.append(f"{analyser.name} no longer works with the base's settings, so the change's own were used.")
-    return findings
-
-
-def _without_those_of_old_settings(
-    context: GateContext,
-    suite: Suite,
-    analyser: Analyser,
-    tree: Tree,
-    paths: list[str],
-    now: list[Finding],
-    findings: list[Finding],
-) -> list[Finding]:
-    """The change's own settings judge what can hide no fault: a needless suppression, layout, and old code.
-
-    A linter's rule is about layout if it newly objects to a file that was only reformatted. It objects to old code
-    where the change raises the language's version, which turns on rules that the base never had to meet.
-    """
-    harmless = set(filter(is_idle_suppression, findings))
-    try:
-        if findings and any(each.name == analyser.name for each in suite.toolchain.analysers("lint")):
-            reformatted = {file.path for file in context.changes if _bare(file.old_text) == _bare(file.new_text)}
-            layout = {each.rule for each in findings if each.file in reformatted}
-            old_paths = [path for path in paths if path in context.base]
-            of_old_code = said_by(context, suite, analyser, tree.taking(old_paths, context.base), old_paths)
-            written = new_findings(context, now, of_old_code)
-            harmless |= {each for each in findings if each.rule in layout or each not in written}
-        said = said_by(context, suite, analyser, context.candidate, paths) if harmless else []
-    except CannotRun:
-        return findings
-    still = {(each.place, each.rule) for each in said}
-    return [each for each in findings if each not in harmless or (each.place, each.rule) in still]
+        A rule is about layout if it newly objects to a file that was only reformatted. It objects to old code where
+        the change raises the language's version, which turns on rules that the base never had to meet.
+        """
+        context, harmless = self._context, set(filter(is_idle_suppression, new))
+        if not any(each.name == self._analyser.name for each in self._suite.toolchain.analysers("lint")):
+            return harmless
+        reformatted = {file.path for file in context.changes if _bare(file.old_text) == _bare(file.new_text)}
+        layout = {each.rule for each in new if each.file in reformatted}
+        old_paths = [path for path in self._paths if path in context.base]
+        written = new_findings(context, now, self._said(self._tree.taking(old_paths, context.base), old_paths))
+        return harmless | {each for each in new if each.rule in layout or each not in written}
 
 
 def _bare(code: str) -> str:
