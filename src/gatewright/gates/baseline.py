@@ -5,6 +5,7 @@ from functools import partial
 
 from gatewright.domain.report import GateResult, Status
 from gatewright.gates import tests
+from gatewright.gates.browser import gate as browser
 from gatewright.gates.context import GateContext
 from gatewright.gates.coverage import gate as coverage
 from gatewright.gates.shared.results import conclude, errored, skipped
@@ -20,11 +21,7 @@ def _tools_run(purpose: Purpose, context: GateContext) -> GateResult:
     for suite in context.suites:
         for analyser in suite.toolchain.analysers(purpose):
             context.progress(f"running {analyser.name} on the base")
-            sample = [
-                path
-                for path in context.base.paths
-                if analyser.reads(path) and suite.toolchain.role(path) is Role.SOURCE
-            ]
+            sample = list(filter(analyser.reads, suite.files(context.base, Role.SOURCE)))
             if analyser.is_enforced and not analyser.absence:  # a tool that nothing runs cannot fail this trial
                 analysis.said_by(context, suite, analyser, context.base, sample[:1])
             names.append(analyser.name)
@@ -48,15 +45,9 @@ def _tests_run(context: GateContext) -> GateResult:
     return skipped(tests.NAME, result.summary)
 
 
-def _app_starts(context: GateContext) -> GateResult:
-    from gatewright.gates.browser import gate
-
-    return gate.starts(context)
-
-
 CHECKS: dict[str, Callable[[GateContext], GateResult]] = {
     "types": partial(_tools_run, "types"),
     "lint": partial(_tools_run, "lint"),
     "tests": _tests_run,
-    "browser": _app_starts,
+    "browser": browser.starts,
 }

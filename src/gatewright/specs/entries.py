@@ -1,7 +1,7 @@
 """One requirement, task or criterion in a YAML or JSON spec, whichever way its keys are spelled."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
@@ -62,6 +62,10 @@ class Entry:
         node = self.get(*names)
         texts = [] if node is None else node.flat().split(",") if node.items is None else map(Node.flat, node.items)
         return tuple(dict.fromkeys(text.strip() for text in texts if text.strip()))
+
+    def apart_from(self, known: Container[str]) -> list[str]:
+        """Its other fields, each as `key: value`."""
+        return [f"{key.text}: {text}" for name, key, node in self.fields if name not in known and (text := node.flat())]
 
     def children(self, *names: str) -> list["Entry"]:
         """The entries of a list, or of a mapping that is keyed by id."""

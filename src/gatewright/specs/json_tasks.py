@@ -1,7 +1,5 @@
 """What the formats that keep their tasks in JSON have in common."""
 
-from collections.abc import Collection
-
 from gatewright.specs.entries import Entry
 from gatewright.specs.plan import MAX_TASKS, Edit
 
@@ -17,10 +15,6 @@ def title_of(task: Entry) -> str:
     if title := task.text("title", "name", "description", "story") or task.node.text.strip():
         return " ".join(title.split())
     raise task.error("this task has no title.", 'give it a "title".')
-
-
-def other_fields(task: Entry, known: Collection[str]) -> list[str]:
-    return [f"{key.text}: {text}" for name, key, value in task.fields if name not in known and (text := value.flat())]
 
 
 def setting(task: Entry, key: str, value: str) -> Edit | None:

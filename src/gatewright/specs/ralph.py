@@ -5,7 +5,7 @@ import re
 from gatewright.domain.spec import Criterion
 from gatewright.specs import located_json
 from gatewright.specs.entries import Entry, Ids, check_ids, in_dependency_order
-from gatewright.specs.json_tasks import other_fields, setting, tasks_in, title_of
+from gatewright.specs.json_tasks import setting, tasks_in, title_of
 from gatewright.specs.manual_criteria import criterion
 from gatewright.specs.plan import Names, Plan, Section, Step, slug
 from gatewright.specs.requirements_yaml import priority_of
@@ -59,7 +59,7 @@ def _step(story: Entry, criteria: list[Criterion], needs: tuple[str, ...]) -> St
         offset=story.node.span[0],
         done=story.text("passes", "status").lower() in ("true", "done", "completed", "complete", "passed"),
         tick=setting(story, "status", '"done"') if by_status else setting(story, "passes", "true"),
-        details="\n".join(filter(None, [story.text("description"), *other_fields(story, _KNOWN)])),
+        details="\n".join(filter(None, [story.text("description"), *story.apart_from(_KNOWN)])),
         criteria=tuple(each.id for each in criteria),
         needs=needs,
     )

@@ -180,18 +180,15 @@ def _requirement(entry: Entry, criteria: tuple[Criterion, ...], needs: tuple[str
     said = [text for text in (*map(entry.text, _SAYS), entry.node.text.strip()) if text]
     if not said:
         raise entry.error(f"{entry.id} has no description.", "say what to build under `description`.")
+    # Whatever else its author wrote is for the coder too.
     understood = {*_OWN_KEYS, *_SAYS, "status"}
     if entry.text("type").lower() not in _TYPES:
         understood.remove("type")
     if len(needs) != len(entry.words(*_DEPENDS_ON)):
         understood.difference_update(_DEPENDS_ON)
-    # Whatever else its author wrote is for the coder too.
-    extras = [
-        f"{key.text}: {text}" for name, key, value in entry.fields if name not in understood and (text := value.flat())
-    ]
     return Requirement(
         id=entry.id,
-        description="\n".join(said + extras),
+        description="\n".join(said + entry.apart_from(understood)),
         criteria=criteria,
         type=cast(TaskType, _TYPES.get(_word(entry, "type", tuple(filter(None, _TYPES))), "feature")),
         tier=_tier(entry, tier),

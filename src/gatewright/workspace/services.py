@@ -42,11 +42,15 @@ def is_shared(settings: EnvironmentSettings) -> bool:
 
 
 def ensure_ready(repo: Repo, settings: EnvironmentSettings) -> None:
-    if settings.ready:
-        outcome = process.run(settings.ready, cwd=repo.project, env=without_provider_keys(), timeout=PROBE_SECONDS)
-        if not outcome.ok:
-            fix = "start the service that the tests need, or correct `up` and `ready`."
-            raise _not_ready(repo, settings, failure_of("ready", settings.ready, outcome), fix)
+    if problem := _why_not_ready(repo, settings):
+        raise _not_ready(repo, settings, problem, "start the service that the tests need, or correct `up` and `ready`.")
+
+
+def _why_not_ready(repo: Repo, settings: EnvironmentSettings) -> str:
+    if not settings.ready:
+        return ""
+    outcome = process.run(settings.ready, cwd=repo.project, env=without_provider_keys(), timeout=PROBE_SECONDS)
+    return "" if outcome.ok else failure_of("ready", settings.ready, outcome)
 
 
 @contextmanager
@@ -117,25 +121,17 @@ def _start(repo: Repo, settings: EnvironmentSettings) -> None:
         env = without_provider_keys()
         outcome = process.run_service(settings.up, cwd=repo.project, env=env, timeout=COMMAND_SECONDS)
         # Many commands refuse to start what is running already.
-        if not outcome.ok and not (settings.ready and _is_ready(repo, settings)):
+        if not outcome.ok and (not settings.ready or _why_not_ready(repo, settings)):
             fix = "make it start the service and then return."
             raise _not_ready(repo, settings, failure_of("up", settings.up, outcome), fix)
         deadline = time.monotonic() + START_SECONDS
-    while time.monotonic() < deadline and not _is_ready(repo, settings):
+    while time.monotonic() < deadline and _why_not_ready(repo, settings):
         process.wait(0.25)
     ensure_ready(repo, settings)
 
 
 def _not_ready(repo: Repo, settings: EnvironmentSettings, problem: str, fix: str) -> NotReady:
     return NotReady(redacted(problem, secrets_around(repo.project, settings.copy)), fix)
-
-
-def _is_ready(repo: Repo, settings: EnvironmentSettings) -> bool:
-    try:
-        ensure_ready(repo, settings)
-    except NotReady:
-        return False
-    return True
 
 
 def _stop(repo: Repo, settings: EnvironmentSettings) -> None:

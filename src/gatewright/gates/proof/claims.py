@@ -1,13 +1,13 @@
 """A criterion with the tests that claim to prove it, each as it is written."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from ast_grep_py import SgNode
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.gates.context import GateContext
 from gatewright.gates.proof import wording
@@ -210,17 +210,12 @@ def _tagged_tests(context: GateContext, tags: Sequence[Tag]) -> dict[str, Tagged
     """By the id of each case that passed."""
     wanted = {tag.test.id for tag in tags}
     found: dict[str, TaggedTest] = {}
-    for part, suite in _suites(context, tags):
-        root, cases = part.project.root, defaultdict[Definition | str, list[TestCase]](list)
-        for case in suite.candidate_run().having(Result.PASSED):
-            if root + case.id in wanted:
-                cases[definition_around(case, part.candidate) or stem(case)].append(case)
+    parts = context.parts_with(tag.file for tag in tags if tag.file)
+    for part, suite in ((each, suite) for each in parts for suite in each.suites):
+        root = part.project.root
+        passed = (case for case in suite.candidate_run().having(Result.PASSED) if root + case.id in wanted)
+        cases = grouped((definition_around(case, part.candidate) or stem(case), case) for case in passed)
         for key, own in cases.items():
             test = TaggedTest(part, suite, tuple(own), None if isinstance(key, str) else key)
             found |= {root + case.id: test for case in own}
     return found
-
-
-def _suites(context: GateContext, tags: Sequence[Tag]) -> Iterator[tuple[GateContext, Suite]]:
-    for part in context.parts_with(tag.file for tag in tags if tag.file):
-        yield from ((part, suite) for suite in part.suites)

@@ -10,7 +10,6 @@ from gatewright.domain.spec import Spec
 from gatewright.repo import objects
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import call_git, split_nul
-from gatewright.specs.reader import read_spec_in
 from gatewright.specs.source import SIZE_LIMIT
 
 _TASKS = re.compile(r"(^|/)[^/]*tasks[^/]*\.md$", re.IGNORECASE)
@@ -36,6 +35,8 @@ class Specs:
         return list({spec.files[0]: spec for spec in specs if spec}.values())
 
     def one(self, revision: str, path: str) -> Spec | None:
+        from gatewright.specs.reader import read_spec_in
+
         tree = self._repo.tree_of(revision)
         if not (blob := objects.at_path(self._repo, tree, path)):
             return None

@@ -2,19 +2,16 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cache
 
 from gatewright.domain.likeness import is_same_criterion, is_same_feature, key_words
 from gatewright.domain.spec import Criterion, Spec
 from gatewright.domain.sprint.naming import as_listed, criteria_listed
 from gatewright.gates.context import GateContext
+from gatewright.gates.proof.spec_history import Specs
 from gatewright.gates.proof.tag_history import Commit, History
 from gatewright.gates.proof.tags import Mark, Tag
 from gatewright.repo.git_calls import call_git
-
-if TYPE_CHECKING:
-    from gatewright.gates.proof.spec_history import Specs
 
 _TELLING = 2  # words that a test shares with one spec alone
 
@@ -23,6 +20,7 @@ class Owners:
     def __init__(self, context: GateContext) -> None:
         self._context, self._history = context, History(context.repo)
         self._in_base = {(old.id, old.text) for task in context.change.base_requirements for old in task.criteria}
+        self._specs = Specs(context.repo, context.change.spec_file)
         self._decided = cache(self._decide)
 
     def in_base(self, criterion: Criterion) -> bool:
@@ -54,12 +52,6 @@ class Owners:
         marks = self._history.marks(self._context.candidate.id, tag.file, tag.criterion) if tag.file else []
         line = tag.line or 0
         return min(marks, key=lambda m: (m.line != line, line - 1 not in m.reach, abs(m.line - line)), default=None)
-
-    @cached_property
-    def _specs(self) -> "Specs":
-        from gatewright.gates.proof.spec_history import Specs
-
-        return Specs(self._context.repo, self._context.change.spec_file)
 
     def _decide(self, mark: Mark, criterion: Criterion) -> bool:
         change, history, name = self._context.change, self._history, criterion.id
