@@ -49,13 +49,15 @@ def against_orkestra(timer: Timer, program: Path) -> Iterator[Row]:
     for count in (1, 10):
         ours = partial(runs.gatewright, count=count, single_gate=True, jobs=ORKESTRA_JOBS)
         theirs = partial(runs.orkestra, count=count, program=program, jobs=ORKESTRA_JOBS)
-        as_docs, as_features, other = timer.medians(
-            ours, partial(ours, kind="feature"), theirs, repeat=3 * timer.repeat
+        least = partial(runs.floor, count=count, jobs=ORKESTRA_JOBS)
+        as_docs, as_features, floor, other = timer.medians(
+            ours, partial(ours, kind="feature"), least, theirs, repeat=3 * timer.repeat
         )
         yield compared(f"{count} of one page each, against Orkestra", as_docs, other, 0.5)
         yield compared(
             "  the same as features, with a tester and a reviewer", as_features, other, 0.5 if count > 1 else None
         )
+        yield compared("  only their agents, git and gate, from a shell", floor, other, None)
 
 
 def at_length(timer: Timer) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gatewright.domain.settings.gate_table import GATES
+from gatewright.repo.sandbox import bubblewrap
 
 AGENT = [sys.executable, "-I", "-S", str(Path(__file__).with_name("agent.py"))]
 GATEWRIGHT = str(Path(sys.executable).with_name("gatewright"))
@@ -86,6 +88,32 @@ def orkestra(home: Path, count: int, *, program: Path, jobs: int) -> Cost:
     files = {".orkestra/config.toml": settings, ".gitignore": ".orkestra/\n", "SPEC.md": "# Pages\n\nWrite them.\n"}
     cost = timed([str(program), "run"], folder := repository(home, files))
     require_pages(folder, "refs/heads/ork/*/integration", count)
+    return cost
+
+
+def floor(home: Path, count: int, *, jobs: int) -> Cost:
+    """Only the children that features cannot do without, from a shell, with no log, no checks and nothing synced.
+
+    That is two experts, and for each task three agents, a commit, a merge, and the sandboxed gate before and after it.
+    """
+    sandbox = [] if bubblewrap.obstacle() else ["bwrap", *bubblewrap.base_options()]
+    gate = shlex.join([*sandbox, "sh", "-c", GATE])
+    script = f"""set -e
+job() {{
+    git worktree add -q --detach ../work-$first && cd ../work-$first
+    GATEWRIGHT_ROLE=expert "$@"
+    for number in $(seq $first {jobs} {count}); do
+        export GATEWRIGHT_TASK=T$number
+        GATEWRIGHT_ROLE=coder "$@" && git add -A && git -c maintenance.auto=false commit -qm T$number
+        GATEWRIGHT_ROLE=tester "$@" && {gate} && GATEWRIGHT_ROLE=reviewer "$@"
+        flock ../turn sh -c 'git -c maintenance.auto=false merge -q --no-edit main && git update-ref refs/heads/main @'
+        {gate}
+    done
+}}
+for first in $(seq {jobs}); do job "$@" & done
+wait"""
+    cost = timed(["sh", "-c", script, "floor", *AGENT, "gatewright"], folder := repository(home, {}))
+    require_pages(folder, "refs/heads/main", count)
     return cost
 
 

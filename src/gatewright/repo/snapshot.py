@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -31,6 +31,7 @@ LEFTOVERS = (
 )
 WHOLE = ("-c", "core.sparseCheckout=false")
 _DEEPEST = 64
+_SMALL_TREE = 1000  # files
 _noted: dict[Path, tuple[bytes, str]] = {}
 # The tree of each worktree in which the last snapshot found neither the files nor the index changed.
 unedited: dict[Path, str] = {}
@@ -80,8 +81,10 @@ def noted_tree(top: Path, index: Path) -> str | None:
     return tree if tree and index.exists() and hashlib.sha256(index.read_bytes()).digest() == digest else None
 
 
-def holds_only(top: Path, paths: Container[str], inside: str = "") -> bool:
-    """Whether `git clean` would find nothing to do, which is quicker to see than git is to start."""
+def holds_only(top: Path, paths: Collection[str], inside: str = "") -> bool:
+    """Whether `git clean` would find nothing to do. For a small tree, that is quicker to see than git is to start."""
+    if len(paths) > _SMALL_TREE:
+        return False
     try:
         with os.scandir(f"{top}/{inside}") as found:
             entries = [entry for entry in found if inside or entry.name != ".git"]
@@ -99,7 +102,7 @@ def holds_only(top: Path, paths: Container[str], inside: str = "") -> bool:
     )
 
 
-def check_out_aside(repository: Path, tree: str, top: Path, index: Path, paths: Container[str] = ()) -> None:
+def check_out_aside(repository: Path, tree: str, top: Path, index: Path, paths: Collection[str] = ()) -> None:
     """Make `top` hold `tree`, whose files may be given as `paths`, and nothing else. The repository is not told."""
     top.mkdir(parents=True, exist_ok=True)
     env = {"GIT_DIR": str(repository), "GIT_WORK_TREE": str(top), "GIT_INDEX_FILE": str(index)}

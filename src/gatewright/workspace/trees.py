@@ -100,7 +100,8 @@ class Tree:
 
     def folders_with(self, *names: str) -> list[str]:
         """Those that hold a file of one of these names. The top is the empty path."""
-        return list(dict.fromkeys(folder for folder, name in map(posixpath.split, self.entries) if name in names))
+        likely = (posixpath.split(path) for path in self.entries if path.endswith(names))
+        return list(dict.fromkeys(folder for folder, name in likely if name in names))
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of those of `paths` that exist."""

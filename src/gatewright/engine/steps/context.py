@@ -15,7 +15,7 @@ from gatewright.domain.report import Change, Report
 from gatewright.domain.settings.schema import Settings
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.gateways import apart_from_tests, is_small
-from gatewright.domain.sprint.risks import Risk, risk_in_file
+from gatewright.domain.sprint.risks import Risk, is_prose, risk_in_file
 from gatewright.domain.sprint.steps import Ask
 from gatewright.engine.sprint.budget_meter import Meter
 from gatewright.engine.sprint.places import Places
@@ -100,7 +100,7 @@ class StepContext:
         self.hold(commit)
         changed = objects.changed_lines(self.repo, base, tree)
         files = tuple((self.in_project(path), lines) for path, lines in changed.items())
-        one_file = apart_from_tests(files) if is_small(files) else ()
+        one_file = [path for path in apart_from_tests(files) if not is_prose(path)] if is_small(files) else []
         risks = (self._risk_in(base, tree, path) for path in changed if self.in_project(path) in one_file)
         return e.Work(base, commit, tree, files, risk=next(risks, None))
 

@@ -1,8 +1,10 @@
 """Brings along the ignored files that a build leaves among the source, without which it cannot be imported."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from gatewright.languages.python.distribution import version_from_git
@@ -30,12 +32,13 @@ def lying_around(
     """The untracked files beside the source, by their place: from the person's checkout, or from an installed copy."""
     found: dict[str, Path] = {}
     folders = {posixpath.dirname(path) for path in sources} | {root for root in roots if root != "."}
+    tracked = {*checkout.tree.entries, *project.head.entries, *project.base.entries}
     for folder in sorted(folders | {""}):
-        for file in _beside(project.repo.project, folder, roots, installed):
-            path = posixpath.join(folder, file.name)
-            is_better = path not in found or (checkout.installed and file.is_relative_to(checkout.installed))
-            if is_better and not any(path in tree for tree in (checkout.tree, project.head, project.base)):
-                found[path] = file
+        for place, name in _beside(str(project.repo.project), folder, roots, installed):
+            if (path := posixpath.join(folder, name)) not in tracked:
+                file = Path(place, name)
+                if path not in found or (checkout.installed and file.is_relative_to(checkout.installed)):
+                    found[path] = file
     return found
 
 
@@ -85,8 +88,10 @@ def _version_files(own: Manifests) -> Iterator[tuple[str, str]]:
     yield from ((name, _USUAL) for name in _VERSION_SETTING.findall(own.text("setup.py")) if name.endswith(".py"))
 
 
-def _beside(persons: Path, folder: str, roots: Sequence[str], installed: Sequence[str]) -> Iterator[Path]:
-    yield from (persons / folder).glob("*")
+def _beside(persons: str, folder: str, roots: Sequence[str], installed: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The folder and the name of each. As strings, since nearly all are tracked, and there may be thousands."""
     inner = next((folder.removeprefix(f"{root}/") for root in roots if folder.startswith(f"{root}/")), folder)
-    for packages in installed if inner and folder not in roots else ():
-        yield from Path(packages, inner).glob("*")
+    copies = [f"{packages}/{inner}" for packages in installed] if inner and folder not in roots else []
+    for place in (f"{persons}/{folder}", *copies):
+        with suppress(OSError):
+            yield from ((place, name) for name in os.listdir(place))  # noqa: PTH208
