@@ -8,6 +8,7 @@ import msgspec
 
 from gatewright.cli import options
 from gatewright.cli.terminal import say, say_json
+from gatewright.domain.grouping import grouped
 from gatewright.domain.spec import Criterion, Item, Requirement, Spec
 from gatewright.domain.sprint.gateways import GATES, LAND, route
 from gatewright.domain.text import counted, one_line
@@ -52,9 +53,7 @@ def _as_text(read: Spec) -> Iterator[str]:
     yield f"{read.files[0]} ({read.format}): {tasks}, {counted(len(read.criteria), 'criterion', 'criteria')}"
     yield f"{counted(len(read.requirements), 'commit')} to build." if read.requirements else "Nothing is left to do."
     yield from (f"Note: {note}" for note in read.notes)
-    items: dict[str, list[Item]] = {}
-    for item in read.items:
-        items.setdefault(item.group, []).append(item)
+    items = grouped((item.group, item) for item in read.items)
     for each in read.requirements:
         yield from _group(each, items[each.id])
     if read.shared_criteria:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.saved_text import MAX_DEPTH
 from gatewright.domain.text import ESCAPES
 
@@ -41,12 +42,8 @@ def json_objects(text: str) -> Iterator[dict[str, list[Any]]]:
         except (ValueError, RecursionError):
             position = start.end()
             continue
-        if not _is_shallow([value for _, value in top]):
-            continue
-        found: dict[str, list[Any]] = {}
-        for key, value in top:
-            found.setdefault(key_of(key), []).append(value)
-        yield found
+        if _is_shallow([value for _, value in top]):
+            yield grouped((key_of(key), value) for key, value in top)
 
 
 def _is_shallow(value: Any) -> bool:
@@ -89,11 +86,8 @@ def find_sections(text: str, names: Sequence[str], short: Sequence[str]) -> dict
 
 
 def _from_json(text: str, names: Sequence[str]) -> dict[str, str]:
-    found: dict[str, list[Any]] = {}
-    for fields in json_objects(text):
-        for name in names:
-            found.setdefault(name, []).extend(fields.get(key_of(name), ()))
-    return {name: "\n".join(map(as_text, values)) for name, values in found.items() if values}
+    said = ((name, value) for fields in json_objects(text) for name in names for value in fields.get(key_of(name), ()))
+    return {name: "\n".join(map(as_text, values)) for name, values in grouped(said).items()}
 
 
 def _unwrapped(lines: list[str]) -> list[str]:

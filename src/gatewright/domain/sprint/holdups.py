@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Report
 from gatewright.domain.sprint.blind import BLIND_TESTS, Outcome
 from gatewright.domain.sprint.board import SETTLED, State
@@ -41,10 +42,8 @@ def causes(sprint: Sprint, task: Task) -> list[Task]:
 
 def waiting_for(sprint: Sprint, task: Task) -> list[Task]:
     """The tasks that cannot be built without this one, the nearest first."""
-    followers: dict[str, list[Task]] = {}
-    for each in sprint.tasks.values():
-        for needed in each.requirement.depends_on if each.state not in SETTLED else ():
-            followers.setdefault(needed, []).append(each)
+    unsettled = (each for each in sprint.tasks.values() if each.state not in SETTLED)
+    followers = grouped((needed, each) for each in unsettled for needed in each.requirement.depends_on)
     reached, seen = [task], {task.id}
     for each in reached:
         reached += (news := [follower for follower in followers.get(each.id, ()) if follower.id not in seen])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.budget import duration
 from gatewright.domain.sprint.state import Sprint
@@ -24,18 +25,11 @@ def render(sprint: Sprint, history: Iterable[tuple[float, e.Event]]) -> str:
 
 
 def _attempts(sprint: Sprint, events: list[e.Event]) -> list[Sequence[object]]:
-    setbacks: dict[str, list[str]] = {name: [] for name in sprint.tasks}
-    for event in events:
-        if isinstance(event, e.SetBack) and event.task in setbacks:
-            setbacks[event.task].append(event.by)
+    setbacks = grouped((event.task, event.by) for event in events if isinstance(event, e.SetBack))
     return [
-        (
-            task.id,
-            task.state,
-            len(setbacks[task.id]) + bool(task.route and task.state != "failed"),
-            ", ".join(setbacks[task.id]),
-        )
+        (task.id, task.state, len(senders) + bool(task.route and task.state != "failed"), ", ".join(senders))
         for task in sprint.tasks.values()
+        for senders in [setbacks.get(task.id, [])]
     ]
 
 
@@ -49,9 +43,7 @@ def _catches(events: list[e.Event]) -> list[Sequence[object]]:
 
 
 def _by_role(events: list[e.Event]) -> list[Sequence[object]]:
-    calls: dict[str, list[e.Answered]] = {}
-    for answer in (event for event in events if isinstance(event, e.Answered)):
-        calls.setdefault(answer.role, []).append(answer)
+    calls = grouped((event.role, event) for event in events if isinstance(event, e.Answered))
     rows: list[Sequence[object]] = []
     for role, answers in calls.items():
         usage = sum((answer.usage for answer in answers), Usage())

@@ -1,12 +1,12 @@
 """The sprint's account, from which the person accepts or rejects, with the keys of its diffs and pictures."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
 from msgspec import to_builtins
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Evidence
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.evidence import whole_change
@@ -50,9 +50,7 @@ def _line_by_line(test: OldTest) -> dict[str, list[tuple[str, bool]]]:
 
 def requirements(sprint: Sprint, criteria: Iterable[Proven]) -> Iterator[dict[str, Any]]:
     """The account's criteria by task, and those of the tasks that have not landed."""
-    landed: dict[str, list[Proven]] = defaultdict(list)
-    for each in criteria:
-        landed[each.proof.requirement].append(each)
+    landed = grouped((each.proof.requirement, each) for each in criteria)
     for owner in (*(task.requirement for task in sprint.tasks.values()), *whole_change(sprint)):
         task = sprint.tasks.get(owner.id)
         is_built = task.state is State.COMPLETED if task else sprint.branch_report is not None
@@ -64,7 +62,7 @@ def requirements(sprint: Sprint, criteria: Iterable[Proven]) -> Iterator[dict[st
             "is_task": task is not None,
             "commit": task.commit if task and is_built else None,
             "unbuilt": "" if is_built else standing,
-            "criteria": list(map(_criterion, landed[owner.id]))
+            "criteria": list(map(_criterion, landed.get(owner.id, ())))
             if is_built
             else [{"id": each.id, "text": each.text} | unproven for each in owner.criteria],
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding, Report, Status, Waiver
 from gatewright.domain.sprint.board import State
 from gatewright.domain.sprint.state import Sprint
@@ -38,9 +39,7 @@ def excuses(sprint: Sprint, shown_with_old_tests: Collection[Waiver]) -> Iterato
 def _skipped_gates(reports: list[Report]) -> Iterator[Excuse]:
     ran = {gate.name for report in reports for gate in wording.applied(report)}
     reasons = {gate.name: gate.summary for report in reports for gate in wording.gates_with(report, Status.SKIP)}
-    by_reason: dict[str, list[str]] = {}
-    for name in (name for name in reasons if name not in ran):
-        by_reason.setdefault(reasons[name] or "it does not apply", []).append(name)
+    by_reason = grouped((reason or "it does not apply", name) for name, reason in reasons.items() if name not in ran)
     yield from (Excuse("skipped", ", ".join(names), reason) for reason, names in by_reason.items())
 
 
