@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from gatewright.gates.static.secrets.hiding import quoted_in
 from gatewright.workspace.project import CannotRun
 from support.repos import write
 
@@ -149,3 +150,20 @@ def test_the_cells_and_outputs_of_a_notebook(judge, indent):
     harmless = notebook(['token = os.environ["TOKEN"]\n'], {"data": {"image/png": f"{drawn(8)}/{AWS}"}})
     result = judge({}, {**leaks, "e.ipynb": harmless})
     assert [finding.file for finding in result.findings if finding.blocks] == list(leaks)
+
+
+def test_an_old_secret_does_not_hide_a_new_one_in_its_line(judge):
+    other = "ghp_" + drawn(39)[:36]
+    result = judge({"a.py": f"KEYS = ['{GITHUB}']\n"}, {"a.py": f"KEYS = ['{GITHUB}', '{other}']\n"})
+    assert [finding.place for finding in result.findings if finding.blocks] == ["a.py:1"]
+
+
+@pytest.mark.parametrize("between", ["\n", "\\n"])
+def test_all_of_a_quoted_private_key_is_hidden(between):
+    body = [drawn(length) for length in range(50, 75)]
+    assert quoted_in(between.join([f"I found {HEADER}", *body, "-----END RSA PRIVATE KEY-----"])) == set(body)
+
+
+def test_each_secret_that_a_line_quotes_is_hidden():
+    keys = {"ghp_" + drawn(length)[:36] for length in range(40, 50)}
+    assert quoted_in(", ".join(keys)) == keys

@@ -7,6 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding, GateResult
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.novelty import suppressed
@@ -38,7 +39,8 @@ def check(context: GateContext) -> GateResult:
         return sum(new.whole.count(secret.value) - old.whole.count(secret.value) for _, old, new in texts) > 0
 
     for file, text, lines in added:
-        findings += [finding for secret, finding in _findings(context, file.path, text, lines) if is_new(secret)]
+        fresh = ((secret.line, each) for secret, each in _findings(context, file.path, text, lines) if is_new(secret))
+        findings += [max(in_line, key=lambda each: each.blocks) for in_line in grouped(fresh).values()]
     if (more := gitleaks.findings(context)) is None:
         return conclude("secrets", findings, tool="detect-secrets")
     known = {finding.place for finding in findings if finding.blocks}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
 from gatewright.gates.static.secrets.reading import text_of
-from gatewright.gates.static.secrets.search import secrets_in
+from gatewright.gates.static.secrets.search import key_body, secrets_in
 from gatewright.repo import objects
 from gatewright.repo.git import Repo
 from gatewright.repo.masking import redacted
@@ -33,6 +33,7 @@ def in_file(path: str, content: bytes, shown: Set[int] | None = None) -> Secrets
         if secret.value not in below[0]:  # a key of many lines
             length = next((at for at, line in enumerate(below, 1) if "-END" in line), len(below))
             found.lines.update(text.numbers[secret.line - 1 : secret.line - 1 + length])
+            found.values.update(key_body("\n".join(below[:length])))
         elif secret.blocks or secret.is_issued:
             found.lines.add(text.numbers[secret.line - 1])
     return found

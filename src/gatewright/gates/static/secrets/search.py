@@ -42,7 +42,7 @@ class Secret(NamedTuple):
 
 
 def secrets_in(path: str, lines: Sequence[str], numbers: Set[int]) -> Iterator[Secret]:
-    """At most one secret in each of the lines with these numbers."""
+    """In the lines with these numbers. Of one line, the surest come first."""
     illustrates = kind_of(path) in (Kind.TESTS, Kind.DOCS) or bool(_ILLUSTRATION.search(path))
     searches = (_issued_in_address, _in_address) if _HASHES.search(path) else (_issued, _in_address, _named)
     # A key that replaces another leaves its header as it was.
@@ -52,8 +52,11 @@ def secrets_in(path: str, lines: Sequence[str], numbers: Set[int]) -> Iterator[S
         # A long line is read in pieces, as some patterns slow down with the square of its length.
         pieces = [line[start : start + _PIECE + _OVERLAP] for start in range(0, len(line), _PIECE)]
         found = (each for search in searches for piece in pieces for each in search(path, piece, number, illustrates))
-        if secret := _private_key(path, lines, number) or next(found, None):
-            yield secret
+        known = set()
+        for secret in filter(None, [_private_key(path, lines, number), *found]):
+            if secret.value not in known:
+                known.add(secret.value)
+                yield secret
 
 
 def _issued(path: str, text: str, line: int, illustrates: bool) -> Iterator[Secret]:
@@ -81,9 +84,13 @@ def _private_key(path: str, lines: Sequence[str], number: int) -> Secret | None:
     if not (header := _PRIVATE_KEY.search(lines[number - 1])):
         return None
     below = "\n".join([lines[number - 1][header.end() :], *lines[number : number + _LINES_OF_A_KEY]])
-    body = [run for run in _KEY_BODY.findall(below.partition("-END")[0]) if values.is_random(run)]
+    body = key_body(below.partition("-END")[0])
     # A key's first line is much the same in all keys of its kind.
     return Secret("a private key", body[-1], number, kind_of(path) is not Kind.TESTS, is_issued=True) if body else None
+
+
+def key_body(text: str) -> list[str]:
+    return list(filter(values.is_random, _KEY_BODY.findall(text)))
 
 
 def _in_address(path: str, text: str, line: int, illustrates: bool) -> Iterator[Secret]:
