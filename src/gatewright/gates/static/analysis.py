@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from gatewright.domain.report import Finding, GateResult
-from gatewright.domain.text import one_line
+from gatewright.domain.text import listed, one_line
 from gatewright.gates.context import GateContext
+from gatewright.gates.shared.edits import mentions
 from gatewright.gates.shared.novelty import new_findings
 from gatewright.gates.shared.results import conclude, skipped
 from gatewright.gates.suites.suite import Suite
-from gatewright.languages.protocol import Analyser, Purpose
+from gatewright.languages.protocol import Analyser, Purpose, Role
 from gatewright.languages.shared.analysing import PART_FAILED, NoReport, Stopped, is_idle_suppression
 from gatewright.languages.syntax import squeezed
 from gatewright.repo.redaction import scrubbed
@@ -98,7 +100,7 @@ class _Analysis:
             new = new_findings(self._context, now, before)
         if new and self.edits_settings:
             with suppress(CannotRun):
-                new = self._without_those_of_old_settings(new, self._harmless(new, now))
+                new = self._without_those_of_old_settings(new, now)
         # Nobody holds the project to a tool that no command runs and that the base fails.
         return new if before == [] or is_enforced else [replace(each, severity="warning") for each in new]
 
@@ -132,11 +134,30 @@ class _Analysis:
             self._caveats.append(f"One run of {name} works on neither tree: {one_line(part.message, 300)}")
         return [each for each in now if each.rule != PART_FAILED]
 
-    def _without_those_of_old_settings(self, new: list[Finding], harmless: set[Finding]) -> list[Finding]:
-        """The change's own settings judge what can hide no fault."""
-        said = self._said(self._context.candidate, self._paths) if harmless else []
+    def _without_those_of_old_settings(self, new: list[Finding], now: list[Finding]) -> list[Finding]:
+        """The change's own settings judge what can hide no fault, and the files that they set aside."""
+        aside = set(filter(self._is_set_aside, {each.file for each in new if each.file}))
+        theirs = self._harmless(new, now) | {each for each in new if each.file in aside}
+        said = self._said(self._context.candidate, self._paths) if theirs else []
         still = {(each.place, each.rule) for each in said}
-        return [each for each in new if each not in harmless or (each.place, each.rule) in still]
+        gone = {each for each in theirs if (each.place, each.rule) not in still}
+        if files := listed(sorted(aside.intersection(each.file for each in gone))):
+            name = self._analyser.name
+            self._caveats.append(
+                f"{name} objects to {files}, which the change adds and leaves out in {name}'s settings."
+            )
+        return [each for each in new if each not in gone]
+
+    def _is_set_aside(self, path: str) -> bool:
+        """A new file that the edited settings name and no code does, such as an example. An agent cannot waive."""
+        context, name = self._context, PurePosixPath(path).with_suffix("")
+        if context.change.task_type or not any(file.path == path and file.old is None for file in self._files):
+            return False
+        settings = [file for file in context.all_changes if self._tree.read(file.path) != file.new]
+        written = "\n".join(file.new_text.split("\n")[line - 1] for file in settings for line in file.added)
+        users = set(context.candidate.files_with(name.name)) - {path, *(file.path for file in settings)}
+        is_used = any(context.classify(each).role in (Role.SOURCE, Role.TEST, Role.SUPPORT) for each in users)
+        return not is_used and any(mentions(written, part) for part in name.parts)
 
     def _harmless(self, new: list[Finding], now: list[Finding]) -> set[Finding]:
         """A needless suppression, and what a linter says of layout or of old code.
