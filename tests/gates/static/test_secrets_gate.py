@@ -158,7 +158,7 @@ def test_an_old_secret_does_not_hide_a_new_one_in_its_line(judge):
     assert [finding.place for finding in result.findings if finding.blocks] == ["a.py:1"]
 
 
-@pytest.mark.parametrize("between", ["\n", "\\n"])
+@pytest.mark.parametrize("between", ["\n", "\\n", " "])
 def test_all_of_a_quoted_private_key_is_hidden(between):
     body = [drawn(length) for length in range(50, 75)]
     assert quoted_in(between.join([f"I found {HEADER}", *body, "-----END RSA PRIVATE KEY-----"])) == set(body)

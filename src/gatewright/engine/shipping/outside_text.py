@@ -15,7 +15,6 @@ _PRIVATE_KEY = re.compile(
 )
 # Such a text shows variables with no quotes around their values, as a file of this name does.
 _READ_AS = ".env"
-_MOST_IN_A_LINE = 5
 
 
 def cleaned(text: str, limit: int, redact: Redact) -> str:
@@ -45,12 +44,7 @@ def first_comments(comments: Sequence[Comment], redact: Redact) -> list[Comment]
 
 def _masked(text: str, redact: Redact, roughly_cut: Callable[[str], str]) -> str:
     """The search for unknown secrets is slow, so it gets only what may be kept, and a margin for one that is cut."""
-    from gatewright.gates.static.secrets.search import secrets_in
+    from gatewright.gates.static.secrets.hiding import in_file
 
-    lines = roughly_cut(_PRIVATE_KEY.sub(MASK, redact(printable(text)))).split("\n")
-    suspect = set(range(1, len(lines) + 1))
-    for _ in range(_MOST_IN_A_LINE):  # it finds one in each line at a time
-        found = list(secrets_in(_READ_AS, lines, suspect))
-        lines = redacted("\n".join(lines), {secret.value for secret in found}).split("\n")
-        suspect = {secret.line for secret in found}
-    return "\n".join(MASK if number in suspect else line for number, line in enumerate(lines, 1))
+    kept = roughly_cut(_PRIVATE_KEY.sub(MASK, redact(printable(text))))
+    return redacted(kept, in_file(_READ_AS, kept.encode()).values)

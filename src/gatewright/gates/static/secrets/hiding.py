@@ -8,17 +8,15 @@ from gatewright.gates.static.secrets.reading import text_of
 from gatewright.gates.static.secrets.search import key_body, secrets_in
 from gatewright.repo import objects
 from gatewright.repo.git import Repo
-from gatewright.repo.masking import redacted
 
 LEFT_OUT = "[… a line that looks like a secret is left out …]"
 _LINES_OF_A_KEY = 200
-_MOST_IN_A_LINE = 5
 _PROSE = "notes.md"  # where most values are examples, so that only one that looks real counts
 
 
 class Secrets(NamedTuple):
     lines: set[int]  # to leave out whole, as a line may hold a second secret
-    values: set[str]  # that the gate only warns of; the code around them stays readable
+    values: set[str]  # to mask wherever they stand; the code around one that only warns stays readable
 
 
 def in_file(path: str, content: bytes, shown: Set[int] | None = None) -> Secrets:
@@ -36,18 +34,14 @@ def in_file(path: str, content: bytes, shown: Set[int] | None = None) -> Secrets
             found.values.update(key_body("\n".join(below[:length])))
         elif secret.blocks or secret.is_issued:
             found.lines.add(text.numbers[secret.line - 1])
+            found.values.update(key_body(below[0].partition("PRIVATE KEY")[2]))
     return found
 
 
 def quoted_in(text: str) -> set[str]:
     """The secrets in a reply, or in scraps of code, where no line can be left out."""
-    found: set[str] = set()
-    for _ in range(_MOST_IN_A_LINE):
-        rest = redacted(text, found).replace("\\n", "\n").replace("\\", "")  # it may be JSON, and must stay that
-        if not (more := in_file(_PROSE, rest.encode(errors="replace")).values - found):
-            break
-        found |= more
-    return found
+    unescaped = text.replace("\\n", "\n").replace("\\", "")  # it may be JSON, and must stay that
+    return in_file(_PROSE, unescaped.encode(errors="replace")).values
 
 
 def reported(repo: Repo, places: Iterable[tuple[str, str, int]]) -> Iterator[str]:
