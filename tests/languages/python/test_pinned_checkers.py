@@ -142,6 +142,11 @@ HATCH = '[envs.x]\ndependencies = ["ruff~=0.4"]\nscripts.lint = ["ruff format ."
     [
         ({HOOKS: FROZEN}, "flake8 --select=B", "flake8-bugbear flake8==7.10"),
         ({HOOKS: hook("mypy", "v1.5.0", args=[])}, "mypy", "mypy==1.5.0"),
+        (
+            {HOOKS: hook("mypy", "v1.5.0", args=[], additional_dependencies=["types-all", "types-six"])},
+            "mypy",
+            "mypy==1.5.0 types-six",
+        ),
         ({HOOKS: local("uv run --frozen ruff check"), "requirements-dev.txt": "ruff==0.3.0"}, "ruff", "ruff==0.3.0"),
         (
             {"noxfile.py": NOX, "lint.txt": "flake8==5.0\npep8-naming\nblack"},

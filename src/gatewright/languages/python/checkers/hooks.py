@@ -21,6 +21,8 @@ _PUBLISHED: dict[str, dict[str, Any]] = {
     "basedpyright": _SOURCES,
     "ty": {"entry": "ty check", "pass_filenames": False, "language": "system"},
 }
+# A folder of the hook's own repository, and a bundle of stubs that pip can no longer install, as a part was withdrawn.
+_NOT_TO_BE_HAD = re.compile(r"\.|types[-_]all\b")
 _TAGS = {".py": "python", ".pyi": "pyi", ".ipynb": "jupyter"}
 
 
@@ -49,7 +51,7 @@ def _pin(tool: str, repository: dict[str, Any], text: str) -> list[str]:
 
 
 def _uses_of(hook: dict[str, Any], settings: dict[str, Any], tool: str, folder: str, pin: list[str]) -> Iterator[Use]:
-    extras = [line for line in words(hook.get("additional_dependencies")) if not line.startswith(".")]
+    extras = [line for line in words(hook.get("additional_dependencies")) if not _NOT_TO_BE_HAD.match(line)]
     files = Hook(
         files=tuple(str(each["files"]) for each in (settings, hook) if each.get("files")),
         exclude=tuple(str(each["exclude"]) for each in (settings, hook) if each.get("exclude")),
