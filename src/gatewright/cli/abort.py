@@ -8,7 +8,7 @@ from gatewright.domain.sprint import events as e
 from gatewright.engine.loop import settle
 from gatewright.engine.sprint import branch_sync
 from gatewright.engine.sprint.history import meant
-from gatewright.engine.sprint.session import open_session
+from gatewright.engine.sprint.session import open_session, refuse_an_agent
 from gatewright.engine.views import narration
 from gatewright.store.lock import Lock
 from gatewright.store.log import Log
@@ -20,6 +20,7 @@ _STOP_SECONDS = 120
 @options.sprint
 def abort() -> None:
     """End the sprint for good, also while it runs. Its worktrees go, and its work stays on branches."""
+    refuse_an_agent()
     repo = options.here()
     name = meant(log := Log(repo.state_dir), options.named_sprint())
     if (lock := Lock(repo.state_dir)).is_held() and name == log.last_written():

@@ -8,6 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from gatewright.store.lock import Lock
 from support.model_server import Failure, ModelServer
 from support.repos import write
 from support.scripted_agent import reply_of
@@ -66,6 +67,8 @@ def test_a_second_run_is_refused_and_pause_lets_the_step_finish(midway):
 
 def test_abort_stops_a_running_sprint(midway):
     project, running, daemon = midway
+    project("abort", expect=2, env={"GATEWRIGHT_ROLE": "coder"})
+    assert not Lock(project.top / ".git/gatewright").asked() and running.poll() is None
     project("abort")
     running.wait(60)
     assert (project.status()["status"], project.landed(), is_alive(daemon)) == ("failed", ["REQ-1"], False)

@@ -193,6 +193,7 @@ def test_keep_and_discard_leave_the_base_alone(tmp_path, how, branches):
     project("accept", "--ship", how)
     assert (project.status()["status"], "REQ-1.txt" in project.files("main")) == ("completed", False)
     assert len(project.git("branch").splitlines()) == branches
+    assert ("Execution Status: PASS" in project("status").stdout) == (how == "keep")
 
 
 def test_a_sprint_merged_by_hand_makes_way_for_the_next(tmp_path):

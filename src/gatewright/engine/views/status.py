@@ -104,8 +104,9 @@ def execution_status(sprint: Sprint) -> str:
     tasks = sprint.tasks.values()
     if any(task.active and task.effort.escalated for task in tasks):
         return "ESCALATED"
-    is_refused = sprint.status == "failed" or (sprint.pause and sprint.pause.reason in ("refused", "error"))
-    if is_refused or (sprint.status != "running" and any(task.state in STUCK for task in tasks)):
+    came_to_nothing = sprint.outcome in ("failed", "discarded") or {task.state for task in tasks} == {State.SKIPPED}
+    is_refused = sprint.pause and sprint.pause.reason in ("refused", "error")
+    if came_to_nothing or is_refused or (sprint.status != "running" and any(task.state in STUCK for task in tasks)):
         return "BLOCKED"
     if (request := sprint.open_request) and not (request.seen and ci_state(request.seen.checks) == "passed"):
         return "IN_PROGRESS"
