@@ -14,6 +14,7 @@ from gatewright.domain.settings.policy import Policy
 from gatewright.domain.settings.schema import SETTINGS_FILE
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.context import GateContext
+from gatewright.gates.early import EarlyStarts, Jobs
 from gatewright.gates.merging import weight
 from gatewright.gates.scopes import Check, in_scope
 from gatewright.gates.shared.results import conclude, skipped, timed
@@ -52,7 +53,9 @@ def judge(
         key = _key(context)
         if (kept := context.cache.get(key, _Kept)) and _still_holds(context, kept):
             return replace(kept.report, base=change.base)
-        report = _report(context, _run_stages(context, start_services))
+        with EarlyStarts(context) as early:
+            results = _run_stages(context, early, start_services)
+        report = _report(context, results)
         if _is_settled(context, report):
             context.cache.put(key, _Kept(report, [suite.trees_in_doubt for suite in _suites(context)]))
         if change.task_type and change.depth is Depth.FULL:  # this tree may land
@@ -126,6 +129,10 @@ def _checks(context: GateContext, stage: Stage) -> Iterator[tuple[Gate, Check | 
         yield gate, partial(check, name=gate.name, settings=custom) if custom.enabled else None
 
 
+def _jobs(context: GateContext, stage: Stage) -> Jobs:
+    return {gate: partial(in_scope, context, gate, check) for gate, check in _checks(context, stage) if check}
+
+
 def _call(function: str, context: GateContext) -> GateResult:
     """A gate is imported only when it runs, as the hooks must start fast."""
     module, _, name = function.partition(":")
@@ -133,7 +140,7 @@ def _call(function: str, context: GateContext) -> GateResult:
     return check(context)
 
 
-def _run_stages(context: GateContext, start_services: bool) -> list[GateResult]:
+def _run_stages(context: GateContext, early: EarlyStarts, start_services: bool) -> list[GateResult]:
     results: dict[str, GateResult] = {}
     for stage in Stage:
         in_depth = stage <= LAST_STAGE[context.change.depth]
@@ -141,9 +148,9 @@ def _run_stages(context: GateContext, start_services: bool) -> list[GateResult]:
         if stage is Stage.TESTS and start_services and not obstacle and _runs_commands(context):
             context.enter_context(services.services(context.repo, context.policy.environment))
         checks = dict(_checks(context, stage))
-        jobs = {
-            gate: partial(in_scope, context, gate, check) for gate, check in checks.items() if check and not obstacle
-        }
+        jobs = {} if obstacle else _jobs(context, stage) | early.jobs_of(stage)
+        if not obstacle and stage < LAST_STAGE[context.change.depth]:
+            early.start(_jobs(context, Stage(stage + 1)))
         answers = dict(zip(jobs, side_by_side(list(jobs.values())), strict=True))
         for gate, check in checks.items():
             earlier = results.get(name := gate.name)

@@ -49,9 +49,9 @@ def _in_turn(context: GateContext, gate: Gate, check: Check) -> GateResult:
 
 
 def _may_overlap(context: GateContext, gate: Gate) -> bool:
-    """Mutation takes every core by itself, and a custom gate's command may do anything."""
+    """Mutation takes every core by itself, a custom gate's command may do anything, and behaviour sees to its turn."""
     if gate.stage is Stage.MUTANTS or gate not in GATES:
-        return False
+        return gate.early
     if gate.stage is Stage.CHEAP or (gate.stage is Stage.TESTS and context.projects.is_single):
         return True
     parts = [context] if context.project.outer else context.parts

@@ -14,6 +14,7 @@ from gatewright.repo.git_calls import GitError
 from gatewright.repo.locks import try_lock
 from gatewright.repo.process import wait
 from gatewright.repo.snapshot import check_out_aside
+from gatewright.workspace.side_by_side import idle
 from gatewright.workspace.trees import Tree
 
 _SHA256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
@@ -29,7 +30,8 @@ def first_free(folder: Path, names: Iterable[object]) -> Iterator[str]:
                 if try_lock(lock):
                     yield str(name)
                     return
-        wait(0.05)
+        with idle():
+            wait(0.05)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from gatewright.repo import process
 
@@ -39,57 +39,84 @@ def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
     """The answers in the jobs' order. The caller works too, so with no free core this is a plain loop."""
     if min(len(jobs), most_threads()) < 2:
         return [job() for job in jobs]
-    batch, own = _Batch(jobs), {threading.get_ident()} & _busy
-    helpers = [threading.Thread(target=copy_context().run, args=[batch.help_out]) for _ in jobs[1 : most_threads()]]
-    for helper in helpers:
-        helper.start()
+    with _Batch(jobs, helpers=min(len(jobs), most_threads()) - 1) as batch:
+        return batch.finish()
+
+
+@contextmanager
+def started_early(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Starts the job once a core is free, and yields a function that finishes it. On the way out it is interrupted."""
+    with _Batch([job], helpers=int(most_threads() > 1)) as batch:
+        yield lambda: batch.finish()[0]
+
+
+@contextmanager
+def idle() -> Iterator[None]:
+    """Surrounds a wait for another thread, during which a helper may have a use for this one's core."""
+    own = {threading.get_ident()} & _busy
+    _busy.difference_update(own)
     try:
-        batch.work()
-        _busy.difference_update(own)  # a helper's job may have a use for this core
-        for helper in helpers:
-            while len(batch.answers) < len(jobs) and helper.is_alive():
-                helper.join(_POLL_SECONDS)
-                process.wait(0)
+        yield
     finally:
-        batch.waiting.clear()
-        batch.unwanted.set()
-        for helper in helpers:
-            helper.join()
         _busy.update(own)
-    if batch.error:
-        raise batch.error
-    return [batch.answers[number] for number in range(len(jobs))]
 
 
 class _Batch(Generic[T]):
-    def __init__(self, jobs: Sequence[Callable[[], T]]) -> None:
-        self.waiting, self.unwanted = deque(enumerate(jobs)), threading.Event()
-        self.answers: dict[int, T] = {}
-        self.error: BaseException | None = None
+    def __init__(self, jobs: Sequence[Callable[[], T]], helpers: int) -> None:
+        self._size, self._waiting, self._unwanted = len(jobs), deque(enumerate(jobs)), threading.Event()
+        self._answers: dict[int, T] = {}
+        self._error: BaseException | None = None
+        self._helpers = [threading.Thread(target=copy_context().run, args=[self._help_out]) for _ in range(helpers)]
 
-    def work(self) -> None:
+    def __enter__(self) -> Self:
+        for helper in self._helpers:
+            helper.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._waiting.clear()
+        self._unwanted.set()
+        for helper in self._helpers:
+            helper.join()
+
+    def finish(self) -> list[T]:
+        self._work()
+        with idle():
+            for helper in self._helpers:
+                while len(self._answers) < self._size and helper.is_alive():
+                    helper.join(_POLL_SECONDS)
+                    process.wait(0)
+        if self._error:
+            raise self._error
+        return [self._answers[number] for number in range(self._size)]
+
+    def _work(self) -> None:
         while True:
             try:
-                number, job = self.waiting.popleft()
+                number, job = self._waiting.popleft()
             except IndexError:
                 return
-            self.answers[number] = job()
+            self._answers[number] = job()
 
-    def help_out(self) -> None:
+    def _help_out(self) -> None:
         try:
-            while self.waiting and not _takes_a_core():
-                self.unwanted.wait(_POLL_SECONDS)
-            with process.cancelled_by(self.unwanted):
-                self.work()
+            while self._waiting and not _takes_a_core():
+                self._unwanted.wait(_POLL_SECONDS)
+            with process.cancelled_by(self._unwanted):
+                self._work()
         except BaseException as error:  # the caller raises it
-            self.error = self.error or error
-            self.waiting.clear()
+            self._error = self._error or error
+            self._waiting.clear()
         finally:
             _busy.discard(threading.get_ident())
 
 
+def has_a_free_core() -> bool:
+    return len(_busy) < most_threads()
+
+
 def _takes_a_core() -> bool:
     with _counting:
-        if is_free := len(_busy) < most_threads():
+        if is_free := has_a_free_core():
             _busy.add(threading.get_ident())
     return is_free

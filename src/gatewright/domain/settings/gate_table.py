@@ -46,10 +46,12 @@ class Scope(Enum):
 
 
 class Row:
-    def __init__(self, asks: str, scope: Scope | None = None, *, measures: bool = False, **functions: str) -> None:
+    def __init__(
+        self, asks: str, scope: Scope | None = None, *, measures: bool = False, early: bool = False, **functions: str
+    ) -> None:
         """`asks` is formatted with the gate's settings. Each function is "module:name" in `gates`, by its stage."""
         self.asks, self.functions = asks, {Stage[stage.upper()]: function for stage, function in functions.items()}
-        self._scope, self.measures = scope, measures
+        self._scope, self.measures, self.early = scope, measures, early
 
     def scope(self, stage: Stage) -> Scope:
         """As a rule, what only reads the code sees all of it, and what runs the code does so in its project."""
@@ -88,7 +90,7 @@ class GatesSettings(Section, frozen=True, kw_only=True):
         GateSettings,
         Row("changed Dockerfiles, workflows and shell scripts pass their linters", cheap="static.infrastructure:check"),
     ] = GateSettings()
-    tests: Annotated[TestsSettings, Row("nothing newly fails", tests="tests:check")] = TestsSettings()
+    tests: Annotated[TestsSettings, Row("nothing newly fails", early=True, tests="tests:check")] = TestsSettings()
     build: Annotated[BuildSettings, Row("what built before still builds", proof="build:check")] = BuildSettings()
     browser: Annotated[
         BrowserSettings,
@@ -126,6 +128,7 @@ class GatesSettings(Section, frozen=True, kw_only=True):
         BehaviourSettings,
         Row(
             "old functions give their old results on other inputs too, unless a new test checks the new result",
+            early=True,
             mutants="behaviour.gate:check",
         ),
     ] = BehaviourSettings()
@@ -145,6 +148,7 @@ class Gate(NamedTuple):
     function: str
     scope: Scope
     measures: bool = False  # it gives one figure for how well all the changed lines are tested
+    early: bool = False  # it needs nothing of the stage before its own, and so may start during that
 
 
 _ROWS = {
@@ -154,7 +158,7 @@ _ROWS = {
 }
 # In the order in which they run.
 GATES = tuple(
-    Gate(name, stage, row.functions[stage], row.scope(stage), row.measures)
+    Gate(name, stage, row.functions[stage], row.scope(stage), row.measures, row.early)
     for stage in Stage
     for name, row in _ROWS.items()
     if stage in row.functions

@@ -22,6 +22,7 @@ from gatewright.languages.behaviour import Explorer, Observer
 from gatewright.languages.runs import Result, TestCase
 from gatewright.languages.shared.test_ids import stem
 from gatewright.languages.syntax import Function
+from gatewright.workspace import isolation
 from gatewright.workspace.sealed import sealed_checkout
 from gatewright.workspace.trees import Tree
 
@@ -48,6 +49,8 @@ class Comparison(ExitStack):
         self.unreached: list[Target] = []
 
     def run(self) -> None:
+        if not (is_sealed := isolation.can_seal(self._context.policy)):
+            self.enter_context(self._context.alone)
         beside = self.enter_context(ThreadPoolExecutor(1))
         # The tests' helpers are the same on both sides, so that only the source differs.
         old = self._assets.new_tests_on_old_source()
@@ -56,6 +59,8 @@ class Comparison(ExitStack):
         variation = Variation(self._explorer, self._targets, self._context.candidate)
         exploration = Exploration(base, candidate, variation, beside)
         exploration.run(self._seeds(candidate))
+        if is_sealed and not self._suite.may_overlap:  # from here on, it also runs tests
+            self.enter_context(self._context.alone)
         trials = exploration.plainest_first()
         self.untried, reached = exploration.untried, _reached(trials)
         self.unreached = [

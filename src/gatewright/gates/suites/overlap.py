@@ -5,20 +5,36 @@ from gatewright.languages.table import LANGUAGES
 from gatewright.workspace import isolation, services
 from gatewright.workspace.project import Project
 
-# Code that has these words may use a fixed port, or a server on this machine.
-_REACHING_OUT = (
-    *("localhost", "127.0.0.1", "0.0.0.0", "socket", "listen(", "--port", "docker"),
-    *("postgres", "psycopg", "mysql", "redis", "mongo", "amqp", "database_url"),
-)
+# Code that has these words may use a fixed port, or keep data in a server on this machine.
+_PORTS = ("localhost", "127.0.0.1", "0.0.0.0", "socket", "listen(", "--port")
+_SERVERS = ("docker", "postgres", "psycopg", "mysql", "redis", "mongo", "amqp", "database_url")
 
 
 def may_overlap(project: Project, toolchain: Toolchain) -> bool:
-    settings = project.policy.environment
-    if any(language.builds_in_place for language in LANGUAGES if language.name == toolchain.language):
+    if _builds_in_place(toolchain):
         return False
-    if settings.slots or services.is_shared(settings) or settings.writable:
-        return (settings.slots or 1) > 1
+    if _shares_something(project):
+        return (project.policy.environment.slots or 1) > 1
+    return _does_without(project, toolchain, (*_PORTS, *_SERVERS))
+
+
+def may_be_cut_short(project: Project, toolchain: Toolchain) -> bool:
+    """Whether a run that is killed leaves nothing that could fail the next."""
+    is_apart = not (_builds_in_place(toolchain) or _shares_something(project))
+    return is_apart and _does_without(project, toolchain, _SERVERS)
+
+
+def _builds_in_place(toolchain: Toolchain) -> bool:
+    return any(language.builds_in_place for language in LANGUAGES if language.name == toolchain.language)
+
+
+def _shares_something(project: Project) -> bool:
+    settings = project.policy.environment
+    return bool(settings.slots or services.is_shared(settings) or settings.writable)
+
+
+def _does_without(project: Project, toolchain: Toolchain, words: tuple[str, ...]) -> bool:
     if not project.policy.gates.network:  # each run has a loopback of its own
         return True
-    words = _REACHING_OUT if isolation.is_sandboxed(project.policy) else (*_REACHING_OUT, "/tmp")
+    words += () if isolation.is_sandboxed(project.policy) else ("/tmp",)
     return not any(map(toolchain.role, project.candidate.files_with(*words)))

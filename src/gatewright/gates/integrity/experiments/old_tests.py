@@ -10,6 +10,7 @@ from gatewright.gates.integrity.experiments.renames import following_renames
 from gatewright.gates.integrity.experiments.rerun_scope import files_to_rerun
 from gatewright.gates.shared.definitions import definition_of
 from gatewright.gates.shared.test_assets import TestAssets
+from gatewright.gates.suites.forecast import Forecast
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, Selection, TestCase, TestRun
@@ -22,18 +23,10 @@ _Broken = dict[TestCase, TestCase]  # tests of the base, each with the failure t
 
 
 def hidden_regressions(assets: TestAssets) -> Iterator[Finding]:
-    context, suite = assets.context, assets.suite
-    tree = assets.old_tests_on_new_source()
-    if (
-        tree.id == context.candidate.id
-        or not assets.anything_else_changed
-        or not suite.base_run().having(Result.PASSED)
-    ):
-        return
-    if (files := files_to_rerun(assets)) == set():
+    context, tree = assets.context, assets.old_tests_on_new_source()
+    if (part := _files_due(assets, tree)) is None:
         return
     context.progress("running the base's tests on the changed source")
-    part = tuple(sorted(files or ()))
     broken = _broken(assets, tree, [test for test in _expected(assets) if not part or test.file in part], part)
     if part and any(not failure.unloadable and not context.may_change(test.id) for test, failure in broken.items()):
         broken, part = _broken(assets, tree, _expected(assets), ()), ()  # a test may need one that was left out
@@ -49,6 +42,28 @@ def hidden_regressions(assets: TestAssets) -> Iterator[Finding]:
     yield from _findings(assets, _without_bystanders(assets, remaining))
 
 
+def run_ahead(context: GateContext) -> None:
+    """While the change's own tests run, make the run that `hidden_regressions` is nearly sure to ask for."""
+    for suite in context.suites:
+        if not suite.unaffected and suite.guide and suite.may_overlap:
+            assets = TestAssets(context, Forecast(suite, suite.guide))
+            if (part := _files_due(assets, tree := assets.old_tests_on_new_source())) is not None:
+                suite.run(tree, _selection(assets, part), retry=True)
+
+
+def _files_due(assets: TestAssets, tree: Tree) -> tuple[str, ...] | None:
+    """Empty for the whole suite, and None if no run is needed."""
+    differs = tree.id != assets.context.candidate.id and assets.anything_else_changed
+    if not differs or not assets.suite.base_run().having(Result.PASSED) or (files := files_to_rerun(assets)) == set():
+        return None
+    return tuple(sorted(files or ()))
+
+
+def _selection(assets: TestAssets, files: tuple[str, ...]) -> Selection:
+    timeout = min(5 * assets.suite.base_run().seconds + 60, assets.context.policy.gates.tests.timeout)
+    return Selection(files=files, timeout=timeout)
+
+
 def _expected(assets: TestAssets) -> list[TestCase]:
     """The tests that passed steadily on the base. One that fails in the open is the tests gate's."""
     excused = {old for old, test in assets.now.items() if test.result is Result.FAILED or test.flaky}
@@ -59,8 +74,7 @@ def _expected(assets: TestAssets) -> list[TestCase]:
 def _broken(assets: TestAssets, tree: Tree, expected: list[TestCase], files: tuple[str, ...]) -> _Broken:
     """Each expected test that does not hold in `tree`."""
     base_run = assets.suite.base_run()
-    timeout = min(5 * base_run.seconds + 60, assets.context.policy.gates.tests.timeout)
-    run = assets.suite.run(tree, Selection(files=files, timeout=timeout), retry=True)
+    run = assets.suite.run(tree, _selection(assets, files), retry=True)
     # A change may replace the runner, and the old tests then get their turn under the new one.
     if run.problem and run.problem.kind in ("tool", "foreign") and not assets.settings_changed:
         raise CannotRun(f"The base's tests could not be run on the changed source. {run.problem.text}")

@@ -1,0 +1,43 @@
+"""Gives an idle core the work of the next stage, which is dropped if this stage fails."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+
+from gatewright.domain.report import GateResult
+from gatewright.domain.settings.gate_table import Gate, Stage
+from gatewright.gates.context import GateContext
+from gatewright.gates.suites.overlap import may_be_cut_short
+from gatewright.workspace.side_by_side import has_a_free_core, started_early
+
+Jobs = dict[Gate, Callable[[], GateResult]]
+
+
+class EarlyStarts(ExitStack):
+    def __init__(self, context: GateContext) -> None:
+        super().__init__()
+        self._context = context
+        self._started: Jobs = {}
+
+    def start(self, next_stage: Jobs) -> None:
+        for gate, job in next_stage.items():
+            if gate.early and self._is_safe:
+                self._started[gate] = self.enter_context(started_early(job))
+            elif gate.name == "integrity" and self._is_safe:
+                self.enter_context(started_early(self._run_old_tests))
+
+    def jobs_of(self, stage: Stage) -> Jobs:
+        """Each finishes what was started for its gate."""
+        return {gate: job for gate, job in self._started.items() if gate.stage is stage}
+
+    def _run_old_tests(self) -> None:
+        from gatewright.gates.integrity.experiments.old_tests import run_ahead
+
+        for part in self._context.parts:
+            run_ahead(part)
+
+    @cached_property
+    def _is_safe(self) -> bool:
+        suites = [suite for part in self._context.parts for suite in part.suites]
+        has_work = has_a_free_core() and not all(suite.unaffected for suite in suites)
+        return has_work and all(may_be_cut_short(suite.project, suite.toolchain) for suite in suites)
