@@ -20,9 +20,12 @@ from gatewright.workspace.project import CannotRun, Checkout
 from gatewright.workspace.trees import Tree
 
 if TYPE_CHECKING:
+    from importlib.metadata import Distribution
+
     from gatewright.languages.python.fit import Fit
 
 PIP_OPTIONS = ("--disable-pip-version-check", "--no-input", "--retries=2")
+_COMPILE_SECONDS = 60
 # pip runs from the wheel that comes with Python, so the environment needs none.
 _BUNDLED_PIP = (
     "import ensurepip, glob, runpy, sys;"
@@ -86,6 +89,7 @@ def install(
 
 
 def _for_uv(needs: Needs, lines: list[Line], present: list[str]) -> Iterator[str]:
+    yield "--compile-bytecode"  # a test run cannot write to the layer
     yield from (f"--no-install-package={name}" for name in present)
     pyproject = needs.projects[0].pyproject
     known = {
@@ -113,17 +117,32 @@ def _for_pip(checkout: Checkout, needs: Needs, fit: "Fit", lines: list[Line]) ->
 
 def try_plugins(checkout: Checkout) -> None:
     """An old plugin may install, and then stop a newer pytest from starting at all."""
-    from importlib.metadata import distributions
-
-    layer = checkout.folder / ".venv"
-    added = distributions(path=list(map(str, layer.glob("lib/*/site-packages"))))
-    if plugins := sorted(name for each in added for name in each.entry_points.select(group="pytest11").names):
-        (empty := checkout.scratch / "no-tests").mkdir(exist_ok=True)
-        options = ["-c", os.devnull, "--noconftest", "-pno:cacheprovider", *(f"-p{name}" for name in plugins)]
-        command = [str(layer / "bin/python"), "-I", "-m", "pytest", *options, str(empty)]
+    if plugins := sorted(name for names in _added_plugins(checkout).values() for name in names):
+        command = [*_pytest_on(checkout, ""), *(f"-p{name}" for name in plugins)]
         outcome = checkout.run(command, timeout=INSTALL_SECONDS, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
         if not outcome.ok and re.search("PluginValidationError|ImportError|ModuleNotFoundError", outcome.tail()):
             raise CannotRun(f"A plugin of pytest does not load: {outcome.tail(600)}")
+
+
+def compile_plugins(checkout: Checkout) -> None:
+    """pytest compiles a plugin's whole package in its own way. Once the layer is read-only, each run would do so."""
+    tops = {file.parts[0] for package in _added_plugins(checkout) for file in package.files or ()}
+    if tests := "".join(f"def test_{name}(): import {name}\n" for name in sorted(tops) if name.isidentifier()):
+        checkout.run(_pytest_on(checkout, tests), timeout=_COMPILE_SECONDS)
+
+
+def _added_plugins(checkout: Checkout) -> "dict[Distribution, set[str]]":
+    from importlib.metadata import distributions
+
+    added = distributions(path=list(map(str, checkout.folder.glob(".venv/lib/*/site-packages"))))
+    return {each: names for each in added if (names := each.entry_points.select(group="pytest11").names)}
+
+
+def _pytest_on(checkout: Checkout, tests: str) -> list[str]:
+    """The command that runs these tests in the layer, with nothing of the project's."""
+    (file := checkout.scratch / "test_layer.py").write_text(tests)
+    options = ["-c", os.devnull, "--noconftest", "-pno:cacheprovider"]
+    return [str(checkout.folder / ".venv/bin/python"), "-I", "-m", "pytest", *options, str(file)]
 
 
 def stale_plugins(layer: Interpreter, under: Interpreter) -> Iterator[str]:

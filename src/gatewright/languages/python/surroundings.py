@@ -186,6 +186,7 @@ class Surroundings:
                 installs.install(fresh, self.own, needs, fit, lines, is_the_projects=self._is_the_projects)
                 if lines != lacking.firm:
                     installs.try_plugins(fresh)
+                installs.compile_plugins(fresh)
 
             installed = sorted(map(str, self.own.records.values()))
             return digest(self.own, installed, lines, sorted(needs.requirements), sorted(needs.pins)), build

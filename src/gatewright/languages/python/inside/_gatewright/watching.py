@@ -26,11 +26,13 @@ class Watcher:
         self._project = project
         self._watched = [(os.path.join(project, path), first, last) for path, first, last in watched]  # noqa: PTH118
         self._digests = re.compile("|".join(set(re.findall("[0-9a-f]{24}", " ".join([sys.prefix, *sys.path])))))
-        self._numbers: dict[CodeType, int | None] = {}
+        self._files = {path for path, _, _ in self._watched}
+        # Code goes by its id, as its hash is worked out anew each time. It is held, so that no other gets that id.
+        self._numbers: dict[int, tuple[int | None, CodeType]] = {}
 
     def observe(self, code: str) -> dict[str, Any]:
         self._calls = 0
-        self._called: set[CodeType] = set()
+        self._called: dict[int, CodeType] = {}
         self._lines: set[tuple[int, int]] = set()
         self._results: dict[int, set[int]] = {}
         printed, names = io.StringIO(), {"__name__": "__main__"}
@@ -46,7 +48,8 @@ class Watcher:
                 value.undo()  # type: ignore[attr-defined]
         seen |= {} if "error" in seen else {"printed": printed.getvalue()[:10_000]}
         said = {key: self._tidy(value) if isinstance(value, str) else value for key, value in seen.items()}
-        called = sorted(each.co_name for each in self._called if each.co_filename.startswith(self._project))
+        own = {each for each in self._called.values() if each.co_filename.startswith(self._project)}
+        called = sorted(each.co_name for each in own)
         route = zlib.crc32(ascii((sorted(self._lines), called)).encode())
         reached = [(number, sorted(digests)[:_MOST_RESULTS]) for number, digests in self._results.items()]
         cost = 1 + self._calls // 1000
@@ -71,16 +74,22 @@ class Watcher:
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         self._calls += 1
-        self._called.add(code := frame.f_code)
-        if code not in self._numbers:
-            last = max(line or 0 for _, line in dis.findlinestarts(code))
-            places = enumerate(self._watched)
-            around = (at for at, (path, start, end) in places if path == code.co_filename and start <= last <= end)
-            self._numbers[code] = next(around, None) if code.co_name != "<module>" else None
-        return None if self._numbers[code] is None else self._inside
+        code = frame.f_code
+        self._called[id(code)] = code
+        if code.co_filename not in self._files:
+            return None
+        if id(code) not in self._numbers:
+            self._numbers[id(code)] = self._number_of(code), code
+        return None if self._numbers[id(code)][0] is None else self._inside
+
+    def _number_of(self, code: CodeType) -> int | None:
+        last = max(line or 0 for _, line in dis.findlinestarts(code))
+        places = enumerate(self._watched)
+        around = (at for at, (path, start, end) in places if path == code.co_filename and start <= last <= end)
+        return next(around, None) if code.co_name != "<module>" else None
 
     def _inside(self, frame: FrameType, event: str, result: object) -> Any:
-        number = self._numbers[frame.f_code] or 0
+        number = self._numbers[id(frame.f_code)][0] or 0
         if event == "line":
             self._lines.add((number, frame.f_lineno))
         elif event == "return" and not frame.f_code.co_name.startswith("<"):
