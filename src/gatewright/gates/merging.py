@@ -1,4 +1,4 @@
-"""Makes one result of what a gate said in several projects, with every path from the top."""
+"""Makes one result of what a gate said in two stages, or in several projects, with every path from the top."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from gatewright.languages.runs import TestCase
 from gatewright.workspace.project import Project
 
 _PATH = re.compile(r"(?<![\w./@-])[\w@-][\w./@-]*\.\w+")
-weight = (Status.SKIP, Status.PASS, Status.ERROR, Status.FAIL).index
+_weight = (Status.SKIP, Status.PASS, Status.ERROR, Status.FAIL).index
 
 
 def lifted(result: GateResult, project: Project, name: str) -> GateResult:
@@ -50,34 +50,40 @@ def _with_paths(text: str, project: Project) -> str:
     return _PATH.sub(whole, text) if project.root else text
 
 
+def merged(*results: GateResult) -> GateResult:
+    """The first of the gravest, with what all of them found and left unseen."""
+    return replace(
+        max(results, key=lambda result: _weight(result.status)),
+        out_of_time=any(result.out_of_time for result in results),
+        findings=tuple(dict.fromkeys(finding for result in results for finding in result.findings)),
+        caveats=tuple(dict.fromkeys(caveat for result in results for caveat in result.caveats)),
+        notes=tuple(note for result in results for note in result.notes),
+        seconds=round(sum(result.seconds for result in results), 3),
+    )
+
+
 def combined(results: Sequence[tuple[str, GateResult]]) -> GateResult:
     """By the projects' names. Counts add up, and of percentages the lowest stands."""
     every = [result for _, result in results]
-    leading = max(every, key=lambda result: weight(result.status))
     metrics = [result.metric for result in every if result.metric is not None]
     threshold = next((result.threshold for result in every if result.threshold is not None), None)
     figures = grouped(figure for result in every for figure in result.figures.items())
     return replace(
-        leading,
+        merged(*every),
         summary=_summary(results),
         tool=", ".join(dict.fromkeys(result.tool for result in every if result.tool)) or None,
         metric=(min if threshold else sum)(metrics) if metrics else None,
         threshold=threshold,
-        out_of_time=any(result.out_of_time for result in every),
-        findings=tuple(dict.fromkeys(finding for result in every for finding in result.findings)),
-        caveats=tuple(dict.fromkeys(caveat for result in every for caveat in result.caveats)),
-        seconds=round(sum(result.seconds for result in every), 3),
         figures={name: (min if name.endswith("_pct") else sum)(values) for name, values in figures.items()},
         proofs=tuple(proof for result in every for proof in result.proofs),
         behaviour=tuple(each for result in every for each in result.behaviour),
-        notes=tuple(note for result in every for note in result.notes),
     )
 
 
 def _summary(results: Sequence[tuple[str, GateResult]]) -> str:
     """The gravest first. If the gate was skipped everywhere, the commonest reason."""
     ran = [(name, result) for name, result in results if result.status is not Status.SKIP]
-    in_order = sorted(ran or results, key=lambda each: -weight(each[1].status))
+    in_order = sorted(ran or results, key=lambda each: -_weight(each[1].status))
     names = grouped(((result.summary, name if result.status is Status.PASS else ""), name) for name, result in in_order)
     if not ran:
         return max(names, key=lambda said: len(names[said]))[0]

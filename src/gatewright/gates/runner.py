@@ -15,7 +15,7 @@ from gatewright.domain.settings.schema import SETTINGS_FILE
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.context import GateContext
 from gatewright.gates.early import EarlyStarts, Jobs
-from gatewright.gates.merging import weight
+from gatewright.gates.merging import merged
 from gatewright.gates.scopes import Check, in_scope
 from gatewright.gates.shared.results import conclude, skipped, timed
 from gatewright.gates.suites.suite import Suite
@@ -157,7 +157,8 @@ def _run_stages(context: GateContext, early: EarlyStarts, start_services: bool) 
             if not check:
                 results[name] = skipped(name, "turned off in the settings")
             elif not obstacle:
-                results[name] = _merged(earlier, _with_waivers(answers[gate], context.change.waivers))
+                answer = _with_waivers(answers[gate], context.change.waivers)
+                results[name] = merged(answer, earlier) if earlier else answer
             elif not earlier or (earlier.status is Status.PASS and in_depth):
                 kept = earlier or skipped(name, obstacle)
                 results[name] = replace(skipped(name, obstacle, kept.caveats), findings=kept.findings)
@@ -198,22 +199,6 @@ def _with_waivers(result: GateResult, waivers: Sequence[Waiver]) -> GateResult:
     excused = any(finding.waived for finding in findings) and not any(finding.blocks for finding in findings)
     status = Status.PASS if result.status is Status.FAIL and excused else result.status
     return replace(result, status=status, findings=findings)
-
-
-def _merged(first: GateResult | None, second: GateResult) -> GateResult:
-    """The two halves of one gate."""
-    if first is None:
-        return second
-    leading = max(second, first, key=lambda result: weight(result.status))
-    findings, caveats = second.findings + first.findings, first.caveats + second.caveats
-    return replace(
-        leading,
-        findings=findings,
-        caveats=caveats,
-        notes=first.notes + second.notes,
-        out_of_time=first.out_of_time or second.out_of_time,
-        seconds=first.seconds + second.seconds,
-    )
 
 
 def _empty_change() -> GateResult:
