@@ -71,6 +71,24 @@ test('twice', () => {});
     assert "node:internal" not in failed.message
 
 
+def test_an_experiment_ends_at_the_first_chosen_test_that_fails(tmp_path, each_node):
+    tests = """\
+import { existsSync } from 'node:fs';
+test('never passes', () => assert.fail());
+test('serves', () => {
+  const server = setInterval(() => {}, 1000);
+  assert.ok(existsSync('works'));
+  clearInterval(server);
+});
+"""
+    with suite_of(tmp_path, {"package.json": package("node --test"), "a.test.mjs": HEAD + tests, "works": ""}) as suite:
+        chosen = Selection(
+            tests=(suite.candidate_run().by_id()["a.test.mjs::serves"],), stop_at_failure=True, timeout=60
+        )
+        run = suite.run(suite.project.candidate.with_files({"works": None}), chosen)
+    assert (run.problem, results(run)) == (None, {"a.test.mjs::never passes": "failed", "a.test.mjs::serves": "failed"})
+
+
 def test_a_file_that_does_not_reach_its_end_has_failed(tmp_path, each_node):
     files = {
         "missing.test.js": "require('./nowhere');",

@@ -18,6 +18,7 @@ def test_output_that_names_no_file_is_that_of_the_file_under_way(tmp_path):
     script = (
         f"import report from '{(NODE_FILES / 'reporter.mjs').as_uri()}'; await report({json.dumps(events)}).next();"
     )
-    env = os.environ | {"GATEWRIGHT_REPORT": str(report)}
+    (decisive := tmp_path / "decisive").write_text("[]")
+    env = os.environ | {"GATEWRIGHT_REPORT": str(report), "GATEWRIGHT_DECISIVE": str(decisive)}
     subprocess.run(["node", "--input-type=module", "--eval", script], env=env, check=True)
     assert json.loads(report.read_text())["stderr"] == {file: "DeprecationWarning"}

@@ -1,6 +1,7 @@
 """The test runner that comes with Node.js."""
 
 import glob
+import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -58,8 +59,9 @@ def run(session: Session) -> list[TestCase]:
     files = _chosen(session, patterns) if session.files else _matching(session, patterns)
     if not files and (patterns or session.files):
         return []
-    ended = session.scratch / "ended"
+    ended, decisive, selection = session.scratch / "ended", session.scratch / "decisive", session.selection
     ended.touch()
+    decisive.write_text(json.dumps([test.name for test in selection.tests if selection.stop_at_failure]))
     compiled = any(path.endswith("ts") for path in session.layout.files(Role.TEST))
     command = [
         session.launch.program,
@@ -70,9 +72,8 @@ def run(session: Session) -> list[TestCase]:
         f"--test-reporter={(NODE_FILES / 'reporter.mjs').as_uri()}",
         *_as_arguments(session, files),
     ]
-    outcome = session.run(
-        command, {"GATEWRIGHT_REPORT": str(session.report), "GATEWRIGHT_ENDED": str(ended), **session.probe()}
-    )
+    files_of_ours = {"GATEWRIGHT_REPORT": session.report, "GATEWRIGHT_ENDED": ended, "GATEWRIGHT_DECISIVE": decisive}
+    outcome = session.run(command, {name: str(file) for name, file in files_of_ours.items()} | session.probe())
     endings = msgspec.json.Decoder(_Ended).decode_lines(ended.read_bytes())
     report = session.read_report(outcome, _Report)
     tests = list(_cases(session, report, {each.file: each for each in endings}))

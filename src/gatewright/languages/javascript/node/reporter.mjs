@@ -1,5 +1,5 @@
-// A reporter for node:test: one JSON document, written only if the run comes to its end.
-import { writeFileSync } from 'node:fs';
+// A reporter for node:test: one JSON document, written only if the run comes to its end, or to a decisive failure.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 
@@ -7,6 +7,13 @@ import { inspect } from 'node:util';
 const { exit } = process;
 const forced = process.execArgv.includes('--test-force-exit');
 if (forced) process.exit = () => {};
+
+// Node.js cannot stop at a failure, and a failed test often leaves a server open that keeps its file from ending.
+const decisive = new Set(JSON.parse(readFileSync(process.env.GATEWRIGHT_DECISIVE, 'utf8')));
+
+function write(report) {
+  writeFileSync(process.env.GATEWRIGHT_REPORT, JSON.stringify(report));
+}
 
 function explain(error) {
   const cause = error?.cause ?? error;
@@ -44,8 +51,12 @@ export default async function* report(events) {
         message: (typeof mark === 'string' ? mark : explain(data.details.error)).toWellFormed(),
         milliseconds: data.details.duration_ms,
       });
+      if (tests.at(-1).result === 'failed' && decisive.has(tests.at(-1).titles.join('::'))) {
+        write({ tests, started: [], stderr, late });
+        exit(1);
+      }
     }
   }
-  writeFileSync(process.env.GATEWRIGHT_REPORT, JSON.stringify({ tests, started, stderr, late }));
+  write({ tests, started, stderr, late });
   if (forced) exit();
 }
