@@ -57,6 +57,20 @@ def test_a_type_error_in_a_file_that_did_not_change_is_found(tmp_path, tool, set
     assert [finding.place for finding in gate(report, "types").findings] == ["src/pkg/user.py:4"]
 
 
+@pytest.mark.parametrize("settings", ["", "explicit_package_bases = true\n"])
+def test_mypy_may_be_started_inside_the_package(tmp_path, settings):
+    need("mypy")
+    files = {
+        "Makefile": "types:\n\tcd pkg && mypy --config-file=../pyproject.toml .\n",
+        "pyproject.toml": f"[tool.mypy]\nignore_missing_imports = true\n{settings}",
+        "pkg/__init__.py": "",
+        "pkg/size.py": "SIZE = 1\n",
+        "pkg/user.py": "from pkg.size import SIZE\n",
+    }
+    report = judged(make_repo(tmp_path, files), {"pkg/size.py": "SIZE: str = 1\n"}, TYPES)
+    assert [finding.place for finding in gate(report, "types").findings] == ["pkg/size.py:1"]
+
+
 def test_a_change_of_only_new_files_is_not_blamed_for_the_old_ones(tmp_path):
     need("flake8")
     repo = make_repo(tmp_path, {".flake8": "[flake8]\n", "old.py": "import os\n"})

@@ -212,8 +212,10 @@ class Checker:
 
     def _report(self, checkout: Checkout, use: Use, command: Sequence[str], targets: Sequence[str]) -> list[Finding]:
         folder = Path(os.path.normpath(checkout.folder / use.call.folder))
+        # Started inside a package, mypy would know its files by two names if it were also given the root above.
+        known = [folder, *folder.parents] if (folder / "__init__.py").exists() else [folder]
+        roots = [root for root in checkout.env["GATEWRIGHT_PYTHON_ROOTS"].split(os.pathsep) if Path(root) not in known]
         # The tool is itself written in Python, and must not import the project in place of its own modules.
-        roots = [root for root in checkout.env["GATEWRIGHT_PYTHON_ROOTS"].split(os.pathsep) if root != str(folder)]
         env = {**VARIABLES, "PYTHONPATH": "", "MYPYPATH": "" if use.is_isolated else os.pathsep.join(roots)}
         files = [f"./{os.path.relpath(checkout.folder / target, folder)}" for target in targets]
         outcome = replace(checkout, folder=folder).run([*command, *files], timeout=SECONDS, env=env)
