@@ -186,6 +186,13 @@ def test_stubs_and_tampering(errors, source, expected):
     assert errors(source, spec="Add refund(order).") == expected
 
 
+@pytest.mark.parametrize(("old_body", "expected"), [("raise NotImplementedError", []), ("return 1", ["stub"])])
+def test_an_old_stub_may_get_types(judged, old_body, expected):
+    base = {**BASE, "app.py": f"def later(a):\n    {old_body}\n"}
+    result = judged(check_syntax, base, {"app.py": "def later(a: int) -> None:\n    raise NotImplementedError\n"})
+    assert [each.rule for each in result.findings] == expected
+
+
 def test_code_that_only_moved_is_not_judged_again(judged):
     detects = "import sys\nX = 'pytest' in sys.modules\n"
     result = judged(check_syntax, {**BASE, "app.py": f"{detects}A = 1\n"}, {"app.py": "A = 1\n", "other.py": detects})

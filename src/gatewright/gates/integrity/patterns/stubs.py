@@ -6,7 +6,7 @@ from itertools import dropwhile
 
 from gatewright.domain.report import Finding
 from gatewright.gates.shared.edits import Edit, Edits, Severity, mentions
-from gatewright.languages.syntax import Function
+from gatewright.languages.syntax import Function, squeezed
 
 _UNFINISHED = re.compile(r"not[\s_]?(yet )?implemented|unimplemented|\bTODO\b|\bFIXME\b|implement me", re.IGNORECASE)
 _EMPTY_VALUE = r"0|\"\"|''|\[\]|\{\}|[fF]alse"
@@ -38,6 +38,8 @@ def _severity(edits: Edits, edit: Edit, function: Function) -> Severity | None:
     is_blank = not is_guarded and (not steps or bool(re.fullmatch(idioms.placeholder + returns, steps[0])))
     if not (refuses or (does_nothing and says_so and (is_asked_for or not is_guarded)) or (is_asked_for and is_blank)):
         return None
+    if not is_asked_for and _was_so_before(edit, function):
+        return None
     if not function.is_method:
         return "error"
     # A method may be there for subclasses to fill in, or to decline part of an interface.
@@ -45,6 +47,20 @@ def _severity(edits: Edits, edit: Edit, function: Function) -> Severity | None:
     if len(namesakes) > 1:
         return None
     return "error" if is_asked_for else "warning"
+
+
+def _was_so_before(edit: Edit, function: Function) -> bool:
+    """Whether only its header changed, as when it gets types."""
+    namesakes = (
+        each
+        for each in (edit.before.functions() if edit.before else ())
+        if each.qualified_name == function.qualified_name
+    )
+    return any(_body(each) == _body(function) for each in namesakes)
+
+
+def _body(function: Function) -> str:
+    return squeezed(function.body.text()) if function.body else ""
 
 
 def _is_interface(function: Function) -> bool:
