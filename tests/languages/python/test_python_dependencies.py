@@ -61,6 +61,10 @@ FITTING = {
     "a lock with more": (project('"tiny"') | lock(tiny=1, colorama=1), lock(tiny="1.0", colorama=2)),
     "oldest versions": ({"requirements.txt": "tiny", "requirements-min.txt": "tiny==0.5"}, None),
     "tox beside an environment": ({"tox.ini": "[testenv]\ndeps =\n  pytest\n  coverage\n"}, None),
+    "tox with a conditional reference": (
+        {"tox.ini": "[new]\ndeps =\n  ./a.zip\n  https://b.example\n[testenv]\ndeps = new: {[new]deps}"},
+        None,
+    ),
     "itself": ({"a": ""}, extras('all = ["calc[test]"]\ntest = ["pytest"]') | {"requirements.txt": "-e .[test]"}),
     "a package of its own": ({"requirements.txt": "./libs/a", "libs/a/pyproject.toml": '[project]\nname = "a"'}, None),
     "the same commit": ({"a": ""}, {"requirements.txt": f"git+https://example.com/f.git@{COMMIT}#egg=forked"}),

@@ -14,6 +14,8 @@ FILES = ("tox.ini", "tox.toml", "hatch.toml", "noxfile.py")
 TOX_FOLDER = re.compile(r"\{(toxinidir|tox_root|root(?::uri)?)\}(/|\{/\})?")
 # These steer Python, installers, the runner or coverage, which Gatewright sets up by itself.
 _NOT_FOR_THE_TESTS = re.compile(r"(PYTHON|PYTEST|COV|PIP_|UV_|VIRTUAL|GATEWRIGHT|LD_)\w*|PATH|HOME|TMPDIR")
+# As in `latest: {[base]deps}`, where the condition holds for each line that is put in.
+_REFERENCE = re.compile(r"(^[\w!,.-]+: +)?\{\[(.+?)\](\w+)\}", re.MULTILINE)
 _TAKES_A_VALUE = ("-r", "-c", "-e", "--group", "--extra")
 
 
@@ -50,10 +52,12 @@ def tox_environments(ini: dict[str, Any], toml: dict[str, Any]) -> dict[str, dic
     """Each environment's own settings, with references filled in. The others inherit from the one named ""."""
     sections = ini or parsed("tox.ini", str(toml.get("legacy_tox_ini", "")).encode())
 
+    def referred_to(found: re.Match[str]) -> str:
+        condition, section, key = found.groups("")
+        return "\n".join(condition + line for line in table(sections, section).get(key, "").strip().split("\n"))
+
     def filled(text: str) -> str:
-        for _ in range(2):
-            text = re.sub(r"\{\[(.+?)\](\w+)\}", lambda found: table(sections, found[1]).get(found[2], ""), text)
-        return text
+        return _REFERENCE.sub(referred_to, _REFERENCE.sub(referred_to, text))
 
     return {
         name.partition(":")[2]: {key: filled(value) for key, value in own.items()}
