@@ -215,3 +215,14 @@ def test_a_failure_under_a_mark_is_no_pass(tmp_path, monkeypatch, version, test,
     use_node(version, monkeypatch)
     with suite_of(tmp_path, {"a.test.mjs": f"{HEAD}test('a', {test});"}) as suite:
         assert list(results(suite.run(suite.project.candidate, Selection())).values()) == expected
+
+
+def test_without_a_test_script_the_one_in_its_place_gives_the_options(tmp_path):
+    scripts = {"test:unit": "node --test unit/", "test:all": "node --require ./loader.js --test test/"}
+    files = {
+        "package.json": package(scripts=scripts),
+        "loader.js": "globalThis.loaded = true;\n",
+        "test/a.test.js": "require('node:test')('works', () => require('node:assert').ok(globalThis.loaded));\n",
+    }
+    with suite_of(tmp_path, files) as suite:
+        assert results(suite.candidate_run()) == {"test/a.test.js::works": "passed"}

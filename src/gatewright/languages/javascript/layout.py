@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from gatewright.domain.files import BESIDE_THE_PRODUCT, SOURCE_CODE, Kind, kind_of
 from gatewright.languages.javascript import manifest, playwright_layout, workspaces
 from gatewright.languages.javascript.imports import CODE, imported
-from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps
+from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps_of_the_tests
 from gatewright.languages.protocol import Role
 from gatewright.languages.shared.folders import innermost
 from gatewright.languages.shared.shell import COMPUTED
@@ -139,7 +139,10 @@ class Layout:
 
     @cached_property
     def _scripted(self) -> dict[str, list[Step]]:
-        return {folder: steps(manifest.scripts(manifest.read(self.tree, folder)), folder) for folder in self._packages}
+        return {
+            folder: steps_of_the_tests(manifest.scripts(manifest.read(self.tree, folder)), folder)
+            for folder in self._packages
+        }
 
     @cached_property
     def _test_scripts(self) -> set[str]:

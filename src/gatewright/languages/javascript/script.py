@@ -34,6 +34,7 @@ _WRAPPERS = {
     "glob",
 }
 _SEQUENCERS = {"run-s", "run-p", "npm-run-all", "npm-run-all2"}
+_IN_PLACE_OF_TEST = ("test:all", "tests", "test:ci", "test:unit", "unit")
 _BUILDERS = {"tsc", "tsup", "tsdown", "esbuild", "rollup", "babel", "swc", "unbuild", "webpack"}
 _BUILD_SCRIPT = re.compile(r"(pre|post)?(build|compile|generate|codegen)\b")
 # These only read the code, so no test can depend on their having run.
@@ -98,6 +99,21 @@ def steps(scripts: Mapping[str, str], folder: str, name: str = "test") -> list[S
         replace(step, kind="check") if at > last and isinstance(step, Command) else step
         for at, step in enumerate(found)
     ]
+
+
+def steps_of_the_tests(scripts: Mapping[str, str], folder: str) -> list[Step]:
+    """Those of `test`, or else of a script in its place that starts a runner which needs its options spelled out.
+
+    Vitest and Jest read their settings, and find all the tests by themselves.
+    """
+    for name in () if "test" in scripts else _IN_PLACE_OF_TEST:
+        found = steps(scripts, folder, name)
+        if (runners := {step.runner for step in found if isinstance(step, Launch)}) and runners <= {
+            "node:test",
+            "mocha",
+        }:
+            return found
+    return steps(scripts, folder)
 
 
 def reached(scripts: Mapping[str, str]) -> list[str]:
