@@ -30,7 +30,12 @@ def test_a_failed_cheap_gate_does_not_wait_for_the_tests(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("code", "environment", "expected"),
-    [("HOST = 'localhost'", {}, True), ("import psycopg", {}, False), ("", {"up": "true"}, False)],
+    [
+        ("HOST = 'localhost'", {}, True),
+        ("# Redistributions must keep this.", {}, True),
+        ("import psycopg", {}, False),
+        ("", {"up": "true"}, False),
+    ],
 )
 def test_a_run_that_may_leave_data_behind_is_not_cut_short(tmp_path, code, environment, expected):
     folder = make_repo(tmp_path, {**PROJECT, "store.py": code})

@@ -182,3 +182,18 @@ def test_runs_that_meet_on_a_port_take_turns(judged):
             return list(experiments.each(patches, lambda lane, patch: outcome(lane.run([patch], tests))).values())
 
     assert judged(experiment, {"pyproject.toml": ""}, {"app.py": APP, "test_app.py": test}) == ["p"] * 16
+
+
+def test_a_failing_property_is_not_shrunk(tried):
+    test = """
+        from hypothesis import given, settings, strategies
+        FAILURES = set()
+        @settings(database=None, derandomize=True, report_multiple_bugs=False)
+        @given(strategies.lists(strategies.integers(), min_size=5))
+        def test_it(numbers):
+            if len(set(numbers)) > 3 and double(1) != 2:
+                FAILURES.add(tuple(numbers))
+                len(FAILURES) == 1 or os._exit(1)
+                assert False
+    """
+    assert tried(test, WRONG)[0] == ["f"]

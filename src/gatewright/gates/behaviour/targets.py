@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from ast_grep_py import SgNode
@@ -89,6 +89,7 @@ def targets_of(edits: Sequence[Edit], base: Tree, candidate: Tree, sources: Sequ
     return list(found.values()) if any(each.had_behaviour for each in found.values()) else []
 
 
+@lru_cache(maxsize=16)
 def outermost(source: Source) -> list[Function]:
     named = (each for each in source.functions() if each.name and each.body and each.lines[0] not in source.test_lines)
     return [each for each in named if not _is_in_a_named_one(each)]

@@ -38,7 +38,8 @@ class Trials(ExitStack):
 
     def __init__(self, suite: Suite, mutants: list[Mutant], new_tests: set[str], budget: float | None) -> None:
         super().__init__()
-        self._suite, self._mutants, self._new_tests, self._budget = suite, mutants, new_tests, budget
+        self._suite, self._mutants, self._new_tests = suite, mutants, new_tests
+        self._deadline = time.monotonic() + (budget or math.inf)
         self._tables = {test.id: stem(test) for test in suite.candidate_run().tests}
         self._rounds_at = cache(self._find_rounds)
         self._affected = cache(lambda path: set(suite.toolchain.affected(suite.project.candidate, [path])))
@@ -52,11 +53,7 @@ class Trials(ExitStack):
 
     def run(self) -> None:
         """Each meets its first tests. As many survivors as are affordable then meet the rest, the cheapest first."""
-        first = self._mutants[:1] if self._budget else []
-        deadline = time.monotonic() + (self._budget or math.inf)
-        self._judge(first, _FIRST_TESTS)  # whatever it takes
-        self.lessons.deadline = deadline
-        self._judge(self._mutants[len(first) :], _FIRST_TESTS)
+        self._judge(self._mutants, _FIRST_TESTS)
         affordable = max(_AFFORDABLE_TESTS, len(self._suite.candidate_run().tests))
         undecided = sorted(self.undecided, key=self._cost)
         self.decide([mutant for mutant in undecided if (affordable := affordable - self._cost(mutant)) >= 0])
@@ -75,7 +72,9 @@ class Trials(ExitStack):
 
         def judge(lane: Lane, mutant: Mutant) -> Fate:
             self._suite.project.progress(f"mutant {min(next(numbers), len(mutants))} of {len(mutants)}")
-            return self._fate(lane, mutant, math.inf if mutant.witness else most)
+            fate = self._fate(lane, mutant, math.inf if mutant.witness else most)
+            self.lessons.deadline = self._deadline  # the first is judged whatever it takes
+            return fate
 
         for mutant in mutants:
             self.fates.pop(mutant, None)

@@ -159,7 +159,7 @@ def _is_unread(file: ChangedFile) -> bool:
 
 
 def mentions(text: str, word: str) -> bool:
-    return bool(word) and bool(re.search(rf"(?<![\w$]){re.escape(word)}(?![\w$])", text))
+    return bool(word and word in text and re.search(rf"(?<![\w$]){re.escape(word)}(?![\w$])", text))
 
 
 def words(text: str) -> set[str]:

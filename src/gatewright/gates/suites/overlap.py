@@ -8,6 +8,7 @@ from gatewright.workspace.project import Project
 # Code that has these words may use a fixed port, or keep data in a server on this machine.
 _PORTS = ("localhost", "127.0.0.1", "0.0.0.0", "socket", "listen(", "--port")
 _SERVERS = ("docker", "postgres", "psycopg", "mysql", "redis", "mongo", "amqp", "database_url")
+_IN_LICENCES = b"redistribut"
 
 
 def may_overlap(project: Project, toolchain: Toolchain) -> bool:
@@ -37,4 +38,6 @@ def _does_without(project: Project, toolchain: Toolchain, words: tuple[str, ...]
     if not project.policy.gates.network:  # each run has a loopback of its own
         return True
     words += () if isolation.is_sandboxed(project.policy) else ("/tmp",)
-    return not any(map(toolchain.role, project.candidate.files_with(*words)))
+    files = project.candidate.read_many(filter(toolchain.role, project.candidate.files_with(*words)))
+    texts = (content.lower().replace(_IN_LICENCES, b"") for content in files.values())
+    return not any(word.encode() in text for text in texts for word in words)

@@ -3,8 +3,9 @@
 import os
 import posixpath
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from gatewright.languages.python.interpreter import INSIDE
 from gatewright.repo.folders import remove
@@ -13,6 +14,7 @@ from gatewright.workspace.project import Checkout
 
 # From 2001 to 2018: never the time of a file that was just written, and late enough for a zip archive.
 _TIMES = range(10**9, 10**9 + 2**29)
+_TABLES = Path(".hypothesis/unicode_data")  # Hypothesis takes longer to work these out than most tests take
 
 
 def date_by_content(checkout: Checkout) -> None:
@@ -25,18 +27,25 @@ def date_by_content(checkout: Checkout) -> None:
 
 
 @contextmanager
-def kept_bytecode(checkout: Checkout, *, with_probes: bool) -> Iterator[None]:
-    """Only what Python compiled in this checkout is ever loaded; a `__pycache__` that the tree brings is dropped."""
+def kept_bytecode(checkout: Checkout, probed: Sequence[str] = ()) -> Iterator[None]:
+    """Only what Python compiled in this checkout is ever loaded; a `__pycache__` that the tree brings is dropped.
+
+    A folder has other bytecode while one of its files is `probed` for coverage.
+    """
     date_by_content(checkout)
     store = checkout.tree.repo.work_dir / "bytecode"
     store.mkdir(exist_ok=True)
-    kind = stamp(INSIDE / "_gatewright/statements.py") if with_probes else None
-    folders = {checkout.folder / posixpath.dirname(path) for path in checkout.tree.paths if path.endswith(".py")}
-    places = [(folder / "__pycache__", store / digest(str(folder), kind)) for folder in folders]
+    kinds = dict.fromkeys(map(posixpath.dirname, probed), stamp(INSIDE / "_gatewright/statements.py"))
+    folders = {posixpath.dirname(path) for path in checkout.tree.paths if path.endswith(".py")}
+    caches = [(checkout.folder / folder / "__pycache__", kinds.get(folder)) for folder in folders]
+    caches += [] if (checkout.folder / _TABLES.parent).exists() else [(checkout.folder / _TABLES, None)]
+    places = [(used, store / digest(str(used), kind)) for used, kind in caches]
     for used, kept in places:
         remove(used)
         with suppress(OSError):
-            kept.rename(used)
+            if kept.exists():
+                used.parent.mkdir(exist_ok=True)
+                kept.rename(used)
     try:
         yield
     finally:

@@ -93,5 +93,5 @@ class Forks:
 
 @contextmanager
 def forks(runner: Runner, plan: Plan, timeout: float) -> Iterator[Forks]:
-    with kept_bytecode(runner.checkout, with_probes=False), ExitStack() as stack:
+    with kept_bytecode(runner.checkout), ExitStack() as stack:
         yield Forks(runner, plan, timeout, stack)

@@ -47,7 +47,7 @@ class Runner:
         folder = Path(tempfile.mkdtemp(dir=self.checkout.scratch))
         try:
             command, env = self.prepared(folder, selection)
-            with kept_bytecode(self.checkout, with_probes=selection.coverage):
+            with kept_bytecode(self.checkout, self.sources if selection.coverage else ()):
                 outcome = self.checkout.run(command, timeout=timeout, env=env)
             return self.read(folder, outcome, selection, timeout)
         finally:

@@ -51,6 +51,10 @@ class Source:
 
     def functions(self) -> list["Function"]:
         """Every function, method and lambda, the outer before the inner."""
+        return list(self._functions)
+
+    @cached_property
+    def _functions(self) -> list["Function"]:
         return [Function(node, self) for node in self.find(*self.kinds.function)]
 
     def function_around(self, node: SgNode) -> "Function | None":
@@ -160,7 +164,7 @@ class Definition:
         return span([self.node, *marks][-1])[0], span(self.node)[1]
 
     def is_run_as(self, test: TestCase) -> bool:
-        return test.file == self.function.source.path and stem(test).endswith(f"::{self.name}")
+        return test.file == self.function.source.path and self.name in test.id and stem(test).endswith(f"::{self.name}")
 
     def calls(self) -> set[str]:
         """The last part of the name of everything that it calls."""

@@ -18,6 +18,7 @@ from gatewright.workspace.side_by_side import most_threads
 Item = TypeVar("Item", bound=Hashable)
 Answer = TypeVar("Answer")
 _MOST_LANES = 8
+_LEAST_SECONDS = 0.02  # that an experiment takes
 
 
 class Experiments(ExitStack):
@@ -52,10 +53,10 @@ class Experiments(ExitStack):
             try:
                 began, done = time.monotonic() - self.lane.start_up, 0
                 while waiting:
-                    step(self.lane)
-                    done += 1
                     for number in range(len(helpers) + 1, self._lanes(len(waiting), began, done)):
                         helpers.append(threads.submit(help_out, number))
+                    step(self.lane)
+                    done += 1
                 for helper in helpers:
                     helper.result()
             finally:
@@ -67,9 +68,12 @@ class Experiments(ExitStack):
 
     def _lanes(self, left: int, began: float, done: int) -> int:
         """As many as have more work before them than it takes to start them."""
-        if self.lessons.must_be_alone or not (start_up := self.lane.start_up):
+        if self.lessons.must_be_alone:
             return 1
-        work = left * (time.monotonic() - began - start_up) / done
+        if done and (start_up := self.lane.start_up):
+            work = left * (time.monotonic() - began - start_up) / done
+        else:  # nothing has been timed yet
+            start_up, work = self.lane.loading, left * _LEAST_SECONDS
         settings = self._suite.project.policy.environment
         slots = settings.slots or (1 if is_shared(settings) else _MOST_LANES)
         return int(min(most_threads(), _MOST_LANES, slots, left, work / start_up))

@@ -48,7 +48,7 @@ class Lane(ExitStack):
         self._suite, self._plan, self._lessons, self._number = suite, plan, lessons, number
         self._known = suite.candidate_run()
         self._known_ids = self._known.by_id().keys()
-        self._loading = max(self._known.seconds - sum(test.seconds for test in self._known.tests), 1)
+        self.loading = max(self._known.seconds - sum(test.seconds for test in self._known.tests), 1)
         self.start_up = 0.0  # how long its first answer took
 
     def run(self, patches: Sequence[Patch], selection: Selection) -> TestRun:
@@ -101,7 +101,7 @@ class Lane(ExitStack):
 
     def _limits(self, seconds: float) -> Limits:
         slow = _PATIENCE * seconds
-        return Limits(slow + _PATIENCE * self._loading + _GRACE_SECONDS, slow + _GRACE_CPU_SECONDS, _MEMORY)
+        return Limits(slow + _PATIENCE * self.loading + _GRACE_SECONDS, slow + _GRACE_CPU_SECONDS, _MEMORY)
 
     def _attempt(
         self, patches: Sequence[Patch], selection: Selection, limits: Limits, is_warm: bool

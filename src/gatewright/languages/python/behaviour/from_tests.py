@@ -5,6 +5,7 @@ import copy
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, product
 from typing import TypeVar
 
@@ -45,7 +46,7 @@ def inputs_of(module_at: Callable[[str], Module], path: str, name: str, observer
 class _Reader:
     def __init__(self, modules: Sequence[Module], owner: ast.ClassDef | None, observer: Observer) -> None:
         self._modules, self._owner, self._observer = modules, owner, observer
-        self.members = dict(self._members_of(owner)) if owner else {}
+        self.members = _members_of(owner, modules[0]) if owner else {}
 
     def read(self, test: ast.FunctionDef) -> _Found:
         marks = [*(self._owner.decorator_list if self._owner else ()), *test.decorator_list]
@@ -172,23 +173,24 @@ class _Reader:
         for method in filter(None, map(self.members.get, set_ups)):
             yield from (Step(each) for each in getattr(method, "body", ()) if not _only_checks(each))
 
-    def _members_of(self, owner: ast.ClassDef) -> Iterator[tuple[str, ast.stmt]]:
-        for parent in (each for base in owner.bases for each in self._modules[0].definitions(ast.unparse(base))):
-            if isinstance(parent, ast.ClassDef) and parent.lineno < owner.lineno:
-                yield from self._members_of(parent)
-        for member in (_WithoutSelf().visit(copy.deepcopy(each)) for each in owner.body):
-            if isinstance(member, ast.FunctionDef):
-                member.name = f"self_{member.name}"
-                member.args.args = [each for each in member.args.args if each.arg not in ("self", "cls")]
-                member.decorator_list = [
-                    each for each in member.decorator_list if "method" not in ast.unparse(each)[:12]
-                ]
-                yield member.name, member
-            elif isinstance(member, ast.ClassDef):
-                member.name = f"self_{member.name}"
-                yield member.name, member
-            elif isinstance(member, ast.Assign) and isinstance(member.targets[0], ast.Name):
-                yield (name := f"self_{member.targets[0].id}"), assigning(name, member.value)
+
+@lru_cache(maxsize=16)  # each test of a class asks
+def _members_of(owner: ast.ClassDef, module: Module) -> dict[str, ast.stmt]:
+    members: dict[str, ast.stmt] = {}
+    for parent in (each for base in owner.bases for each in module.definitions(ast.unparse(base))):
+        if isinstance(parent, ast.ClassDef) and parent.lineno < owner.lineno:
+            members |= _members_of(parent, module)
+    for member in (_WithoutSelf().visit(copy.deepcopy(each)) for each in owner.body):
+        if isinstance(member, ast.FunctionDef):
+            member.args.args = [each for each in member.args.args if each.arg not in ("self", "cls")]
+            member.decorator_list = [each for each in member.decorator_list if "method" not in ast.unparse(each)[:12]]
+        if isinstance(member, ast.FunctionDef | ast.ClassDef):
+            member.name = f"self_{member.name}"
+            members[member.name] = member
+        elif isinstance(member, ast.Assign) and isinstance(member.targets[0], ast.Name):
+            name = f"self_{member.targets[0].id}"
+            members[name] = assigning(name, member.value)
+    return members
 
 
 class _WithoutSelf(ast.NodeTransformer):

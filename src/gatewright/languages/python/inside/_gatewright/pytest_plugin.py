@@ -138,6 +138,9 @@ def pytest_runtest_protocol(item: Any) -> Iterator[None]:
 
 @pytest.hookimpl(hookwrapper=True, trylast=True)
 def pytest_runtestloop(session: Any) -> Iterator[None]:
+    # The first failing example is enough. To look for the smallest takes seconds.
+    if _FORK_WHEN and (engine := sys.modules.get("hypothesis.internal.conjecture.engine")):
+        vars(engine)["MAX_SHRINKS"] = 0
     is_a_fork = _FORK_WHEN == "collected" and _fork(session)
     yield
     if is_a_fork:
