@@ -61,10 +61,6 @@ FITTING = {
     "a lock with more": (project('"tiny"') | lock(tiny=1, colorama=1), lock(tiny="1.0", colorama=2)),
     "oldest versions": ({"requirements.txt": "tiny", "requirements-min.txt": "tiny==0.5"}, None),
     "tox beside an environment": ({"tox.ini": "[testenv]\ndeps =\n  pytest\n  coverage\n"}, None),
-    "tox with a conditional reference": (
-        {"tox.ini": "[new]\ndeps =\n  ./a.zip\n  https://b.example\n[testenv]\ndeps = new: {[new]deps}"},
-        None,
-    ),
     "itself": ({"a": ""}, extras('all = ["calc[test]"]\ntest = ["pytest"]') | {"requirements.txt": "-e .[test]"}),
     "a package of its own": ({"requirements.txt": "./libs/a", "libs/a/pyproject.toml": '[project]\nname = "a"'}, None),
     "the same commit": ({"a": ""}, {"requirements.txt": f"git+https://example.com/f.git@{COMMIT}#egg=forked"}),
@@ -92,7 +88,8 @@ BUMPED = {
 }
 NEEDS = 'dependencies = ["pytest", "a"]'
 FOR_TESTS = {
-    "tox.ini": "[base]\ndeps = a\n[testenv]\ndeps =\n  pytest\n  {[base]deps}\n  lint: ruff\n",
+    "tox.ini": "[base]\ndeps = a\n[new]\ndeps =\n  b\n  c\n"
+    "[testenv]\ndeps =\n  pytest\n  {[base]deps}\n  lint: ruff\n  new: {[new]deps}\n",
     "tox.toml": '[env_run_base]\ndeps = ["pytest", "a"]',
     "noxfile.py": "def lint(s):\n    s.install('ruff')\ndef tests(s):\n    s.install('-e', '.', 'pytest', *['a'])",
     "hatch.toml": f'[envs.test]\n{NEEDS}\n[envs.lint]\ndependencies = ["ruff"]',
