@@ -82,3 +82,35 @@ def test_a_file_for_tape_is_a_test(tmp_path):
     write(repo / "node_modules/tape", tape)
     assert judged(repo, {"calc.js": "\n" + CODE}).verdict == "PASS"
     assert [each.subject for each in gate(judged(repo, EURO)).findings if each.blocks] == ["test/unit.js"]
+
+
+# It reports as tape does: on the standard output, and with a status at the very end.
+TAPE = """let count = 0;
+exports.equal = (one, other, name) => {
+  console.log(`${one === other ? 'ok' : 'not ok'} ${++count} ${name}`);
+  if (one !== other) process.exitCode = 1;
+};
+"""
+
+
+def with_tape(folder, checks):
+    test = f"const t = require('tape'), calc = require('../calc.js');\n{checks}"
+    files = {"test/a.test.js": test, "test/b.test.js": "require('tape').equal(1, 1, 'holds');\n"}
+    files |= {".gitignore": "node_modules\n", "package.json": package("tape", ["tape"])}
+    write(
+        (repo := project(folder, files)) / "node_modules/tape", {"index.js": TAPE, "package.json": '{"version": "1"}'}
+    )
+    return repo
+
+
+def test_an_old_failure_in_a_file_for_tape_excuses_no_new_one(tmp_path):
+    repo = with_tape(tmp_path, "t.equal(1, 2, 'never holds');\nt.equal(calc.unit, 'cent', 'counts in cents');\n")
+    assert judged(repo, {"calc.js": "\n" + CODE}).verdict == "PASS"
+    [finding] = [each for each in gate(judged(repo, EURO)).findings if each.blocks]
+    assert (finding.rule, "counts in cents" in finding.detail) == ("another-failure", True)
+
+
+def test_a_file_for_tape_kills_mutants(tmp_path):
+    repo = with_tape(tmp_path, "t.equal(calc.add(1, 2), 3, 'adds');\n")
+    change = {"calc.js": CODE.replace("a + b", "a + b * 1")}
+    assert gate(judged(repo, change, policy("tests", "mutation")), "mutation").metric > 50

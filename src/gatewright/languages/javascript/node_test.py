@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from gatewright.languages.javascript.imports import CODE
 from gatewright.languages.javascript.session import NODE_FILES, Session
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase
 from gatewright.languages.shared.calls import split_options
+from gatewright.languages.shared.failures import complaints
 from gatewright.languages.shared.running import agreeing_with_exit, outside_tests
 from gatewright.repo.process import Outcome
 
@@ -24,6 +26,10 @@ _TAKES_VALUE = re.compile(
 _UNWANTED = re.compile(
     r"--(test|watch.*|experimental-test-coverage|test-(reporter.*|coverage-.*|update-snapshots|rerun-failures))"
 )
+_DID_NOT_LOAD = re.compile(
+    r"^SyntaxError|Cannot find (module|package)|ERR_(REQUIRE|UNKNOWN_FILE|UNSUPPORTED)_|TSError", re.MULTILINE
+)
+_TAP_WITHOUT_NEWS = re.compile(r"^\s*(ok |#|\d+\.\.\d|TAP version).*\n", re.MULTILINE)
 _EARLY_EXIT = (
     "Its process ended before its tests did. Remove the call of process.exit() from the test or from the code that "
     "it loads; if open handles keep it alive, use --test-force-exit."
@@ -38,6 +44,7 @@ class _Test(msgspec.Struct):
     suite: bool
     inherited: bool  # it failed because a test inside it did
     message: str
+    printed: str = ""  # by a whole file that failed
     milliseconds: float = 0
     line: int | None = None
 
@@ -52,6 +59,7 @@ class _Report(msgspec.Struct):
 class _Ended(msgspec.Struct):
     file: str
     script: bool  # it never loaded node:test
+    whole: bool  # it did not exit halfway
 
 
 def run(session: Session) -> list[TestCase]:
@@ -127,18 +135,26 @@ def _chosen(session: Session, patterns: Sequence[str]) -> list[Path]:
 
 def _cases(session: Session, report: _Report, endings: dict[str, _Ended]) -> Iterator[TestCase]:
     checkout = session.checkout
-    broken = {file: _EARLY_EXIT for file in report.started if file not in endings}
+    whole = {file for file, ending in endings.items() if ending.whole}
+    broken = {file: _EARLY_EXIT for file in report.started if file not in whole}
     for test in report.tests:
         entry, declared = (checkout.relative(path) or path for path in (test.entry, test.file))
         # A compiled test is known by its source.
         file = entry if entry in checkout.tree or declared not in checkout.tree else declared
+        is_script = test.entry in endings and endings[test.entry].script and session.layout.role(file) is Role.TEST
+        errors = report.stderr.get(test.entry, "")
         if test.titles:
             if not test.suite or (test.result is not Result.PASSED and not test.inherited):
                 line = test.line if declared == file else None
                 yield session.case(file, test.titles, test.result, test.message, line, test.milliseconds)
+        elif test.result is Result.FAILED and is_script and not _DID_NOT_LOAD.search(errors):
+            broken.pop(test.entry, None)
+            said = f"{_TAP_WITHOUT_NEWS.sub('', test.printed)}\n{errors}".strip() or test.message
+            case = session.case(file, (), Result.FAILED, said, 1, test.milliseconds)
+            yield replace(case, unloadable=False, complaints=complaints(said))
         elif test.result is Result.FAILED:
-            broken[test.entry] = report.stderr.get(test.entry) or test.message
-        elif test.entry in endings and endings[test.entry].script and session.layout.role(file) is Role.TEST:
+            broken[test.entry] = errors or test.message
+        elif is_script and test.entry in whole:
             yield session.case(file, (), Result.PASSED, "", 1, test.milliseconds)
     for path, message in broken.items():
         yield session.case(checkout.relative(path) or path, (), Result.FAILED, message)

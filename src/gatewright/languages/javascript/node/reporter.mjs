@@ -3,6 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 
+const MOST_PRINTED = 2 ** 20;
+
 // With --test-force-exit, Node.js 20 would exit without waiting for its reporters.
 const { exit } = process;
 const forced = process.execArgv.includes('--test-force-exit');
@@ -23,12 +25,15 @@ function explain(error) {
 export default async function* report(events) {
   const tests = [];
   const stderr = {};
+  const stdout = {};
   const titles = [];
   const started = [];
   const late = [];
   for await (const { type, data } of events) {
     if (type === 'test:stdout' && data.message.includes('gatewright: a test file starts')) {
       started.push(resolve(data.file));
+    } else if (type === 'test:stdout' && data.file) {
+      stdout[resolve(data.file)] = ((stdout[resolve(data.file)] ?? '') + data.message).slice(-MOST_PRINTED);
     } else if (type === 'test:stderr') {
       const file = resolve(data.file ?? started.at(-1) ?? ''); // tap sends its own events, with no file
       stderr[file] = ((stderr[file] ?? '') + data.message).slice(-4000);
@@ -49,6 +54,7 @@ export default async function* report(events) {
         suite: data.details.type === 'suite',
         inherited: data.details.error?.failureType === 'subtestsFailed',
         message: (typeof mark === 'string' ? mark : explain(data.details.error)).toWellFormed(),
+        printed: whole && type === 'test:fail' ? stdout[data.file]?.toWellFormed() : undefined,
         milliseconds: data.details.duration_ms,
       });
       if (tests.at(-1).result === 'failed' && decisive.has(tests.at(-1).titles.join('::'))) {

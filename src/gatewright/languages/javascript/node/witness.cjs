@@ -1,5 +1,5 @@
 // Preloaded into the process of each node:test file. Node.js counts a file that exits with 0 halfway as passed,
-// so this records the files that really came to their end.
+// so this records whether a file really came to its end.
 'use strict';
 const { appendFileSync, writeSync } = require('node:fs');
 const { isMainThread } = require('node:worker_threads');
@@ -17,6 +17,6 @@ if (isMainThread && NODE_TEST_CONTEXT && !GATEWRIGHT_TEST_FILE) {
     const caller = /process\.exit .*\n(.*)/.exec(new Error().stack)?.[1] ?? '';
     // --test-force-exit ends a file in this way, and so may a plain script of assertions.
     const chosen = caller.includes('node:internal/test_runner/') || (script && caller.includes(file));
-    if (idle || chosen) appendFileSync(GATEWRIGHT_ENDED, `${JSON.stringify({ file, script })}\n`);
+    appendFileSync(GATEWRIGHT_ENDED, `${JSON.stringify({ file, script, whole: idle || chosen })}\n`);
   });
 }
