@@ -78,6 +78,29 @@ def test_a_swapped_import_is_noticed(judged):
     assert ("hidden-regression", "error") in rules(judged(check_experiments, BASE, files))
 
 
+@pytest.mark.parametrize(
+    ("statement", "call", "source", "found"),
+    [
+        ("from maths import double", "double", SOURCE, "follows-rename"),
+        ("import maths", "maths.double", SOURCE, "follows-rename"),
+        ("from maths import double", "double", CAPPED["app.py"], "hidden-regression"),
+    ],
+)
+def test_an_old_test_follows_a_name_out_of_its_module(judged, statement, call, source, found):
+    head = HEAD.replace("from app import double", "import app")
+    stays = "    def test_unit(self):\n        self.assertEqual(app.UNIT, 1)\n\n"
+    base = {
+        **BASE,
+        "app.py": f"UNIT = 1\n{SOURCE}",
+        "test_app.py": head + stays + LARGE.replace("double", "app.double"),
+    }
+    moved = HEAD.replace("from app import double", statement) + SMALL.replace("double", call)
+    change = {"app.py": "UNIT = 1\n", "maths.py": source, "test_app.py": head + stays, "test_maths.py": moved}
+    assert {"follows-rename", "hidden-regression"} & dict(rules(judged(check_experiments, base, change))).keys() == {
+        found
+    }
+
+
 def test_deleting_a_test_that_still_passes_only_warns(judged):
     files = {"app.py": SOURCE.replace("n * 2", "n + n"), "test_app.py": HEAD + SMALL}
     assert rules(judged(check_experiments, BASE, files)) == [("test-dropped", "warning")]

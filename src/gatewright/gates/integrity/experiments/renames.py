@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from pathlib import PurePosixPath
 
+from gatewright.gates.integrity.experiments.moves import Move, following_moves
 from gatewright.gates.shared.edits import words
 from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
@@ -24,6 +26,7 @@ class _Names:
     gone: set[str]  # no longer where they were
     new: set[str]
     kept: set[str]  # still where they were
+    moves: list[Move]
 
 
 def following_renames(assets: TestAssets) -> dict[str, bytes]:
@@ -36,11 +39,11 @@ def following_renames(assets: TestAssets) -> dict[str, bytes]:
         if file.old_path and old and new:
             # Tests follow their subject into other files.
             others = [source for path, source in written.items() if path != file.path and source.syntax is old.syntax]
-            imports = list(_imports(old, new, others, names))
+            edits = [*_imports(old, new, others, names), *following_moves(old, [new, *others], names.moves)]
             found = _uses(old.syntax, old.text, new.text, names, [source.text for source in others])
-            uses = [use for use in found if not any(a <= use[0] < b for a, b, _ in imports)]
-            if imports or uses:
-                followed[file.old_path] = syntax.spliced(old.text, [*imports, *uses]).encode()
+            edits += [use for use in found if not any(a <= use[0] < b for a, b, _ in edits)]
+            if edits:
+                followed[file.old_path] = syntax.spliced(old.text, edits).encode()
         elif file.old_path:
             for language in (each for each in assets.example_runners if each.examples_in(file.old_text)):
                 followed[file.old_path] = _followed(language, file.old_text, file.new_text, names).encode()
@@ -60,14 +63,15 @@ def _followed(language: Syntax, old: str, new: str, names: _Names) -> str:
 
 
 def _names(files: list[ChangedFile]) -> _Names:
-    names = _Names(set(), set(), set())
+    left, came, kept = dict[str, str](), dict[str, str](), set[str]()
     for file in files:
         before, after = _defined(file.old_path, file.old), _defined(file.path, file.new)
-        names.gone.update(before - after)
-        names.new.update(after - before)
+        left |= dict.fromkeys(before - after, PurePosixPath(file.old_path or "").stem)
+        came |= dict.fromkeys(after - before, PurePosixPath(file.path).stem)
         if file.old_path == file.path:
-            names.kept.update(before & after)
-    return names
+            kept |= before & after
+    moves = [Move(name, left[name], came[name]) for name in sorted(left.keys() & came.keys()) if name]
+    return _Names(set(left), set(came), kept, moves)
 
 
 def _defined(path: str | None, content: bytes | None) -> set[str]:
