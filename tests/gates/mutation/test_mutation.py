@@ -152,6 +152,13 @@ def test_untested_boundaries_alone_fail_only_critical_paths(strict, expected):
     assert [each.severity for each in low_score(fates, 60, subject="all", sampled=False, strict=strict)] == [expected]
 
 
+@pytest.mark.parametrize(("value", "expected"), [("None", "warning"), ("0", "error")])
+def test_references_that_are_not_let_go_do_not_fail_the_score(value, expected):
+    code = "def release(task):\n" + "".join(f"    task.{field} = {value}\n" for field in "abc")
+    fates = dict.fromkeys(small_faults(syntax.parse("a.py", code.encode()), EVERY_LINE), Fate.SURVIVED)
+    assert [each.severity for each in low_score(fates, 60, subject="all", sampled=False)] == [expected]
+
+
 @pytest.mark.parametrize(("names", "expected"), [("aaaa", "warning"), ("abcd", "error")])
 @pytest.mark.parametrize("start", ["pool.release_", f"pool{'.connections' * 8}.release_"], ids=["short", "long"])
 def test_one_unchecked_statement_in_many_places_is_one_gap(start, names, expected):

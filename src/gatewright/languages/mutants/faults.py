@@ -32,6 +32,7 @@ def small_faults(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
         is_effect = is_a_step and _has_effect(source, source.syntax.unwrapped(node))
         # Without a `raise`, the next line often raises the same error.
         is_slight = node.kind() in source.kinds.throw or _moves_a_boundary(node.text(), replacement)
+        is_slight |= removed and _only_lets_go(source, source.syntax.unwrapped(node))
         mutants.append(Mutant(patch, (line,), function.qualified_name, change, is_effect, is_slight))
     return sorted(mutants, key=lambda mutant: mutant.lines)
 
@@ -49,6 +50,11 @@ def in_words(*texts: str, removed: bool) -> str:
 
 def _moves_a_boundary(before: str, after: str) -> bool:
     return re.sub(r"(?<=[<>])=", "", before) == re.sub(r"(?<=[<>])=", "", after)
+
+
+def _only_lets_go(source: Source, step: SgNode) -> bool:
+    """As `task.value = null` does, mostly for the garbage collector."""
+    return bool(re.fullmatch(source.idioms.nothing, syntax.field_text(step, "right")))
 
 
 def _has_effect(source: Source, step: SgNode) -> bool:
