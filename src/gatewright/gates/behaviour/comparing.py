@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.likeness import key_words
 from gatewright.domain.report import Difference
 from gatewright.gates.behaviour import intent
-from gatewright.gates.behaviour.differences import Group, Kind, cause_of, confirmed, grouped, kind_of, sides
+from gatewright.gates.behaviour.differences import Group, Kind, cause_of, confirmed, groups_of, kind_of, sides
 from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
 from gatewright.gates.behaviour.taking_back import taken_back, unpinned
 from gatewright.gates.behaviour.targets import Hunk, Target, callers, watched
@@ -72,7 +73,7 @@ class Comparison(ExitStack):
         )
         caused = {trial: cause for trial in trials if kind_of(trial) and (cause := cause_of(trial, self._targets))}
         pins = intent.Pins(self._assets, self._new_tests, self._targets, trials)
-        if groups := grouped(caused, self._pinned(caused, pins)):
+        if groups := groups_of(caused, self._pinned(caused, pins)):
             self.found = [self._found(each, pins) for each in confirmed(groups, exploration, self._observer(old, []))]
 
     def _observer(self, tree: Tree, functions: Sequence[Function | None]) -> Observer:
@@ -83,10 +84,8 @@ class Comparison(ExitStack):
         return self.enter_context(self._explorer.observer(checkout, watched(functions)))
 
     def _seeds(self, observer: Observer) -> Iterator[Input]:
-        by_test: dict[str, list[Input]] = {}
-        new = set(map(stem, self._new_tests))
-        for code, test in self._explorer.from_tests(self._tests(), observer).items():
-            by_test.setdefault(stem(test), []).append(Input(code, test, stem(test) in new))
+        new, asserted = set(map(stem, self._new_tests)), self._explorer.from_tests(self._tests(), observer)
+        by_test = grouped((stem(test), Input(code, test, stem(test) in new)) for code, test in asserted.items())
         functions = {
             each.node: each for target in self._targets if target.had_behaviour for each in callers(target.new)
         }

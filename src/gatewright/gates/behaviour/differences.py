@@ -7,6 +7,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.text import printable
 from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
 from gatewright.gates.behaviour.targets import Target
@@ -62,7 +63,7 @@ def kind_of(trial: Trial) -> Kind | None:
     )
 
 
-def grouped(caused: Mapping[Trial, Target], pinned: Container[Trial]) -> list[Group]:
+def groups_of(caused: Mapping[Trial, Target], pinned: Container[Trial]) -> list[Group]:
     """The trials come with the best example first."""
     groups: dict[object, Group] = {}
     for trial in caused:
@@ -70,9 +71,8 @@ def grouped(caused: Mapping[Trial, Target], pinned: Container[Trial]) -> list[Gr
         says_little = trial.after.value.lower() in _TELLING  # of its cause, as a yes or a no
         key = *group[:-1], _likeness(trial), trial.after.route if says_little else ""
         groups.setdefault(key, group).trials.append(trial)
-    queues: dict[tuple[Target, bool], list[Group]] = {}
-    for group in _most_surprising_first(list(groups.values())):
-        queues.setdefault((group.target, group.trials[0].input.is_odd), []).append(group)
+    ordered = _most_surprising_first(list(groups.values()))
+    queues = grouped(((group.target, group.trials[0].input.is_odd), group) for group in ordered)
     return list(islice(in_turns(own[:_OF_A_FUNCTION] for own in queues.values()), _MOST_CONFIRMED))
 
 

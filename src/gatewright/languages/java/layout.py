@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from gatewright.domain.files import Kind, kind_of
+from gatewright.domain.grouping import grouped
 from gatewright.languages.protocol import Role
 from gatewright.workspace.trees import Tree
 
@@ -71,10 +71,8 @@ class Classes:
 
     @cached_property
     def by_package(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path, content in self._tree.read_many(self._paths).items():
-            found[declared[1].decode() if (declared := _PACKAGE.search(content)) else ""].append(path)
-        return dict(found)
+        declared = ((_PACKAGE.search(content), path) for path, content in self._tree.read_many(self._paths).items())
+        return grouped((package[1].decode() if package else "", path) for package, path in declared)
 
     def names(self) -> dict[str, str]:
         """Each file's main class, as a path without an ending."""

@@ -1,11 +1,11 @@
 """JaCoCo's lines of classes, as lines of source files."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
 from ast_grep_py import SgNode
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages import syntax
 from gatewright.languages.java.jacoco import Row
 from gatewright.languages.java.layout import Classes
@@ -19,10 +19,9 @@ _STATEMENTS = ("expression_statement", "return_statement", "throw_statement", "l
 
 
 def coverage(rows: Iterable[Row], classes: Classes, tree: Tree) -> Coverage:
-    by_file = defaultdict(list)
-    for row in rows:
-        if path := classes.file_named(row.package, row.source_name, row.class_file):
-            by_file[path].append(row)
+    by_file = grouped(
+        (path, row) for row in rows if (path := classes.file_named(row.package, row.source_name, row.class_file))
+    )
     return {path: _of_file(own, syntax.parse(path, tree.read(path) or b"")) for path, own in by_file.items()}
 
 

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages.javascript import manifest
 from gatewright.languages.shared.graphs import reachable
 from gatewright.workspace.trees import Tree
@@ -15,11 +15,8 @@ _RELATIVE = re.compile(r"""\b(?:from|import|require)\s*\(?\s*['"](\.[^'"]*)['"]"
 
 def reached(tree: Tree, paths: Sequence[str]) -> set[str]:
     """`paths`, and the files that import them, however indirectly."""
-    importers = defaultdict(list)
-    for path in filter(CODE.search, tree.paths):
-        for module in _targets(tree, path):
-            importers[module].append(path)
-    return set(reachable(paths, lambda path: importers[_module(path)]))
+    importers = grouped((module, path) for path in filter(CODE.search, tree.paths) for module in _targets(tree, path))
+    return set(reachable(paths, lambda path: importers.get(_module(path), ())))
 
 
 def imported(tree: Tree, importers: Iterable[str], among: Iterable[str]) -> set[str]:

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages.javascript import manifest, workspaces
 from gatewright.languages.shared.tables import table
 from gatewright.workspace.trees import Tree
@@ -63,10 +63,7 @@ def text_of(whole: Tree, folder: str) -> str:
 def pins(whole: Tree, folder: str) -> dict[str, set[str]]:
     manager, text = manager_of(whole, folder), text_of(whole, folder)
     pairs = _of_npm(manifest.parse(text.encode())) if manager == "npm" else re.findall(_PINS[manager], text, re.M)
-    found = defaultdict(set)
-    for name, version in pairs:
-        found[name].add(version)
-    return dict(found)
+    return {name: set(versions) for name, versions in grouped(pairs).items()}
 
 
 def _of_npm(lock: manifest.Manifest) -> Iterator[tuple[str, str]]:

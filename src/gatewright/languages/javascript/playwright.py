@@ -10,6 +10,7 @@ from dataclasses import replace
 import msgspec
 from msgspec import structs
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages.javascript.playwright_layout import ports_of
 from gatewright.languages.javascript.session import NODE_FILES, Session
 from gatewright.languages.protocol import Role
@@ -137,10 +138,8 @@ def _variables(session: Session, browser: str | None) -> dict[str, str]:
     if not session.selection.coverage:
         return env
     sources = session.checkout.tree.read_many(session.layout.files(Role.SOURCE))
-    by_hash: dict[str, list[str]] = {}
-    for path, content in sources.items():
-        plain = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"")
-        by_hash.setdefault(hashlib.sha256(plain).hexdigest(), []).append(path)
+    plain = {path: content.removeprefix(b"\xef\xbb\xbf").replace(b"\r", b"") for path, content in sources.items()}
+    by_hash = grouped((hashlib.sha256(content).hexdigest(), path) for path, content in plain.items())
     (index := session.scratch / "sources").write_text(json.dumps(by_hash))
     return env | {"GATEWRIGHT_SOURCES": str(index), "GATEWRIGHT_LINES": str(session.lines)}
 

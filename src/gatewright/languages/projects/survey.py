@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib.util import find_spec
 
 from gatewright.domain.files import BESIDE_THE_PRODUCT, Kind, kind_of
+from gatewright.domain.grouping import grouped
 from gatewright.languages.protocol import Package
 from gatewright.languages.shared.folders import inside
 from gatewright.languages.table import LANGUAGES, Language
@@ -61,11 +62,11 @@ class Survey:
     def tested_in(self, root: str) -> set[str]:
         """The languages in which a package has tests, apart from those of the packages inside it."""
         known = {name for name, package in self.packages.get(root, {}).items() if package.has_tests}
-        return known | _languages(path for path in self._files[root] if kind_of(path) is Kind.TESTS)
+        return known | _languages(path for path in self._files.get(root, ()) if kind_of(path) is Kind.TESTS)
 
     def _stands_alone(self, root: str, outer: str) -> bool:
         own = self.packages[root].keys()
-        product = (path for path in self._files[root] if not BESIDE_THE_PRODUCT.search(path))
+        product = (path for path in self._files.get(root, ()) if not BESIDE_THE_PRODUCT.search(path))
         written_in, tested_outside = _languages(product), self.tested_in(outer)
         if (written_in - own) & (tested_outside | self.packages[outer].keys()):  # the outer one's code lies here too
             return False
@@ -75,11 +76,7 @@ class Survey:
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
-        files = defaultdict[str, list[str]](list)
-        for path in self.tree.entries:
-            root = nearest(path, self.packages)
-            files[root].append(path.removeprefix(root))
-        return files
+        return grouped((root := nearest(path, self.packages), path.removeprefix(root)) for path in self.tree.entries)
 
     def _folders_with_manifests(self) -> dict[str, list[str]]:
         split = (path.rpartition("/") for path in self.tree.entries)

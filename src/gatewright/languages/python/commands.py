@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages.protocol import OwnCommand
 from gatewright.languages.python.analysers import Checker
 from gatewright.workspace.project import CannotRun, Checkout, Project
@@ -33,10 +34,7 @@ def with_unittest(project: Project, home: str, tests: Sequence[str]) -> Iterator
         yield OwnCommand("tests", f"{_program(project, 'python', folder)} manage.py test", folder)
         return
     # Discovery enters only packages, so each folder that is none needs a run of its own.
-    by_top: dict[str, list[str]] = {}
-    for path in tests:
-        by_top.setdefault(_above_packages(tree, path), []).append(path)
-    for top, files in by_top.items():
+    for top, files in grouped((_above_packages(tree, path), path) for path in tests).items():
         start = posixpath.commonpath([posixpath.dirname(path) for path in files]) or "."
         pattern = [] if all(posixpath.basename(path).startswith("test") for path in files) else ["-p", "*.py"]
         places = ["-s", posixpath.relpath(start, home or "."), "-t", posixpath.relpath(top, home or ".")]

@@ -4,11 +4,9 @@ import hashlib
 import io
 import re
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
@@ -18,6 +16,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages.python.interpreter import Interpreter
 from gatewright.languages.python.manifests import MAIN, name_in
 from gatewright.languages.python.requirements import CONSTRAINTS, Line, Needs
@@ -96,10 +95,8 @@ class Fit:
         self._tree, self._needs, self._interpreter = tree, needs, interpreter
         self._base, self._candidate = base, candidate
         self._before, self._after = base.requirements, candidate.requirements
-        self._groups: defaultdict[str, list[Line]] = defaultdict(list)
-        for line in needs.asked:
-            if applies(line.text, interpreter):
-                self._groups[line.group].append(line)
+        self._groups = grouped((line.group, line) for line in needs.asked if applies(line.text, interpreter))
+        self._pins = grouped(sorted(needs.pins))
 
     def lacking(self, *, is_the_projects: bool, needs_pytest: bool) -> Lacking:
         """`is_the_projects` says whether the person has made the environment for this project."""
@@ -214,13 +211,6 @@ class Fit:
         for line in sorted(line for line in self._needs.lines if line.group == CONSTRAINTS):
             if applies(line.text, self._interpreter) and self._state(line) == "wrong":
                 yield line, self._is_touched(line)
-
-    @cached_property
-    def _pins(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for name, version in sorted(self._needs.pins):
-            found[name].append(version)
-        return dict(found)
 
     def _off_the_lock(self) -> Iterator[tuple[Line, bool]]:
         """A package that the lock has and the environment lacks may be for another platform, or for an unused extra."""

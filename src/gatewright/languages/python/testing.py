@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.text import counted, printable
 from gatewright.languages.python.bytecode import kept_bytecode
 from gatewright.languages.python.interpreter import INSIDE
@@ -131,11 +132,8 @@ def _events(report: Path) -> Iterator[_Event]:
 
 
 def _tests(events: list[_Event]) -> list[TestCase]:
-    grouped: defaultdict[str, list[_Event]] = defaultdict(list)
-    for event in events:
-        if event.event in ("file", "result"):
-            grouped[printable(event.id)].append(event)
-    return [test for test_id, parts in grouped.items() if (test := _test(test_id, parts))]
+    by_id = grouped((printable(event.id), event) for event in events if event.event in ("file", "result"))
+    return [test for test_id, parts in by_id.items() if (test := _test(test_id, parts))]
 
 
 def _test(test_id: str, parts: list[_Event]) -> TestCase | None:

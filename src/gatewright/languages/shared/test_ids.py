@@ -1,11 +1,11 @@
 """Recognises a test in another run, though its id holds something that differs: a uuid, the time, an address."""
 
 import re
-from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 
 from msgspec.structs import replace
 
+from gatewright.domain.grouping import pair_up
 from gatewright.languages.runs import TestCase, TestRun
 
 _PARAMETERS = re.compile(r"(?<=[\w.!?)'%])\[.*\]$", re.DOTALL)
@@ -29,21 +29,15 @@ def counterparts(run: TestRun, other: TestRun, same_file: Callable[[str], bool])
     `same_file` says whether both runs had the same text of a test file. There, any title may differ.
     """
     known = other.by_id()
-    found = {test.id: known[test.id] for test in run.tests if test.id in known}
+    pairs = {test: known[test.id] for test in run.tests if test.id in known}
+    ours, theirs = ([test for test in each.tests if "::" in test.id] for each in (run, other))
 
     def place(test: TestCase) -> Hashable:
         return (test.file, test.line) if test.file and same_file(test.file) else test.id
 
     for key in (_shape, stem, place):
-        taken = {test.id for test in found.values()}
-        waiting: defaultdict[Hashable, deque[TestCase]] = defaultdict(deque)
-        for test in other.tests:
-            if test.id not in taken and "::" in test.id:
-                waiting[key(test)].append(test)
-        for test in run.tests:
-            if test.id not in found and "::" in test.id and (alike := waiting.get(key(test))):
-                found[test.id] = alike.popleft()
-    return found
+        pair_up(pairs, ours, theirs, key)
+    return {test.id: twin for test, twin in pairs.items()}
 
 
 def with_ids_of(other: TestRun, run: TestRun) -> TestRun:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cached_property
 
+from gatewright.domain.grouping import grouped
 from gatewright.workspace.trees import Tree
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
@@ -84,12 +85,8 @@ class Module:
 
     @cached_property
     def _by_name(self) -> dict[str, list[ast.stmt]]:
-        found: dict[str, list[ast.stmt]] = {}
-        for statement in self.body:
-            for part in self._one_by_one(statement):
-                for name in stored(part):
-                    found.setdefault(name, []).append(part)
-        return found
+        parts = (part for statement in self.body for part in self._one_by_one(statement))
+        return grouped((name, part) for part in parts for name in stored(part))
 
     def _one_by_one(self, statement: ast.stmt) -> Iterator[ast.stmt]:
         if isinstance(statement, ast.Import):

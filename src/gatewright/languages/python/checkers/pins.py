@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby
 
+from gatewright.domain.grouping import grouped
 from gatewright.languages.python.checkers.use import Use
 from gatewright.languages.python.manifests import name_in
 from gatewright.languages.python.requirements import lines_of, needs_of
@@ -37,8 +37,8 @@ class Pins:
         """`home` is the tree as seen from the folder of the Python code, which may have manifests of its own."""
         self._tree, self._home = tree, home
         needs = [needs_of(each) for each in dict.fromkeys([tree, home])]
-        pins = groupby(sorted({pin for each in needs for pin in each.pins}), key=lambda pin: pin[0])
-        self._locked = {name: _as_locked(name, [version for _, version in group]) for name, group in pins}
+        pins = grouped(sorted({pin for each in needs for pin in each.pins}))
+        self._locked = {name: _as_locked(name, versions) for name, versions in pins.items()}
         lines = by_name(sorted(line for each in needs for line, _ in each.requirements))
         # What the manifests and requirements files name, at the version of the lock.
         self.declared = {name: self._locked.get(name, line) for name, line in lines.items()}
@@ -52,8 +52,8 @@ class Pins:
         if use.is_isolated:
             return own | by_name([tool, self.declared.get(tool, "") if tool not in own else own[tool]])
         shared = {name: line for name, line in self.declared.items() if re.fullmatch(f"{tool}|{companions}", name)}
-        grouped = [] if tool in _COMPANIONS else [self.declared.get(name, "") for name in self._for_typing]
-        return by_name([self._locked.get(tool, tool), *grouped, *shared.values(), *own.values()])
+        for_typing = [] if tool in _COMPANIONS else [self.declared.get(name, "") for name in self._for_typing]
+        return by_name([self._locked.get(tool, tool), *for_typing, *shared.values(), *own.values()])
 
     @cached_property
     def _for_typing(self) -> list[str]:
