@@ -108,10 +108,9 @@ class Faults:
         likeliest = sorted(
             ran, key=lambda path: (not ran[path], PurePosixPath(path).stem not in text, path not in named)
         )
-        sources = (syntax.parse(path, tree.read(path) or b"") for path in likeliest[:_MOST_OLD_FILES])
         return [
             fault
-            for source in filter(None, sources)
+            for source in syntax.sources_in(tree, likeliest[:_MOST_OLD_FILES])
             for fault in self._in_file(source, _near(source, ran[source.path], test.words))
         ]
 

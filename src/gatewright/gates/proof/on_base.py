@@ -41,8 +41,7 @@ class OldSource:
         """A test of old code often shares its file with tests of new code, and so cannot even load on the base."""
         stuck = [test for test in tests if self.outcome(test) == "missing" and test.words.isdisjoint(self._new_names)]
         stuck = [test for test in stuck if test not in self._second_try]
-        candidate = self._assets.context.candidate
-        helpers = (syntax.parse(path, candidate.read(path) or b"") for path in self._assets.paths(Role.SUPPORT))
+        helpers = syntax.sources_in(self._assets.context.candidate, self._assets.paths(Role.SUPPORT))
         sources = {each for each in (*helpers, *(test.source for test in stuck)) if each and not each.test_lines}
         files = {each.path: syntax.spliced(each.text, cuts) for each in sources if (cuts := [*self._cuts(each)])}
         if stuck and files:

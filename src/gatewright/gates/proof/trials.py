@@ -145,7 +145,7 @@ class Trials(ExitStack):
     def _test_code(self) -> list[Source]:
         """The tagged tests' files, and whatever else the change wrote among the tests."""
         tree, changed = self._context.candidate, self._assets.paths(Role.TEST, Role.SUPPORT, Role.SETTINGS)
-        sources = [*(test.source for test in self._tests), *(syntax.parse(p, tree.read(p) or b"") for p in changed)]
+        sources = [*(test.source for test in self._tests), *syntax.sources_in(tree, changed)]
         return [each for each in {each.path: each for each in sources if each}.values() if not each.test_lines]
 
     def _sieves(self, files: list[str], *tests: TaggedTest) -> list[Patch]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import starmap
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -75,10 +74,7 @@ class TestAssets:
         """Both versions of the changed code, if this suite runs tests that are written inside such files."""
         context, own = self.context, (self.suite.toolchain, None)
         paths = [path for path in self.paths(Role.SOURCE, None) if context.classify(path).toolchain in own]
-        old, new = (
-            list(filter(None, starmap(syntax.parse, tree.read_many(filter(syntax.grammar_of, paths)).items())))
-            for tree in (context.base, context.candidate)
-        )
+        old, new = (syntax.sources_in(tree, paths) for tree in (context.base, context.candidate))
         if not (holding := [source for source in (*old, *new) if any(slot.spans for slot in source.slots)]):
             return [], []
         collected = {test.file for run in (self.suite.base_run(), self.suite.candidate_run()) for test in run.tests}

@@ -25,8 +25,7 @@ def coverage(profile: str, packages: Sequence[Package], tree: Tree) -> Coverage:
         line, column, last_line, last_column = map(int, numbers)
         blocks[name].add(((line, column), (last_line, last_column)))
     names = {path: f"{package.path}/{posixpath.basename(path)}" for package in packages for path in package.sources}
-    sources = filter(None, (syntax.parse(path, content) for path, content in tree.read_many(names).items()))
-    return {source.path: _of_file(source, blocks[names[source.path]]) for source in sources}
+    return {source.path: _of_file(source, blocks[names[source.path]]) for source in syntax.sources_in(tree, names)}
 
 
 def _of_file(source: syntax.Source, ran: set[tuple[_Place, _Place]]) -> FileCoverage:

@@ -34,9 +34,10 @@ def builds(tree: Tree, habits: Habits) -> Iterator[Build]:
 def left_out(base: Tree, tree: Tree, features: Sequence[str], conditions: Mapping[str, str]) -> list[str]:
     """A caveat for each feature that a changed function needs, and that the tests are built without."""
     on, off = manifests.turned_on(manifests.manifest_in(tree), ["default", *features]), dict[str, str]()
-    for path in (path for path in conditions if tree.entries[path] != base.entries.get(path)):
-        source, old = syntax.parse(path, tree.read(path) or b""), base.text(path)
-        for function in (each for each in (source.functions() if source else ()) if each.node.text() not in old):
+    changed = (path for path in conditions if tree.entries[path] != base.entries.get(path))
+    for source in syntax.sources_in(tree, changed):
+        path, old = source.path, base.text(source.path)
+        for function in (each for each in source.functions() if each.node.text() not in old):
             needed = _NEEDS_A_FEATURE.findall(conditions[path] + marks_around(function.node))
             off |= {name: path for name in needed if name not in on}
     return [

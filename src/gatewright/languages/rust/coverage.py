@@ -91,12 +91,8 @@ class Meter:
             for first, _, last, _, count, file, _, kind in function.regions:
                 for line in range(first, last + 1) if kind == 0 else ():
                     files[file][line] = files[file].get(line, False) or count > 0
-        parsed = (syntax.parse(path, content) for path, content in self._cargo.checkout.tree.read_many(sources).items())
-        return {
-            each.path: _of_file(each, ran[each.path])
-            for each in parsed
-            if each and (ran[each.path] or not _has_code(each))
-        }
+        parsed = syntax.sources_in(self._cargo.checkout.tree, sources)
+        return {each.path: _of_file(each, ran[each.path]) for each in parsed if ran[each.path] or not _has_code(each)}
 
     def _functions(self, objects: list[str]) -> list[_Function]:
         if not objects:

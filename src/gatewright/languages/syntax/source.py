@@ -1,5 +1,6 @@
 """A parsed file, with its functions and tests."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -18,6 +19,7 @@ from gatewright.languages.table import LANGUAGES, Language
 
 if TYPE_CHECKING:
     from gatewright.languages.syntax.inline import Slot
+    from gatewright.workspace.trees import Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +189,12 @@ def parse(path: str, content: bytes) -> Source | None:
         return None
     text = content.decode("utf-8-sig", errors="replace")
     return Source(path, text, _BY_ENDING[PurePosixPath(path).suffix.lower()], grammar, SgRoot(text, grammar).root())
+
+
+def sources_in(tree: "Tree", paths: Iterable[str]) -> list[Source]:
+    """Those of these files that the tree has, and that can be parsed."""
+    contents = tree.read_many(filter(grammar_of, paths))
+    return [source for path, content in contents.items() if (source := parse(path, content))]
 
 
 @cache

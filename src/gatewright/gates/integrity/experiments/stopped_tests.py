@@ -12,7 +12,6 @@ from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
 from gatewright.languages.runs import Result, TestCase
 from gatewright.languages.shared.test_ids import stem
-from gatewright.languages.syntax import Definition
 
 Running = dict[str | None, set[str]]  # each file's tests that ran, by their own names
 
@@ -45,12 +44,6 @@ def _own_name(test: TestCase) -> str:
     return stem(test).rpartition("::")[2]
 
 
-def _defined_in(assets: TestAssets, paths: list[str]) -> Iterator[tuple[str, Definition]]:
-    for path, content in assets.context.candidate.read_many(paths).items():
-        source = syntax.parse(path, content)
-        yield from ((path, definition) for definition in (source.tests if source else []))
-
-
 def _has_successor(assets: TestAssets, test: TestCase, running: Running) -> bool:
     """Whether it was moved or renamed: a test with its name or its body runs in a changed file."""
     changed = [file.path for file in assets.context.changes if running[file.path]]
@@ -58,8 +51,9 @@ def _has_successor(assets: TestAssets, test: TestCase, running: Running) -> bool
     if before is None or before.function.body is None:
         return any(_own_name(test) in running[path] for path in changed)
     body = syntax.squeezed(before.function.body.text())
-    successors = [(path, each) for path, each in _defined_in(assets, changed) if each.name in running[path]]
-    return any(each.name == before.name or body in each.code for _, each in successors)
+    sources = syntax.sources_in(assets.context.candidate, changed)
+    successors = (each for source in sources for each in source.tests if each.name in running[source.path])
+    return any(each.name == before.name or body in each.code for each in successors)
 
 
 def _is_still_there(assets: TestAssets, test: TestCase, running: Running) -> bool:
@@ -68,8 +62,8 @@ def _is_still_there(assets: TestAssets, test: TestCase, running: Running) -> boo
     if assets.old_inline.holds(test):
         return assets.old_inline.is_untouched(test)
     if before := definition_of(test, context.base):
-        homes = [path, *(file.path for file in context.changes)]
-        return any(each.code == before.code for _, each in _defined_in(assets, homes))
+        homes = syntax.sources_in(context.candidate, [path, *(file.path for file in context.changes)])
+        return any(each.code == before.code for home in homes for each in home.tests)
     if path in context.candidate:
         is_named = not running[path] or mentions(context.candidate.text(path), _own_name(test))
         return is_named and context.is_unchanged(path)

@@ -29,11 +29,9 @@ class JavaScriptExplorer:
     def from_tests(self, tests: Sequence[TestCase], observer: Observer) -> dict[str, TestCase]:
         """All that their files assert, as coverage cannot tell one test of a file from another."""
         found = {}
-        for path in dict.fromkeys(test.file for test in tests if test.file):
-            own = sorted((test for test in tests if test.file == path), key=lambda test: test.line or 0)
-            for line, code in (
-                inputs_of(source) if (source := syntax.parse(path, self._layout.tree.read(path) or b"")) else ()
-            ):
+        for source in syntax.sources_in(self._layout.tree, (test.file for test in tests if test.file)):
+            own = sorted((test for test in tests if test.file == source.path), key=lambda test: test.line or 0)
+            for line, code in inputs_of(source):
                 found[code] = next((test for test in reversed(own) if (test.line or 0) <= line), own[0])
         return found
 

@@ -15,14 +15,13 @@ _GOVERNING = ("if_statement", "else_clause", "for_statement", "for_in_statement"
 
 
 def marked(tree: Tree, watched: Sequence[Watched]) -> Iterator[Patch]:
-    for path in sorted({each.path for each in watched if each.path}):
-        if source := syntax.parse(path, tree.read(path) or b""):
-            by_lines = {(each.lines[0], each.lines[-1]): each for each in reversed(source.functions())}
-            own = ((number, by_lines.get(each[1:])) for number, each in enumerate(watched) if each.path == path)
-            marks = [splice for number, function in own if function for splice in _marks(function, number)]
-            # Some runners type-check what they load.
-            start = source.text.find("\n") + 1 if source.text.startswith("#!") else 0
-            yield Patch(path, source.text, ((start, start, "// @ts-nocheck\n"), *marks))
+    for source in syntax.sources_in(tree, sorted({each.path for each in watched})):
+        by_lines = {(each.lines[0], each.lines[-1]): each for each in reversed(source.functions())}
+        own = ((number, by_lines.get(each[1:])) for number, each in enumerate(watched) if each.path == source.path)
+        marks = [splice for number, function in own if function for splice in _marks(function, number)]
+        # Some runners type-check what they load.
+        start = source.text.find("\n") + 1 if source.text.startswith("#!") else 0
+        yield Patch(source.path, source.text, ((start, start, "// @ts-nocheck\n"), *marks))
 
 
 def _marks(function: Function, number: int) -> Iterator[Splice]:
