@@ -82,7 +82,7 @@ class Pins:
         context, name = self._assets.context, helper.new.short_name
         tested, asked = _called(self._shown), words(Edits(context).asked)
         files = context.candidate.read_many(self._assets.suite.files(context.candidate, Role.SOURCE))
-        sources = filter(None, (syntax.parse(path, code) for path, code in files.items() if name.encode() in code))
+        sources = (syntax.parse(path, code) for path, code in files.items() if name.encode() in code)
         users = [each for source in sources for each in outermost(source) if mentions(each.node.text(), name)]
         meant = {each.short_name for each in users} & tested & asked
         if not meant or name in tested or is_asked_for(helper, context.change.requirements):

@@ -60,12 +60,11 @@ def watched(functions: Sequence[Function | None]) -> list[Watched]:
 
 def targets_of(edits: Sequence[Edit], base: Tree, candidate: Tree, sources: Sequence[str]) -> list[Target]:
     """Each edited function, and each that uses an edited constant or import. None if only new code was added."""
-    befores = [edit.before for edit in edits if edit.before]
-    anywhere = {each.qualified_name: each for source in befores for each in outermost(source)}
+    anywhere = {each.qualified_name: each for edit in edits for each in outermost(edit.before)}
     found: dict[tuple[str, int], Target] = {}
     settings: dict[str, list[Hunk]] = {}
     for edit in (edit for edit in edits if edit.after):
-        own = outermost(edit.before) if edit.before else []
+        own = outermost(edit.before)
         kept = {_shape(each.source, _whole(each)) for each in own}
         here = {each.qualified_name: each for each in own}
         for new in outermost(edit.source):
@@ -78,21 +77,16 @@ def targets_of(edits: Sequence[Edit], base: Tree, candidate: Tree, sources: Sequ
         for name, hunk in _edited_settings(edit):
             settings.setdefault(name, []).append(hunk)
     for new, used in list(_users(settings, candidate, sources))[:_MOST_USERS]:
-        before = syntax.parse(new.source.path, base.read(new.source.path) or b"")
-        old = (
-            next((each for each in outermost(before) if each.qualified_name == new.qualified_name), None)
-            if before
-            else None
-        )
+        old = _namesake(new, syntax.parse(new.source.path, base.read(new.source.path) or b""))
         known = found.get(place := (new.source.path, new.lines[0]), Target(new, old))
         found[place] = replace(known, hunks=(*known.hunks, *used))
     return list(found.values()) if any(each.had_behaviour for each in found.values()) else []
 
 
 @lru_cache(maxsize=16)
-def outermost(source: Source) -> list[Function]:
-    named = (each for each in source.functions() if each.name and each.body and each.lines[0] not in source.test_lines)
-    return [each for each in named if not _is_in_a_named_one(each)]
+def outermost(source: Source | None) -> list[Function]:
+    named = (each for each in (source.functions() if source else ()) if each.name and each.body)
+    return [each for each in named if each.lines[0] not in each.source.test_lines and not _is_in_a_named_one(each)]
 
 
 def callers(function: Function, depth: int = 2) -> Iterator[Function]:
@@ -115,14 +109,14 @@ def _overrides(method: Function, edit: Edit, base: Tree, sources: Sequence[str])
     return method.name.startswith("__") or any(mentions(base.text(path), method.name) for path in sources)
 
 
+def _namesake(function: Function, source: Source | None) -> Function | None:
+    return next((each for each in outermost(source) if each.qualified_name == function.qualified_name), None)
+
+
 def _moved(old: Function | None, edits: Sequence[Edit]) -> Function | None:
     """A namesake that is still in its file is another function."""
-    homes = (edit.after for edit in edits if old and edit.file.old_path == old.source.path and edit.after)
-    return (
-        None
-        if any(old and each.qualified_name == old.qualified_name for home in homes for each in outermost(home))
-        else old
-    )
+    has_stayed = old and any(_namesake(old, edit.after) for edit in edits if edit.file.old_path == old.source.path)
+    return None if has_stayed else old
 
 
 def _whole(function: Function) -> SgNode:
@@ -190,6 +184,6 @@ def _users(
     for path, content in tree.read_many(sources if settings else ()).items():
         # Elsewhere, only what looks like a constant is likely to be the same name.
         names = [name for name in settings if (path in homes[name] or name.isupper()) and name.encode() in content]
-        for function in outermost(source) if names and (source := syntax.parse(path, content)) else ():
+        for function in outermost(syntax.parse(path, content)) if names else ():
             if hunks := [hunk for name in names if mentions(function.node.text(), name) for hunk in settings[name]]:
                 yield function, hunks

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from gatewright.languages.behaviour import Literal, Observed, Observer, Reshaping, Value, Watched
+from gatewright.languages.behaviour import Literal, Observer, Reshaping, Value, Watched
 from gatewright.languages.python.behaviour import keeping, varying
 from gatewright.languages.python.behaviour.from_signatures import Calls
 from gatewright.languages.python.behaviour.from_tests import inputs_of
@@ -19,6 +19,9 @@ _MOST_SIBLINGS = 24
 
 
 class PythonExplorer:
+    closed_values = staticmethod(varying.closed_values)
+    as_test = staticmethod(keeping.as_test)
+
     def __init__(self, tree: Tree, home: str, pythonpath: Sequence[str]) -> None:
         self._tree, self._home, self._pythonpath = tree, home, pythonpath
         self._module = cache(lambda path: Module(tree, path, home))
@@ -37,9 +40,6 @@ class PythonExplorer:
     def literals(self, code: str) -> list[Literal]:
         return sorted(varying.literals(code), key=lambda literal: literal.start)
 
-    def closed_values(self, code: str) -> set[Value]:
-        return varying.closed_values(code)
-
     def spell(self, value: Value) -> str:
         return repr(value)
 
@@ -56,9 +56,6 @@ class PythonExplorer:
         yield from varying.reshapings(
             code, {name: others for path in paths for name, others in self._siblings(path, owners).items()}
         )
-
-    def as_test(self, function: str, code: str, seen: Observed) -> tuple[str, ...]:
-        return keeping.as_test(function, code, seen)
 
     def observer(self, checkout: Checkout, watched: Sequence[Watched]) -> Forks:
         return Forks(checkout, self._home, self._pythonpath, watched)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from gatewright.languages.behaviour import one_at_a_time, used_as
-from gatewright.languages.python.behaviour.modules import AnyFunction, Module, loaded, parsed
+from gatewright.languages.python.behaviour.modules import AnyFunction, Module, loaded, parsed, parsed_expression
 from gatewright.languages.python.behaviour.slicing import Step, standing_alone
 
 _PLAIN = {
@@ -84,17 +84,10 @@ class Calls:
 
     def _values(self, annotation: ast.expr, depth: int) -> list[str]:
         if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
-            return [
-                value
-                for each in parsed(annotation.value).body
-                if isinstance(each, ast.Expr)
-                for value in self._values(each.value, depth)
-            ]
+            return self._values(quoted, depth) if (quoted := parsed_expression(annotation.value)) else []
         if isinstance(annotation, ast.BinOp):
             return self._values(annotation.left, depth) + self._values(annotation.right, depth)
-        name = ast.unparse(
-            getattr(annotation, "value", annotation) if isinstance(annotation, ast.Subscript) else annotation
-        ).rpartition(".")[2]
+        name = ast.unparse(annotation.value if isinstance(annotation, ast.Subscript) else annotation).rpartition(".")[2]
         if isinstance(annotation, ast.Subscript):
             return self._generic(name, getattr(annotation.slice, "elts", [annotation.slice]), depth) if depth else []
         if name in _IMPORTED:

@@ -2,16 +2,16 @@
 
 import ast
 import copy
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, product
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from gatewright.languages.behaviour import Observer
 from gatewright.languages.python.behaviour.assertions import expects_an_error, looked_at, only_reports
-from gatewright.languages.python.behaviour.modules import Module, parsed
+from gatewright.languages.python.behaviour.modules import Module, parsed, parsed_expression
 from gatewright.languages.python.behaviour.slicing import Step, assigning, standing_alone
 
 T = TypeVar("T")
@@ -26,10 +26,7 @@ _Found = Iterator[tuple[ast.expr, list[Step]]]
 
 def inputs_of(module_at: Callable[[str], Module], path: str, name: str, observer: Observer) -> Iterator[str]:
     """`name` is the test's, after its class if it has one."""
-    folders = [posixpath.dirname(path)]
-    while folders[-1]:
-        folders.append(posixpath.dirname(folders[-1]))
-    modules = [module_at(path), *(module_at(posixpath.join(folder, "conftest.py")) for folder in folders)]
+    modules = [module_at(path), *(module_at(str(folder / "conftest.py")) for folder in PurePosixPath(path).parents)]
     *groups, own = name.split("::")
     owner = (
         next((each for each in modules[0].definitions(groups[0]) if isinstance(each, ast.ClassDef)), None)
@@ -141,9 +138,9 @@ class _Reader:
             f"(lambda rows: [repr(row) for row in rows[::1 + len(rows) // {_MOST_CASES}]])(list({ast.unparse(table)}))"
         )
         code = standing_alone(ast.parse(spelling, mode="eval").body, steps, self._modules, most_lines=None)
-        spelled = _expression(self._observer.observe([code])[0].value) if code else None
+        spelled = parsed_expression(self._observer.observe([code])[0].value) if code else None
         return list(
-            filter(None, (_expression(str(getattr(each, "value", ""))) for each in getattr(spelled, "elts", ())))
+            filter(None, (parsed_expression(str(getattr(each, "value", ""))) for each in getattr(spelled, "elts", ())))
         )
 
     def _fixture(self, name: str, done: set[str]) -> Iterator[Step]:
@@ -235,7 +232,3 @@ def _unpacked(target: ast.expr, row: ast.expr) -> list[Step]:
 
 def _spread_over(rows: list[T]) -> list[T]:
     return rows[:: 1 + len(rows) // (_MOST_CASES + 1)]
-
-
-def _expression(code: str) -> ast.expr | None:
-    return next((each.value for each in parsed(code).body if isinstance(each, ast.Expr)), None)

@@ -14,12 +14,8 @@ def as_test(function: str, code: str, seen: Observed) -> tuple[str, ...]:
     if seen.has_died:
         return ()
     if seen.error:
-        check = [
-            "with pytest.raises(BaseException) as raised:",
-            f"    {call}",
-            f"assert raised.typename == {seen.error[0]!r}",
-        ]
-        check[1:2], steps = [indent(line, "    ") for line in (*steps, call)], []
+        steps, check = [], ["with pytest.raises(BaseException) as raised:", indent(code, "    ")]
+        check.append(f"assert raised.typename == {seen.error[0]!r}")
     else:
         check = [f"result = {call}", _asserting(seen.value)]
     if seen.printed:

@@ -21,6 +21,10 @@ def parsed(code: str) -> ast.Module:
         return ast.Module([], [])
 
 
+def parsed_expression(code: str) -> ast.expr | None:
+    return next((each.value for each in parsed(code).body if isinstance(each, ast.Expr)), None)
+
+
 def loaded(node: ast.AST) -> set[str]:
     """The names that this code needs from outside."""
     names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
