@@ -95,9 +95,10 @@ class Checkout:
         return top_of(self.folder, self.tree.root)
 
     def run(
-        self, command: str | Sequence[str], *, timeout: float, env: Mapping[str, str] | None = None
+        self, command: str | Sequence[str], *, timeout: float, env: Mapping[str, str] | None = None, at: Path | str = ""
     ) -> process.Outcome:
-        return walls.run(self.sandbox, command, cwd=self.folder, env={**self.env, **(env or {})}, timeout=timeout)
+        """`at` is the folder to start in. A relative one counts from the project's."""
+        return walls.run(self.sandbox, command, cwd=self.folder / at, env={**self.env, **(env or {})}, timeout=timeout)
 
     def relative(self, path: str) -> str | None:
         """A path from a tool's report as a path in the project, or None if it lies outside."""

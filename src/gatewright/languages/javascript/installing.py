@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from gatewright.languages.javascript import copies, locks, manifest
@@ -32,7 +31,7 @@ def install(checkout: Checkout, whole: Tree, top: Path, root: str, misfits: Sequ
     if manager == "npm":
         _start_from(whole.repo.top.resolve(), top, root, misfits)
     command = [*_program(manager, manifest.read(whole, root), checkout), *_ARGUMENTS[manager]]
-    outcome = replace(checkout, folder=top / root).run(command, timeout=INSTALL_SECONDS, env=_ENV)
+    outcome = checkout.run(command, timeout=INSTALL_SECONDS, env=_ENV, at=top / root)
     if not outcome.ok:
         fix = f"Install {manager}" if outcome.code == NOT_FOUND or command[0] != manager else "Correct package.json"
         raise CannotRun(f"`{manager} install` failed. {fix}, or set `setup` under [environment].\n{outcome.tail()}")

@@ -1,6 +1,5 @@
 """Prisma generates its client into node_modules, where it would go on describing another tree's schema."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from gatewright.workspace.environment import INSTALL_SECONDS
@@ -19,9 +18,7 @@ def renew_client(project: Project, checkout: Checkout, modules: Path) -> None:
     wanted = [b"".join(text.split()) for text in _schemas(checkout.tree).values()]
     if all(text in known for text in wanted) and len(known) <= sum(map(len, wanted)):
         return
-    outcome = replace(checkout, folder=modules.parent).run(
-        [str(modules / ".bin/prisma"), "generate"], timeout=INSTALL_SECONDS
-    )
+    outcome = checkout.run([str(modules / ".bin/prisma"), "generate"], timeout=INSTALL_SECONDS, at=modules.parent)
     if outcome.ok:
         return
     if _schemas(project.base) != _schemas(project.candidate):

@@ -218,7 +218,7 @@ class Checker:
         # The tool is itself written in Python, and must not import the project in place of its own modules.
         env = {**VARIABLES, "PYTHONPATH": "", "MYPYPATH": "" if use.is_isolated else os.pathsep.join(roots)}
         files = [f"./{os.path.relpath(checkout.folder / target, folder)}" for target in targets]
-        outcome = replace(checkout, folder=folder).run([*command, *files], timeout=SECONDS, env=env)
+        outcome = checkout.run([*command, *files], timeout=SECONDS, env=env, at=folder)
         try:
             rows = [row for row in self.kind.rows(outcome.stdout) if row[2] != WARNING or outcome.code]
         except (ValueError, LookupError, TypeError):

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from gatewright.languages.python.fit import applies, state_of
@@ -67,12 +66,12 @@ def _first_that_works(
     checkout: Checkout, interpreter: Interpreter, folder: str, commands: list[list[str]], timeout: float
 ) -> Outcome:
     """If none does, the first says best why: a later one may only have failed to reach the index."""
-    there = replace(online(checkout), folder=checkout.folder / folder)
+    there = online(checkout)
     there.env.pop("PYTHONPATH", None)
     variables.first_on_path(there.env, interpreter.bin)
     outcomes = []
     for command in commands:
-        outcomes.append(there.run(command, timeout=timeout))
+        outcomes.append(there.run(command, timeout=timeout, at=folder))
         if outcomes[-1].ok:
             return outcomes[-1]
     return outcomes[0]

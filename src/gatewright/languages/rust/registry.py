@@ -5,7 +5,6 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from gatewright.languages.rust.manifests import LOCK
@@ -61,7 +60,7 @@ def _lend_downloads(checkout: Checkout, lock: Path) -> bool:
     for found in {path for pattern in _needed(lock) for path in home.glob(pattern)}:
         (copy := staged / found.relative_to(home)).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if found.is_dir() else shutil.copy)(found, copy)
-    return any(staged.iterdir()) and replace(checkout, folder=staged).run(_COPY_IN, timeout=INSTALL_SECONDS).ok
+    return any(staged.iterdir()) and checkout.run(_COPY_IN, timeout=INSTALL_SECONDS, at=staged).ok
 
 
 def _needed(lock: Path) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Starts a test runner, and names what kept it from reporting."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from msgspec import structs
 
@@ -28,7 +27,7 @@ def run_runner(
     may_be_missing: bool = False,
 ) -> Outcome:
     """Raises NoResults if the program hangs or is missing."""
-    outcome = replace(checkout, folder=checkout.folder / folder).run(command, timeout=timeout, env=env)
+    outcome = checkout.run(command, timeout=timeout, env=env, at=folder)
     name = command if isinstance(command, str) else command[0]
     if outcome.timed_out:
         fix = "Look for a test that hangs, or raise `timeout` under [gates.tests]."

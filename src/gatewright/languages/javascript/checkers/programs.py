@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 
 from gatewright.languages.javascript import manifest
 from gatewright.languages.shared.analysing import SECONDS
@@ -36,4 +35,4 @@ def run_in(checkout: Checkout, folder: str, command: Sequence[str]) -> Outcome:
     here = checkout.folder / folder
     around = [str(each / "node_modules/.bin") for each in (here, *here.parents) if each.is_relative_to(checkout.folder)]
     env = {"PATH": os.pathsep.join([*around, checkout.env["PATH"]]), "NO_COLOR": "1"}
-    return replace(checkout, folder=here).run(command, timeout=SECONDS, env=env)
+    return checkout.run(command, timeout=SECONDS, env=env, at=folder)
