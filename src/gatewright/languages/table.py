@@ -2,6 +2,7 @@
 
 import importlib
 import posixpath
+from importlib.util import find_spec
 from types import ModuleType
 from typing import NamedTuple
 
@@ -20,6 +21,10 @@ class Language(NamedTuple):
 
     def module(self, name: str = "") -> ModuleType:
         return importlib.import_module(".".join(filter(None, (__package__, self.name, name))))
+
+    def optional(self, name: str) -> ModuleType | None:
+        """A module that not every language has."""
+        return self.module(name) if find_spec(f"{__package__}.{self.name}.{name}") else None
 
     def is_code(self, path: str) -> bool:
         return path.endswith(tuple(self.grammars))

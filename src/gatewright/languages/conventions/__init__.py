@@ -4,7 +4,6 @@ Each is optional: `Design`, `Reach` and `Errors` have defaults, and a `Scanner` 
 """
 
 from functools import cache
-from importlib.util import find_spec
 from typing import TypeVar
 
 from gatewright.languages.table import LANGUAGES, Language
@@ -15,9 +14,8 @@ T = TypeVar("T")
 
 @cache
 def _offered(name: str) -> tuple[object, ...]:
-    language = next(each for each in LANGUAGES if each.name == name)
-    has_any = find_spec(f"{language.module().__name__}.conventions")
-    return tuple(language.module("conventions").CONVENTIONS) if has_any else ()
+    module = next(each for each in LANGUAGES if each.name == name).optional("conventions")
+    return tuple(module.CONVENTIONS) if module else ()
 
 
 def of_language(language: Language, contract: type[T]) -> T:

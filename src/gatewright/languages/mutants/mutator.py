@@ -118,8 +118,4 @@ class Mutator:
 
 
 def mutator_for(source: Source) -> Mutator | None:
-    try:
-        kind: type[Mutator] = source.language.module("mutants").MUTATOR
-    except ModuleNotFoundError:
-        return None
-    return kind(source)
+    return module.MUTATOR(source) if (module := source.language.optional("mutants")) else None

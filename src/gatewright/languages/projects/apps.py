@@ -3,8 +3,6 @@
 A language's `apps.py` offers `found(tree) -> Iterable[AppSettings]` for a tree that is seen from a package.
 """
 
-from importlib.util import find_spec
-
 from msgspec.structs import replace
 
 from gatewright.domain.settings.app import AppSettings
@@ -19,7 +17,7 @@ _NOT_THE_PRODUCT = ("docs", "storybook", "admin")
 
 def found(repo: Repo) -> list[AppSettings]:
     """The likeliest first: one with pages for people before an API, and then the outer."""
-    modules = [each.module("apps") for each in LANGUAGES if find_spec(f"{each.module().__name__}.apps")]
+    modules = [module for each in LANGUAGES if (module := each.optional("apps"))]
     with scratch_objects(repo):
         tree = Tree(repo, persons_tree(repo)[0])
         roots = list(Survey(tree).packages)

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from importlib.util import find_spec
 
 from gatewright.domain.files import BESIDE_THE_PRODUCT, Kind, kind_of
 from gatewright.domain.grouping import grouped
@@ -95,8 +94,8 @@ class Survey:
 
 
 def _packages(language: Language, tree: Tree, folders: list[str]) -> Iterator[Package]:
-    if folders and find_spec(f"{language.module().__name__}.projects"):
-        yield from language.module("projects").packages(tree, folders)
+    if folders and (module := language.optional("projects")):
+        yield from module.packages(tree, folders)
     else:
         yield from (Package(folder, holds=tuple(inside(folder, folders))) for folder in folders)
 
