@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from gatewright.domain.grouping import grouped
 from gatewright.languages.protocol import OwnCommand
 from gatewright.languages.python.analysers import Checker
+from gatewright.languages.python.layout import above_packages
 from gatewright.workspace.project import CannotRun, Checkout, Project
-from gatewright.workspace.trees import Tree
 
 _BIN = ".venv/bin"  # of the layer that each project has in a worktree
 _FOUND_BY_PYTEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
@@ -30,11 +30,11 @@ def with_pytest(
 def with_unittest(project: Project, home: str, tests: Sequence[str]) -> Iterator[OwnCommand]:
     tree = project.base
     around = [str(folder) for folder in PurePosixPath(posixpath.commonpath(tests), "*").parents]
-    for folder in (each for each in (home or ".", *around) if "django" in tree.text(_inside(each, "manage.py"))):
+    for folder in (each for each in (home or ".", *around) if "django" in tree.text(str(Path(each, "manage.py")))):
         yield OwnCommand("tests", f"{_program(project, 'python', folder)} manage.py test", folder)
         return
     # Discovery enters only packages, so each folder that is none needs a run of its own.
-    for top, files in grouped((_above_packages(tree, path), path) for path in tests).items():
+    for top, files in grouped((above_packages(tree, path), path) for path in tests).items():
         start = posixpath.commonpath([posixpath.dirname(path) for path in files]) or "."
         pattern = [] if all(posixpath.basename(path).startswith("test") for path in files) else ["-p", "*.py"]
         places = ["-s", posixpath.relpath(start, home or "."), "-t", posixpath.relpath(top, home or ".")]
@@ -62,12 +62,3 @@ def lend_checker(checker: Checker, checkout: Checkout) -> Iterator[Path]:
 def _program(project: Project, name: str, folder: str) -> str:
     """Of several projects' layers, only one can be first on PATH."""
     return os.path.relpath(f"/project/{_BIN}/{name}", f"/project/{folder}") if project.outer else name
-
-
-def _inside(folder: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, name))
-
-
-def _above_packages(tree: Tree, path: str) -> str:
-    folders = map(str, PurePosixPath(path).parents)
-    return next((folder for folder in folders if _inside(folder, "__init__.py") not in tree), ".")

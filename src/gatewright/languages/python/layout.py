@@ -203,6 +203,11 @@ def _shipped_test_packages(tree: Tree) -> Iterator[str]:
             yield folder
 
 
+def above_packages(tree: Tree, path: str) -> str:
+    """The nearest folder around this file that is no package."""
+    return next((str(folder) for folder in Path(path).parents if str(folder / "__init__.py") not in tree), ".")
+
+
 def import_roots(tree: Tree) -> list[str]:
     """The folders that another project imports this one's modules from."""
     has_src = any(path.startswith("src/") for path in tree.entries) and "src/__init__.py" not in tree

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from gatewright.domain.grouping import grouped
+from gatewright.languages.python.layout import above_packages
 from gatewright.workspace.trees import Tree
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
@@ -68,11 +69,9 @@ class Module:
     @cached_property
     def name(self) -> str:
         """As it is imported."""
-        root = posixpath.dirname(self.path)
-        while root and f"{root}/__init__.py" in self.tree:
-            root = posixpath.dirname(root)
+        root = above_packages(self.tree, self.path)
         if root == posixpath.dirname(self.path):  # in no package, or in one that has no __init__.py
-            root = next(each for each in (posixpath.join(self._home, "src"), self._home, "") if self._is_in(each))
+            root = src if self.path.startswith(src := f"{self._home}src/") else ""
         inner = posixpath.relpath(self.path, root or ".").removesuffix(".py").removesuffix("/__init__")
         return inner.replace("/", ".")
 
@@ -101,6 +100,3 @@ class Module:
             yield from (ast.ImportFrom(module, [alias], 0) for alias in statement.names)
         else:
             yield statement
-
-    def _is_in(self, folder: str) -> bool:
-        return not folder or self.path.startswith(f"{folder}/")
