@@ -13,7 +13,7 @@ from gatewright.domain.files import SOURCE_CODE, Kind, kind_of
 from gatewright.languages.protocol import Role
 from gatewright.languages.python.requirements import is_manifest
 from gatewright.languages.python.sections import COVERAGE, PYTEST
-from gatewright.languages.shared.tables import parsed, table, words
+from gatewright.languages.shared.tables import parsed, table, tables, words
 from gatewright.workspace.trees import Tree
 
 _TEST_NAMES = ("test_*.py", "*_test.py")
@@ -216,12 +216,11 @@ def import_roots(tree: Tree) -> list[str]:
 
 def _declared_roots(tree: Tree) -> Iterator[str]:
     tool = table(parsed("pyproject.toml", tree.read("pyproject.toml")), "tool")
-    included = table(tool, "poetry").get("packages")
     declared = [
         *words(table(tool, "setuptools", "package-dir").get("")),
         *words(table(tool, "setuptools", "packages", "find").get("where")),
         *words(table(tool, "maturin").get("python-source")),
         *map(posixpath.dirname, words(table(tool, "hatch", "build", "targets", "wheel").get("packages"))),
-        *(str(table(each).get("from", "")) for each in (included if isinstance(included, list) else [])),
+        *(str(each.get("from", "")) for each in tables(table(tool, "poetry").get("packages"))),
     ]
     return (root for root in declared if root not in ("", ".") and not root.startswith(("/", "..")))

@@ -88,10 +88,9 @@ def yaml_table(text: str) -> dict[str, Any]:
     import yaml
 
     try:
-        value = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        return table(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError:
         return {}
-    return value if isinstance(value, dict) else {}
 
 
 def tables(value: object) -> list[dict[str, Any]]:
