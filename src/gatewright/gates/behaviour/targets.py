@@ -64,12 +64,10 @@ def targets_of(edits: Sequence[Edit], base: Tree, candidate: Tree, sources: Sequ
     found: dict[tuple[str, int], Target] = {}
     settings: dict[str, list[Hunk]] = {}
     for edit in (edit for edit in edits if edit.after):
-        own = outermost(edit.before)
-        kept = {_shape(each.source, _whole(each)) for each in own}
-        here = {each.qualified_name: each for each in own}
+        kept = {_shape(each.source, _whole(each)) for each in outermost(edit.before)}
         for new in outermost(edit.source):
             if _shape(new.source, _whole(new)) not in kept:
-                old = here.get(new.qualified_name) or _moved(anywhere.get(new.qualified_name), edits)
+                old = _namesake(new, edit.before) or _moved(anywhere.get(new.qualified_name), edits)
                 hunks = tuple(_hunks(_whole(old), _whole(new), edit.source)) if old else ()
                 found[edit.file.path, new.lines[0]] = Target(
                     new, old, hunks, not old and _overrides(new, edit, base, sources)
@@ -110,7 +108,15 @@ def _overrides(method: Function, edit: Edit, base: Tree, sources: Sequence[str])
 
 
 def _namesake(function: Function, source: Source | None) -> Function | None:
-    return next((each for each in outermost(source) if each.qualified_name == function.qualified_name), None)
+    """A getter and its setter share a name, and so do overloads. Of those with its marks, the last one counts."""
+    named = [each for each in reversed(outermost(source)) if each.qualified_name == function.qualified_name]
+    return max(named, key=lambda each: _marks(each) == _marks(function), default=None)
+
+
+def _marks(function: Function) -> str:
+    """The decorators and keywords before its name."""
+    name = function.node.field("name") or function.node
+    return syntax.squeezed(function.source.text[syntax.span(_whole(function))[0] : syntax.span(name)[0]])
 
 
 def _moved(old: Function | None, edits: Sequence[Edit]) -> Function | None:

@@ -71,7 +71,7 @@ class Module:
         """As it is imported."""
         root = above_packages(self.tree, self.path)
         if root == posixpath.dirname(self.path):  # in no package, or in one that has no __init__.py
-            root = src if self.path.startswith(src := f"{self._home}src/") else ""
+            root = next((each for each in (f"{self._home}src/", self._home) if self.path.startswith(each)), "")
         inner = posixpath.relpath(self.path, root or ".").removesuffix(".py").removesuffix("/__init__")
         return inner.replace("/", ".")
 
