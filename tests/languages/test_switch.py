@@ -103,16 +103,16 @@ def test_each_mutant_has_the_fate_of_a_fresh_build(tmp_path, monkeypatch, path, 
     equip(monkeypatch)
     made = mutants(syntax.parse(path, text.encode()), range(99))
     patches = {patch: mutant.function for mutant in made for patch in (mutant.patch, mutant.witness) if patch}
-    with suite_of(tmp_path, files | {path: text}) as suite, suite.session(suite.project.candidate) as session:
-        selection = Selection(tests=session.run(Selection()).tests, stop_at_failure=True)
+    with suite_of(tmp_path, files | {path: text}) as suite, suite.checkout(suite.project.candidate) as checkout:
+        selection = Selection(tests=suite.run_in(checkout, Selection()).tests, stop_at_failure=True)
         warm, fresh = {}, {}
-        with suite.toolchain.warm(session.checkout, Plan(selection, list(patches))) as worker:
+        with suite.toolchain.warm(checkout, Plan(selection, list(patches))) as worker:
             assert fate(worker.run([], selection, LIMITS)) == "survived"
             for patch in patches:
                 warm[patch] = worker.run([patch], selection, LIMITS)
-                assert (session.checkout.folder / path).read_text() == text
-                with on_disk(session.checkout, [patch]):
-                    fresh[patch] = fate(session.run(selection))
+                assert (checkout.folder / path).read_text() == text
+                with on_disk(checkout, [patch]):
+                    fresh[patch] = fate(suite.run_in(checkout, selection))
     assert {patch: fate(run) for patch, run in warm.items() if run} == {
         patch: fresh[patch] for patch in warm if warm[patch]
     }
@@ -128,9 +128,9 @@ def test_a_mutant_that_hangs_is_stopped_and_the_next_is_judged(tmp_path, monkeyp
     start = text.rindex("1")
     hang, wrong = (Patch("src/lib.rs", text, ((start, start + 1, code),)) for code in ("loop {}", "2"))
     files = PROJECTS["src/lib.rs"][1] | {"src/lib.rs": text}
-    with suite_of(tmp_path, files) as suite, suite.session(suite.project.candidate) as session:
+    with suite_of(tmp_path, files) as suite, suite.checkout(suite.project.candidate) as checkout:
         selection = Selection(files=("src/lib.rs",))
-        with suite.toolchain.warm(session.checkout, Plan(selection, [hang, wrong])) as worker:
+        with suite.toolchain.warm(checkout, Plan(selection, [hang, wrong])) as worker:
             assert worker.run([hang], selection, LIMITS._replace(seconds=1)).problem.kind == "timeout"
             assert [test.result for test in worker.run([wrong], selection, LIMITS).tests] == [Result.FAILED]
             assert [test.result for test in worker.run([], selection, LIMITS).tests] == [Result.PASSED]

@@ -120,14 +120,14 @@ def test_each_line_knows_its_tests_and_a_replaced_file_is_never_stale(tmp_path):
     repo = Repo.find(make_repo(tmp_path, {"calc.py": CALC + DOUBLE, "tests/test_calc.py": tests}))
     with (
         GateContext(repo, Change(base="HEAD", candidate="HEAD"), RULES) as context,
-        context.suites[0].session(context.base) as session,
+        (suite := context.suites[0]).checkout(context.base) as checkout,
     ):
-        session.run(Selection())
-        covering = tuple(session.run(Selection(coverage=True)).covering("calc.py", [6]))
+        suite.run_in(checkout, Selection())
+        covering = tuple(suite.run_in(checkout, Selection(coverage=True)).covering("calc.py", [6]))
         assert [test.name for test in covering] == ["Tests::test_double"]
         for operator, result in (("-", "failed"), ("+", "passed"), ("/", "failed")):
-            with session.checkout.replaced("calc.py", (CALC + DOUBLE.replace("*", operator)).encode()):
-                assert [test.result for test in session.run(Selection(tests=covering)).tests] == [result]
+            with checkout.replaced("calc.py", (CALC + DOUBLE.replace("*", operator)).encode()):
+                assert [test.result for test in suite.run_in(checkout, Selection(tests=covering)).tests] == [result]
 
 
 @pytest.mark.parametrize(("comment", "verdict"), [("", "FAIL"), ("  # pragma: no cover", "PASS")])

@@ -155,15 +155,15 @@ def test_vitests_tests_in_the_source_are_put_back():
 @pytest.fixture
 def slow(monkeypatch):
     """Every run reports that each of its tests took a minute."""
-    run = suite.TestSession.run
+    run = suite.Suite.run_in
 
-    def slowly(session, selection):
-        done = run(session, selection)
+    def slowly(own, checkout, selection):
+        done = run(own, checkout, selection)
         return replace(
             done, tests=tuple(replace(test, seconds=60) for test in done.tests), seconds=60 * len(done.tests)
         )
 
-    monkeypatch.setattr(suite.TestSession, "run", slowly)
+    monkeypatch.setattr(suite.Suite, "run_in", slowly)
 
 
 @pytest.mark.usefixtures("slow")

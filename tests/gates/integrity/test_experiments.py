@@ -29,9 +29,9 @@ def rules(result):
 @pytest.fixture
 def selections(monkeypatch):
     """What each start of the runner was asked for."""
-    asked, run = [], suite.TestSession.run
+    asked, run = [], suite.Suite.run_in
     monkeypatch.setattr(
-        suite.TestSession, "run", lambda session, selection: asked.append(selection) or run(session, selection)
+        suite.Suite, "run_in", lambda own, checkout, selection: asked.append(selection) or run(own, checkout, selection)
     )
     return asked
 

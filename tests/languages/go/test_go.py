@@ -81,9 +81,9 @@ def test_vet_reports_its_findings_and_the_compilers(tmp_path):
         "say/a.go": 'package say\n\nimport "fmt"\n\nfunc A() { fmt.Printf("%d", "one") }\n',
         "broken/a.go": "package broken\n\nvar A int = nowhere\n",
     }
-    with suite_of(tmp_path, files) as suite, suite.session(suite.project.candidate) as session:
+    with suite_of(tmp_path, files) as suite, suite.checkout(suite.project.candidate) as checkout:
         [vet] = suite.toolchain.analysers("lint")
-        found = {(finding.rule, finding.place) for finding in vet.run(session.checkout, [])}
+        found = {(finding.rule, finding.place) for finding in vet.run(checkout, [])}
     assert found == {("printf", "say/a.go:5"), ("compile", "broken/a.go:3")}
 
 

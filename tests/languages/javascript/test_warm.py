@@ -28,7 +28,7 @@ def live(folder, monkeypatch, runner="vitest", body=CHECKS, files=None):
     give_vitest_5(folder, monkeypatch) if runner == "vitest 5" else give_node_modules(folder)
     with case_in(folder) as context:
         [suite] = context.suites
-        with suite.session(context.candidate) as session, suite.toolchain.warm(session.checkout, Plan(FILES)) as worker:
+        with suite.checkout(context.candidate) as checkout, suite.toolchain.warm(checkout, Plan(FILES)) as worker:
 
             def outcome(old="", new="", path="fee.js", limits=LIMITS):
                 text = context.candidate.text(path)

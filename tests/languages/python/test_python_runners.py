@@ -25,8 +25,8 @@ def test_b(subtests):
     pytest.skip()
 """
     files = settings("--lf --stepwise-skip") | {"test_a.py": tests}
-    with suite_of(tmp_path, files) as suite, suite.session(suite.project.candidate) as session:
-        first, second = results(session.run(Selection())), results(session.run(Selection()))
+    with suite_of(tmp_path, files) as suite, suite.checkout(suite.project.candidate) as checkout:
+        first, second = results(suite.run_in(checkout, Selection())), results(suite.run_in(checkout, Selection()))
     assert first == second == {"test_a.py::test_a": "failed", "test_a.py::test_b": "skipped"}
 
 

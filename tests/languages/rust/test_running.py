@@ -142,9 +142,9 @@ def test_the_features_of_the_projects_own_command_are_on_and_changed_code_behind
     }
     with suite_of(tmp_path, files, {"src/yen.rs": "fn rate() -> u8 { true }\n"}) as suite:
         run = suite.fresh(suite.project.candidate, Selection())
-        with suite.session(suite.project.candidate) as session:
+        with suite.checkout(suite.project.candidate) as checkout:
             builds = suite.toolchain.builds(suite.project.candidate, ["src/yen.rs"])
-            assert [build.run(session.checkout, 60).ok for build in builds] == [True, False]
+            assert [build.run(checkout, 60).ok for build in builds] == [True, False]
     assert results(run) == {"src/lib.rs::euro": "passed"}
     assert [("`yen`" in caveat, "src/yen.rs" in caveat) for caveat in run.caveats] == [(True, True)]
 

@@ -193,8 +193,8 @@ def _worded(analyser: Analyser, findings: Sequence[Finding]) -> list[Finding]:
 def said_by(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: Sequence[str]) -> list[Finding]:
     key = digest("analysis", analyser.name, analyser.identity, tree.id, paths, suite.surroundings)
     if (findings := context.cache.get(key, list[Finding])) is None:
-        with suite.session(tree) as session:
-            findings = [scrubbed(each, context.project.secrets) for each in analyser.run(session.checkout, paths)]
+        with suite.checkout(tree) as checkout:
+            findings = [scrubbed(each, context.project.secrets) for each in analyser.run(checkout, paths)]
         if not any(each.rule == PART_FAILED for each in findings):
             context.cache.put(key, findings)
     return findings

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 from msgspec.structs import replace
@@ -28,30 +27,6 @@ from gatewright.workspace.trees import Tree
 
 WHOLE = Selection(coverage=True, commands=True)
 _GRACE_SECONDS, _SLOWDOWN = 180, 10
-
-
-@dataclass(frozen=True)
-class TestSession:
-    """A prepared checkout for many runs. `checkout.replaced(path, content)` changes a file for a while."""
-
-    project: Project
-    toolchain: Toolchain
-    checkout: Checkout
-
-    def run(self, selection: Selection) -> TestRun:
-        # A test that found its port busy may have met another run of ours.
-        alone = any(BUSY.search(test.message) for test in selection.tests)
-        with services.turn(self.project, self.checkout, alone=alone):
-            started = time.monotonic()
-            timeout = selection.timeout or self.project.policy.gates.tests.timeout
-            run = results_of(self.toolchain, self.checkout, selection, timeout)
-            seconds = time.monotonic() - started
-        if run.problem or run.having(Result.FAILED):
-            services.ensure_ready(self.project.whole.repo, self.project.policy.environment)
-        elsewhere = self.project.base.hidden  # a runner may also collect the tests of a project inside this one
-        tests = tuple(test for test in run.tests if not (test.file or "").startswith(elsewhere))
-        caveats = (*run.caveats, *self.checkout.caveats)
-        return without_secrets(replace(run, tests=tests, seconds=seconds, caveats=caveats), self.project.secrets)
 
 
 class Suite:
@@ -179,17 +154,32 @@ class Suite:
         if tree.root and not tree.entries:  # the change adds this project, or deletes it
             return TestRun()
         try:
-            with self.session(tree) as session:
-                return session.run(selection)
+            with self.checkout(tree) as checkout:
+                return self.run_in(checkout, selection)
         except CannotRun as error:
             return TestRun(problem=Problem("tool", str(error)))
 
     @contextmanager
-    def session(self, tree: Tree) -> Iterator[TestSession]:
+    def checkout(self, tree: Tree) -> Iterator[Checkout]:
         """Raises CannotRun if the tree's environment cannot be made. Nothing that runs here is cached."""
         with environment.checkout(self.project, tree, self._installers) as checkout:
             self.toolchain.prepare(checkout)
-            yield TestSession(self.project, self.toolchain, checkout)
+            yield checkout
+
+    def run_in(self, checkout: Checkout, selection: Selection) -> TestRun:
+        # A test that found its port busy may have met another run of ours.
+        alone = any(BUSY.search(test.message) for test in selection.tests)
+        with services.turn(self.project, checkout, alone=alone):
+            started = time.monotonic()
+            timeout = selection.timeout or self.project.policy.gates.tests.timeout
+            run = results_of(self.toolchain, checkout, selection, timeout)
+            seconds = time.monotonic() - started
+        if run.problem or run.having(Result.FAILED):
+            services.ensure_ready(self.project.whole.repo, self.project.policy.environment)
+        elsewhere = self.project.base.hidden  # a runner may also collect the tests of a project inside this one
+        tests = tuple(test for test in run.tests if not (test.file or "").startswith(elsewhere))
+        caveats = (*run.caveats, *checkout.caveats)
+        return without_secrets(replace(run, tests=tests, seconds=seconds, caveats=caveats), self.project.secrets)
 
     @cached_property
     def surroundings(self) -> str:

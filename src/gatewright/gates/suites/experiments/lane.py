@@ -135,7 +135,7 @@ class Lane(ExitStack):
 
     @cached_property
     def checkout(self) -> Checkout:
-        return self.enter_context(self._suite.session(self._suite.project.candidate)).checkout
+        return self.enter_context(self._suite.checkout(self._suite.project.candidate))
 
     @cached_property
     def _worker(self) -> Worker | None:
