@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from gatewright.agents.call import AgentFailed, BudgetSpent, Call, NeedsPerson, ProviderDown
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.usage import Usage
@@ -48,7 +48,7 @@ class Scripted:
         self.file.write_text(json.dumps({"session/prompt": turns, **(methods or {})}))
         argv = (sys.executable, "-I", str(Path(__file__).with_name("scripted_acp_agent.py")), str(self.file))
         call = {"prompt": "Do it.", "role": "tester", "may_change": lambda path: path.startswith("tests/"), **call}
-        return open_agent("mine", AgentSettings(acp=argv, **(settings or {}))).ask(Call(folder=self.project, **call))
+        return ask_agent("mine", AgentSettings(acp=argv, **(settings or {})), Call(folder=self.project, **call))
 
     @property
     def heard(self):

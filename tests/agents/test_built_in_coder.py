@@ -1,11 +1,12 @@
 import json
+from functools import partial
 
 import pytest
 
 from gatewright.agents.call import AgentFailed, Call
 from gatewright.agents.model import tool_loop
 from gatewright.agents.model.file_blocks import split_reply
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.domain.settings.agents import AgentSettings
 from support.model_server import Failure, ModelServer, Reply
 from support.repos import commit, git, write
@@ -17,8 +18,8 @@ def work(project, *replies, settings=None, **call):
     """Returns the answer and the model's requests. The last reply is given again as often as needed."""
     call = {"prompt": "Change calc.py.", "role": "coder", "may_change": lambda path: path != "README.md", **call}
     with ModelServer(lambda request: replies[min(len(server.requests), len(replies)) - 1]) as server:
-        agent = open_agent("mine", AgentSettings(model="m", base_url=server.url, **(settings or {})))
-        return agent.ask(Call(folder=project, **call)), server.requests
+        agent = partial(ask_agent, "mine", AgentSettings(model="m", base_url=server.url, **(settings or {})))
+        return agent(Call(folder=project, **call)), server.requests
 
 
 def results_of(project, *calls, **options):

@@ -1,13 +1,15 @@
+from functools import partial
+
 import pytest
 
 from gatewright.agents.call import AgentFailed, Call, NeedsPerson, ProviderDown
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.domain.settings.agents import AgentSettings
 
 
 def ask(folder, *command, **call):
-    agent = open_agent("mine", AgentSettings(command=command, env={"MINE": "set"}))
-    return agent.ask(Call(**{"prompt": "Do it.", "folder": folder, "role": "coder", **call}))
+    agent = partial(ask_agent, "mine", AgentSettings(command=command, env={"MINE": "set"}))
+    return agent(Call(**{"prompt": "Do it.", "folder": folder, "role": "coder", **call}))
 
 
 def test_a_command_gets_the_prompt_and_is_told_who_it_is(project):

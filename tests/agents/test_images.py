@@ -6,7 +6,6 @@ import pytest
 
 from gatewright.agents import images
 from gatewright.agents.call import Call, NeedsPerson
-from gatewright.agents.registry import open_agent
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.repo.pictures import image_of
 from support.images import png
@@ -19,7 +18,7 @@ def review(project, remarks, **settings):
     call = Call(
         prompt="Look.", folder=project, role="reviewer", images=(("/, after", IMAGE),), on_remark=remarks.append
     )
-    return images.ask(open_agent("mine", AgentSettings(**settings)), call)
+    return images.ask("mine", AgentSettings(**settings), call)
 
 
 def has_image(request):

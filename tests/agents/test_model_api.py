@@ -1,12 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from gatewright.agents.call import AgentFailed, Answer, Call, NeedsPerson, ProviderDown
 from gatewright.agents.model.completion import Completion
 from gatewright.agents.presets import PROVIDERS, Provider
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.sprint.usage import Usage
 from gatewright.repo.process import Interrupted
@@ -16,8 +17,8 @@ KEY = "key-for-the-stand-in"
 
 
 def ask(url, folder, settings=None, **call):
-    agent = open_agent("mine", AgentSettings(model="asked", base_url=url, **(settings or {})))
-    return agent.ask(Call(**{"prompt": "Judge it.", "folder": folder, "role": "expert", **call}))
+    agent = partial(ask_agent, "mine", AgentSettings(model="asked", base_url=url, **(settings or {})))
+    return agent(Call(**{"prompt": "Judge it.", "folder": folder, "role": "expert", **call}))
 
 
 @pytest.mark.parametrize("whole", [False, True])
@@ -226,8 +227,8 @@ def test_one_agent_serves_several_threads_at_once(tmp_path):
         return request.prompt
 
     with ModelServer(echo) as server, ThreadPoolExecutor(3) as pool:
-        agent = open_agent("mine", AgentSettings(model="m", base_url=server.url))
-        answers = pool.map(agent.ask, [Call(prompt=name, folder=tmp_path, role="expert") for name in "ABC"])
+        agent = partial(ask_agent, "mine", AgentSettings(model="m", base_url=server.url))
+        answers = pool.map(agent, [Call(prompt=name, folder=tmp_path, role="expert") for name in "ABC"])
         assert [answer.reply for answer in answers] == ["A", "B", "C"]
 
 
@@ -256,8 +257,8 @@ def test_tool_calls_that_come_without_an_index_stay_apart():
 
 def test_a_makers_own_api_keeps_its_temperature_without_tools(project, monkeypatch):
     with ModelServer(lambda request: "Nothing to say.") as server:
-        agent = open_agent("mine", AgentSettings(model="any", base_url=server.url, tools=False))
-        agent.ask(Call(prompt="Look.", folder=project, role="scout"))
+        agent = partial(ask_agent, "mine", AgentSettings(model="any", base_url=server.url, tools=False))
+        agent(Call(prompt="Look.", folder=project, role="scout"))
         monkeypatch.setitem(PROVIDERS, "maker", Provider(server.url, domains=("127.0.0.1",)))
-        agent.ask(Call(prompt="Look.", folder=project, role="scout"))
+        agent(Call(prompt="Look.", folder=project, role="scout"))
     assert [request.body.get("temperature") for request in server.requests] == [0.2, None]

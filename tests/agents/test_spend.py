@@ -1,7 +1,7 @@
 import pytest
 
 from gatewright.agents.call import BudgetSpent, Call
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.agents.spend import priced
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.sprint.budget import Budget
@@ -42,7 +42,7 @@ def test_a_tool_loop_stops_once_all_calls_together_have_spent_the_budget(project
         other(Usage(cost_usd=3))
         call = Call(prompt="", folder=project, role="scout", over_budget=own)
         with pytest.raises(BudgetSpent) as raised:
-            open_agent("mine", AgentSettings(model="any", base_url=server.url)).ask(call)
+            ask_agent("mine", AgentSettings(model="any", base_url=server.url), call)
     assert (len(server.requests), raised.value.usage.input_tokens) == (requests, requests * 10**6)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
 
 from msgspec import Struct, field
 
@@ -48,11 +47,9 @@ class Answer(Struct, frozen=True):
 
 
 class AgentError(Exception):
-    """A call that brought no reply. It may still have cost something."""
+    """A call that brought no reply. A back end words it to follow the agent's name."""
 
-    def __init__(self, message: str, usage: Usage | None = None) -> None:
-        super().__init__(message)
-        self.usage = usage or Usage()
+    usage = Usage()  # it may still have cost something
 
 
 class AgentFailed(AgentError):
@@ -62,10 +59,10 @@ class AgentFailed(AgentError):
 class ProviderDown(AgentError):
     """An outage or a rate limit, whose end the message may quote. The step waits, and uses no attempt."""
 
-    def __init__(self, message: str, usage: Usage | None = None, retry_after: float | None = None) -> None:
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
         from gatewright.agents.resets import reset_in_text  # slow to import, and seldom needed
 
-        super().__init__(message, usage)
+        super().__init__(message)
         self.retry_after = reset_in_text(message) if retry_after is None else retry_after
 
 
@@ -80,7 +77,3 @@ class BudgetSpent(NeedsPerson):
     def check(cls, call: Call, usage: Usage) -> None:
         if spent := call.over_budget(usage):
             raise cls(f"was stopped. {used_up(spent)}")
-
-
-class Agent(Protocol):
-    def ask(self, call: Call) -> Answer: ...

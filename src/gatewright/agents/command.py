@@ -32,35 +32,31 @@ def _environment(settings: AgentSettings, call: Call) -> dict[str, str]:
     }
 
 
-class CommandAgent:
-    def __init__(self, name: str, settings: AgentSettings) -> None:
-        self._name, self._settings = name, settings
+def ask(settings: AgentSettings, call: Call) -> Answer:
+    argv, env = launch(settings, call)
+    outcome = spool.run(argv, env, call)
+    said = outcome.tail()
+    if outcome.truncated:
+        raise AgentFailed(f"flooded its output with more than {process.OUTPUT_LIMIT // 2**20} MiB.")
+    if "\N{REPLACEMENT CHARACTER}" in outcome.stdout:
+        call.on_remark(GARBLED)
+    if outcome.ok:
+        if call.sandbox and os.strerror(errno.EROFS) in outcome.stderr:
+            call.on_remark("was refused a write by the sandbox. To allow one, name its folder in `writable`.")
+        return Answer(outcome.stdout)
+    if outcome.timed_out:
+        raise AgentFailed(f"timed out after {call.timeout:g} s.\n{said}")
+    if outcome.code == os.EX_TEMPFAIL:
+        raise ProviderDown(f"asks to be tried later (exit {outcome.code}).\n{said}")
+    if not outcome.started:
+        raise NeedsPerson(f"{said}. It runs in a worktree: commit it, or give its absolute path.")
+    if call.sandbox and (cause := walls.not_started(said)):
+        raise NeedsPerson(cannot_start(settings, cause))
+    from gatewright.agents.failures import kind_of_last_words
 
-    def ask(self, call: Call) -> Answer:
-        argv, env = launch(self._settings, call)
-        outcome = spool.run(argv, env, call)
-        agent, said = f"The agent `{self._name}`", outcome.tail()
-        if outcome.truncated:
-            raise AgentFailed(f"{agent} flooded its output with more than {process.OUTPUT_LIMIT // 2**20} MiB.")
-        if "\N{REPLACEMENT CHARACTER}" in outcome.stdout:
-            call.on_remark(GARBLED)
-        if outcome.ok:
-            if call.sandbox and os.strerror(errno.EROFS) in outcome.stderr:
-                call.on_remark("was refused a write by the sandbox. To allow one, name its folder in `writable`.")
-            return Answer(outcome.stdout)
-        if outcome.timed_out:
-            raise AgentFailed(f"{agent} timed out after {call.timeout:g} s.\n{said}".strip())
-        if outcome.code == os.EX_TEMPFAIL:
-            raise ProviderDown(f"{agent} asks to be tried later (exit {outcome.code}).\n{said}".strip())
-        if not outcome.started:
-            raise NeedsPerson(f"{agent} {said}. It runs in a worktree: commit it, or give its absolute path.")
-        if call.sandbox and (cause := walls.not_started(said)):
-            raise NeedsPerson(f"{agent} {cannot_start(self._settings, cause)}")
-        from gatewright.agents.failures import kind_of_last_words
-
-        message = f"{agent} exited with {outcome.code}.\n{said}".strip()
-        kind = kind_of_last_words(outcome.stdout, outcome.stderr)
-        raise kind(message + (hint(self._settings, said) if call.sandbox and kind is not ProviderDown else ""))
+    message = f"exited with {outcome.code}.\n{said}"
+    kind = kind_of_last_words(outcome.stdout, outcome.stderr)
+    raise kind(message + (hint(settings, said) if call.sandbox and kind is not ProviderDown else ""))
 
 
 def cannot_start(settings: AgentSettings, cause: str) -> str:

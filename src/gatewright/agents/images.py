@@ -5,20 +5,22 @@ import time
 
 from msgspec.structs import replace
 
-from gatewright.agents.call import Agent, AgentError, AgentFailed, Answer, Call
+from gatewright.agents.call import AgentError, AgentFailed, Answer, Call
+from gatewright.agents.registry import ask_agent
+from gatewright.domain.settings.agents import AgentSettings
 
 MOST_SENT = 12
 _ABOUT_IMAGES = re.compile(r"(?i)image|\bvision\b|multi-?modal")
 
 
-def ask(agent: Agent, call: Call) -> Answer:
+def ask(name: str, settings: AgentSettings, call: Call) -> Answer:
     deadline = time.monotonic() + call.timeout
     try:
-        return agent.ask(call)
+        return ask_agent(name, settings, call)
     except AgentError as error:
         is_refused = isinstance(error, AgentFailed) or _ABOUT_IMAGES.search(str(error))
         if not (call.images and is_refused) or error.usage.tokens or time.monotonic() >= deadline:
             raise
-    answer = agent.ask(replace(call, images=(), timeout=deadline - time.monotonic()))
+    answer = ask_agent(name, settings, replace(call, images=(), timeout=deadline - time.monotonic()))
     call.on_remark("took no images, so it may not have seen the pictures.")
     return answer

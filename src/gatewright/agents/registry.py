@@ -6,8 +6,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-from gatewright.agents.call import Agent
+from gatewright.agents.call import AgentError, Answer, Call
 from gatewright.agents.endpoint import check_key, check_url, endpoint_of
+from gatewright.agents.keys import secret_values
 from gatewright.agents.presets import (
     PROGRAMS,
     PROVIDERS,
@@ -19,21 +20,27 @@ from gatewright.agents.presets import (
 )
 from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.agents import AgentSettings
-from gatewright.domain.text import suggestion
+from gatewright.domain.text import printable, suggestion
+from gatewright.repo.masking import redacted
 from gatewright.repo.sandbox import bubblewrap
 
-# The setting that chooses a back end, and its class. Some take over a second to import.
+# The setting that chooses a back end, and its function. Some take over a second to import.
 BACK_ENDS = {
-    "preset": "gatewright.agents.acp.agent:AcpAgent",
-    "acp": "gatewright.agents.acp.agent:AcpAgent",
-    "command": "gatewright.agents.command:CommandAgent",
-    "model": "gatewright.agents.model.agent:ModelAgent",
+    "preset": "gatewright.agents.acp.agent:ask",
+    "acp": "gatewright.agents.acp.agent:ask",
+    "command": "gatewright.agents.command:ask",
+    "model": "gatewright.agents.model.agent:ask",
 }
 
 
-def open_agent(name: str, settings: AgentSettings) -> Agent:
-    agent: Agent = pkgutil.resolve_name(BACK_ENDS[_back_end(settings)])(name, settings)
-    return agent
+def ask_agent(name: str, settings: AgentSettings, call: Call) -> Answer:
+    try:
+        answer: Answer = pkgutil.resolve_name(BACK_ENDS[_back_end(settings)])(settings, call)
+    except AgentError as error:
+        said = f"The agent `{name}` {printable(str(error)).strip()}"
+        error.args = (redacted(said, secret_values([settings]) | call.secrets),)
+        raise
+    return answer
 
 
 def _back_end(settings: AgentSettings) -> str:

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from gatewright.agents.call import Call, ProviderDown
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.agents.sandbox import sandbox_for
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.settings.policy import EnvironmentSettings, Policy
@@ -126,7 +126,7 @@ def test_an_agents_pip_install_stays_in_its_worktree(tmp_path, sandbox):
         env, _ = equip(Projects.at(repo, Policy(), "HEAD"), top)
         box = sandboxed and sandboxed[0].reading([sys.prefix])
         call = Call(prompt="", folder=top, role="coder", env=env, sandbox=box)
-        assert open_agent("mine", settings).ask(call).reply == ""
+        assert ask_agent("mine", settings, call).reply == ""
     assert sorted((project / ".venv").rglob("*.*")) == before
 
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from gatewright.agents.call import AgentFailed, Call, NeedsPerson
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.agents.sandbox import sandbox_for, sandbox_mode
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.settings.policy import EnvironmentSettings
@@ -84,7 +84,7 @@ def ask(tmp_path, settings, **call):
     worktrees.set_up(repo, top, repo.resolve("HEAD"), "HEAD")
     with sandbox_for(repo, top, "mine", settings, EnvironmentSettings()) as (sandbox, _):
         call = Call(prompt="", folder=top, role="coder", sandbox=sandbox, **call)
-        return open_agent("mine", settings).ask(call).reply
+        return ask_agent("mine", settings, call).reply
 
 
 def test_a_preset_renews_its_own_login_but_cannot_leave_orders_or_see_another(tmp_path, home, monkeypatch):

@@ -11,7 +11,7 @@ import pytest
 
 from gatewright.agents import spool
 from gatewright.agents.call import Call
-from gatewright.agents.registry import open_agent
+from gatewright.agents.registry import ask_agent
 from gatewright.agents.sandbox import sandbox_for
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.languages.projects.equipping import equip
@@ -136,7 +136,7 @@ def test_the_built_in_coder_neither_passes_a_secret_on_nor_writes_its_mask_back(
     ]
     call = Call(prompt="", folder=top, role="coder", may_change=bool, secrets=frozenset(secrets_around(top, ())))
     with ModelServer(in_turn(Reply(calls=calls), "Done.")) as server:
-        open_agent("mine", AgentSettings(model="any", base_url=server.url)).ask(call)
+        ask_agent("mine", AgentSettings(model="any", base_url=server.url), call)
     said = "".join(server.requests[-1].results)
     assert (leaked(said), "2188" in said, "PORT=8080" in said) == ([], False, True)
     assert (top / "notes.txt").read_text() == "quartz-lantern-8812\n"
@@ -150,7 +150,7 @@ def test_a_commands_output_is_redacted_before_it_reaches_the_disk(tmp_path):
     )
     secrets, file = frozenset(["quartz-lantern-8812"]), tmp_path / "reply"
     call = Call(prompt="", folder=tmp_path, role="coder", reply_file=file, secrets=secrets)
-    assert open_agent("mine", AgentSettings(command=command)).ask(call).reply == file.read_text() == "a [redacted] b q"
+    assert ask_agent("mine", AgentSettings(command=command), call).reply == file.read_text() == "a [redacted] b q"
     assert spool.whole_reply(file) == "a [redacted] b q"
 
 

@@ -6,7 +6,6 @@ import logging
 import re
 import time
 from asyncio.subprocess import PIPE, Process
-from collections.abc import Coroutine
 from contextlib import suppress
 
 from acp import RequestError
@@ -27,16 +26,13 @@ from gatewright.agents.call import (
 )
 from gatewright.agents.command import cannot_start, launch
 from gatewright.agents.failures import kind_of_failure
-from gatewright.agents.keys import secret_values
 from gatewright.agents.presets import CODEX_LOGIN, is_codex_adapter
 from gatewright.agents.resets import reset_in_text
 from gatewright.agents.sandbox import hint
 from gatewright.agents.spend import priced
 from gatewright.agents.waiting import run_until
 from gatewright.domain.settings.agents import AgentSettings
-from gatewright.domain.text import printable
 from gatewright.repo import process
-from gatewright.repo.masking import redacted
 from gatewright.repo.sandbox import walls
 
 _AUTH_REQUIRED = RequestError.auth_required().code
@@ -57,111 +53,111 @@ _MODEL_LABEL = re.compile(r"^\$runtime\|[^|]*\||\([\w-]+\)$")
 logging.getLogger("acp").addHandler(logging.NullHandler())
 
 
-class AcpAgent:
-    def __init__(self, name: str, settings: AgentSettings) -> None:
-        self._name, self._settings = name, settings
+def ask(settings: AgentSettings, call: Call) -> Answer:
+    transcript = Transcript(call)
+    try:
+        _run(settings, call, transcript)
+    except AgentError as error:
+        error.usage = priced(transcript.usage, settings)
+        raise
+    return _answer(settings, transcript)
 
-    def ask(self, call: Call) -> Answer:
-        transcript = Transcript(call)
-        try:
-            self._run(call, transcript)
-        except AgentError as error:
-            message = f"The agent `{self._name}` {printable(str(error)).strip()}"
-            usage = priced(transcript.usage, self._settings)
-            raise type(error)(redacted(message, secret_values([self._settings])), usage) from None
-        return self._answer(transcript)
 
-    def _answer(self, transcript: Transcript) -> Answer:
-        model = transcript.model and _MODEL_LABEL.sub("", transcript.model)
-        return Answer(transcript.reply, priced(transcript.usage, self._settings), model)
+def _answer(settings: AgentSettings, transcript: Transcript) -> Answer:
+    model = transcript.model and _MODEL_LABEL.sub("", transcript.model)
+    return Answer(transcript.reply, priced(transcript.usage, settings), model)
 
-    def _run(self, call: Call, transcript: Transcript) -> None:
-        wires: list[Wire] = []
-        try:
-            run_until(self._host(call, transcript, wires), time.monotonic() + call.timeout)
-        except TimeoutError:
-            # Agents retry an outage for longer than any deadline.
-            kind = ProviderDown if transcript.retrying else AgentFailed
-            said = transcript.retrying or "".join(wire.last_words for wire in wires)
-            raise kind(f"timed out after {call.timeout:g} s.\n{said}") from None
-        except ConnectionError:
-            raise self._gone(wires[0], call) from None
-        except RequestError as error:
-            raise self._reported(error, call, transcript.program) from None
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            raise AgentFailed(f"does not keep to the Agent Client Protocol: {error!r}") from None
-        if wires[0].is_garbled:
-            call.on_remark(GARBLED)
-        if error_as_reply := _error_in(transcript):
-            raise error_as_reply
 
-    async def _host(self, call: Call, transcript: Transcript, wires: list[Wire]) -> None:
-        argv, plain = launch(self._settings, call)
-        child = None
-        try:
-            with process.family(plain) as env:
-                try:
-                    child = await asyncio.create_subprocess_exec(
-                        *argv, cwd=call.folder, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
-                    )
-                except OSError as error:
-                    raise NeedsPerson(f"cannot start {argv[0]}: {error.strerror}.") from None
-                wires.append(Wire(child))
-                await self._talk(child, wires[0], call, transcript)
-                if child.returncode is not None and not call.sandbox:
-                    call.note_leftovers(process.left_running(env))
-        finally:
-            if child:
-                process.signal_group(child.pid)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(_last_words(child, wires[0]), _GRACE_SECONDS)
+def _run(settings: AgentSettings, call: Call, transcript: Transcript) -> None:
+    wires: list[Wire] = []
+    try:
+        run_until(_host(settings, call, transcript, wires), time.monotonic() + call.timeout)
+    except TimeoutError:
+        # Agents retry an outage for longer than any deadline.
+        kind = ProviderDown if transcript.retrying else AgentFailed
+        said = transcript.retrying or "".join(wire.last_words for wire in wires)
+        raise kind(f"timed out after {call.timeout:g} s.\n{said}") from None
+    except ConnectionError:
+        raise _gone(settings, wires[0], call) from None
+    except RequestError as error:
+        raise _reported(settings, error, call, transcript.program) from None
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise AgentFailed(f"does not keep to the Agent Client Protocol: {error!r}") from None
+    if wires[0].is_garbled:
+        call.on_remark(GARBLED)
+    if error_as_reply := _error_in(transcript):
+        raise error_as_reply
 
-    async def _talk(self, child: Process, wire: Wire, call: Call, transcript: Transcript) -> None:
-        async with Connection(transcript.handle, wire) as connection:
-            watcher = asyncio.create_task(_close_after_exit(child, connection))
+
+async def _host(settings: AgentSettings, call: Call, transcript: Transcript, wires: list[Wire]) -> None:
+    argv, plain = launch(settings, call)
+    child = None
+    try:
+        with process.family(plain) as env:
             try:
-                await self._within_budget(
-                    converse(connection, transcript, call, self._settings.model), call, transcript
+                child = await asyncio.create_subprocess_exec(
+                    *argv, cwd=call.folder, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
                 )
-                if not _error_in(transcript):
-                    call.on_reply(self._answer(transcript))
-                await wire.close()  # lets it save its state, a refreshed login for one
-                await asyncio.wait([watcher], timeout=_GRACE_SECONDS)
-            finally:
-                watcher.cancel()
+            except OSError as error:
+                raise NeedsPerson(f"cannot start {argv[0]}: {error.strerror}.") from None
+            wires.append(Wire(child))
+            await _talk(settings, child, wires[0], call, transcript)
+            if child.returncode is not None and not call.sandbox:
+                call.note_leftovers(process.left_running(env))
+    finally:
+        if child:
+            process.signal_group(child.pid)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(_last_words(child, wires[0]), _GRACE_SECONDS)
 
-    async def _within_budget(self, talk: Coroutine[None, None, None], call: Call, transcript: Transcript) -> None:
-        """Some agents report what they have used while they work."""
-        task = asyncio.create_task(talk)
+
+async def _talk(settings: AgentSettings, child: Process, wire: Wire, call: Call, transcript: Transcript) -> None:
+    async with Connection(transcript.handle, wire) as connection:
+        watcher = asyncio.create_task(_close_after_exit(child, connection))
         try:
-            while not (await asyncio.wait([task], timeout=_BUDGET_SECONDS))[0]:
-                if (transcript.usage.tokens or transcript.usage.cost_usd) and not transcript.has_verdict:
-                    BudgetSpent.check(call, priced(transcript.usage, self._settings))
-            await task
+            await _within_budget(settings, connection, call, transcript)
+            if not _error_in(transcript):
+                call.on_reply(_answer(settings, transcript))
+            await wire.close()  # lets it save its state, a refreshed login for one
+            await asyncio.wait([watcher], timeout=_GRACE_SECONDS)
         finally:
-            task.cancel()
+            watcher.cancel()
 
-    def _gone(self, wire: Wire, call: Call) -> AgentError:
-        said = wire.last_words
-        if wire.is_flooded:
-            return AgentFailed(f"flooded its output with more than {FLOOD_BYTES // 2**20} MiB.")
-        if call.sandbox and (cause := walls.not_started(said)):
-            return NeedsPerson(cannot_start(self._settings, cause))
-        fix = hint(self._settings, said) if call.sandbox else ""
-        return kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}{fix}")
 
-    def _reported(self, error: RequestError, call: Call, program: str) -> AgentError:
-        said = f"{error} {json.dumps(error.data, ensure_ascii=False) if error.data else ''}"[:_TAIL_BYTES]
-        status = error.code if error.code in range(400, 600) else None  # Gemini CLI and its kin pass HTTP's on
-        if error.code == _QUOTA_EXCEEDED and reset_in_text(said):
-            return ProviderDown(f"reported: {said.strip()}")
-        if error.code == _AUTH_REQUIRED and ("codex" in program or is_codex_adapter(self._settings)):
-            return NeedsPerson(f"reported: {said.strip()}\n  Fix: {CODEX_LOGIN}")
-        kind = NeedsPerson if error.code == _AUTH_REQUIRED else kind_of_failure(said, status)
-        fix = "\nStart that agent by hand, and check its login and its credit." if kind is NeedsPerson else ""
-        if fix and call.sandbox:
-            fix += " In the sandbox, it gets another key or file only if `api_key_env` or `readable` names it."
-        return kind(f"reported: {said.strip()}{fix}")
+async def _within_budget(settings: AgentSettings, connection: Connection, call: Call, transcript: Transcript) -> None:
+    """Some agents report what they have used while they work."""
+    task = asyncio.create_task(converse(connection, transcript, call, settings.model))
+    try:
+        while not (await asyncio.wait([task], timeout=_BUDGET_SECONDS))[0]:
+            if (transcript.usage.tokens or transcript.usage.cost_usd) and not transcript.has_verdict:
+                BudgetSpent.check(call, priced(transcript.usage, settings))
+        await task
+    finally:
+        task.cancel()
+
+
+def _gone(settings: AgentSettings, wire: Wire, call: Call) -> AgentError:
+    said = wire.last_words
+    if wire.is_flooded:
+        return AgentFailed(f"flooded its output with more than {FLOOD_BYTES // 2**20} MiB.")
+    if call.sandbox and (cause := walls.not_started(said)):
+        return NeedsPerson(cannot_start(settings, cause))
+    fix = hint(settings, said) if call.sandbox else ""
+    return kind_of_failure(said.rpartition("\n")[2])(f"ended before it replied.\n{said}{fix}")
+
+
+def _reported(settings: AgentSettings, error: RequestError, call: Call, program: str) -> AgentError:
+    said = f"{error} {json.dumps(error.data, ensure_ascii=False) if error.data else ''}"[:_TAIL_BYTES]
+    status = error.code if error.code in range(400, 600) else None  # Gemini CLI and its kin pass HTTP's on
+    if error.code == _QUOTA_EXCEEDED and reset_in_text(said):
+        return ProviderDown(f"reported: {said.strip()}")
+    if error.code == _AUTH_REQUIRED and ("codex" in program or is_codex_adapter(settings)):
+        return NeedsPerson(f"reported: {said.strip()}\n  Fix: {CODEX_LOGIN}")
+    kind = NeedsPerson if error.code == _AUTH_REQUIRED else kind_of_failure(said, status)
+    fix = "\nStart that agent by hand, and check its login and its credit." if kind is NeedsPerson else ""
+    if fix and call.sandbox:
+        fix += " In the sandbox, it gets another key or file only if `api_key_env` or `readable` names it."
+    return kind(f"reported: {said.strip()}{fix}")
 
 
 def _error_in(transcript: Transcript) -> AgentError | None:

@@ -10,31 +10,26 @@ from gatewright.agents.spend import priced
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.domain.sprint.roles import EXPERT
 from gatewright.domain.text import one_line
-from gatewright.repo.masking import redacted
 
 
-class ModelAgent:
-    def __init__(self, name: str, settings: AgentSettings) -> None:
-        self._name, self._settings = name, settings
+def ask(settings: AgentSettings, call: Call) -> Answer:
+    chat = Chat(settings, call)
+    try:
+        reply = _work(settings, chat, call)
+    except AgentError as error:
+        error.usage = priced(chat.usage, settings)
+        raise
+    return Answer(reply, priced(chat.usage, settings), chat.model)
 
-    def ask(self, call: Call) -> Answer:
-        chat = Chat(self._settings, call)
+
+def _work(settings: AgentSettings, chat: Chat, call: Call) -> str:
+    if call.role == EXPERT:
+        return chat.say(call.prompt)
+    workspace = Workspace(call, chat.deadline, chat.secrets)
+    if settings.tools:
         try:
-            reply = self._work(chat, call)
-        except AgentError as error:
-            error.args = (redacted(f"The agent `{self._name}` {error}", chat.secrets),)
-            error.usage = priced(chat.usage, self._settings)
-            raise
-        return Answer(reply, priced(chat.usage, self._settings), chat.model)
-
-    def _work(self, chat: Chat, call: Call) -> str:
-        if call.role == EXPERT:
-            return chat.say(call.prompt)
-        workspace = Workspace(call, chat.deadline, chat.secrets)
-        if self._settings.tools:
-            try:
-                return work_with_tools(chat, call, workspace)
-            except ToolsRefused as refusal:
-                call.on_remark(f"works without tools, and so runs no command: it {one_line(str(refusal), 300)}")
-                chat.messages.clear()
-        return work_in_text(chat, call, workspace)
+            return work_with_tools(chat, call, workspace)
+        except ToolsRefused as refusal:
+            call.on_remark(f"works without tools, and so runs no command: it {one_line(str(refusal), 300)}")
+            chat.messages.clear()
+    return work_in_text(chat, call, workspace)

@@ -74,7 +74,7 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
             call = _call(context, oversight, prompt, top, ears, receipt)
             started, failure = time.monotonic(), None
             try:
-                answer = images.ask(registry.open_agent(step.agent, settings), call)
+                answer = images.ask(step.agent, settings, call)
                 call.on_reply(answer)
             except AgentError as error:
                 answer, failure = Answer("", error.usage), error
