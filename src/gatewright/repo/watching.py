@@ -1,18 +1,15 @@
 """Notices changes to the person's checkout, hooks and git settings. It cannot tell who made them."""
 
-import functools
 import os
-import re
 import threading
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from gatewright.repo.git import Repo
-from gatewright.repo.git_calls import split_nul
+from gatewright.repo.git_calls import git, split_nul
 from gatewright.repo.sandbox.home import at_home
 from gatewright.repo.saved_files import content_of
 from gatewright.repo.snapshot import git_dir
@@ -20,8 +17,7 @@ from gatewright.repo.snapshot import git_dir
 Stamp = tuple[int, int, int] | None
 _CLOCK_TICK_NS = 10_000_000  # files are dated by a coarser clock
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
-_making = threading.Lock()  # calls that start together share one, or each change would be told twice
-_SETTING = re.compile(r"\s*(?:\[\s*([\w.-]+)[^\]]*\])?\s*(?:([A-Za-z][\w-]*)\s*(.*))?")
+_watches: dict[Repo, "Watch"] = {}  # calls that start together share one, or each change would be told twice
 
 
 class Before(Struct, frozen=True):
@@ -52,15 +48,15 @@ class Watch:
         self._told: set[object] = set()
 
     def before(self) -> Before:
-        files = {name: _stamp(self._repo.top / name) for name in self._unsaved}
+        files = {name: stamp_of(self._repo.top / name) for name in self._unsaved}
         settings = {file: content_of(file) for file in self._settings}
-        return Before(time.time_ns() - _CLOCK_TICK_NS, files, [*map(_stamp, self._head)], self._hooks(), settings)
+        return Before(time.time_ns() - _CLOCK_TICK_NS, files, [*map(stamp_of, self._head)], self._hooks(), settings)
 
     def since(self, before: Before) -> Changes:
         """Each change is told once, though calls overlap, and each file of the checkout once in all."""
         self._unsaved = self._unsaved_files()
         files = [name for name in sorted(self._unsaved | before.files.keys()) if self._has_changed(name, before)]
-        head, hooks = [*map(_stamp, self._head)], self._hooks()
+        head, hooks = [*map(stamp_of, self._head)], self._hooks()
         changed_hooks = sorted({name for name, _ in hooks.items() ^ before.hooks.items()})
         settings = ((file, old, content_of(file)) for file, old in before.settings.items())
         with self._guard:
@@ -86,27 +82,21 @@ class Watch:
     def _has_changed(self, name: str, before: Before) -> bool:
         path = self._repo.top / name
         if name in before.files:
-            return _stamp(path) != before.files[name]
+            return stamp_of(path) != before.files[name]
         # It was clean at the last look, which may have been long ago. A deletion dates the folder above.
-        return next(filter(None, map(_stamp, (path, *path.parents))))[0] >= before.at
+        return next(filter(None, map(stamp_of, (path, *path.parents))))[0] >= before.at
 
     def _hooks(self) -> dict[str, Stamp]:
         with suppress(OSError), os.scandir(self._repo.common_dir / "hooks") as entries:
-            return {entry.name: _stamp(entry) for entry in entries if not entry.name.endswith(".sample")}
+            return {entry.name: stamp_of(entry) for entry in entries if not entry.name.endswith(".sample")}
         return {}
 
 
 def watch_over(repo: Repo) -> Watch:
-    with _making:
-        return _watch_over(repo)
+    return _watches.get(repo) or _watches.setdefault(repo, Watch(repo))
 
 
-@functools.cache
-def _watch_over(repo: Repo) -> Watch:
-    return Watch(repo)
-
-
-def _stamp(path: os.PathLike[str]) -> Stamp:
+def stamp_of(path: os.PathLike[str]) -> Stamp:
     """Unlike the time of modification, that of the last change cannot be set back."""
     try:
         status = os.lstat(path)
@@ -124,16 +114,12 @@ def _edit(file: Path, old: bytes, new: bytes) -> str:
     """Values may be secret, and are left out. So is what any `git switch` or `git push` writes about a branch."""
     if old == new or file.parent.name == "info":
         return "" if old == new else str(file)
-    keys = {key for key, *_ in set(_entries(old)) ^ set(_entries(new)) if not key.startswith("branch.")}
+    names = (entry.partition("\n")[0].split(".") for entry in _entries(old) ^ _entries(new))
+    keys = {f"{name[0]}.{name[-1]}" for name in names if name[0] != "branch"}  # between the two may be a token
     return f"{file} ({', '.join(sorted(keys))})" if keys else ""
 
 
-def _entries(content: bytes) -> Iterator[tuple[str, str, str]]:
-    section = header = ""
-    for line in content.decode(errors="replace").splitlines():
-        found = _SETTING.match(line)
-        assert found
-        if found[1]:
-            section, header = found[1], line
-        if found[2]:
-            yield f"{section}.{found[2]}", header, found[3]
+def _entries(content: bytes) -> set[str]:
+    """Each is a key and its value. The settings that are in force may be broken, and are not read for this."""
+    alone = {"GIT_DIR": os.devnull, "GIT_CONFIG_GLOBAL": os.devnull}
+    return set(split_nul(git(Path("/"), "config", "--file=-", "--list", "-z", stdin=content, env=alone, check=False)))

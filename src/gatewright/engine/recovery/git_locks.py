@@ -10,6 +10,7 @@ from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint.state import BRANCH_PREFIX
 from gatewright.repo import process
 from gatewright.repo.git import Repo
+from gatewright.repo.watching import stamp_of
 
 # An editor's built-in git is no process of that name, and holds a lock for a moment.
 _SETTLE_SECONDS = 0.25
@@ -22,11 +23,12 @@ def on_own_refs(repo: Repo) -> list[Path]:
 
 
 def clear(repo: Repo, locks: Iterable[Path]) -> None:
-    deadline, seen = time.monotonic() + _PATIENCE_SECONDS, _stamps(locks)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    seen = {lock: stamp for lock in locks if (stamp := stamp_of(lock))}
     while seen:
         time.sleep(_SETTLE_SECONDS)
         holder = _git_at_work(repo)
-        seen = {lock: stamp for lock, stamp in _stamps(seen).items() if stamp == seen[lock]}
+        seen = {lock: stamp for lock, stamp in seen.items() if stamp_of(lock) == stamp}
         if seen and holder is None:
             for lock in seen:
                 lock.unlink(missing_ok=True)
@@ -36,14 +38,6 @@ def clear(repo: Repo, locks: Iterable[Path]) -> None:
                 f"{next(iter(seen))} is in the way, and a git that is running here (process {holder}) may hold it.",
                 "let that git end, then run this command again.",
             )
-
-
-def _stamps(locks: Iterable[Path]) -> dict[Path, tuple[int, int]]:
-    stamps = {}
-    for lock in locks:
-        with suppress(FileNotFoundError):
-            stamps[lock] = ((stat := lock.stat()).st_ino, stat.st_mtime_ns)
-    return stamps
 
 
 def _git_at_work(repo: Repo) -> int | None:
