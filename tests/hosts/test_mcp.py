@@ -55,7 +55,7 @@ def test_a_host_drives_a_sprint_and_its_text_stays_text(tmp_path):
                 tool.annotations.read_only_hint or tool.annotations.destructive_hint is False for tool in tools.values()
             )
             assert set(tools["check"].input_schema["properties"]) == {"base", "spec", "quick"}
-            assert "--waive=x: git knows no such commit" in await refusal(client, "check", base="--waive=x")
+            assert "`--waive=x` names no commit" in await refusal(client, "check", base="--waive=x")
             assert "'--help' does not exist" in await refusal(client, "review", path="--help")
             assert "cannot be passed on" in await refusal(client, "start", request="a\0b")
             assert (await answer(client, "check", quick=True))["overall"]["verdict"] == "PASS"

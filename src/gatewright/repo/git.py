@@ -49,6 +49,15 @@ class Repo(Location):
     def tree_of(self, revision: str) -> str:
         return objects.tree_of(self, revision)
 
+    def commit_named(self, ref: str) -> str:
+        """For a name that the person has given."""
+        if commit := self.resolve(ref):
+            return commit
+        if ref == "HEAD":
+            raise UsageError("this repository has no commit yet.", "make one: `git commit --allow-empty -m Start`.")
+        fix = "name a branch, a tag or a commit. In a shallow clone, fetch it first."
+        raise UsageError(f"`{ref}` names no commit.", fix)
+
     def current_branch(self) -> str | None:
         return self.git("branch", "--show-current") or None
 

@@ -47,12 +47,12 @@ def empty_tree(repo: Repo) -> str:
 
 def find(repo: Repo, *, base: str | None, commit: str | None, staged: bool, settled: Sequence[str] = ()) -> Span:
     """The arguments are those of `check`."""
-    tip = _commit(repo, commit, "--commit") if commit else repo.resolve("HEAD")
+    tip = repo.commit_named(commit) if commit else repo.resolve("HEAD")
     named = settled[0] if settled else base
     if named and not repo.resolve(named) and (tree := repo.resolve(named, "tree")):
         return Span(tree, tip, (tip,) if tip and tree == empty_tree(repo) else ())
     if tip is None:
-        return Span(_commit(repo, base, "--base") if base else empty_tree(repo), None)
+        return Span(repo.commit_named(base) if base else empty_tree(repo), None)
     incoming, applied = ([], []) if commit else _under_way(repo)
     if staged and not incoming:
         return Span(tip, tip, arrivals=tuple(applied))
@@ -68,7 +68,7 @@ def find(repo: Repo, *, base: str | None, commit: str | None, staged: bool, sett
     elif base:
         if not (starts := _after_named(repo, branches, base, heads, shared)):
             note = f"This clone is too shallow to tell where the change left {base}, so all that differs counts."
-            return Span(_commit(repo, base, "--base"), tip, notes=(note,) if forks.is_shallow(repo) else ())
+            return Span(repo.commit_named(base), tip, notes=(note,) if forks.is_shallow(repo) else ())
     elif commit and shared in ([], [tip]):
         return _of_one_commit(repo, tip, commit)
     else:
@@ -86,13 +86,6 @@ def _since_the_fork(repo: Repo, mains: list[str], tip: str) -> Iterator[Arrival]
             yield Arrival(fork, main, f"the default branch, at {main[:8]}")
 
 
-def _commit(repo: Repo, ref: str, option: str) -> str:
-    if commit := repo.resolve(ref):
-        return commit
-    fix = "name a branch, a tag or a commit. In a shallow clone, fetch it first."
-    raise UsageError(f"{option} {ref}: git knows no such commit.", fix)
-
-
 def _of_one_commit(repo: Repo, tip: str, name: str) -> Span:
     if parent := repo.resolve(f"{tip}^"):
         return Span(parent, tip, (tip,))
@@ -103,7 +96,7 @@ def _of_one_commit(repo: Repo, tip: str, name: str) -> Span:
 
 def _after_named(repo: Repo, branches: forks.Branches, name: str, heads: list[str], of_main: list[str]) -> list[str]:
     """A branch counts as far as any copy of it has come. So does the default one, if it was merged in since."""
-    named = _commit(repo, name, "--base")
+    named = repo.commit_named(name)
     own = forks.forks_from(repo, heads, [named])
     if own != heads[:1] and (copies := [each for each in branches.copies(name) if each != named]):
         # A copy that has all of the change already would leave nothing to judge.

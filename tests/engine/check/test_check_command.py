@@ -102,7 +102,7 @@ def test_services_start_only_when_tests_will_run(tmp_path):
 
 def test_bad_input_names_its_cause(tmp_path):
     repo = make_repo(tmp_path, {**PROJECT, "gatewright.toml": "[gates.covrage]\n"})
-    with pytest.raises(UsageError, match="no such commit"):
+    with pytest.raises(UsageError, match="names no commit"):
         checked(repo, base="--all")
     with pytest.raises(UsageError, match=r"(?s)gatewright.toml:1.*`coverage`.*--config"):
         checked(repo)

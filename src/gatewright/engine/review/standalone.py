@@ -41,7 +41,7 @@ def review_file(repo: Repo, path: Path, progress: Progress, reply: HostTurn | No
     text = decoded(read_within(path, SIZE_LIMIT), str(path), SIZE_LIMIT)
     if not text.strip():
         raise UsageError("the file is empty.", "give a design or a spec to review.", file=str(path))
-    head = _commit(repo, "HEAD")
+    head = repo.commit_named("HEAD")
     work, digest = e.Work(head, head, _tree(repo, progress)), sha256(text.encode()).hexdigest()
     if text.startswith("diff --git "):
         return _review(repo, Topic("code-walkthrough", digest), work, pieces_of_diff(text), progress, reply)
@@ -49,7 +49,7 @@ def review_file(repo: Repo, path: Path, progress: Progress, reply: HostTurn | No
 
 
 def review_changes(repo: Repo, base_ref: str, progress: Progress, reply: HostTurn | None = None) -> Outcome:
-    if not (base := forks.merge_base(repo, _commit(repo, base_ref), _commit(repo, "HEAD"))):
+    if not (base := forks.merge_base(repo, repo.commit_named(base_ref), repo.commit_named("HEAD"))):
         fix = forks.DEEPEN if forks.is_shallow(repo) else "name an earlier commit of this branch with --base."
         raise UsageError(f"git finds no commit that {base_ref} and HEAD share.", fix)
     tree = _tree(repo, progress)
@@ -73,14 +73,6 @@ def _tree(repo: Repo, progress: Progress) -> str:
     if huge:
         progress(left_out(huge))
     return tree
-
-
-def _commit(repo: Repo, ref: str) -> str:
-    if not (commit := repo.resolve(ref)):
-        raise UsageError(
-            f"`{ref}` names no commit.", "make a first commit, or give --base a branch, a tag or a commit."
-        )
-    return commit
 
 
 def _review(

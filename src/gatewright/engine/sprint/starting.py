@@ -42,7 +42,7 @@ def start(repo: Repo, order: Order) -> Iterator[Session]:
         uncommitted = meanwhile.submit(repo.git, "status", "--porcelain", "--untracked-files=no")
         for question in (bubblewrap.obstacle, partial(commits.signs, repo), partial(commits.identity, repo)):
             meanwhile.submit(question)
-        base, target = _base(repo, order.base)
+        base, target = _base(repo, order.base or "HEAD")
         issue, notes = issue_of(repo, order)
         if issue and not order.request.strip():
             order = replace(order, request=issue.title)
@@ -109,13 +109,10 @@ def files_of(repo: Repo, spec: Spec) -> tuple[str, ...]:
     return tuple(path.relative_to(repo.project).as_posix() for path in paths if repo.project in path.parents)
 
 
-def _base(repo: Repo, ref: str | None) -> tuple[e.Tip, str | None]:
+def _base(repo: Repo, ref: str) -> tuple[e.Tip, str | None]:
     """The commit to start from, and the local branch that the result is for."""
-    if (commit := repo.resolve(ref or "HEAD")) is None:
-        if ref:
-            raise UsageError(f"`{ref}` names no commit.", "give --base a branch, a tag or a commit.")
-        raise UsageError("this repository has no commit yet.", "make one: `git commit --allow-empty -m Start`.")
-    asked = ("--symbolic-full-name", "--verify", "-q", "--end-of-options", ref or "HEAD")
+    commit = repo.commit_named(ref)
+    asked = ("--symbolic-full-name", "--verify", "-q", "--end-of-options", ref)
     name = repo.git("rev-parse", *asked, check=False)
     name = name.split("/", 3)[-1] if name.startswith("refs/remotes/") else name.removeprefix("refs/heads/")
     return e.Tip(commit, repo.tree_of(commit)), name if name and branches.find(repo, name) else None
