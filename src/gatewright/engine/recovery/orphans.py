@@ -49,12 +49,10 @@ def _leads(each: psutil.Process) -> bool:
 
 def _left_after(processes: list[psutil.Process], seconds: float) -> list[psutil.Process]:
     deadline = time.monotonic() + seconds
-    while (processes := list(filter(_is_alive, processes))) and time.monotonic() < deadline:
+    while (processes := _matching(processes, _is_alive)) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     return processes
 
 
 def _is_alive(each: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return each.is_running() and each.status() != psutil.STATUS_ZOMBIE
-    return False
+    return each.is_running() and each.status() != psutil.STATUS_ZOMBIE

@@ -18,7 +18,7 @@ from gatewright.engine.steps import carry_out, pause_for
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.workers.connection import Unreachable
 from gatewright.engine.workers.messages import RESULTS, Order, Sent, kind_of, queue_of
-from gatewright.engine.workers.server import Lost, Refused, Server, Unknown, Withdrawn
+from gatewright.engine.workers.server import Gone, Lost, Refused, Server
 from gatewright.engine.workers.tickets import Tickets
 from gatewright.engine.workers.transfer import Transfer, opened
 from gatewright.engine.workers.watching import LOOK_SECONDS, NoWorker, Watch
@@ -83,7 +83,7 @@ class Dispatcher:
                         fix = "see what ends them, or raise `heartbeat_timeout` under [workers]."
                         raise NotReady(problem, fix) from None
                     self.context.waits(step.task, f"waiting for another worker, as {lost}")
-                except (Unknown, Withdrawn):
+                except Gone:
                     pass
                 except Unreachable as outage:
                     self._wait_out(step, outage, max(began, self.server.answered_at))
@@ -114,7 +114,7 @@ class Dispatcher:
             if self.server.give_up(name):
                 self._drop(name)
             raise
-        except (Lost, NoWorker, Unknown, Withdrawn):
+        except (Lost, NoWorker, Gone):
             self._drop(name)
             raise
         except Refused as refusal:

@@ -27,12 +27,8 @@ _LONGEST_STEP = timedelta(days=30)
 _PARTING_SECONDS = 3
 
 
-class Unknown(Exception):
-    """The server has no such activity: it was never started, or the server has lost it."""
-
-
-class Withdrawn(Exception):
-    """The activity was cancelled or terminated."""
+class Gone(Exception):
+    """The activity was cancelled or terminated, or the server has none of that name."""
 
 
 class Lost(Exception):
@@ -85,7 +81,7 @@ class Server:
 
         try:
             self._call(start())
-        except Unknown:
+        except Gone:
             raise UsageError(f"Temporal at {self.address} no longer has the namespace.", "create it.") from None
 
     @contextmanager
@@ -103,7 +99,7 @@ class Server:
         except ActivityFailureError as failure:
             raise _ending(failure.cause) from None
         except RPCError as error:
-            raise (Unknown() if error.status is RPCStatusCode.NOT_FOUND else explained(self.address, error)) from None
+            raise (Gone() if error.status is RPCStatusCode.NOT_FOUND else explained(self.address, error)) from None
         except Dropped:
             raise Unreachable(self.address, "the call was dropped") from None
         self.answered_at = time.monotonic()
@@ -161,7 +157,7 @@ class Server:
 
 def _ending(cause: BaseException | None) -> Exception:
     if isinstance(cause, exceptions.CancelledError | exceptions.TerminatedError):
-        return Withdrawn()
+        return Gone()
     if isinstance(cause, exceptions.TimeoutError):
         return Lost("stopped answering")
     if isinstance(cause, exceptions.ApplicationError) and cause.type == HANDED_BACK:
