@@ -1,7 +1,5 @@
 """Clean checkouts of any tree, kept for reuse and lent to one caller at a time."""
 
-import os
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -9,15 +7,15 @@ from pathlib import Path
 
 from gatewright.repo import shelves, submodules
 from gatewright.repo.folders import remove
-from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import GitError
 from gatewright.repo.locks import try_lock
 from gatewright.repo.process import wait
+from gatewright.repo.sandbox.own_git import borrowing, make_repository
 from gatewright.repo.snapshot import check_out_aside
 from gatewright.workspace.side_by_side import idle
 from gatewright.workspace.trees import Tree
 
-_SHA256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+_SHA256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256"
 
 
 @contextmanager
@@ -50,7 +48,8 @@ def check_out(tree: Tree, place: Path) -> Path:
     except (GitError, OSError):  # a test or a crash left it in a state that git cannot undo
         remove(place)
         _update(tree, place, top)
-    _stand_in_repository(tree, place, top)
+    settings = {"config": _SHA256} if len(tree.id) > 40 else {}
+    make_repository(tree.repo, top / ".git", place / "index", borrowing(tree.repo) | settings)
     (folder := top / tree.repo.prefix).mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -67,29 +66,3 @@ def _update(tree: Tree, place: Path, top: Path) -> None:
     shelves.put_away(tree.repo, top)
     check_out_aside(tree.repo.common_dir, tree.id, top, place / "index", tree.repository_entries)
     submodules.fill(tree.repo, tree.id, top, place / "submodule-indexes")
-
-
-def _stand_in_repository(tree: Tree, place: Path, top: Path) -> None:
-    """Tests that call git find a repository, and it is not the person's."""
-    own = top / ".git"
-    for folder in ("objects/info", "refs"):
-        (own / folder).mkdir(parents=True)
-    (own / "objects/info/alternates").write_bytes(
-        b"".join(os.fsencode(each) + b"\n" for each in tree.repo.object_folders)
-    )
-    _copy_refs(tree.repo, own)
-    if len(tree.id) > 40:
-        (own / "config").write_text(_SHA256)
-    shutil.copy2(place / "index", own / "index")
-    if (shallow := tree.repo.common_dir / "shallow").exists():
-        shutil.copy(shallow, own)
-
-
-def _copy_refs(repo: Repo, own: Path) -> None:
-    """Tests and builds ask for the last tag, or compare with a branch."""
-    layout = "--format=%(HEAD)%00%(objectname) %(refname)"
-    listing = repo.git("for-each-ref", layout, "refs/heads", "refs/remotes", "refs/tags")
-    rows = [row.split("\0") for row in listing.split("\n") if row]
-    (own / "packed-refs").write_bytes(os.fsencode("".join(f"{ref}\n" for _, ref in rows)))
-    branch = next((f"ref: {ref.partition(' ')[2]}" for mark, ref in rows if mark == "*"), None)
-    (own / "HEAD").write_bytes(os.fsencode(f"{branch or repo.resolve('HEAD') or 'ref: refs/heads/main'}\n"))

@@ -1,8 +1,9 @@
-"""A repository of the sandbox's own behind a worktree, in which an agent may commit, branch and stash as it likes."""
+"""A repository that stands in for the person's, in which an agent or a test may commit, branch and stash at will."""
 
 import os
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,18 +26,12 @@ _USUAL = {"core.repositoryformatversion": "1", "user.name": "Gatewright", "user.
 def with_own_git(sandbox: Sandbox, repo: Repo, top: Path, own: Path, *, has_history: bool = True) -> Sandbox:
     """Only the files count afterwards."""
     real = git_dir(top) or top / ".git"
-    for folder in ("objects/info", "objects/pack", "refs", "info"):
-        (own / folder).mkdir(parents=True)
-    if has_history:
-        files = _borrowing(repo, top)
-    else:
-        files = {"HEAD": _copy_of_head(repo, top, own)}
+    make_repository(repo, own, real / "index", {"config": _settings(top), **(borrowing(repo) if has_history else {})})
+    head = git(top, "rev-parse", "HEAD") if has_history else _copy_of_head(repo, top, own)
+    (own / "HEAD").write_text(f"{head}\n")
+    if not has_history:
         sandbox = sandbox.with_rules(Access.HIDDEN, [*repo.object_folders, repo.common_dir / "lfs/objects"])
-    for name, text in (files | {"config": _settings(top)}).items():
-        (own / name).write_bytes(os.fsencode(text and f"{text}\n"))
-    for file in (real / "index", *real.glob("sharedindex.*")):
-        shutil.copy2(file, own)
-    for name in ("shallow", "info/exclude", "info/attributes"):
+    for name in ("info/exclude", "info/attributes"):
         if (repo.common_dir / name).is_file():
             shutil.copy(repo.common_dir / name, own / name)
     # The real link stays as it is, so git outside the sandbox never reads settings that were written inside.
@@ -44,14 +39,26 @@ def with_own_git(sandbox: Sandbox, repo: Repo, top: Path, own: Path, *, has_hist
     return replace(sandbox, rules=(*sandbox.rules, Rule(Access.FROZEN, str(top / ".git"), str(link)))).writing([own])
 
 
-def _borrowing(repo: Repo, top: Path) -> dict[str, str]:
-    """The person's objects, and copies of their refs."""
-    head, *refs = git(top, "show-ref", "--head").split("\n")
-    shared = (row for row in refs if row.partition(" ")[2].startswith(("refs/heads/", "refs/tags/", "refs/remotes/")))
+def make_repository(repo: Repo, own: Path, index: Path, texts: Mapping[str, str]) -> None:
+    """Git's folder, with a copy of `index` and with these files. No `git init` is needed, which is slow."""
+    for folder in ("objects/info", "objects/pack", "refs", "info"):
+        (own / folder).mkdir(parents=True)
+    for name, text in texts.items():
+        (own / name).write_bytes(os.fsencode(text and f"{text}\n"))
+    for file in (index, *index.parent.glob("sharedindex.*"), *repo.common_dir.glob("shallow")):
+        shutil.copy2(file, own)
+
+
+def borrowing(repo: Repo) -> dict[str, str]:
+    """The person's objects, and copies of their refs: tests and builds ask for a tag, or compare with a branch."""
+    layout = "--format=%(HEAD)%00%(objectname) %(refname)"
+    listing = repo.git("for-each-ref", layout, "refs/heads", "refs/remotes", "refs/tags")
+    rows = [row.split("\0") for row in listing.split("\n") if row]
+    branch = next((f"ref: {ref.partition(' ')[2]}" for mark, ref in rows if mark == "*"), None)
     return {
-        "HEAD": head.partition(" ")[0],
-        "packed-refs": "\n".join(shared),
-        "objects/info/alternates": str(repo.common_dir / "objects"),
+        "HEAD": branch or repo.resolve("HEAD") or "ref: refs/heads/main",
+        "packed-refs": "\n".join(ref for _, ref in rows),
+        "objects/info/alternates": "\n".join(map(str, repo.object_folders)),
     }
 
 
