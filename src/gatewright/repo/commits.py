@@ -109,10 +109,6 @@ def with_paths_from(repo: Repo, tree: str, source: str, paths: Sequence[str]) ->
     return with_entries(repo, tree, differing) if differing else repo.tree_of(tree)
 
 
-def with_file(repo: Repo, tree: str, path: str, content: bytes) -> str:
-    return with_entries(repo, tree, {path: objects.stored(repo, content)})
-
-
 def with_entries(repo: Repo, tree: str, entries: Mapping[str, objects.Entry | None]) -> str:
     """None deletes a file."""
     absent = objects.Entry("0", "0" * len(repo.tree_of(tree)))

@@ -30,12 +30,11 @@ class Tree:
         self.repo, self.id = repo, tree_id
         self.hidden: tuple[str, ...] = ()  # the folders of other projects inside this one, each with its slash
         self._outer: Tree | None = None
-        self._blobs: dict[str, bytes] = {}
 
     def inside(self, root: str, hidden: tuple[str, ...] = ()) -> "Tree":
         """As the project in a subfolder sees it. `root` is "" or has its slash."""
         view = Tree(replace(self.repo, prefix=self.repo.prefix + root), self.id)
-        view.hidden, view._outer, view._blobs = hidden, self.outer, self._blobs
+        view.hidden, view._outer = hidden, self.outer
         return view
 
     def at(self, tree_id: str) -> "Tree":
@@ -105,9 +104,7 @@ class Tree:
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of those of `paths` that exist."""
-        blobs = {path: self.entries[path].blob for path in paths if path in self.entries}
-        self._blobs |= {blob: objects.blob(self.outer.repo, blob) for blob in blobs.values() if blob not in self._blobs}
-        return {path: self._blobs[blob] for path, blob in blobs.items()}
+        return {path: objects.blob(self.outer.repo, self.entries[path].blob) for path in paths if path in self.entries}
 
     def read(self, path: str) -> bytes | None:
         return self.read_many([path]).get(path)

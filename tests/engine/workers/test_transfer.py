@@ -16,6 +16,7 @@ from gatewright.engine.workers.transfer import INLINE_LIMIT, Transfer, opened
 from gatewright.repo import commits, pictures
 from gatewright.repo.git import Repo
 from gatewright.store.blobs import Blobs
+from gatewright.workspace.trees import Tree
 from support.cluster import Cluster
 from support.images import png
 from support.repos import commit, git, make_repo, need
@@ -43,8 +44,10 @@ def test_commits_trees_and_texts_of_any_size_arrive_and_only_once(cluster, trans
     git(cluster.top, "switch", "-q", "main")
     head = commit(cluster.top, {"a.txt": "a\n"})
     git(cluster.top, "tag", "-am", "A tag", "v1")
-    tree = commits.with_file(here.repo, head, "b.txt", b"b\n")
-    earlier = commits.commit(here.repo, commits.with_file(here.repo, head, "c.txt", b"c\n"), [head], "Earlier")
+    tree = Tree(here.repo, here.repo.tree_of(head)).with_files({"b.txt": b"b\n"}).id
+    earlier = commits.commit(
+        here.repo, Tree(here.repo, here.repo.tree_of(head)).with_files({"c.txt": b"c\n"}).id, [head], "Earlier"
+    )
     reply = random.Random(0).randbytes(3 * 2**20).hex()
     said = f"See {private}."
     message, sent = [head, tree, here.blobs.put(reply), said, earlier, "f" * 40], {}

@@ -8,6 +8,7 @@ from gatewright.domain.sprint.steps import CommitLearnings
 from gatewright.engine.check.formats.agent import findings_for_agent
 from gatewright.engine.steps.context import StepContext
 from gatewright.repo import commits
+from gatewright.workspace.trees import Tree
 
 
 def commit_learnings(context: StepContext, step: CommitLearnings) -> Events:
@@ -17,7 +18,7 @@ def commit_learnings(context: StepContext, step: CommitLearnings) -> Events:
     if path is None:
         yield e.Noted(f"The learnings were not committed: {AGENTS_FILE} is a link that leads out of the repository.")
     elif new != old:
-        tree = commits.with_file(repo, tip.tree, path, new)
+        tree = Tree(repo, tip.tree).whole.with_files({path: new}).id
         report = context.judge(Change(base=tip.commit, candidate=tree, waivers=step.waivers))
         if report.verdict is Status.PASS:
             tip = e.Tip(commits.commit(repo, tree, [tip.commit], step.message), tree)

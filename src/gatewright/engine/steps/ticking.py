@@ -4,10 +4,10 @@ from functools import partial
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint.steps import Ticks
-from gatewright.repo import commits
 from gatewright.repo.git import Repo
 from gatewright.specs.reader import read_spec_in, tick
 from gatewright.specs.source import SIZE_LIMIT
+from gatewright.workspace.trees import Tree
 
 
 def ticked(repo: Repo, tree: str, ticks: Ticks | None) -> str:
@@ -20,6 +20,4 @@ def ticked(repo: Repo, tree: str, ticks: Ticks | None) -> str:
     except UsageError:
         return tree
     same = [item.id for item in ticks.items if there.get(item.id) == item.title]
-    for path, content in tick(read, ticks.checklist, same).items():
-        tree = commits.with_file(repo, tree, repo.prefix + path, content)
-    return tree
+    return Tree(repo, tree).with_files(tick(read, ticks.checklist, same)).id
