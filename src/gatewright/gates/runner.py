@@ -23,7 +23,7 @@ from gatewright.languages.shared import programs
 from gatewright.repo import pictures
 from gatewright.repo.git import Repo
 from gatewright.workspace import isolation, services
-from gatewright.workspace.cache import digest
+from gatewright.workspace.cache import digest, forget_old
 from gatewright.workspace.project import CannotRun, Progress, silent
 from gatewright.workspace.side_by_side import at_most, side_by_side
 
@@ -62,7 +62,7 @@ def judge(
             for root in context.projects.judged.keys() - context.reached.keys():
                 for suite in context.part(root).suites:
                     suite.carry_over()
-        context.cache.forget_old()
+        forget_old(context.cache.folder)
         return report
 
 

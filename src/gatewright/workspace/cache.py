@@ -28,10 +28,6 @@ def stamp(*paths: Path | str | None) -> list[tuple[str, int, int]]:
     return [(str(path), path.stat().st_mtime_ns, path.stat().st_size) for path in found]
 
 
-def is_old(path: Path) -> bool:
-    return path.stat().st_mtime < time.time() - _KEEP_SECONDS
-
-
 @cache
 def _own_code() -> str:
     """Another Gatewright may judge otherwise."""
@@ -46,15 +42,16 @@ def _own_code() -> str:
 
 
 @cache  # once is enough for a process
-def _forget_old(folder: Path) -> None:
+def forget_old(folder: Path) -> None:
     with suppress(FileNotFoundError):  # another process is at it too
-        for path in filter(is_old, folder.glob("*")):
-            path.unlink()
+        for path in folder.glob("*"):
+            if path.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                path.unlink()
 
 
 class Cache:
     def __init__(self, repo: Repo, *, reading: bool = True) -> None:
-        self._folder, self._reading = repo.state_dir / "cache", reading
+        self.folder, self._reading = repo.state_dir / "cache", reading
         self._written: set[str] = set()
 
     def get(self, key: str, kind: type[T]) -> T | None:
@@ -70,8 +67,8 @@ class Cache:
             content = msgspec.msgpack.encode(value)
         except UnicodeEncodeError:  # it names a file whose name is not UTF-8, and is worked out again next time
             return
-        self._folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as aside:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as aside:
             aside.write(content)
         Path(aside.name).replace(self._path(key))
         self._written.add(key)
@@ -79,8 +76,5 @@ class Cache:
     def drop(self, key: str) -> None:
         self._path(key).unlink(missing_ok=True)
 
-    def forget_old(self) -> None:
-        _forget_old(self._folder)
-
     def _path(self, key: str) -> Path:
-        return self._folder / digest(_own_code(), key)
+        return self.folder / digest(_own_code(), key)

@@ -2,18 +2,17 @@
 
 import hashlib
 import json
-import time
 from pathlib import Path
 from typing import Any
 
 from gatewright.domain.text import shortened
 from gatewright.hosts.setup.plan import worktrees
 from gatewright.repo.git import Repo
+from gatewright.workspace.cache import forget_old
 
 # Hosts cut a long answer short, and their model would have to type a long prompt out again for its subagent.
 _ANSWER_LIMIT = 9000
 _LOG_LIMIT = 2000
-_KEPT_SECONDS = 7 * 24 * 3600
 
 
 def answer(fields: dict[str, Any]) -> str:
@@ -34,9 +33,7 @@ def _kept(prompt: str) -> Path:
     """Beside the worktrees, where a host may read."""
     folder, content = worktrees(Repo.find(Path.cwd())) / "prompts", prompt.encode(errors="replace")
     folder.mkdir(parents=True, exist_ok=True)
-    for old in folder.glob("*.md"):
-        if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            old.unlink(missing_ok=True)
+    forget_old(folder)
     file = folder / f"{hashlib.sha256(content).hexdigest()[:16]}.md"
     file.write_bytes(content)
     return file
