@@ -8,11 +8,11 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from gatewright.domain.errors import UsageError
-from gatewright.repo.process import inherited_environment, of_this_run
+from gatewright.repo.process import inherited_environment, of_this_run, on_path
 
 # Hooks and monitors belong to the person's own commands, and an agent could have written them.
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
@@ -36,15 +36,8 @@ class GitError(UsageError):
         super().__init__(f"`git {' '.join(args)}` exited with {done.returncode}: {self.said}")
 
 
-@cache
-def _program(path: str | None) -> str:
-    """Found once, as the search along a long PATH is a tenth of a call."""
-    found = shutil.which("git", path=path)
-    return found if found and found.startswith(os.sep) else "git"
-
-
 def git_command(cwd: Path, *args: str) -> list[str]:
-    return [_program(os.environ.get("PATH")), *_NO_HOOKS, *_SETTINGS, *_PLAIN, "-C", str(cwd), *args]
+    return [on_path("git") or "git", *_NO_HOOKS, *_SETTINGS, *_PLAIN, "-C", str(cwd), *args]
 
 
 def git_environment(more: Mapping[str, str] | None = None) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import selectors
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -75,6 +77,16 @@ class Outcome:
 
 def inherited_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_COMMAND}
+
+
+def on_path(name: str) -> str | None:
+    """A relative entry of PATH does not count, as it would find a program that a change has brought along."""
+    return _found(name, os.environ.get("PATH", os.defpath))
+
+
+@cache  # the search along a long PATH is a tenth of a call of git
+def _found(name: str, path: str) -> str | None:
+    return shutil.which(name, path=os.pathsep.join(filter(os.path.isabs, path.split(os.pathsep))))
 
 
 def as_argv(command: str | Sequence[str]) -> list[str]:

@@ -2,25 +2,16 @@
 
 import functools
 import os
-import shutil
-import subprocess
 import sys
+from pathlib import Path
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.section import SandboxMode
 from gatewright.domain.text import one_line
+from gatewright.repo import process
 
 # Root stays root towards files and its own processes, as in a container. None of these can change a mount.
 _ROOTS_POWERS = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "NET_BIND_SERVICE", "SETFCAP", "SETGID", "SETUID")
-
-
-def program() -> str | None:
-    return _program_on(os.environ.get("PATH", os.defpath))
-
-
-@functools.cache
-def _program_on(path: str) -> str | None:
-    return shutil.which("bwrap", path=os.pathsep.join(filter(os.path.isabs, path.split(os.pathsep))))
 
 
 def base_options() -> list[str]:
@@ -34,7 +25,7 @@ def obstacle(*, network: bool = True) -> UsageError | None:
     """Why there can be no sandbox here."""
     if sys.platform != "linux":
         return UsageError("bubblewrap runs only on Linux.", "run Gatewright in a Linux virtual machine.")
-    if not (found := program()):
+    if not (found := process.on_path("bwrap")):
         return UsageError("bubblewrap is not installed.", "install the package `bubblewrap`.")
     if said := _refusal(found, network):
         return UsageError(
@@ -47,11 +38,8 @@ def obstacle(*, network: bool = True) -> UsageError | None:
 @functools.cache
 def _refusal(found: str, network: bool) -> str:
     argv = [found, *base_options(), *([] if network else ["--unshare-net"]), "/bin/sh", "-c", ":"]
-    try:
-        done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, cwd="/", timeout=60)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return str(error)
-    return one_line(done.stderr.decode(errors="replace") or "it fails", 200) if done.returncode else ""
+    outcome = process.run(argv, cwd=Path("/"), timeout=60)
+    return "" if outcome.ok else one_line(outcome.stderr or "it fails", 200)
 
 
 def is_used(mode: SandboxMode) -> bool:

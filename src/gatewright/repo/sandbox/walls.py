@@ -88,7 +88,7 @@ class Sandbox(Struct, frozen=True, kw_only=True):
         )
         fresh_home.unlink_caches_around(self.home, (rule.path for rule in whole.rules if os.path.exists(rule.path)))  # noqa: PTH110
         options = [*mounts.options([*whole.rules, *self._stand_ins()]), *([] if self.network else ["--unshare-net"])]
-        argv = [bubblewrap.program() or "bwrap", *bubblewrap.base_options(), *options, "--chdir", str(cwd), "--"]
+        argv = [process.on_path("bwrap") or "bwrap", *bubblewrap.base_options(), *options, "--chdir", str(cwd), "--"]
         env = {name: value for name, value in env.items() if name not in _SOCKET_VARIABLES}
         return [*argv, *process.as_argv(command)], _without_signing(env)
 
