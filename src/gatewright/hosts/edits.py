@@ -3,8 +3,11 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+from gatewright.repo.saved_files import write_durably
 
 
 class Edit(NamedTuple):
@@ -17,15 +20,7 @@ def write(path: Path, text: str, mode: int = 0o644) -> list[Edit]:
     content = text.encode(errors="surrogateescape")
     if path.is_file() and path.read_bytes() == content and path.stat().st_mode & mode == mode:
         return []
-
-    def apply() -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.draft")
-        draft.write_bytes(content)
-        draft.chmod(mode)
-        draft.replace(path)
-
-    return [Edit(f"write {path}", apply)]
+    return [Edit(f"write {path}", partial(write_durably, path, content, mode))]
 
 
 def move(source: Path, target: Path) -> Edit:

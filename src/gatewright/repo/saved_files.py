@@ -27,7 +27,14 @@ def content_of(path: Path) -> bytes:
     return b""
 
 
-def write_durably(path: Path, data: bytes) -> None:
+def text_of(path: Path, limit: int = -1) -> str:
+    """Its first `limit` characters. Empty if it cannot be read."""
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(limit)
+    return ""
+
+
+def write_durably(path: Path, data: bytes, mode: int = 0o600) -> None:
     """As git does: the content is synced before it is named, and the disk's next sync takes the name along."""
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, aside = tempfile.mkstemp(dir=path.parent, prefix="unfinished-")
@@ -35,6 +42,7 @@ def write_durably(path: Path, data: bytes) -> None:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
             file.flush()
+            os.fchmod(handle, mode)
             os.fsync(handle)
         Path(aside).replace(path)
     except OSError:

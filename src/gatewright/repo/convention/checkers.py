@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -10,6 +9,7 @@ from gatewright.domain.convention import USUAL_TYPES, Convention
 from gatewright.repo import objects
 from gatewright.repo.convention.requiring import types_in_pattern, with_types
 from gatewright.repo.git import Repo
+from gatewright.repo.saved_files import text_of
 
 _SIZE_LIMIT = 256 * 1024
 _Reader = Callable[[Convention, str], Convention]
@@ -38,9 +38,7 @@ def _installed_hook(repo: Repo) -> str:
     # The last of these is the one that Gatewright's own calls add.
     folders = repo.git("config", "--type=path", "--get-all", "core.hooksPath", check=False).split("\n")[:-1]
     hook = repo.top / (folders[-1] if folders else repo.common_dir / "hooks") / "commit-msg"
-    with suppress(OSError), hook.open(errors="replace") as stream:
-        return stream.read(_SIZE_LIMIT)
-    return ""
+    return text_of(hook, _SIZE_LIMIT)
 
 
 def _uncommented(text: str) -> str:

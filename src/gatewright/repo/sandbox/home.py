@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from gatewright.repo.saved_files import content_of
+
 # Each variable that moves a part of the home folder, and where that part is otherwise.
 XDG_FOLDERS = {
     "XDG_CACHE_HOME": ".cache",
@@ -67,9 +69,8 @@ def tools() -> list[str]:
 def git_settings_with_logins() -> Iterator[tuple[str, bytes]]:
     """Each file of git's settings that holds a token, and its text without that."""
     for file in (at_home(".gitconfig"), at_home(".config/git/config"), os.environ.get("GIT_CONFIG_GLOBAL", "")):
-        with suppress(OSError):
-            if (without := _GIT_LOGIN.sub(b"", text := Path(file).read_bytes())) != text:
-                yield file, without
+        if (without := _GIT_LOGIN.sub(b"", text := content_of(Path(file)))) != text:
+            yield file, without
 
 
 def registry_settings(*, with_logins: bool) -> Iterator[str]:
