@@ -42,7 +42,8 @@ class Refused(Exception):
 class Server:
     def __init__(self, address: str) -> None:
         self.address, self.answered_at = address, time.monotonic()
-        self._loop = asyncio.new_event_loop()
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._loop = self._runner.get_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._connected: Client | None = None
@@ -53,16 +54,9 @@ class Server:
         self._call(self._client())
 
     def close(self) -> None:
-        async def end_calls() -> None:
-            calls = asyncio.all_tasks() - {asyncio.current_task()}
-            for call in calls:
-                call.cancel()
-            await asyncio.gather(*calls, return_exceptions=True)
-
-        self._submit(end_calls()).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
-        self._loop.close()
+        self._runner.close()  # which ends the calls under way
 
     def start(self, name: str, queue: str, payload: bytes, heartbeat_timeout: float) -> None:
         """Temporal does not retry it. So one name has one worker, and a late result has nowhere to go."""
