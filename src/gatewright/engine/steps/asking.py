@@ -70,8 +70,8 @@ def _ask_once(context: StepContext, step: Ask, prompt: str) -> tuple[e.Answered,
         live_output.published(context, step) as ears,
         receipts.opened(context, step, answered.prompt, top, given) as receipt,
     ):
-        with overseen(context, step, top) as oversight:
-            call = _call(context, oversight, prompt, top, ears, receipt)
+        with context.meter.call() as over_budget, overseen(context, step, top) as oversight:
+            call = replace(_call(context, oversight, prompt, top, ears, receipt), over_budget=over_budget)
             started, failure = time.monotonic(), None
             try:
                 answer = images.ask(step.agent, settings, call)
@@ -185,5 +185,4 @@ def _call(
         on_reply=lambda answer: receipt.replied(Answer(context.redact(answer.reply), answer.usage, answer.model)),
         reply_file=receipt.reply_file,
         secrets=context.secrets,
-        over_budget=oversight.over_budget,
     )

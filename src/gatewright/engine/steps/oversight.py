@@ -1,6 +1,6 @@
 """Keeps an agent's call inside its worktree where a sandbox can, and otherwise says what happened outside."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,7 +10,6 @@ from gatewright.agents.presets import program_argv
 from gatewright.agents.sandbox import sandbox_for, sandbox_mode
 from gatewright.domain.sprint.events import Noted
 from gatewright.domain.sprint.steps import Ask
-from gatewright.domain.sprint.usage import Usage
 from gatewright.domain.text import first_few, one_line
 from gatewright.engine.steps.context import StepContext
 from gatewright.repo import process
@@ -30,7 +29,6 @@ _told_of_no_sandbox: set[tuple[str, str]] = set()
 
 class Oversight(Struct):
     step: Ask
-    over_budget: Callable[[Usage], str | None]
     sandbox: Sandbox | None = None
     notes: list[Noted] = field(default_factory=list)
     complaint: str = ""  # why nothing of this call can be kept
@@ -48,12 +46,7 @@ class Oversight(Struct):
 
 @contextmanager
 def overseen(context: StepContext, step: Ask, top: Path) -> Iterator[Oversight]:
-    with context.meter.call() as over_budget:
-        yield from _confined(context, Oversight(step, over_budget), top)
-
-
-def _confined(context: StepContext, oversight: Oversight, top: Path) -> Iterator[Oversight]:
-    step, settings = oversight.step, context.settings.agents[oversight.step.agent]
+    oversight, settings = Oversight(step), context.settings.agents[step.agent]
     if not (program_argv(settings) or step.changes):  # a model that is given no way to write
         yield oversight
         return
