@@ -50,8 +50,7 @@ def serve(repo: Repo, address: str, kinds: Sequence[Kind], jobs: int, tell: Call
             clear_up_after(repo, left_by, tell)
         executors = Executors(repo, settings.workers.remote)
         try:
-            with ThreadPoolExecutor(jobs * len(kinds)) as threads:
-                asyncio.run(_serve(address, settings.workers, kinds, jobs, executors, threads, tell))
+            asyncio.run(_serve(address, settings.workers, kinds, jobs, executors, tell))
         finally:
             executors.close_idle(0)
 
@@ -62,9 +61,9 @@ async def _serve(
     kinds: Sequence[Kind],
     jobs: int,
     executors: Executors,
-    threads: ThreadPoolExecutor,
     tell: Callable[[str], None],
 ) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(jobs * len(kinds) + 1))  # one for the chores
     client = await connection.connect(address)
     connection.forget_credentials()
     leaving = _on_signals(tell)
@@ -72,7 +71,7 @@ async def _serve(
         Worker(
             client,
             task_queue=queue_of(settings, kind),
-            activities=[_Desk(client, kind, executors, threads, leaving, tell).take],
+            activities=[_Desk(client, kind, executors, leaving, tell).take],
             max_concurrent_activities=jobs,
             # Each open poll of a worker that hangs swallows a step, until its heartbeat is missed.
             activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
@@ -141,14 +140,13 @@ class _Desk:
     client: Client
     kind: Kind
     executors: Executors
-    threads: ThreadPoolExecutor
     leaving: asyncio.Event
     tell: Callable[[str], None]
 
     @activity.defn(name=ACTIVITY)
     async def take(self, payload: bytes) -> bytes:
         running, label = RunningStep(), f"from-{activity.info().activity_id[-12:]}"
-        work = asyncio.get_running_loop().run_in_executor(self.threads, self._work, payload, label, running)
+        work = asyncio.get_running_loop().run_in_executor(None, self._work, payload, label, running)
         await self._beat_until(work, running)
         if running.may_have_pushed and (running.unwanted.is_set() or not await self._is_wanted()):
             running.unwanted.set()
