@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gatewright.repo.folders import remove
 from gatewright.repo.git_calls import git, split_nul
+from gatewright.repo.sandbox.walls import SOURCES
 from gatewright.repo.secret_files import PACKAGES
 from gatewright.repo.secret_values import WITHHELD
 from gatewright.workspace.checkouts import top_of
@@ -78,18 +79,18 @@ def bring_home(place: Path, scratch: Path) -> None:
 
 def note_sources(tree: Tree, place: Path) -> None:
     """Not by the tree's id, as git need not keep a tree that nobody committed."""
-    (place / "sources").write_text("\n".join(map(ascii, tree.entries.items())))
+    (place / SOURCES).write_text("\n".join(map(ascii, tree.entries.items())))
 
 
 def was_built_from(place: Path, tree: Tree, paths: Collection[str]) -> bool:
     """Whether it has one of these files as `tree` has it."""
-    noted = (place / "sources").read_text().splitlines() if (place / "sources").exists() else []
+    noted = (place / SOURCES).read_text().splitlines() if (place / SOURCES).exists() else []
     return not {ascii((path, tree.entries.get(path))) for path in paths}.isdisjoint(noted)
 
 
 def date_changes(checkout: Checkout, place: Path) -> None:
     """Make and Cargo go by time, so a source that is not what `setup` compiled must be newer than what it made."""
-    compiled = set((place / "sources").read_text().splitlines())
+    compiled = set((place / SOURCES).read_text().splitlines())
     for path, entry in checkout.tree.entries.items():
         if ascii((path, entry)) not in compiled:
             with suppress(OSError):

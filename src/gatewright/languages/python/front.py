@@ -15,6 +15,7 @@ from gatewright.languages.python.distribution import Distribution, version_from_
 from gatewright.languages.python.interpreter import INSIDE, Interpreter
 from gatewright.languages.python.manifests import canonical
 from gatewright.repo.folders import remove
+from gatewright.repo.sandbox.walls import SOURCES
 from gatewright.workspace.cache import digest, stamp
 from gatewright.workspace.checkouts import first_free
 from gatewright.workspace.project import Checkout
@@ -51,7 +52,7 @@ def made(
     name = f"front-{digest(under, described, roots, sorted(known), stamp(__file__, *bins, *under.package_folders))}"
     folder = home / name / "venv"
     with first_free(home, [name]):
-        if not (home / name / "done").exists():
+        if not (home / name / SOURCES).exists():
             remove(home / name)
             thin_venv.write(folder, under)
             packages = thin_venv.packages_in(folder, under)
@@ -64,7 +65,7 @@ def made(
                     folder / "bin", each, under, os.pathsep.join([*map(str, bins), checkout.env["PATH"]]), known
                 )
             _link_the_rest(folder, under, bins)
-        (home / name / "done").touch()
+        (home / name / SOURCES).touch()
     return folder
 
 

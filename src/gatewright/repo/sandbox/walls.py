@@ -17,6 +17,7 @@ from gatewright.repo.sandbox.mounts import Access, Rule
 from gatewright.repo.saved_files import content_of
 
 Paths = Iterable[Path | str]
+SOURCES = "sources"  # in an environment that is finished: the files that it was built from, if any
 
 # /run has the sockets of Docker, systemd and the desktop, each of which starts programs outside the sandbox.
 _PRIVATE = ("/home", "/root", "/run", "/var/run", "/mnt/c/Users")
@@ -82,7 +83,9 @@ class Sandbox(Struct, frozen=True, kw_only=True):
             *home.tools(),
             *home.registry_settings(with_logins=False),
         ]
-        built = filter(_is_finished, self.environments.glob("*/")) if self.is_an_agents else [self.environments]
+        # One that is being built has the real `copy` files, and one whose `setup` failed has what that made of them.
+        finished = (noted.parent for noted in self.environments.glob(f"*/{SOURCES}"))
+        built = finished if self.is_an_agents else [self.environments]
         whole = self.reading([*readable, *built, *programs.needed_by(command, env, self.trusts)]).writing(
             () if self.is_sealed else own_caches
         )
@@ -155,15 +158,6 @@ def _of_repository(repo: Repo) -> Iterator[Rule]:
     hidden = [*ours, *(folder / SETTINGS_FILE for folder in folders)]
     yield from (Rule(Access.READABLE, str(path)) for path in readable)
     yield from (Rule(Access.HIDDEN, str(path)) for path in hidden)
-
-
-def _is_finished(environment: Path) -> bool:
-    """One that is being built has the real `copy` files, and one whose `setup` failed has what that made of them.
-
-    An earlier release left them there for good. Its `done` names a checkout, and it noted no `sources`.
-    """
-    done = environment / "done"
-    return done.exists() and ((environment / "sources").exists() or not done.stat().st_size)
 
 
 def _private_files(repo: Repo, copied: Iterable[str]) -> list[Path]:
