@@ -3,10 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from gatewright.repo.saved_files import content_of
+from gatewright.repo.saved_files import content_of, text_of
 
 # Each variable that moves a part of the home folder, and where that part is otherwise.
 XDG_FOLDERS = {
@@ -76,11 +75,9 @@ def git_settings_with_logins() -> Iterator[tuple[str, bytes]]:
 def registry_settings(*, with_logins: bool) -> Iterator[str]:
     """With the certificates and folders of packages that they name."""
     for file in map(at_home, _REGISTRY_SETTINGS):
-        with suppress(OSError):
-            text = Path(file).read_text(errors="replace")
-            if with_logins or not _LOGIN.search(text):
-                yield file
-                yield from paths_in(text)
+        if (text := text_of(Path(file))) and (with_logins or not _LOGIN.search(text)):
+            yield file
+            yield from paths_in(text)
     yield from map(at_home, _REGISTRY_LOGINS if with_logins else ())
 
 
