@@ -9,6 +9,7 @@ from gatewright.domain.report import Finding
 from gatewright.languages.runs import Coverage, Selection, TestRun
 from gatewright.repo.process import Outcome
 from gatewright.repo.sandbox.walls import Sandbox
+from gatewright.workspace.cache import digest
 from gatewright.workspace.project import Checkout
 from gatewright.workspace.trees import Tree
 
@@ -117,7 +118,8 @@ class Toolchain(Protocol):
         return content
 
     def dependencies(self, tree: Tree) -> str:
-        """A digest of what must be installed for `tree`. A version bump or a test setting leaves it as it is."""
+        """A digest of what must be installed for `tree`. At best, a version bump or a test setting leaves it alone."""
+        return digest([entry for path, entry in tree.entries.items() if self.role(path) is Role.MANIFEST])
 
     def fingerprint(self) -> str:
         """Changes when the person's installed tools or packages do. Part of every cache key, so it must be quick."""

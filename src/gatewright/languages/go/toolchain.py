@@ -74,9 +74,6 @@ class Go(Toolchain):
                 found.setdefault(f"{folder} {name}", Build(path, name, partial(_build, folder, env, [*tags, "."])))
         return list(found.values())
 
-    def dependencies(self, tree: Tree) -> str:
-        return digest([entry for path, entry in tree.entries.items() if self.role(path) is Role.MANIFEST])
-
     def fingerprint(self) -> str:
         return digest(stamp(shutil.which("go")), _passed_on())
 

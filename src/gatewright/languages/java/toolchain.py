@@ -52,9 +52,6 @@ class Java(Toolchain):
     def with_runner_settings(self, path: str, content: bytes | None, settings_from: bytes | None) -> bytes | None:
         return self._tool.with_settings(path, content, settings_from) if content and settings_from else content
 
-    def dependencies(self, tree: Tree) -> str:
-        return digest([tree.entries[path] for path in self._layout.files(tree, Role.MANIFEST)])
-
     def fingerprint(self) -> str:
         return digest(stamp(jacoco.jdk("java"), shutil.which(self._tool.program)), self._jacocos)
 

@@ -140,9 +140,6 @@ class JavaScriptSyntax(Syntax):
     def wording(self, node: SgNode) -> str | None:
         return " ".join(node.text().split()) if node.kind() == "jsx_text" else super().wording(node)
 
-    def case_of(self, case: SgNode) -> tuple[list[list[SgNode]], list[SgNode]]:
-        return [parts(case)[:1]], [each for each in parts(case)[1:] if each.kind() != "break_statement"]
-
     def is_private(self, name: str, statement: SgNode) -> bool:
         """At the top of a file, all that is not exported there. `module.exports` mentions what it exports."""
         is_declared = statement.kind().endswith("declaration")

@@ -123,7 +123,7 @@ class Syntax(ABC):
 
     def case_of(self, case: SgNode) -> tuple[list[list[SgNode]], list[SgNode]]:
         """Each run of values that it matches, and what it then does."""
-        return [parts(case)[:1]], parts(case)[1:]
+        return [parts(case)[:1]], [each for each in parts(case)[1:] if each.kind() != "break_statement"]
 
     def names_called(self, source: "Source", node: SgNode) -> set[str]:
         return {self.called_name(call) for call in source.find(*self.kinds.call, within=node)}
