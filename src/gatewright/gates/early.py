@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
+from typing import TypeVar
 
 from gatewright.domain.report import GateResult
 from gatewright.domain.settings.gate_table import Gate, Stage
@@ -10,25 +11,31 @@ from gatewright.gates.context import GateContext
 from gatewright.gates.suites.overlap import may_be_cut_short
 from gatewright.workspace.side_by_side import has_a_free_core, started_early
 
+T = TypeVar("T")
 Jobs = dict[Gate, Callable[[], GateResult]]
 
 
 class EarlyStarts(ExitStack):
     def __init__(self, context: GateContext) -> None:
         super().__init__()
-        self._context = context
+        self._context, self._suites = context, [suite for part in context.parts for suite in part.suites]
         self._started: Jobs = {}
 
     def start(self, next_stage: Jobs) -> None:
-        for gate, job in next_stage.items():
-            if gate.early and self._is_safe:
-                self._started[gate] = self.enter_context(started_early(job))
-            elif gate.name == "integrity" and self._is_safe:
-                self.enter_context(started_early(self._run_old_tests))
+        for gate, job in next_stage.items() if self._is_worth_it else ():
+            if gate.early:
+                self._started[gate] = self._begun(job)
+            elif gate.name == "integrity":
+                self._begun(self._run_old_tests)
 
     def jobs_of(self, stage: Stage) -> Jobs:
         """Each finishes what was started for its gate."""
         return {gate: job for gate, job in self._started.items() if gate.stage is stage}
+
+    def _begun(self, job: Callable[[], T]) -> Callable[[], T]:
+        """Whether it is safe takes a search of the whole tree, so the idle core finds that out too."""
+        finish = self.enter_context(started_early(lambda: job() if self._is_safe else None))
+        return lambda: finish() or job()
 
     def _run_old_tests(self) -> None:
         from gatewright.gates.integrity.experiments.old_tests import run_ahead
@@ -37,7 +44,9 @@ class EarlyStarts(ExitStack):
             run_ahead(part)
 
     @cached_property
+    def _is_worth_it(self) -> bool:
+        return has_a_free_core() and not all(suite.unaffected for suite in self._suites)
+
+    @cached_property
     def _is_safe(self) -> bool:
-        suites = [suite for part in self._context.parts for suite in part.suites]
-        has_work = has_a_free_core() and not all(suite.unaffected for suite in suites)
-        return has_work and all(may_be_cut_short(suite.project, suite.toolchain) for suite in suites)
+        return all(may_be_cut_short(suite.project, suite.toolchain) for suite in self._suites)

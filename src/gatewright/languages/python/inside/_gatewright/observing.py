@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import random
@@ -73,6 +74,7 @@ def _observe(watcher: Watcher, inputs: list[str], alone: bool, chance: int) -> l
 
 def _in_a_fork(watcher: Watcher, inputs: list[str], writing: int, patience: int, chance: int) -> None:
     os.setsid()
+    gc.freeze()  # a collection would touch, and so copy, every page
     with suppress(OSError, ValueError), open("/proc/self/statm") as sizes:  # noqa: PTH123
         limit = int(sizes.read().split()[0]) * resource.getpagesize() + _MEMORY
         resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
