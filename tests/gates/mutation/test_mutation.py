@@ -14,6 +14,7 @@ from gatewright.languages import syntax
 from gatewright.languages.mutants import mutants
 from gatewright.languages.mutants.mutator import Mutant
 from gatewright.languages.warm import Patch
+from support.judging import unittests
 
 EVERY_LINE = range(1, 100)
 BASE = {"pyproject.toml": "", "app.py": ""}
@@ -260,3 +261,21 @@ def test_a_test_that_fails_at_any_edit_kills_nothing(judged):
     files["test_app.py"] += "\n    def test_type(self):\n        assert half(4)\n"
     result = judged(check, BASE, files)
     assert (result.metric, len(result.caveats)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("last", "summary", "batches"),
+    [
+        ("pick(object())", "no changed line", [8, 8, 13]),
+        ("pick(1)", "0 of 1 mutant killed", [8, 8, 13, 13]),
+        ("assert pick(1) == 1", "1 of 1 mutant killed", [8, 8, 13, 13]),
+    ],
+)
+def test_a_result_meets_only_the_later_tests_for_which_it_differs(judged, monkeypatch, last, summary, batches):
+    asked, run = [], trials._run
+    monkeypatch.setattr(trials, "_run", lambda *given: asked.append(len(given[2])) or run(*given))
+    monkeypatch.setattr(trials, "_SLOW", 60)
+    opaque = {f"a{at}": "pick(object())" for at in range(20)}
+    tests = unittests("from app import pick", **opaque, z=last)
+    result = judged(check, BASE, {"app.py": "def pick(value):\n    return value\n", "test_app.py": tests})
+    assert (result.summary[: len(summary)], asked) == (summary, batches)

@@ -86,20 +86,21 @@ class Trials(ExitStack):
             return Fate.KILLED
         if not (rounds := [each for each in self._rounds(mutant) if each]):
             return Fate.SURVIVED
-        survived: list[TestCase] = []
+        has_survived, witness = False, mutant.witness  # None once it has shown that a value really is changed
         for tests in rounds:
-            is_first = not survived
             for batch in _batches(tests, lane):
                 if (most := most - len(batch)) < 0:
                     return Fate.UNDECIDED
+                if has_survived and witness and not _dies(lane, witness, batch):
+                    continue  # these tests get the same values from the mutant as from the original
                 if (fate := self._attempt(lane, mutant, batch)) in (Fate.KILLED, Fate.VOID):
                     return fate
-                survived += batch if fate else []
-            if not survived and _ids(tests) <= self.lessons.unreliable:
+                if fate and witness and (has_survived or _dies(lane, witness, batch)):
+                    witness = None
+                has_survived |= fate is Fate.SURVIVED
+            if (has_survived and witness) or (not has_survived and _ids(tests) <= self.lessons.unreliable):
                 return Fate.VOID
-            if is_first and survived and mutant.witness and not _dies(lane, mutant.witness, survived):
-                return Fate.VOID
-        return Fate.SURVIVED if survived else Fate.VOID
+        return Fate.SURVIVED if has_survived else Fate.VOID
 
     def _attempt(self, lane: Lane, mutant: Mutant, tests: list[TestCase]) -> Fate | None:
         """None if these tests have nothing to say."""
@@ -174,7 +175,8 @@ def _batches(tests: list[TestCase], lane: Lane) -> list[list[TestCase]]:
 
 
 def _dies(lane: Lane, witness: Patch, tests: list[TestCase]) -> bool:
-    return any((run := _run(lane, witness, batch)).problem or run.failures for batch in _batches(tests, lane))
+    run = _run(lane, witness, tests)
+    return bool(run.problem or run.failures)
 
 
 def _run(lane: Lane, patch: Patch, tests: list[TestCase]) -> TestRun:
