@@ -58,7 +58,7 @@ class Watcher:
     def _evaluate(self, code: str, names: dict[str, Any]) -> dict[str, Any]:
         *steps, last = ast.parse(code).body
         assert isinstance(last, ast.Expr)
-        before = compile(ast.Module(steps, []), _INPUT, "exec")
+        before = compile(ast.Module(steps, []), _INPUT, "exec", dont_inherit=True)  # as when it is pasted
         looked_at = compile(ast.Expression(last.value), _INPUT, "eval")
         sys.settrace(self._on_call)
         try:
