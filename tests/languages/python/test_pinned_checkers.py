@@ -189,6 +189,17 @@ def test_only_what_the_project_lints_is_linted(tmp_path, files):
     assert [finding.file for finding in gate(report, "lint").findings] == ["src/calc.py"]
 
 
+@pytest.mark.parametrize(("in_ci", "linted"), [("pre-commit run", ["src/calc.py"]), ("tox", ["src/calc.py", "x.py"])])
+def test_beside_a_hook_tox_counts_only_if_ci_starts_it(tmp_path, in_ci, linted):
+    files = {
+        HOOKS: local("ruff check", files="^src/"),
+        "tox.ini": "[testenv:lint]\ncommands = ruff check .\n",
+        ".github/workflows/ci.yml": f"jobs:\n  lint:\n    steps:\n    - run: {in_ci}\n",
+    }
+    report = judged(make_repo(tmp_path, files), {"src/calc.py": "import os\n", "x.py": "import os\n"}, LINT)
+    assert sorted(finding.file for finding in gate(report, "lint").findings) == linted
+
+
 def test_a_hook_at_the_top_of_the_repository_serves_a_project_below(tmp_path):
     make_repo(tmp_path, {HOOKS: local("ruff check", files="^api/app/"), "api/app/calc.py": CALC})
     report = judged(tmp_path / "api", {"app/calc.py": "import os\n", "x.py": "import os\n"}, LINT)

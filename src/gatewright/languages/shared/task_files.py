@@ -19,6 +19,14 @@ def task_files(tree: Tree) -> list[str]:
     return [*(name for name in _RUNNERS if name in tree), *others]
 
 
+def is_left_behind(tree: Tree, path: str) -> bool:
+    """Whether it is the file of tox or nox, in a project whose CI and scripts never start that."""
+    runner, others = re.match("tox|nox", path), [each for each in task_files(tree) if each not in _RUNNERS]
+    if not (runner and any(map(PIPELINE.fullmatch, others))):
+        return False
+    return not any(runner[0] in tree.text(each) for each in others)
+
+
 def hook_settings(tree: Tree) -> tuple[str, str]:
     """The file's text and its folder. It mostly lies at the top of the repository, which may be above the project."""
     if (name := next((name for name in HOOK_FILES if name in tree), None)) or not tree.repo.prefix:

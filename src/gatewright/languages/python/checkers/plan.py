@@ -12,7 +12,7 @@ from gatewright.languages.python.checkers.tools import KINDS, Kind
 from gatewright.languages.python.checkers.use import Use
 from gatewright.languages.python.layout import Layout
 from gatewright.languages.shared.calls import Call, covers
-from gatewright.languages.shared.task_files import task_files
+from gatewright.languages.shared.task_files import is_left_behind, task_files
 from gatewright.workspace.trees import Tree
 
 # With one of these, the command does not judge the code.
@@ -36,8 +36,10 @@ class Plan:
 
     def _commands(self, kind: Kind) -> list[Use]:
         """Its hooks, and its commands in the first file that has any, as CI mostly repeats those."""
-        found = (self._checks(kind, tasks.uses(self.tree, path, kind.name)) for path in self._task_files)
-        return [*self._checks(kind, hooks.uses(self.tree, kind.name)), *next(filter(None, found), [])]
+        hooked = self._checks(kind, hooks.uses(self.tree, kind.name))
+        files = (path for path in self._task_files if not (hooked and is_left_behind(self.tree, path)))
+        found = (self._checks(kind, tasks.uses(self.tree, path, kind.name)) for path in files)
+        return [*hooked, *next(filter(None, found), [])]
 
     def uses(self, kind: Kind) -> list[Use]:
         if found := self.commands(kind):
