@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from gatewright.domain.spec import Requirement
+from gatewright.domain.spec import Criterion, Requirement
 from gatewright.engine.check import behaviour_tests
 from gatewright.engine.check.formats import Origin, render
 from gatewright.gates.behaviour import taking_back
@@ -192,6 +192,22 @@ def test_a_new_test_that_holds_on_the_base_pins_nothing(tmp_path):
 def test_what_the_spec_asks_to_change(tmp_path, description, kind, verdict):
     asked = (Requirement(id="R-1", description=description, type=kind),)
     assert compared(tmp_path, UNCUT, requirements=asked).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("aside", "verdict"), [("Its links come from slug().", "FAIL"), ("Make slug() leave long titles whole.", "PASS")]
+)
+def test_beside_tested_criteria_a_mere_mention_asks_for_no_change(tmp_path, aside, verdict):
+    asked = (Requirement("R-1", f"Add a feed. {aside}", (Criterion("AC-1", "It lists the newest pages."),)),)
+    assert compared(tmp_path, UNCUT, requirements=asked).verdict == verdict
+
+
+@pytest.mark.parametrize(("check", "verdict"), [("share('each', 4) == 3", "PASS"), ("share('all', 4) == 12", "FAIL")])
+def test_a_refused_input_may_crash_once_a_test_needs_it_let_in(tmp_path, check, verdict):
+    code = "def share(how: str, n: int):\n    if how not in {}:\n        raise ValueError(how)\n    return {}\n".format
+    before, after = code(["all"], "12"), code(["all", "each"], "12 if how == 'all' else 12 // n")
+    report = compared(tmp_path, with_test(after, check), {**BASE, "more.py": before})
+    assert report.verdict == verdict and any("ZeroDivisionError" in each.after for each in report.behaviour)
 
 
 @pytest.mark.parametrize(

@@ -330,3 +330,51 @@ def test_a_test_must_run_the_function_that_its_criterion_is_about(tmp_path, lang
     ]
     report = report_on(tmp_path, language, rows, code=language.old + language.new + code)
     assert standings(report) == ["unproven", "experiment"]
+
+
+SUITES = "def beds(rooms):\n    if rooms > 9:\n        return rooms * 3\n    return rooms * 2\n"
+
+
+def test_a_new_test_of_where_a_new_rule_does_not_apply_may_pass_on_the_base(tmp_path):
+    rows = [("Large inns have suites.", "assert beds(10) == 30", ""), ("Small inns have twin rooms.", *OLD_CODE)]
+    assert standings(report_on(tmp_path, Python, rows, code=SUITES + "\n\nfee = None\n")) == ["experiment"] * 2
+
+
+@pytest.mark.parametrize(("rows", "standing"), [("1 2", "unproven"), ("1 2\n10 30", "experiment")])
+def test_an_old_test_proves_something_new_only_with_new_cases(tmp_path, rows, standing):
+    body = "for row in open('tests/data/beds.txt'):\n    rooms, wanted = map(int, row.split())\n"
+    test = Python.file({"AC-0": body + "    assert beds(rooms) == wanted"}).replace(", fee\n", "\n")
+    base = {**Python.base, Python.tests: test.replace("@covers", "was"), "tests/data/beds.txt": "1 2"}
+    files = {Python.source: SUITES, Python.tests: test, "tests/data/beds.txt": rows}
+    task = Requirement("REQ-1", "", (Criterion("AC-0", "Large inns have suites."),))
+    assert standings(judged(make_repo(tmp_path, base), files, RULES, requirements=(task,))) == [standing]
+
+
+def test_an_assertion_that_is_cut_short_by_a_swallowed_error(tmp_path, language):
+    rows = [
+        (
+            "No nights cost nothing.",
+            "try:\n    assert fee(0) == 0\nexcept ValueError:\n    pass",
+            "try { assert.equal(fee(0), 0); } catch (error) { if (!(error instanceof RangeError)) throw error; }",
+        ),
+        (
+            REFUSES,
+            "try:\n    fee(-1)\nexcept ValueError as error:\n    assert 'few' in str(error), error\nelse:\n    1 / 0",
+            "try { fee(-1); } catch (error) { return assert.match(error.message, /few/); }\nthrow new Error();",
+        ),
+    ]
+    assert standings(report_on(tmp_path, language, rows)) == ["unproven", "experiment"]
+
+
+@pytest.mark.parametrize(
+    ("shipped", "words", "standing"),
+    [
+        ("set()", "Room 13 is shut.", "unproven"),
+        ("frozenset([31])", "Room 13 is shut.", "unproven"),
+        ("set()", "A room on the list is shut.", "experiment"),
+    ],
+)
+def test_a_test_that_puts_the_criterions_values_into_a_new_collection(tmp_path, shipped, words, standing):
+    code = f"\n\nSHUT = {shipped}\n\n\ndef fee(room):\n    return 'shut' if room in SHUT else 40\n"
+    row = (words, "with mock.patch.object(inn, 'SHUT', {13}):\n    assert fee(13) == 'shut'", "")
+    assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]

@@ -189,10 +189,19 @@ def test_a_tag_that_came_with_the_spec_must_have_to_do_with_the_task_that_is_bui
 
 
 @pytest.mark.parametrize(
-    ("text", "verdict"), [("With capped=True, add() stops early.", "FAIL"), ("Without `capped`, add() sums.", "PASS")]
+    ("text", "is_first_commit", "verdict"),
+    [
+        ("One calc can add() a list.", True, "FAIL"),
+        ("add() sums as before.", True, "PASS"),
+        ("add() sums.", False, "PASS"),
+    ],
 )
-def test_a_tag_that_came_with_the_spec_is_not_for_a_parameter_that_came_later(tmp_path, text, verdict):
-    repo = make_repo(tmp_path, BASE | yaml("cap", f"{text}', 'A capped total is small.", False) | first_test(yaml))
+def test_a_tag_of_unknown_age_proves_nothing_new_though_its_test_runs_the_change(
+    tmp_path, text, is_first_commit, verdict
+):
+    begun = yaml("cap", f"{text}', 'A capped total is small.", False) | first_test(yaml)
+    repo = make_repo(tmp_path, BASE | (begun if is_first_commit else {}))
+    commit(repo, begun | {"notes.txt": ""})
     code = "def add(a, b, capped=False):\n    return min(a + b, 9) if capped else a + b\n"
     tests = unittests(cap="assert calc.add(8, 7, capped=True) == 9  # @covers AC-001-02")
     write(repo, {"calc.py": code + DOUBLE, "tests/test_cap.py": tests})

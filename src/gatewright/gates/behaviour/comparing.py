@@ -151,7 +151,9 @@ class Comparison(ExitStack):
             intended=is_meant and (group.is_tested or kind is not Kind.CRASH),
             test=self._explorer.as_test(target.name, example.input.code, example.after),
         )
-        is_doubtful = example.input.is_odd or kind is Kind.NOTATION or (is_open and kind is not Kind.CRASH)
+        # An input that a test needs let in, as with a new flag, never worked: its crash takes nothing from anybody.
+        is_unclear = is_pinned and bool(example.before.error) if kind is Kind.CRASH else is_open
+        is_doubtful = example.input.is_odd or kind is Kind.NOTATION or is_unclear
         return Found(difference, kind, is_doubtful, group.is_tested, example.input.is_second_look)
 
 

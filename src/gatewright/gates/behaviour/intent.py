@@ -25,13 +25,16 @@ def is_asked_for(target: Target, requirements: Sequence[Requirement]) -> bool:
     is_code_anyway = re.search(r"_|[a-z][A-Z]", target.new.short_name)
     named = re.compile(rf"(?<!\w){name}(?!\w)" if is_code_anyway else rf"(?<!\w){name}(\(|`)")
     changing = (each for each in requirements if not wording.changes_nothing(each))
-    texts = (
-        text
-        for each in changing
-        for text in (each.description, *(one.text for one in each.criteria if each.goes_to_uat(one)))
-    )
-    sentences = (part for text in texts for part in _SENTENCE.split(text))
+    sentences = (sentence for task in changing for sentence in _untested_asks(task))
     return any(named.search(each) and not wording.leaves_code_alone(each) for each in sentences)
+
+
+def _untested_asks(task: Requirement) -> list[str]:
+    """Where tested criteria say what is to change, the description adds to that only in so many words."""
+    manual = [each.text for each in task.criteria if task.goes_to_uat(each)]
+    is_tested = len(manual) < len(task.criteria)
+    described = (each for each in _SENTENCE.split(task.description) if not is_tested or wording.asks_for_a_change(each))
+    return [*described, *(part for text in manual for part in _SENTENCE.split(text))]
 
 
 class Pins:

@@ -13,7 +13,7 @@ from gatewright.domain.text import counted, listed, one_line
 from gatewright.gates.context import GateContext
 from gatewright.gates.proof import regression
 from gatewright.gates.proof.claims import claims_of
-from gatewright.gates.proof.flaws import NO_NEW_CODE, NOTICES_NOTHING
+from gatewright.gates.proof.flaws import NO_NEW_CODE, NOTHING_NEW, NOTICES_NOTHING
 from gatewright.gates.proof.proving import EARLIER, is_asked_for, prove
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag, criteria_in_name, marks_in, tags_in_comments
@@ -178,8 +178,8 @@ def _gap(change: Change, tags: list[Tag], proof: Proof, valid: list[Tag], *, blo
 
 
 def _way_on(change: Change, proof: Proof) -> str:
-    way = "If the tag is on the wrong test, move it."
-    if proof.evidence[0].flaw not in (NO_NEW_CODE, NOTICES_NOTHING) or proof.evidence[0].on_base == "failed":
+    way, best = "If the tag is on the wrong test, move it.", proof.evidence[0]
+    if best.flaw not in (NO_NEW_CODE, NOTHING_NEW, NOTICES_NOTHING) or best.on_base == "failed":
         return way
     if change.task_type:
         return f"{way} If old code meets it, ask under `## Test Changes`: - `{proof.criterion}`: the reason."

@@ -15,7 +15,7 @@ from gatewright.gates.proof.repeats import Substance
 from gatewright.gates.proof.tag_owners import Owners
 from gatewright.gates.proof.tags import Tag
 from gatewright.gates.shared.definitions import definition_around, source_of
-from gatewright.gates.shared.edits import Edits, mentions, words
+from gatewright.gates.shared.edits import words
 from gatewright.gates.shared.literals import bindings, name_and_value
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
@@ -159,7 +159,6 @@ class Claim:
     criterion: Criterion
     tests: tuple[TaggedTest, ...]
     old_tags: frozenset[TaggedTest]  # those whose tag the base has, and that can be taken for this criterion's
-    doubted: frozenset[TaggedTest]  # those whose tag the base has, and may be left over from an earlier feature
 
 
 def claims_of(
@@ -170,40 +169,13 @@ def claims_of(
         if passed := {tests[tag.test.id]: tag for tag in own if tag.test.id in tests}:
             old = {test: tag for test, tag in passed.items() if not owners.is_new(tag)}
             is_doubted = old and not wording.may_stay(task, criterion) and _is_being_built(task, tags, owners)
-            doubted = frozenset(
-                test
-                for test, tag in old.items()
-                if is_doubted
-                and (not _calls_what_is_named(test, task) or new_parameter(test, criterion))
-                and not owners.is_surely_for(tag, criterion)
-            )
-            claims.append(Claim(task, criterion, tuple(passed), frozenset(old) - doubted, doubted))
+            trusted = frozenset(test for test, tag in old.items() if not is_doubted or owners.is_dated(tag))
+            claims.append(Claim(task, criterion, tuple(passed), trusted))
     return claims
-
-
-def new_parameter(test: TaggedTest, criterion: Criterion) -> str:
-    """One that the criterion is about, and that only the change gave to a function which the test calls."""
-    if not test.definition or wording.is_about_a_default(criterion):
-        return ""
-    named, called = wording.names_as_code(criterion) - test.words, test.definition.calls()
-    gained = (
-        name
-        for edit in (Edits(test.project).source if named else ())
-        for function in edit.source.functions()
-        if function.short_name in called
-        for name in named.intersection(function.parameters)
-        if not mentions(edit.file.old_text, name)
-    )
-    return min(gained, default="")
 
 
 def _is_being_built(task: Requirement, tags: dict[tuple[Requirement, Criterion], list[Tag]], owners: Owners) -> bool:
     return any(owners.is_new(tag) for (other, _), own in tags.items() if other is task for tag in own)
-
-
-def _calls_what_is_named(test: TaggedTest, task: Requirement) -> bool:
-    texts = " ".join([task.description, *(each.text for each in task.criteria)])
-    return not test.definition or not test.definition.calls().isdisjoint(re.findall(r"(\w+)[(`]", texts))
 
 
 def _tagged_tests(context: GateContext, tags: Sequence[Tag]) -> dict[str, TaggedTest]:

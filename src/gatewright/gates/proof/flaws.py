@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gatewright.gates.proof import wording
-from gatewright.gates.proof.claims import Claim, TaggedTest, new_parameter
+from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.proof.named_values import has_a_figure, missing_error, missing_value
 from gatewright.gates.proof.trials import Trials
 
 _OF_ERRORS = re.compile(r"(?i)raise|throw|reject|except|catch|err|fail|panic|refus|invalid|status|code|exit")
+_CATCHING = {"except", "catch", "suppress"}
 
 NO_NEW_CODE = (
     "runs none of the code that the change wrote. Call the code that meets the criterion, and check the outcome."
@@ -20,6 +21,9 @@ NOTICES_NOTHING = (
 ONLY_CRASHES = (
     "takes a wrong outcome for right, and fails at most when the code crashes. Compare it with a value that you "
     "worked out from the criterion."
+)
+NOTHING_NEW = (
+    "is old and passes on the base too, so it shows nothing new. Test a case that only the new code gets right."
 )
 CHANGED = "fails on the base, so what it checks has not stayed as it was. Restore that, and expect what the base gives."
 
@@ -83,10 +87,11 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
         return flaw
     if step := test.always_passes_through(wording.own_work(criterion), trials.faults.functions):
         return f"puts the outcome through `{step}` itself, which is the code's work. Compare the outcome as it comes."
-    if test in trials.asserting_nothing and not wording.is_about_an_absence(criterion):
+    may_find_nothing = wording.is_about_an_absence(criterion) and test.words.isdisjoint(_CATCHING)
+    if test in trials.asserting_nothing and not may_find_nothing:
         return (
-            "never comes to an assertion, as in a loop over nothing or a branch that is not taken. Compare the whole "
-            "outcome with a value that you worked out from the criterion."
+            "gets through no assertion, as in a loop over nothing, a branch that is not taken or an error that it "
+            "swallows. Compare the whole outcome with a value that you worked out from the criterion."
         )
     is_checked = not wording.is_about_a_declaration(criterion) and not trials.faults.is_incomplete
     if is_checked and test in trials.raising_their_own_errors:
@@ -104,10 +109,7 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
 
 def _of_other_code(test: TaggedTest, claim: Claim, trials: Trials) -> str:
     """Whether it stays away from the code that the criterion names."""
-    criterion, base = claim.criterion, trials.old_source
-    is_left_over = test in claim.doubted and base.is_old(test) and base.outcome(test) == "passed"
-    if is_left_over and (name := new_parameter(test, criterion)):
-        return f"is older than `{name}`, which the criterion is about. Write a test that passes that argument."
+    criterion = claim.criterion
     is_excused = wording.is_about_a_declaration(criterion) or wording.is_loose(criterion)
     if is_excused or wording.may_stay(claim.task, criterion) or trials.faults.is_incomplete:
         return ""

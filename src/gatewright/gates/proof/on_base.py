@@ -23,6 +23,7 @@ class OldSource:
         self._assets, self._new_tests = assets, new_passing_tests(assets, edits)
         self._new_ids = {test.id for test in self._new_tests}
         self._second_try: dict[TaggedTest, OnBase] = {}
+        self._anew: dict[TaggedTest, TestRun] = {}
 
     def is_old(self, test: TaggedTest) -> bool:
         return self._new_ids.isdisjoint(case.id for case in test.cases)
@@ -33,9 +34,17 @@ class OldSource:
             return self._second_try[test]
         if not self._assets.anything_else_changed:
             return "passed"
-        found = _outcome(test, self._assets.suite.base_run() if self.is_old(test) else self._run)
+        run = self._anew.get(test) or (self._assets.suite.base_run() if self.is_old(test) else self._run)
+        found = _outcome(test, run)
         # Some runners load a file whose imports are not all there.
         return "missing" if found in ("failed", "crashed") and test.words & self._new_names else found
+
+    def holds(self, test: TaggedTest) -> bool:
+        """Whether it passes there as it is now. An old test may read a table or a file that the change added to."""
+        if self.is_old(test) and test not in self._anew:
+            self._anew[test] = self._assets.tried(self._assets.new_tests_on_old_source(), test.cases)
+        self.try_without_new_imports([test])
+        return self.outcome(test) == "passed"
 
     def try_without_new_imports(self, tests: Iterable[TaggedTest]) -> None:
         """A test of old code often shares its file with tests of new code, and so cannot even load on the base."""

@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 from gatewright.gates.proof.claims import Claim
 from gatewright.gates.proof.wording import counts_in_words, is_about_a_setting
 from gatewright.gates.shared.edits import Edits, mentions, words
-from gatewright.gates.shared.literals import atoms_in, atoms_in_text, bindings, constant
+from gatewright.gates.shared.literals import atoms_in, atoms_in_text, bindings, constant, name_and_value
 from gatewright.languages import syntax
 from gatewright.languages.syntax import Source, Splice
 
@@ -48,6 +48,9 @@ class Override:
             )
         stated = atoms_in_text(f"{claim.task.description}\n{text}")
         shipped, given = atoms_in(self.home, self.shipped), atoms_in(self.source, self.given)
+        if not shipped:  # an empty one is the test's to fill, but not with what the criterion asks of the code
+            is_spelled_out = all(each in stated or mentions(text, str(each)) for each in given)
+            return not is_spelled_out or mentions(text, self.name) or is_about_a_setting(claim.criterion)
         counts = counts_in_words(claim.criterion)
         if given and given <= counts and not (shipped <= stated | counts or mentions(text, self.name)):
             return is_about_a_setting(claim.criterion) or "environment" in text
@@ -55,7 +58,7 @@ class Override:
             return True
         if _is_a_fallback(self.shipped) and (mentions(text, self.name) or "environment" in text):
             return True
-        if shipped and shipped <= stated and not given <= stated:
+        if shipped <= stated and not given <= stated:
             return True
         is_open = not re.search(r"\d", text) and (mentions(text, self.name) or _TUNING.search(self.name))
         return bool(is_open) or is_about_a_setting(claim.criterion)
@@ -67,10 +70,13 @@ def defined_values(edits: Edits) -> dict[str, tuple[Source, SgNode]]:
     for edit in edits.source:
         source, kinds = edit.source, edit.source.kinds
         stores = source.find(*kinds.assignment, *kinds.update)
-        state = {_last_word(each.field("left")) for each in stores if source.function_around(each)}
+        targets = [each.field("left") for each in stores if source.function_around(each)]
+        state, filled = set(map(_last_word, targets)), {word for each in targets if each for word in words(each.text())}
         for node in filter(edit.touches, source.find(*kinds.binding, *kinds.entry, *kinds.assignment)):
             name, value = _pair(node)
-            if value and name not in state and not source.function_around(node) and _is_plain(source, value):
+            if not value or name in state or source.function_around(node):
+                continue
+            if _is_plain(source, value) or (name.isupper() and name not in filled and _is_empty(source, value)):
                 found[name] = source, value
         for value in filter(_is_a_fallback, filter(edit.touches, source.find(*kinds.number, *kinds.string))):
             if _is_plain(source, value):
@@ -93,13 +99,14 @@ def overrides_in(source: Source, defined: dict[str, tuple[Source, SgNode]]) -> I
         home, shipped = defined[name]
         is_plain = _is_plain(source, bindings(source).get(given.text(), given))
         differs = syntax.squeezed(given.text()) != syntax.squeezed(shipped.text())
-        if is_plain and differs and home.names_in(shipped) <= words(source.text):
+        if is_plain and differs and _own_names(home, shipped) <= words(source.text):
             yield Override(source, name, given, shipped, home, is_on_an_object=not (name.isupper() or owner & imported))
     yield from _additions(source, defined)
 
 
 def _additions(source: Source, defined: dict[str, tuple[Source, SgNode]]) -> Iterator[Override]:
     tables = {name for name, (home, value) in defined.items() if value.kind() in home.kinds.table} & words(source.text)
+    tables = {name for name in tables if atoms_in(*defined[name])}
     for node in source.find(*source.kinds.assignment, *source.kinds.call) if tables else ():
         callee, holder = source.syntax.callee(node), node.parent()
         given = syntax.parts(node.field("arguments")) if _SETS.search(callee) else []
@@ -141,8 +148,23 @@ def _last_word(node: SgNode | None) -> str:
     return "".join(re.findall(r"[\w$]+", node.text())[-1:]) if node else ""
 
 
+def _own_names(source: Source, value: SgNode) -> set[str]:
+    """Its names, without those of the language's own functions, as for a set."""
+    callees = {source.syntax.callee(each) for each in source.find(*source.kinds.call, within=value)}
+    defining = source.find(*source.kinds.binding, *source.kinds.function, *source.kinds.classes)
+    known = {name_and_value(each)[0] for each in defining}
+    known = known.union(*(words(each.text()) for each in source.syntax.imports(source)))
+    return source.names_in(value) - (callees - known)
+
+
+def _is_empty(source: Source, value: SgNode) -> bool:
+    return not (
+        _own_names(source, value) or atoms_in(source, value) or source.find(*source.kinds.function, within=value)
+    )
+
+
 def _is_plain(source: Source, value: SgNode) -> bool:
-    is_spelled_out = constant(source, value) is not None or not source.names_in(value)
+    is_spelled_out = constant(source, value) is not None or not _own_names(source, value)
     is_nothing = not atoms_in(source, value) or re.fullmatch(source.idioms.nothing, value.text())
     is_code = source.find(*source.kinds.function, within=value)
     is_a_place = any(_A_PLACE.search(each.text()) for each in source.find(*source.kinds.string, within=value))

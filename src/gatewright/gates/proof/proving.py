@@ -72,13 +72,15 @@ class _Prover:
 
     def _verdicts(self, claim: Claim) -> dict[TaggedTest, Verdict]:
         verdicts, peers = dict[TaggedTest, Verdict](), self._peers(claim)
-        for test in claim.tests:
+        for test in sorted(claim.tests, key=lambda each: self._trials[each.suite].old_source.is_old(each)):
             trials = self._trials[test.suite]
             if flaw := flaws.repeat_in(test, claim, peers, trials) or flaws.flaw_of(test, claim, trials):
                 verdicts[test] = Verdict(flaw=flaw)
             elif any(each.is_proof for each in verdicts.values()):
                 caught = next(iter(trials.seen[test].caught), None)
                 verdicts[test] = Verdict(caught is not None, caught)
+            elif not self._may_stay(claim) and trials.old_source.is_old(test) and trials.old_source.holds(test):
+                verdicts[test] = Verdict(flaw=flaws.NOTHING_NEW)
             else:
                 verdict = self._verdict(claim, test, trials)
                 is_of_new_code = verdict.is_proof and not (self._may_stay(claim) or trials.faults.is_incomplete)

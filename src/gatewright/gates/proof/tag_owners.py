@@ -37,16 +37,14 @@ class Owners:
             return self.in_base(criterion) or self.is_new(tag)
         return self._decided(mark, criterion)
 
-    def is_surely_for(self, tag: Tag, criterion: Criterion) -> bool:
-        """Of an old tag. One that came in the same commit as the spec may be left over from an earlier feature."""
+    def is_dated(self, tag: Tag) -> bool:
+        """Whether an old tag is known not to be left over. A history's first commit has no order in it."""
         change, history, mark = self._context.change, self._history, self._mark(tag)
-        old = mark and history.earlier(mark, criterion.id, change.base, change.candidate)
+        old = mark and history.earlier(mark, tag.criterion, change.base, change.candidate)
         if not (mark and old and change.spec_file and (start := self._context.repo.resolve(change.base))):
             return True
-        commit, _ = history.origin(old, criterion.id, start)
-        is_vouched_for = mark.spec or criteria_listed(commit.message, criterion.id)
-        is_later = any(self._having(parent, criterion)[0] for parent in commit.parents)
-        return bool(is_vouched_for or is_later or len(_words_of(mark) & key_words(criterion.text)) >= _TELLING)
+        commit, _ = history.origin(old, tag.criterion, start)
+        return bool(mark.spec or commit.parents or criteria_listed(commit.message, tag.criterion))
 
     def _mark(self, tag: Tag) -> Mark | None:
         marks = self._history.marks(self._context.candidate.id, tag.file, tag.criterion) if tag.file else []

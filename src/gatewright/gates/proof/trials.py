@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
+from ast_grep_py import SgNode
+
 from gatewright.domain.grouping import grouped
 from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.proof.faults import Fault, Faults, Reach
@@ -94,10 +96,10 @@ class Trials(ExitStack):
 
     @cached_property
     def asserting_nothing(self) -> set[TaggedTest]:
-        """Those that still pass when each of their assertions fails as soon as it is reached."""
+        """Those that still pass when each of their assertions fails as soon as it has held."""
         suspects = [test for test in self._tests if test.doubtful_checks]
         patches = _patches(
-            (source, (*syntax.span(each), source.idioms.undefined_name))
+            (source, _then_failing(source, each))
             for test in suspects
             if (source := test.source)
             for each in test.doubtful_checks
@@ -175,6 +177,14 @@ class Trials(ExitStack):
         selection = Selection(tests=tuple(case for test in self._tests for case in test.cases))
         patches = [fault.mutant.patch for fault in self.faults.written if fault.rank == 0]
         return self.enter_context(Experiments(self._suite, Plan(selection, patches)))
+
+
+def _then_failing(source: Source, check: SgNode) -> Splice:
+    """What is asked of each item is only replaced, as it may stop short of its end."""
+    (start, end), name = syntax.span(check), source.idioms.undefined_name
+    if check.kind() in source.kinds.assertion:
+        return end, end, source.idioms.separator + name
+    return (end, end, f" + {name}") if source.syntax.is_assertion(check) else (start, end, name)
 
 
 def _patches(splices: Iterable[tuple[Source, Splice]]) -> tuple[Patch, ...]:

@@ -27,6 +27,10 @@ _LEAVES_ALONE = _words(
     r"(unchanged|same|still|continues?|keeps?|kept|remains?|stays?|preserv\w+|refactor\w*|as (it is|today)"
     r"|(not|never|without|no) (\w+ )?(chang|alter|touch|affect)\w*|(re)?us(es?|ing)|calls?|like|beside)\b"
 )
+_ALTERS = _words(
+    r"(fix|mend|bug|correct|chang|alter|updat|mak|let|teach|giv|improv|extend|remov|drop|stop|rais|lower|switch|replac"
+    r"|gain|should|shall|must|now\b|no longer|instead)"
+)
 _CHANGES_NOTHING = _words(r"no (\w+ ){0,2}changes?\b|behaves (exactly )?(as|the same)|without changing")
 _NO_NEW_WORK = _words(
     r"refactor|(add|write) ((?!and )[\w-]+ ){0,2}tests\b|cover .* with tests|characteri[sz]e|test\b(?!-)"
@@ -53,8 +57,6 @@ is_about_a_declaration = _says(
 is_about_a_setting = _says(
     r"configur|setting|overrid|set to|is set|can be (set|changed)|(en|dis)abled|flag|(turned|is) o(n|ff)\b"
 )
-# A test may meet it by leaving out the argument that it names.
-is_about_a_default = _says(r"default|without|unless|omit|optional|left out|unset|absent|missing|not?\b")
 is_about_an_absence = _says(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
 _WORK = {
@@ -99,6 +101,10 @@ def leaves_code_alone(sentence: str) -> bool:
     return bool(_STAYS.search(sentence) or _LEAVES_ALONE.search(sentence))
 
 
+def asks_for_a_change(sentence: str) -> bool:
+    return bool(_ALTERS.search(sentence))
+
+
 def asks_for_an_error(criterion: Criterion) -> bool:
     return bool(_RAISES.search(criterion.text)) and not _DENIES.search(criterion.text)
 
@@ -132,11 +138,6 @@ def subject(task: Requirement, criterion: Criterion) -> str:
     if not (first := re.match(r"`?(?:\w+\.)*(\w+)(?:\([^()]*\))?`? (?!and |or )", criterion.text)):
         return ""
     return first[1] if re.search(rf"\b{first[1]}[(`]", f"{task.description} {criterion.text}") else ""
-
-
-def names_as_code(criterion: Criterion) -> set[str]:
-    """Such as `strict` in backticks, or strict=True."""
-    return set(re.findall(r"(?<=`)\w+(?=`)|\w+(?==[^=])", criterion.text))
 
 
 def texts(criterion: Criterion) -> list[str]:
