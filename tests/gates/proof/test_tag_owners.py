@@ -194,6 +194,7 @@ def test_a_tag_that_came_with_the_spec_must_have_to_do_with_the_task_that_is_bui
         ("One calc can add() a list.", True, "FAIL"),
         ("add() sums as before.", True, "PASS"),
         ("add() sums.", False, "PASS"),
+        ("A refund is paid at once.", False, "FAIL"),
     ],
 )
 def test_a_tag_of_unknown_age_proves_nothing_new_though_its_test_runs_the_change(

@@ -169,7 +169,9 @@ def claims_of(
         if passed := {tests[tag.test.id]: tag for tag in own if tag.test.id in tests}:
             old = {test: tag for test, tag in passed.items() if not owners.is_new(tag)}
             is_doubted = old and not wording.may_stay(task, criterion) and _is_being_built(task, tags, owners)
-            trusted = frozenset(test for test, tag in old.items() if not is_doubted or owners.is_dated(tag))
+            trusted = frozenset(
+                test for test, tag in old.items() if not is_doubted or owners.is_surely_for(tag, criterion)
+            )
             claims.append(Claim(task, criterion, tuple(passed), trusted))
     return claims
 

@@ -37,14 +37,16 @@ class Owners:
             return self.in_base(criterion) or self.is_new(tag)
         return self._decided(mark, criterion)
 
-    def is_dated(self, tag: Tag) -> bool:
-        """Whether an old tag is known not to be left over. A history's first commit has no order in it."""
+    def is_surely_for(self, tag: Tag, criterion: Criterion) -> bool:
+        """Of an old tag. One that came with the spec may be left over, and a first commit holds all earlier work."""
         change, history, mark = self._context.change, self._history, self._mark(tag)
         old = mark and history.earlier(mark, tag.criterion, change.base, change.candidate)
         if not (mark and old and change.spec_file and (start := self._context.repo.resolve(change.base))):
             return True
         commit, _ = history.origin(old, tag.criterion, start)
-        return bool(mark.spec or commit.parents or criteria_listed(commit.message, tag.criterion))
+        is_vouched_for = mark.spec or criteria_listed(commit.message, criterion.id)
+        is_later = any(self._having(parent, criterion)[0] for parent in commit.parents)
+        return bool(is_vouched_for or is_later or (commit.parents and _is_about(mark, criterion)))
 
     def _mark(self, tag: Tag) -> Mark | None:
         marks = self._history.marks(self._context.candidate.id, tag.file, tag.criterion) if tag.file else []
@@ -152,6 +154,13 @@ def _is_done(spec: Spec | None, name: str) -> bool:
 def _topic(spec: Spec, name: str) -> frozenset[str]:
     titles = (item.title for item in spec.items if name in item.criteria)
     return key_words(" ".join([re.sub(r"\d", "", spec.files[0]), _text(spec, name) or "", *titles]))
+
+
+def _is_about(mark: Mark, criterion: Criterion) -> bool:
+    """Whether the test shares the criterion's words, or has the name of a function that this names."""
+    functions = key_words(" ".join(re.findall(r"(\w+)[(`]", criterion.text)))
+    shared = _words_of(mark) & key_words(criterion.text)
+    return len(shared) >= _TELLING or (bool(functions) and functions <= shared)
 
 
 def _words_of(mark: Mark) -> frozenset[str]:
