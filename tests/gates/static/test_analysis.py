@@ -38,6 +38,18 @@ def test_a_new_file_with_only_paths_in_it_does_not_displace_the_rules(tmp_path):
     assert rules_of(judged(repo, {"ruff.toml": 'src = ["a"]', "calc.py": "print()\n"}, LINT), "lint") == ["ruff/T201"]
 
 
+@pytest.mark.parametrize(
+    ("command", "task_type", "status"),
+    [("ruff check .", None, "PASS"), ("ruff check .", "refactor", "FAIL"), ("true", None, "FAIL")],
+)
+def test_a_person_may_swap_one_linter_for_another(tmp_path, command, task_type, status):
+    need("flake8")
+    repo = make_repo(tmp_path, {"Makefile": "lint:\n\tflake8 .\n", "calc.py": CALC})
+    change = {"Makefile": f"lint:\n\t{command}\n", "calc.py": f"{CALC}# {'long ' * 16}line\n"}
+    result = gate(judged(repo, change, LINT, task_type=task_type), "lint")
+    assert (result.status, len(result.caveats)) == (status, status == "PASS")
+
+
 def test_a_linter_that_the_change_brings_does_not_blame_it_for_old_code(tmp_path):
     repo = make_repo(tmp_path, {"calc.py": "import os\n" + CALC})
     report = judged(repo, {"pyproject.toml": RUFF, "calc.py": "import os\n" + CALC + DOUBLE}, LINT)

@@ -1,5 +1,6 @@
 """The types and lint gates: the project's own tools, with the base's settings, report nothing new."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -16,6 +17,7 @@ from gatewright.gates.shared.results import conclude, skipped
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.protocol import Analyser, Purpose, Role
 from gatewright.languages.shared.analysing import PART_FAILED, NoReport, Stopped, is_idle_suppression
+from gatewright.languages.shared.task_files import is_run_by_project
 from gatewright.languages.syntax import squeezed
 from gatewright.repo.redaction import scrubbed
 from gatewright.workspace.cache import digest
@@ -49,13 +51,13 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
         if not any(map(analyser.reads, paths)):
             continue
         try:
-            if analyser.absence:
-                raise _LeftOut(analyser.absence)
+            if reason := analyser.absence or _replacement(context, analyser, [each for _, each in configured]):
+                raise _LeftOut(reason)
             context.progress(f"running {analyser.name}")
             findings += _worded(analyser, analysis.findings())
             tools.append(analyser.name)
-        except _LeftOut as reason:
-            caveats.append(f"{analyser.name} did not run: {reason}")
+        except _LeftOut as left_out:
+            caveats.append(f"{analyser.name} did not run: {left_out}")
         except NewToolMissing:
             if context.change.task_type:  # landed, it would stop every later task of the sprint
                 raise
@@ -65,6 +67,19 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
     return conclude(
         purpose, findings, tool=", ".join(tools), metric=len(findings), threshold=0, caveats=caveats, notes=notes
     )
+
+
+def _replacement(context: GateContext, analyser: Analyser, others: Sequence[Analyser]) -> str:
+    """A person may swap one tool for another. Only dropping it would leave nothing to judge, and an agent may not."""
+
+    def is_run(tool: Analyser) -> tuple[bool, bool]:
+        name = rf"\b{re.escape(tool.name)}\b"
+        return is_run_by_project(context.base, name), is_run_by_project(context.candidate, name)
+
+    if len(others) < 2 or context.change.task_type or is_run(analyser) != (True, False):
+        return ""
+    successors = listed(each.name for each in others if not each.absence and is_run(each) == (False, True))
+    return successors and f"the change puts {successors} in its place"
 
 
 class _Analysis:
