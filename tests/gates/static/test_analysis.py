@@ -121,18 +121,20 @@ def test_a_change_of_style_is_judged_by_its_own_rules_where_it_only_reformats(tm
 
 
 @pytest.mark.parametrize(
-    ("setting", "test", "task", "status"),
+    ("folder", "setting", "test", "task", "status"),
     [
-        ('exclude = ["showcase.py"]', "", None, "PASS"),
-        ('exclude = ["showcase.py"]', "import showcase\n", None, "FAIL"),
-        ('exclude = ["showcase.py"]', "", "feature", "FAIL"),
-        ('disable_error_code = ["assignment"]', "", None, "FAIL"),
+        ("typing-examples", 'exclude = ["showcase.py"]', "", None, "PASS"),
+        ("shop", 'exclude = ["showcase.py"]', "", None, "FAIL"),
+        ("examples", 'exclude = ["showcase.py"]', "import showcase\n", None, "FAIL"),
+        ("examples", 'exclude = ["showcase.py"]', "", "feature", "FAIL"),
+        ("examples", 'disable_error_code = ["assignment"]', "", None, "FAIL"),
     ],
 )
-def test_a_person_may_leave_out_a_new_file_that_no_code_uses(tmp_path, setting, test, task, status):
+def test_a_person_may_leave_out_a_new_example_that_no_code_uses(tmp_path, folder, setting, test, task, status):
     need("mypy")
     settings = '[tool.mypy]\nfiles = ["."]\n'
     repo = make_repo(tmp_path, {"pyproject.toml": settings, "calc.py": CALC})
-    change = {"pyproject.toml": settings + setting, "showcase.py": "size: int = ''\n", "tests/test_it.py": test}
+    change = {"pyproject.toml": settings + setting, "tests/test_it.py": test}
+    change[f"{folder}/showcase.py"] = "size: int = ''\n"
     result = gate(judged(repo, change, TYPES, task_type=task), "types")
     assert (result.status, "showcase.py" in "".join(result.caveats)) == (status, status == "PASS")

@@ -24,6 +24,8 @@ from gatewright.workspace.cache import digest
 from gatewright.workspace.project import CannotRun, NewToolMissing
 from gatewright.workspace.trees import Tree
 
+_FOR_SHOW = re.compile(r"(?<![a-z])(example|sample|demo|doc|benchmark|fixture)s?/")
+
 
 class _LeftOut(Exception):
     """Why a tool that the project has settings for is not run."""
@@ -164,9 +166,10 @@ class _Analysis:
         return [each for each in new if each not in gone]
 
     def _is_set_aside(self, path: str) -> bool:
-        """A new file that the edited settings name and no code does, such as an example. An agent cannot waive."""
+        """A new example that the edited settings name and no code does. An agent cannot waive."""
         context, name = self._context, PurePosixPath(path).with_suffix("")
-        if context.change.task_type or not any(file.path == path and file.old is None for file in self._files):
+        is_new = any(file.path == path and file.old is None for file in self._files)
+        if context.change.task_type or not is_new or not _FOR_SHOW.search(path):
             return False
         settings = [file for file in context.all_changes if self._tree.read(file.path) != file.new]
         written = "\n".join(file.new_text.split("\n")[line - 1] for file in settings for line in file.added)
