@@ -10,7 +10,7 @@ from msgspec import Struct
 from gatewright.domain.pictures import Screenshots
 from gatewright.domain.spec import Requirement, TaskType
 
-EMPTY_CHANGE = "empty-change"
+EMPTY_CHANGE, HIDDEN_REGRESSION = "empty-change", "hidden-regression"
 WAIVED = "WAIVED"  # shown in place of PASS
 _IMPORT = re.compile(r"(import|from) |.*\b(require|import)\(")
 

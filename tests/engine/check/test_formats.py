@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 
 import click
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 from gatewright.domain.report import Depth, Finding, GateResult, Proof, Report, Status, Waiver
 from gatewright.engine.check.formats import Origin, render
 from gatewright.engine.check.formats.agent import findings_for_agent
+from gatewright.gates.context import names_test
 
 SCHEMA = Path(__file__).parents[3] / ".tools/linters/sarif-schema.json"
 ORIGIN = Origin("shop", "c0ffee", "apps/my shop/")
@@ -60,6 +62,15 @@ def test_text_says_what_failed_where_and_what_was_let_through():
         "FAIL: 3 of 5 gates passed, 1 failed, 1 could not run, 1 skipped.",
         "Fix each finding. If one is wrong, a person can waive it by the id in its brackets.",
     ]
+
+
+def test_text_gives_one_way_to_allow_more_old_tests_than_it_shows():
+    ids = [*(f"tests/my cart.py::test_{number}" for number in range(12)), "tests/tax.py::test_rate"]
+    found = [Finding(rule="hidden-regression", message="No.", file=each.split("::")[0], subject=each) for each in ids]
+    words = shlex.split(render("text", report(failing(*found, name="integrity")), ORIGIN).splitlines()[-1])
+    assert set(words[::2]) == {"--allow-test-change"}
+    allowed = [each for each in [*ids, "tests/tax.py::test_other"] if any(names_test(p, each) for p in words[1::2])]
+    assert allowed == ids
 
 
 @pytest.mark.parametrize("name", ["text", "markdown"])

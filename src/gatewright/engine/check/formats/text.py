@@ -1,11 +1,13 @@
 """For a terminal. What blocks comes last, next to the prompt."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 import click
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.pictures import one_by_one
-from gatewright.domain.report import WAIVED, Finding, GateResult, Proof, Report, Status
+from gatewright.domain.report import HIDDEN_REGRESSION, WAIVED, Finding, GateResult, Proof, Report, Status
 from gatewright.domain.text import counted, first_few, one_line, printable
 from gatewright.engine.check.formats import Origin, wording
 
@@ -33,8 +35,9 @@ def render(report: Report, origin: Origin | None = None) -> str:
     lines = [*_behaviour(report), *_passed(report), *_skipped(report), *_proofs(report), *_warnings(report)]
     lines += _screenshots(report, origin) if origin else ()
     lines += [_row("note", note) for note in report.notes]
-    for finding, excuse in wording.waived(report):
-        lines += [_row("waived", finding.placed, _BRIEF_LIMIT), _MARGIN + one_line(excuse, _SENTENCE_LIMIT)]
+    for excuse, found in grouped((excuse, finding) for finding, excuse in wording.waived(report)).items():
+        lines += [_row("waived", finding.placed, _BRIEF_LIMIT) for finding in found]
+        lines.append(_MARGIN + one_line(excuse, _SENTENCE_LIMIT))
     for gate in wording.gates_with(report, Status.ERROR, Status.FAIL):
         lines += ["", *_stopped(gate)]
     lines += [
@@ -44,7 +47,19 @@ def render(report: Report, origin: Origin | None = None) -> str:
     lines += [_row("but" if report.verdict is Status.PASS else "also", caveat) for caveat in report.caveats]
     if any(map(wording.blocking, report.gates)):
         lines.append("Fix each finding. If one is wrong, a person can waive it by the id in its brackets.")
+    lines += _allowing_all(report) if origin else ()
     return "\n".join(lines).lstrip("\n")
+
+
+def _allowing_all(report: Report) -> Iterator[str]:
+    """One change of an interface may reach more tests than are shown, and each finding names only its own."""
+    found = [each for gate in report.gates for each in wording.blocking(gate) if each.rule == HIDDEN_REGRESSION]
+    if len(found) > 1:
+        by_file = grouped((each.file or each.subject, each.subject) for each in found)
+        patterns = (file if len(tests) > 1 else tests[0] for file, tests in by_file.items())
+        yield f"If all {len(found)} old tests change on purpose, check again with:"
+        options = " ".join(f"--allow-test-change {shlex.quote(each)}" for each in patterns)
+        yield "  " + printable(options).replace("\n", "?")
 
 
 def _label(word: str) -> str:

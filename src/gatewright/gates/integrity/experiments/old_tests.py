@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from gatewright.domain.report import Finding
+from gatewright.domain.report import HIDDEN_REGRESSION, Finding
 from gatewright.domain.text import counted, listed, one_line, shortened
 from gatewright.gates.context import GateContext
 from gatewright.gates.integrity.experiments.renames import following_renames
@@ -18,7 +18,6 @@ from gatewright.languages.shared.test_ids import counterparts, pattern_for, stem
 from gatewright.workspace.project import CannotRun
 from gatewright.workspace.trees import Tree
 
-_RULE = "hidden-regression"
 _Broken = dict[TestCase, TestCase]  # tests of the base, each with the failure that says why
 
 
@@ -139,17 +138,18 @@ def _findings(assets: TestAssets, broken: _Broken) -> Iterator[Finding]:
             failure, definition = broken[test], definition_of(test, assets.context.candidate)
             verb = "cannot run" if failure.unloadable else "fails"
             message = (
-                f"{name}, as the base has it, {verb} on the changed source, and the change {_what_hid(assets, test)}. "
-                f"Restore the behaviour. {how_to_allow(assets.context, name)}"
+                f"{name}, as the base has it, {verb} on the changed source, and the change {_what_hid(assets, test)}."
             )
+            if not (waiver := assets.context.may_change(test.id)):
+                message += f" Restore the behaviour. {how_to_allow(assets.context, name)}"
             yield Finding(
-                rule=_RULE,
+                rule=HIDDEN_REGRESSION,
                 message=message,
                 file=test.file,
                 line=syntax.first_line(definition.node) if definition else None,
                 subject=name,
                 detail=shortened(failure.message, 1500),
-                waived=assets.context.may_change(test.id),
+                waived=waiver,
             )
 
 
