@@ -1,5 +1,6 @@
 """One report for a change to a repository of several projects."""
 
+import shutil
 import sys
 
 import pytest
@@ -76,9 +77,18 @@ def test_a_library_with_no_tests_is_not_blamed_for_that_and_a_new_one_is(tmp_pat
 
 def test_deleting_a_project_needs_leave_to_delete_its_tests(tmp_path):
     folder = make_repo(tmp_path, SIDE_BY_SIDE)
-    assert rules_of(judged(folder, {path: None for path in SIDE_BY_SIDE if "backend" in path})) == ["no-tests-ran"]
+    shutil.rmtree(folder / "backend")
+    assert rules_of(judged(folder, {})) == ["no-tests-ran"]
     every_gate = replace(policy(), gates=type(policy().gates)())
     assert judged(folder, {}, every_gate, test_changes=(Waiver("backend", ""),)).verdict is Status.PASS
+
+
+def test_a_project_whose_tests_cannot_be_run_is_not_deleted_unseen(tmp_path):
+    folder = make_repo(tmp_path, SIDE_BY_SIDE)
+    shutil.rmtree(folder / "backend")
+    rules = with_projects(policy("tests"), backend={"setup": "false"})
+    assert judged(folder, {}, rules).verdict is Status.ERROR
+    assert judged(folder, {}, rules, test_changes=(Waiver("backend", ""),)).verdict is not Status.ERROR
 
 
 def test_a_file_that_moves_to_another_project_runs_both_and_is_no_new_code(tmp_path):

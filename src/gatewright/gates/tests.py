@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from gatewright.domain.report import Depth, Finding, GateResult, Status
 from gatewright.domain.text import counted
 from gatewright.gates.context import GateContext
+from gatewright.gates.integrity.experiments.old_tests import how_to_allow
 from gatewright.gates.shared.results import conclude, errored, skipped
 from gatewright.gates.suites import unowned
 from gatewright.gates.suites.affected import affected
@@ -65,7 +66,8 @@ def _of_the_runners(context: GateContext) -> GateResult:
 
 def _untested(context: GateContext, suites: list[Suite]) -> Iterator[str]:
     for suite in suites:
-        if paths := [file.path for file in context.changes if suite.toolchain.role(file.path) is Role.SOURCE]:
+        written = (file.path for file in context.changes if not file.deleted)
+        if paths := [path for path in written if suite.toolchain.role(path) is Role.SOURCE]:
             yield f"No test ran for {counted(len(paths), 'changed source file')}, such as {paths[0]}."
 
 
@@ -156,7 +158,12 @@ def _nothing_passed(context: GateContext, suite: Suite, run: TestRun) -> Verdict
             f"{counted(len(passed), 'test')} passed on the base, and on this change {runner} runs none. "
             "Restore the tests, or the setting that collects them."
         )
+        if context.project.root and not context.candidate.entries:
+            way = how_to_allow(context, context.project.root.rstrip("/"))
+            message = f"The change deletes or moves this project, where {counted(len(passed), 'test')} passed. {way}"
         return Verdict(run, [Finding(rule="no-tests-ran", message=message, subject=runner)])
+    if not run.tests and suite.base_run().problem and (unseen := compared(context, suite, run, WHOLE)).error:
+        return unseen
     has_a_command = context.policy.gates.tests.command and context.candidate.entries
     if not run.tests and not suite.files(context.candidate, Role.TEST) and not has_a_command:
         return None

@@ -89,6 +89,8 @@ class Cures:
     def _ignored(self) -> list[str]:
         """What the person's checkout has, and no tree; apart from installed packages and what `copy` brings."""
         repo, whole = self._project.repo, self._project.whole.repo
+        if not repo.project.is_dir():
+            return []
         listed = git(repo.project, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         copied = {path for pattern in self._project.policy.environment.copy for path in whole.project.glob(pattern)}
         installed = "|".join([r"(^|/)\.\w*cache/", *(each.installed for each in self._languages)])

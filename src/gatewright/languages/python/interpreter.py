@@ -77,6 +77,8 @@ def describe(executable: Path | str, cwd: Path, sandbox: walls.Sandbox | None = 
     """Starting a Python runs code of its packages, so one that a change has filled needs the `sandbox`."""
     env = variables.minimal(EnvironmentSettings())
     command = [str(executable), str(INSIDE / "_gatewright_describe.py")]
+    # The person's checkout lacks the folder of a project that the change deletes, or that a sprint adds.
+    cwd = next(folder for folder in (cwd, *cwd.parents) if folder.is_dir())
     outcome = walls.run(sandbox, command, cwd=cwd, env=env, timeout=_SECONDS)
     try:
         interpreter = msgspec.json.decode(outcome.stdout.rpartition("\n")[2], type=Interpreter)
