@@ -163,6 +163,11 @@ HATCH = '[envs.x]\ndependencies = ["ruff~=0.4"]\nscripts.lint = ["ruff format ."
             "mypy",
             "mypy==1.9 types-six",
         ),
+        (
+            {"pyrightconfig.json": "{}", "requirements-dev.txt": "basedpyright==1.2\n"},
+            "basedpyright",
+            "basedpyright==1.2",
+        ),
     ],
 )
 def test_where_a_project_says_how_it_is_checked(tmp_path, files, command, installed):

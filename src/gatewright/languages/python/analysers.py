@@ -145,7 +145,7 @@ class Checker:
         prefix = posixpath.normpath(f"{tree.repo.prefix}{folder}")
         there = tree if folder == "." else Tree(replace(tree.repo, prefix=f"{prefix}/".removeprefix("./")), tree.id)
         part = next(self.kind.settings.parts(there), {})
-        return table(part, self.name) or part
+        return table(part, self.kind.settings.name) or part
 
     def _said(self, checkout: Checkout, use: Use, wanted: Mapping[str, str], paths: Sequence[str]) -> list[Finding]:
         if self.name == "ruff" and () < _pinned(wanted["ruff"]) < (0, 6):  # these leave notebooks alone
@@ -242,10 +242,18 @@ def _matches(target: str, tree: Tree) -> list[str]:
     return [path for path in files if path.endswith(_PYTHON_FILES)] if "*" in target else [target] if files else []
 
 
+def _kinds(plan: Plan) -> list[Kind]:
+    """basedpyright takes pyright's settings where it has none of its own."""
+    kinds = {kind.name: kind for kind in KINDS}
+    if plan.asks_for(based := kinds["basedpyright"]) and plan.home_of(based) is None:
+        kinds[based.name] = replace(based, settings=kinds["pyright"].settings, program=based.name)
+    return list(kinds.values())
+
+
 def configured(project: Project, layout: Layout, surroundings: Surroundings) -> dict[Purpose, list[Checker]]:
     base, candidate = Plan(project.base, layout), Plan(project.candidate, layout)
     found: dict[str, Checker] = {}
-    for kind in KINDS:
+    for kind in _kinds(base if project.base.entries else candidate):
         if rules := next((plan for plan in (base, candidate) if plan.uses(kind)), None):
             found[kind.name] = Checker(kind, project, layout, surroundings, rules, candidate)
     # Beside another type checker's, pyright's settings are mostly meant for an editor.

@@ -24,10 +24,11 @@ class Kind:
     dropped: str  # the project's options that would change that report, or the files
     python_option: str = ""
     command: tuple[str, ...] = ()
+    program: str = ""  # where it goes by another tool's settings
 
     @property
     def name(self) -> str:
-        return self.settings.name
+        return self.program or self.settings.name
 
 
 def _ruff_rows(output: str) -> Iterator[Row]:
