@@ -6,6 +6,7 @@ import pytest
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.parsing import parse_settings
+from gatewright.languages.projects.advice import diagnose
 from gatewright.languages.projects.listing import Projects
 from gatewright.languages.protocol import Role
 from gatewright.repo.git import Repo
@@ -178,6 +179,11 @@ def test_a_mistake_in_a_projects_table_is_named(tmp_path, table, word):
     with pytest.raises(UsageError) as refusal:
         listed(tmp_path, SIDE_BY_SIDE, settings=f"[projects.api]\n{table}")
     assert word in f"{refusal.value.problem} {refusal.value.fix}"
+
+
+def test_doctor_misses_no_tests_at_the_top_of_a_workspace(tmp_path):
+    rows = diagnose(Repo.find(make_repo(tmp_path, NPM_WORKSPACE)), parse_settings(b"", "gatewright.toml").policy)
+    assert [row.level for row in rows if row.subject == "tests"] == ["ok"] * 3
 
 
 def test_doctor_lists_the_projects(tmp_path):

@@ -6,7 +6,7 @@ from gatewright.domain.files import SOURCE_CODE
 from gatewright.domain.settings.policy import EnvironmentSettings, Policy
 from gatewright.languages import proposals
 from gatewright.languages.projects.listing import TOP, Projects
-from gatewright.languages.protocol import Advice
+from gatewright.languages.protocol import Advice, Role
 from gatewright.repo.git import Repo
 from gatewright.repo.redaction import is_provider_key
 from gatewright.repo.scratch import persons_tree, scratch_objects
@@ -29,13 +29,15 @@ def _of_project(projects: Projects, root: str) -> Iterator[Advice]:
         yield Advice("ok", "project", f"{name} is left out by the settings.")
         return
     toolchains = projects.toolchains(project := projects.judged[root])
+    roles = {each.role(path) for each in toolchains for path in project.candidate.paths}
+    is_a_frame = bool(project.base.hidden) and Role.TEST not in roles  # around projects that have the tests
     if not projects.is_single and (toolchains or root):
         place = f" in {root or './'}" if root.rstrip("/") != name and name != TOP else ""
-        spoken = ", ".join(f"{each.language} with {each.runner}" for each in toolchains)
+        spoken = ", ".join(each.language + f" with {each.runner}" * (not is_a_frame) for each in toolchains)
         fix = "" if toolchains else f"set `command` and `junit` under {proposals.table_for(project.base)}."
         yield Advice("ok" if toolchains else "warning", "project", f"{name}{place}: {spoken or 'no runner'}", fix)
     for toolchain in toolchains:
-        yield from toolchain.diagnose()
+        yield from (row for row in toolchain.diagnose() if not (is_a_frame and row[:2] == ("warning", "tests")))
     has_code = any(map(SOURCE_CODE.search, project.candidate.paths))
     if not project.policy.gates.tests.command and (projects.is_single or has_code):
         yield from proposals.advice(project.candidate, toolchains)
