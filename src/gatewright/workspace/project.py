@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -99,6 +99,11 @@ class Checkout:
     ) -> process.Outcome:
         """`at` is the folder to start in. A relative one counts from the project's."""
         return walls.run(self.sandbox, command, cwd=self.folder / at, env={**self.env, **(env or {})}, timeout=timeout)
+
+    def on_one_mount(self) -> "Checkout":
+        """For tests that move files between the project and a temporary folder. The path is too long for a socket."""
+        (near := top_of(self.folder, self.tree.repo.prefix) / ".git" / "tmp").mkdir(exist_ok=True)
+        return replace(self, scratch=near, env=self.env | {"TMPDIR": str(near)})
 
     def relative(self, path: str) -> str | None:
         """A path from a tool's report as a path in the project, or None if it lies outside."""

@@ -139,6 +139,13 @@ def test_runs_that_meet_on_a_port_are_tried_again_alone(tmp_path, port):
     assert [(report.verdict, report.tests_passed) for report in reports] == [("PASS", 2)] * 2
 
 
+def test_a_test_may_move_a_file_of_the_project_to_a_temporary_folder(tmp_path):
+    body = "os.rename('notes.txt', os.path.join(tempfile.mkdtemp(), 'aside')); assert calc.add(1, 2) == 3"
+    repo = make_repo(tmp_path, with_test(body, "import calc, os, tempfile", **{"notes.txt": "kept"}))
+    report = judged(repo, EDIT)
+    assert (report.verdict, report.tests_passed, report.tests_failed) == ("PASS", 2, 0)
+
+
 def test_a_test_that_has_rotted_since_the_base_ran_is_an_old_failure(tmp_path):
     rules = policy("tests", environment={"readable": [str(tmp_path)]})
     repo = make_repo(

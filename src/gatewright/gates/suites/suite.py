@@ -1,9 +1,11 @@
 """One language's tests, run on any tree."""
 
+import tempfile
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -13,7 +15,7 @@ from gatewright.gates.suites.prose import only_prose_differs
 from gatewright.gates.suites.retries import doubtful, retried, still_holds
 from gatewright.languages.protocol import Role, Toolchain
 from gatewright.languages.runs import OUTSIDE_TESTS, Problem, Result, Selection, TestCase, TestRun
-from gatewright.languages.shared.failures import BUSY
+from gatewright.languages.shared.failures import BUSY, CROSS_DEVICE
 from gatewright.languages.shared.running import NoResults
 from gatewright.languages.warm import Patch
 from gatewright.repo.masking import redacted
@@ -155,9 +157,19 @@ class Suite:
             return TestRun()
         try:
             with self.checkout(tree) as checkout:
-                return self.run_in(checkout, selection)
+                run = self.run_in(checkout, selection)
+            if not self._met_our_mounts(run):
+                return run
+            with self.checkout(tree) as checkout:
+                again = self.run_in(checkout.on_one_mount(), selection)
+            return again if not again.problem and len(again.failures) <= len(run.failures) else run
         except CannotRun as error:
             return TestRun(problem=Problem("tool", str(error)))
+
+    def _met_our_mounts(self, run: TestRun) -> bool:
+        """Whether a test could not move a file to or from the temporary folder, as it can in the person's own run."""
+        is_one_disk = Path(tempfile.gettempdir()).stat().st_dev == self.project.repo.top.stat().st_dev
+        return is_one_disk and any(CROSS_DEVICE.search(test.message) for test in run.failures)
 
     @contextmanager
     def checkout(self, tree: Tree) -> Iterator[Checkout]:

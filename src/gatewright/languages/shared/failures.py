@@ -27,6 +27,7 @@ _MOST_COMPLAINTS = 5000
 
 CRASH = re.compile(r"^(Traceback \(most recent|panic: |Exception in thread|Node\.js v\d)|' panicked at ", re.MULTILINE)
 BUSY = re.compile(r"(?i)address already in use|EADDRINUSE|port \S+ is (already )?in use|database is locked")
+CROSS_DEVICE = re.compile(r"(?i)cross-device link|\bEXDEV\b")
 _SERVICE = r"(database|db|server|service|postgres\w*|mysql|redis|mongo\w*|docker|network)"
 OUTAGE = re.compile(
     r"(?i)connection ?(refused|reset|error)|ECONN(REFUSED|RESET)|\bENOTFOUND|EAI_AGAIN|fetch failed|is unreachable"
