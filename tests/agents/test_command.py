@@ -52,3 +52,8 @@ def test_a_command_runs_out_of_time(project):
 def test_a_flood_ends_the_call(project, tmp_path, flood, spooled):
     with pytest.raises(AgentFailed, match="flooded its output with more than 16 MiB"):
         ask(project, "sh", "-c", flood, reply_file=tmp_path / "reply" if spooled else None)
+
+
+def test_a_command_may_open_its_streams_by_name(project, tmp_path):
+    script = "echo one; echo two >/dev/stdout; sleep 600 & echo three >/dev/stderr"
+    assert ask(project, "sh", "-c", f"exec 2>&1; {script}", reply_file=tmp_path / "reply").reply == "one\ntwo\nthree\n"

@@ -13,8 +13,6 @@ from gatewright.agents import relay
 from gatewright.agents.call import Call
 from gatewright.repo import process
 
-# With no secret to take out, a shell does what the relay does, and starts many times faster.
-_SCRIPT = '"$@" >>"$0" || exit; true >"$0.whole"; exit 0'
 _CHUNK_BYTES = 2**16
 _MOST_SECRET_CHARS = 30_000  # the system limits the length of a variable
 
@@ -38,13 +36,13 @@ def run(argv: Sequence[str], env: Mapping[str, str], call: Call) -> process.Outc
         on_errors=call.on_errors,
         on_leftovers=None if call.sandbox else call.note_leftovers,
     )
-    # By its whole path, the shell takes it for no command of its own.
     program = shutil.which(call.folder / argv[0] if "/" in argv[0] else argv[0], path=env.get("PATH"))
     if not call.reply_file or not program:
         return start(argv, on_output=call.on_output, give_up=lambda is_flooded: is_flooded)
     listed = "".join(f"{each}\n" for each in sorted(call.secrets, key=len) if "\0" not in each)
     listed = listed[:_MOST_SECRET_CHARS].rpartition("\n")[0]
-    writer = [sys.executable, "-I", "-S", relay.__file__] if listed else ["/bin/sh", "-c", _SCRIPT]
+    # The program gets a pipe: given the file, `> /dev/stdout` would empty it. A shell starts a script with no `#!`.
+    relayed = [sys.executable, "-I", "-S", relay.__file__, str(call.reply_file), "/bin/sh", "-c", 'exec "$0" "$@"']
     with call.reply_file.open("w+b", buffering=0) as output:
 
         def follow(is_flooded: bool) -> bool:
@@ -53,8 +51,7 @@ def run(argv: Sequence[str], env: Mapping[str, str], call: Call) -> process.Outc
                 call.on_output(chunk.decode(errors="replace"))
             return is_flooded or os.fstat(output.fileno()).st_size > process.OUTPUT_LIMIT
 
-        own = {relay.SECRETS: listed} if listed else {}
-        outcome = start([*writer, str(call.reply_file), str(program), *argv[1:]], env={**env, **own}, give_up=follow)
+        outcome = start([*relayed, str(program), *argv[1:]], env={**env, relay.SECRETS: listed}, give_up=follow)
         if is_flooded := follow(outcome.truncated):
             call.reply_file.unlink(missing_ok=True)  # what is in it is no reply
         return replace(outcome, stdout=_end_of(output), truncated=is_flooded)
