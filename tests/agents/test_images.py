@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gatewright.agents import images
-from gatewright.agents.call import Call, NeedsPerson
+from gatewright.agents.call import AgentFailed, Call, NeedsPerson
 from gatewright.domain.settings.agents import AgentSettings
 from gatewright.repo.pictures import image_of
 from support.images import png
@@ -43,14 +43,26 @@ def test_a_refused_key_is_not_blamed_on_the_images(project):
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize("takes_them", [True, False])
-def test_an_acp_agent_gets_the_images_if_it_says_that_it_takes_them(project, takes_them):
+def test_a_command_that_fails_is_not_run_again(project):
+    with pytest.raises(AgentFailed):
+        review(project, [], command=("sh", "-c", "echo ran >>runs; echo no such image; exit 1"))
+    assert (project / "runs").read_text() == "ran\n"
+
+
+WORK = ["update", {"sessionUpdate": "tool_call", "toolCallId": "1"}]
+
+
+@pytest.mark.parametrize(("takes_them", "work", "sent"), [(True, [], [1, 0]), (True, [WORK], [1]), (False, [], [0])])
+def test_an_acp_agent_is_asked_again_only_if_it_got_images_and_did_no_work(project, takes_them, work, sent):
     script = project.parent / "script.json"
     greeting = {"agentCapabilities": {"promptCapabilities": {"image": takes_them}}}
-    script.write_text(json.dumps({"initialize": [[["result", greeting]]]}))
+    turn = [*work, ["error", {"code": -32603, "message": "Bad request"}]]
+    script.write_text(json.dumps({"initialize": [[["result", greeting]]], "session/prompt": [turn]}))
 
-    review(project, [], acp=(sys.executable, "-I", str(Path(__file__).with_name("scripted_acp_agent.py")), str(script)))
+    agent = (sys.executable, "-I", str(Path(__file__).with_name("scripted_acp_agent.py")), str(script))
+    with pytest.raises(AgentFailed):
+        review(project, [], acp=agent)
 
     heard = map(json.loads, script.with_suffix(".heard").read_text().splitlines())
-    [prompt] = [each["params"]["prompt"] for each in heard if each["method"] == "session/prompt"]
-    assert [part["data"] for part in prompt if part["type"] == "image"] == [IMAGE.base64] * takes_them
+    prompts = [each["params"]["prompt"] for each in heard if each["method"] == "session/prompt"]
+    assert [sum(part.get("data") == IMAGE.base64 for part in prompt) for prompt in prompts] == sent

@@ -50,6 +50,7 @@ class AgentError(Exception):
     """A call that brought no reply. A back end words it to follow the agent's name."""
 
     usage = Usage()  # it may still have cost something
+    met_images = False  # they were sent, and no work was done, so they may be the cause
 
 
 class AgentFailed(AgentError):

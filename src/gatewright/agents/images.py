@@ -19,7 +19,7 @@ def ask(name: str, settings: AgentSettings, call: Call) -> Answer:
         return ask_agent(name, settings, call)
     except AgentError as error:
         is_refused = isinstance(error, AgentFailed) or _ABOUT_IMAGES.search(str(error))
-        if not (call.images and is_refused) or error.usage.tokens or time.monotonic() >= deadline:
+        if not (error.met_images and is_refused) or time.monotonic() >= deadline:
             raise
     answer = ask_agent(name, settings, replace(call, images=(), timeout=deadline - time.monotonic()))
     call.on_remark("took no images, so it may not have seen the pictures.")

@@ -59,6 +59,7 @@ def ask(settings: AgentSettings, call: Call) -> Answer:
         _run(settings, call, transcript)
     except AgentError as error:
         error.usage = priced(transcript.usage, settings)
+        error.met_images = transcript.got_images and not (transcript.has_worked or error.usage.tokens)
         raise
     return _answer(settings, transcript)
 

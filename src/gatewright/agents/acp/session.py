@@ -32,6 +32,7 @@ async def converse(agent: Connection, transcript: Transcript, call: Call, model:
     prompt = [_text(call.prompt)]
     for caption, image in call.images if takes_images else ():
         prompt += [_text(caption), {"type": "image", "mimeType": image.media_type, "data": image.base64}]
+    transcript.got_images = len(prompt) > 1
     for _ in range(_MOST_TURNS):
         transcript.refusals.clear()
         request = {"sessionId": session["sessionId"], "prompt": prompt}

@@ -29,6 +29,7 @@ class Transcript:
         self.refusals: list[str] = []
         self.model: str | None = None
         self.program = ""  # as it names itself
+        self.got_images = self.has_worked = False
 
     @property
     def usage(self) -> Usage:
@@ -78,6 +79,7 @@ class Transcript:
             self._call.on_output(f"\nRetrying after {one_line(self.retrying)}\n")
         elif update.get("sessionUpdate") in _FROM_THE_MODEL:
             self.retrying = None
+            self.has_worked |= update["sessionUpdate"] != "agent_message_chunk"  # an error may come as a message
         match update:
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": str(text)}} if text:
                 if update.get("messageId") not in (None, self._message_id):

@@ -18,6 +18,7 @@ def ask(settings: AgentSettings, call: Call) -> Answer:
         reply = _work(settings, chat, call)
     except AgentError as error:
         error.usage = priced(chat.usage, settings)
+        error.met_images = bool(call.images) and not error.usage.tokens
         raise
     return Answer(reply, priced(chat.usage, settings), chat.model)
 
