@@ -4,7 +4,7 @@ from typing import get_args
 
 import click
 
-from gatewright.cli import options
+from gatewright.cli import options, watching
 from gatewright.cli.driving import drive, record
 from gatewright.cli.terminal import has_person
 from gatewright.domain.rules import Events, person
@@ -26,7 +26,8 @@ def accept(ship: Shipping | None) -> int:
     """Accept the sprint at UAT, and ship it. Your edits in its worktree are gated and reviewed first."""
     with open_session(options.here(), options.named_sprint()) as session:
         record(session, acceptance(session, ship))
-        return drive(session)
+        code = drive(session)
+    return watching.await_ci(session.context.repo, session.sprint.id, code)
 
 
 def acceptance(session: Session, ship: Shipping | None) -> Events:

@@ -20,10 +20,10 @@ def pause(wait: bool) -> None:
     sprint, lock = read_sprint(repo, Log(repo.state_dir).last_written()), Lock(repo.state_dir)
     if sprint is None or sprint.is_over:
         raise UsageError("no sprint is under way here.", "start one with `gatewright run`.")
+    lock.ask("pause")  # a command that waits for CI holds no lock
     if not lock.is_held():
         say(f"Sprint {sprint.id} is paused already.")
         return
-    lock.ask("pause")
     tell(f"Sprint {sprint.id} pauses when its current steps have ended.")
     while wait and lock.is_held():
         time.sleep(0.1)

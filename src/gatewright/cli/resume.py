@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from gatewright.cli import options
+from gatewright.cli import options, watching
 from gatewright.cli.driving import drive, record
 from gatewright.cli.main import INTERRUPTED
 from gatewright.cli.terminal import has_person
@@ -73,11 +73,9 @@ def resume(
             codes[session.sprint.id] = drive(session)
         if process.stopping.is_set():
             return INTERRUPTED
-    if not watch:
-        return max(codes.values())
-    from gatewright.cli import watching
-
-    return watching.watch(repo, codes)
+    if watch:
+        return watching.watch(repo, codes)
+    return max(watching.await_ci(repo, name, code) for name, code in codes.items())
 
 
 def _meant(repo: Repo, named: str | None, watch: bool) -> list[str | None]:

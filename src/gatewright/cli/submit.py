@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import click
 
-from gatewright.cli import options
+from gatewright.cli import options, watching
 from gatewright.cli.driving import drive, record
 from gatewright.domain.rules import Events, hosting
 from gatewright.domain.rules.agenda import with_the_host
@@ -25,7 +25,8 @@ def submit(step: str, reply: BinaryIO) -> int:
     known = Log((repo := options.here()).state_dir).sprints()
     with open_session(repo, hosting.sprint_named_in(step, known)) as session:
         record(session, _submission(session, step, text))
-        return drive(session)
+        code = drive(session)
+    return watching.await_ci(repo, session.sprint.id, code)
 
 
 def _submission(session: Session, name: str, text: str) -> Events:

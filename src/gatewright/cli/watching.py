@@ -1,6 +1,8 @@
-"""`resume --watch`: waits for news of pull requests, with the lock left free for other sprints."""
+"""Waits for a pull request's CI, or for any news of it, with the lock left free for other sprints."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from gatewright.cli.driving import drive, record, stopping_on_signals
 from gatewright.cli.main import INTERRUPTED
@@ -41,6 +43,40 @@ def watch(repo: Repo, codes: dict[str, int]) -> int:
     return max(codes.values())
 
 
+def await_ci(repo: Repo, name: str, code: int) -> int:
+    """Under `wait_for_ci`, once for each commit that is pushed. `code` is the exit code that the sprint has now."""
+    lock, awaited = Lock(repo.state_dir), None
+    while sprint := next(iter(_waiting(repo, [name])), None):
+        request, land = sprint.pull_request, sprint.settings.land
+        if not (land.wait_for_ci and request and request.seen) or request.pushed == awaited:
+            break
+        tell("Waiting for CI. Ctrl-C stops that, and other sprints can run meanwhile.")
+        awaited, checks = request.pushed, None
+        try:
+            with stopping_on_signals():
+                with suppress(UsageError):  # the sprint meets it again, and pauses with it
+                    forge = forge_for(repo, with_remotes(repo, land, awaited))
+                    ask = partial(news.checks_of_request, forge, land, awaited, _context(repo, sprint).redact)
+                    checks = news.awaited(ask, land.ci_timeout, lambda: not _is_wanted(repo, name), lambda _: True)
+                while lock.is_held() and _is_wanted(repo, name):
+                    process.wait(_FIRST_POLL)
+        except process.Interrupted:
+            return INTERRUPTED
+        if checks == list(request.seen.checks) or not _is_wanted(repo, name):
+            break
+        code = _resume(repo, name)
+    return code
+
+
+def _is_wanted(repo: Repo, name: str) -> bool:
+    """The person may have answered meanwhile, or asked for a pause."""
+    return bool(_waiting(repo, [name])) and not Lock(repo.state_dir).asked()
+
+
+def _context(repo: Repo, sprint: Sprint) -> StepContext:
+    return StepContext(places_of(repo, sprint), sprint.settings, Blobs(repo.state_dir))
+
+
 def _resume(repo: Repo, name: str) -> int:
     """Nobody is there, so neither changed settings nor edits in the sprint's worktree are taken up."""
     with open_session(repo, name, patience=_PATIENCE_SECONDS) as session:
@@ -54,7 +90,7 @@ def _waiting(repo: Repo, names: Sequence[str]) -> list[Sprint]:
 
 def _has_news(repo: Repo, sprint: Sprint, troubles: set[str]) -> bool:
     """A forge that does not answer is asked again later, and each kind of trouble is told once."""
-    context, request = StepContext(places_of(repo, sprint), sprint.settings, Blobs(repo.state_dir)), sprint.pull_request
+    context, request = _context(repo, sprint), sprint.pull_request
     assert request
     try:
         forge = forge_for(repo, with_remotes(repo, sprint.settings.land, request.pushed))

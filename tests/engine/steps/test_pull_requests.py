@@ -8,6 +8,7 @@ import pytest
 from gatewright.domain.sprint.evidence import branch_change
 from gatewright.engine.sprint.history import read_sprint
 from gatewright.repo.git import Repo
+from gatewright.store.lock import Lock
 from gatewright.web.archive import Archive
 from support.forges.service import Thread
 from support.repos import commit, gatewright, write
@@ -167,7 +168,8 @@ def test_fixes_are_gated_and_bounded(hosted):
 
 
 def test_a_cancelled_run_and_a_comment_that_asks_nothing_change_nothing(hosted):
-    project, forge = hosted("glab", script={"coder:FIX-1": [{"files": {}, "verdict": "BLOCKED"}]})
+    declines = [{"files": {}, "verdict": "BLOCKED"}]
+    project, forge = hosted("glab", "fix_rounds = 1", script=dict.fromkeys(("coder:FIX-1", "coder:FIX-2"), declines))
     forge.ci = lambda commit: "cancelled"
     assert "Execution Status: IN_PROGRESS" in project.open_request(expect=3).stdout
     opened_at, forge.ci = forge.head(forge.request), lambda commit: "passed"
@@ -177,8 +179,9 @@ def test_a_cancelled_run_and_a_comment_that_asks_nothing_change_nothing(hosted):
     assert forge.head(forge.request) == opened_at
 
     forge.stale, forge.ci = forge.tip("main"), lambda commit: "failed"  # the pipeline of an earlier commit
+    forge.comment(forge.request, "writer", "Thanks again: the first has used no round.")
     project("resume")
-    assert list(project.states()) == ["REQ-1", "FIX-1"]
+    assert project.states() == {"REQ-1": "completed", "FIX-1": "skipped", "FIX-2": "skipped"}
     forge.request.state = "closed"
     project("resume", expect=1)
     assert (stands(project), project.git("rev-parse", project.branch)) == (("failed", None), opened_at)
@@ -263,17 +266,22 @@ def test_a_watched_sprint_does_not_block_the_next_one(hosted):
     project("accept", "--ship", "keep")
 
 
-def test_wait_for_ci_waits_and_a_branch_of_the_same_name_is_left_alone(hosted):
+def test_wait_for_ci_waits_without_the_lock_and_a_branch_of_the_same_name_is_left_alone(hosted):
     project, forge = hosted("gh", "wait_for_ci = true")
-    states = iter(["running"] * 2)
-    forge.ci = lambda commit: next(states, "passed")
+    lock, asked = Lock(Repo.find(project.top).state_dir), []
+
+    def ci(commit):
+        asked.append(lock.is_held())
+        return "passed" if False in asked[:-1] or len(asked) > 3 else "running"
+
+    forge.ci = ci
     project.to_uat()
     forge.git("branch", project.branch, "main")
     moved = project.push_as_colleague("main", {"theirs.txt": "theirs\n"})
     project("accept", "--ship", "pr")
     assert forge.tip(project.branch) == project.git("rev-parse", "main")
     assert project.git("rev-parse", f"{forge.head(forge.request)}^2") == moved
-    assert "CI passed" in project.status()["message"]
+    assert ("CI passed" in project.status()["message"], False in asked) == (True, True)
 
 
 def test_a_pull_request_lacks_a_commit_that_was_dropped_before_it_was_pushed(hosted):

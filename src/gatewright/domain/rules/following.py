@@ -71,15 +71,15 @@ def mend(sprint: Sprint, request: PullRequest) -> Events:
     """One round: a task for the base and CI, which may have one cause, and a task for the comments."""
     seen, clash = request.seen or e.PullRequestSeen("open", request.pushed.commit), sprint.clash
     red, target = request.newly_red(seen), sprint.start.target
-    if request.rounds >= sprint.settings.land.fix_rounds:
+    # Comments that turned out to ask for nothing have used none.
+    rounds = sum(not task or sprint.tasks[task].state is not State.SKIPPED for task in request.rounds)
+    if rounds >= sprint.settings.land.fix_rounds:
         left = [
             ci_in_words(red) if red else "",
             f"{target} has moved. {clash.reason}" if clash else "",
             f"It has {counted(len(seen.comments), 'new review comment')}." if seen.comments else "",
         ]
-        used = (
-            f"{request.pushed.url} has had {counted(request.rounds, 'round')} of fixes: all that `fix_rounds` allows."
-        )
+        used = f"{request.pushed.url} has had {counted(rounds, 'round')} of fixes: all that `fix_rounds` allows."
         yield e.Paused(Pause.REFUSED, "\n".join([f"The pull request {used}", *filter(None, left)]))
         return
     if red or clash:

@@ -20,8 +20,8 @@ def apply_to_pull_request(
             if event.state != "open":
                 request.end, sprint.shipped = event, e.Shipped("pr", request.pushed.url)
         case e.FixRoundBegan():
+            request.rounds.append("" if event.red or sprint.clash else event.for_comments)
             sprint.clash = None
-            request.rounds += 1
             if event.red and request.seen:
                 request.red.update((event.red, check.name) for check in request.newly_red(request.seen))
             request.answered.update(event.comments)

@@ -12,7 +12,7 @@ class PullRequest(Struct):
     seen: e.PullRequestSeen | None = None  # None once that may be out of date
     end: e.PullRequestSeen | None = None  # as it was merged or closed
     is_known_open: bool = True  # since the sprint was last resumed
-    rounds: int = 0
+    rounds: list[str] = field(default_factory=list)  # the task of each that was only about comments, or else ""
     red: set[tuple[str, str]] = field(default_factory=set)  # commits, and failed checks on them that have had a task
     answered: set[str] = field(default_factory=set)  # comments that have had theirs
     optional: set[str] = field(default_factory=set)  # tasks that may turn out to ask for no change

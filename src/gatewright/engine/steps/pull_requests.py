@@ -1,14 +1,10 @@
 """The steps of a pull request: open it, bring it up to date, and look at what has happened to it."""
 
-from functools import partial
-
 from msgspec.structs import replace
 
 from gatewright.domain.rules import Events, following
-from gatewright.domain.settings.schema import LandSettings
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import naming
-from gatewright.domain.sprint.forge import ci_state
 from gatewright.domain.sprint.pull_request import PullRequest
 from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import Look, Ship
@@ -91,9 +87,7 @@ def look(context: StepContext, sprint: Sprint, step: Look) -> Events:
     if not step.thorough:
         yield news.standing(forge.request(pushed.number))
         return
-    if not (seen := _seen(context, forge, land, request)):
-        return
-    if seen.state != "open":
+    if (seen := news.in_full(forge, land, request, context.redact)).state != "open":
         yield seen
         return
     tip, there = _tips(context, sprint, pushed)
@@ -104,18 +98,6 @@ def look(context: StepContext, sprint: Sprint, step: Look) -> Events:
     if there and (clash := moved_base.clash_with(context, sprint, there, is_red=bool(red))):
         yield clash
     yield replace(seen, log=news.failed_logs(forge, red, context.redact)) if red else seen
-
-
-def _seen(context: StepContext, forge: Forge, land: LandSettings, request: PullRequest) -> e.PullRequestSeen | None:
-    """None if the sprint was told to stop while it waited for CI."""
-    seen = news.in_full(forge, land, request, context.redact)
-    has_news = seen.state != "open" or seen.comments or seen.conflicts or ci_state(seen.checks) == "failed"
-    if has_news or not land.wait_for_ci:
-        return seen
-    ask = partial(news.checks_of_request, forge, land, request.pushed, context.redact)
-    if news.awaited(ask, land.ci_timeout, context.should_stop, lambda _: True) is None:
-        return None
-    return news.in_full(forge, land, request, context.redact)
 
 
 def _tips(context: StepContext, sprint: Sprint, pushed: e.PullRequestPushed) -> tuple[str | None, str | None]:
