@@ -109,6 +109,12 @@ class TestRun(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def by_id(self) -> dict[str, TestCase]:
         return {test.id: test for test in self.tests}
 
+    def stopped_short_of(self, selection: Selection) -> bool:
+        """Whether it ended at the failure of a test that was not asked for, as where only whole files can run."""
+        asked, failed = {test.id for test in selection.tests}, {test.id for test in self.failures}
+        is_stray = failed and failed.isdisjoint(asked) and not any(test.unloadable for test in self.failures)
+        return bool(selection.stop_at_failure and is_stray)
+
     def covering(self, path: str, lines: Iterable[int]) -> list[TestCase] | None:
         """The tests that ran any of these lines, or None where the tool cannot tell."""
         if not self.coverage or not any(file.by_test for file in self.coverage.values()):

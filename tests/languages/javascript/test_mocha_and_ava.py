@@ -59,6 +59,14 @@ def test_every_gate_works_with_it(tmp_path, runner):
     assert "hidden-regression" in rules_of(judged(tmp_path, cheat, Policy()), "integrity")
 
 
+@pytest.mark.parametrize(("expected", "score"), [("t.is(add(2, 3), 5)", 100), ("add(2, 3)", 0)])
+def test_an_old_failure_does_not_keep_later_tests_from_a_mutant(tmp_path, expected, score):
+    tests = f"it('fails', () => {{ t.is(1, 2); }});\nit('adds', () => {{ {expected}; }});\n"
+    install(make_repo(tmp_path, files("mocha", a=tests)))
+    report = judged(tmp_path, {"calc.js": CODE.replace("a + b", "b + a")}, Policy())
+    assert gate(report, "mutation").metric == score
+
+
 def test_a_mutant_meets_the_tests_whose_import_cannot_be_followed(tmp_path):
     hidden = "it('halves', () => { t.is(require(process.cwd() + '/calc.js').half(8), 4); });\n"
     project = files("mocha", a=ADDS, b=hidden)

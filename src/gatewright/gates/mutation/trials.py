@@ -115,7 +115,7 @@ class Trials(ExitStack):
             self._killers[mutant] = failed
         if failed or run.problem:
             return Fate.KILLED
-        # A test that fails anyway may have cut the run short.
+        # Another test of the same file may have cut the run short.
         return None if run.failures or wanted.isdisjoint(run.by_id()) else Fate.SURVIVED
 
     def _falsely_killed(self) -> list[Mutant]:

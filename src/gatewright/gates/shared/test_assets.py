@@ -161,7 +161,8 @@ class TestAssets:
         if busy := {test.id: test for test in run.failures if BUSY.search(test.message)}:
             again = tuple(busy.get(test.id, test) for test in selection.tests)
             run = self.suite.fresh(tree, replace(selection, tests=again))
-        return with_ids_of(known, run)
+        run = with_ids_of(known, run)
+        return self.tried(tree, selection.tests) if run.stopped_short_of(selection) else run
 
     def new_tests_on_old_source(self) -> Tree:
         tree = self.context.base.taking(self.paths(Role.TEST, Role.SUPPORT, Role.SETTINGS), self.context.candidate)

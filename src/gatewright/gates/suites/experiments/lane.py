@@ -33,6 +33,7 @@ class Lessons:
 
     deadline: float = math.inf
     must_be_alone: bool = False  # two runs have met, as on a port
+    must_go_on: bool = False  # a test that fails anyway has stopped a run
     trusted: set[str] = field(default_factory=set)  # they have passed in a warm run
     cold: set[str] = field(default_factory=set)  # they need a fresh process
     unreliable: set[str] = field(default_factory=set)  # they fail with nothing changed, and are not run again
@@ -48,6 +49,7 @@ class Lane(ExitStack):
         self._suite, self._plan, self._lessons, self._number = suite, plan, lessons, number
         self._known = suite.candidate_run()
         self._known_ids = self._known.by_id().keys()
+        self._failing = {test.id for test in self._known.tests if test.result is Result.FAILED or test.flaky}
         self.loading = max(self._known.seconds - sum(test.seconds for test in self._known.tests), 1)
         self.start_up = 0.0  # how long its first answer took
 
@@ -58,7 +60,9 @@ class Lane(ExitStack):
         """
         lessons, began = self._lessons, time.monotonic()
         selection = replace(
-            selection, tests=tuple(test for test in selection.tests if test.id not in lessons.unreliable)
+            selection,
+            tests=tuple(test for test in selection.tests if test.id not in lessons.unreliable),
+            stop_at_failure=selection.stop_at_failure and not lessons.must_go_on,
         )
         if selection.is_whole:
             return TestRun()
@@ -126,7 +130,12 @@ class Lane(ExitStack):
         if not alone and any(BUSY.search(test.message) for test in run.failures):
             self._lessons.must_be_alone = True
             return self._attempt(patches, selection, limits, is_warm)
-        return run, bool(warm)
+        # Many runners run whole files. What fails there anyway, and was not asked for, says nothing of the patches.
+        strays = (self._failing | self._lessons.unreliable) - _ids(selection)
+        if run.stopped_short_of(selection) and all(test.id in strays for test in run.failures):
+            self._lessons.must_go_on = True
+            return self._attempt(patches, replace(selection, stop_at_failure=False), limits, is_warm)
+        return replace(run, tests=tuple(test for test in run.tests if test.id not in strays)), bool(warm)
 
     def _tidied(self, run: TestRun, seconds: float) -> TestRun:
         if not all(test.id in self._known_ids for test in run.tests):
