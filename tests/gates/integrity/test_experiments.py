@@ -101,6 +101,37 @@ def test_an_old_test_follows_a_name_out_of_its_module(judged, statement, call, s
     }
 
 
+@pytest.mark.parametrize(
+    ("setting", "stays", "called", "found"),
+    [
+        ("shop.RATE = 3", "", "tax.due", "follows-rename"),
+        ("monkeypatch.setattr(shop, 'RATE', 3)", "", "tax.due", "follows-rename"),
+        ("monkeypatch.setattr('shop.RATE', 3)", "", "tax.due", "follows-rename"),
+        ("shop.RATE = 3", "RATE = 2\n", "tax.due", "follows-rename"),
+        ("shop.RATE = 3", "RATE = 2\n", "shop.total", "hidden-regression"),
+    ],
+)
+def test_a_variable_that_an_old_test_sets_follows_the_function_that_reads_it(judged, setting, stays, called, found):
+    due, total = "RATE = 2\ndef due(n):\n    return n * RATE\n", "def total(n):\n    return due(n)\n"
+    test = "import shop\n{}def test_it(monkeypatch):\n    {}\n    assert {}(2) == 6\n"
+    base = {"shop.py": due + total, "tax.py": "", "test_it.py": test.format("", setting, called.replace("tax", "shop"))}
+    change = {
+        "shop.py": f"import tax\n{stays}{total.replace('due', 'tax.due')}",
+        "tax.py": due,
+        "test_it.py": test.format("import tax\n", setting.replace("shop", "tax"), called),
+    }
+    assert [rule for rule, _ in rules(judged(check_experiments, base, change))][:1] == [found]
+
+
+@pytest.mark.parametrize(("calls", "found"), [("due", "follows-rename"), ("due(2) + it.fee", "hidden-regression")])
+def test_an_alias_follows_a_move_unless_it_takes_a_living_name_along(judged, calls, found):
+    due, fee = "RATE = 2\ndef due(n):\n    return n * RATE\n", "def fee(n):\n    return {}\n"
+    test = f"import shop as it\ndef test_it():\n    it.RATE = 3\n    assert it.{calls}(2) == 6\n"
+    base = {"shop.py": due + fee.format(0), "test_it.py": test}
+    change = {"shop.py": fee.format(1), "tax.py": due + fee.format(0), "test_it.py": test.replace("shop", "tax")}
+    assert [rule for rule, _ in rules(judged(check_experiments, base, change))][:1] == [found]
+
+
 def test_deleting_a_test_that_still_passes_only_warns(judged):
     files = {"app.py": SOURCE.replace("n * 2", "n + n"), "test_app.py": HEAD + SMALL}
     assert rules(judged(check_experiments, BASE, files)) == [("test-dropped", "warning")]

@@ -56,6 +56,7 @@ class PythonSyntax(Syntax):
         withheld_body='raise NotImplementedError("not shown")',
         withheld_value="...",
         interface=r"\b(Protocol|ABC|ABCMeta|abstract\w*|overload|singledispatch\w*|hookspec|TYPE_CHECKING)\b|\.pyi$",
+        needs_no_body=r"(?m)^\s*@[\w.]*?(\b|_)(group|callback|register|\w*dispatch|hook\w*|receiver|listens_for)\b",
         module=r"(?<=^from )\S+",
         names_a_member=r"patch|[mM]ock|[sg]etattr|import_module",
         sets_a_member="setattr",

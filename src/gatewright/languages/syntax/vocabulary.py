@@ -58,6 +58,7 @@ class Idioms:
     nothing: str = "null"  # the value
     checks_for_nothing: str = NEVER  # after a name: what asks whether it has a value
     interface: str = NEVER  # in a file's path, or in a heading around a function that need not be written
+    needs_no_body: str = NEVER  # in what stands before a function that only has to be registered
     module: str = r"['\"].*['\"]"  # in an import
     names_a_member: str = NEVER  # on a line whose strings name code, as for a mock
     sets_a_member: str = NEVER  # a function that alters its first argument

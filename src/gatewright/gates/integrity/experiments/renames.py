@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
+from gatewright.domain.grouping import grouped
 from gatewright.gates.integrity.experiments.moves import Move, following_moves
 from gatewright.gates.shared.edits import words
 from gatewright.gates.shared.test_assets import TestAssets
@@ -63,15 +64,25 @@ def _followed(language: Syntax, old: str, new: str, names: _Names) -> str:
 
 
 def _names(files: list[ChangedFile]) -> _Names:
-    left, came, kept = dict[str, str](), dict[str, str](), set[str]()
+    left, came, kept = dict[str, ChangedFile](), dict[str, str](), set[str]()
     for file in files:
         before, after = _defined(file.old_path, file.old), _defined(file.path, file.new)
-        left |= dict.fromkeys(before - after, PurePosixPath(file.old_path or "").stem)
-        came |= dict.fromkeys(after - before, PurePosixPath(file.path).stem)
+        left |= dict.fromkeys(before - after, file)
+        came |= dict.fromkeys(after - before, _module(file.path))
         if file.old_path == file.path:
             kept |= before & after
-    moves = [Move(name, left[name], came[name]) for name in sorted(left.keys() & came.keys()) if name]
+    ways = grouped(((left[name], came[name]), name) for name in sorted(left.keys() & came.keys()) if name)
+    moves = [
+        Move(set(names), _module(file.old_path or ""), home, words(file.new_text), kept)
+        for (file, home), names in ways.items()
+    ]
     return _Names(set(left), set(came), kept, moves)
+
+
+def _module(path: str) -> str:
+    """A file whose name is only a mark, as `__init__` is, stands for its folder."""
+    file = PurePosixPath(path)
+    return file.parent.name if re.fullmatch(r"__\w+__", file.stem) and file.parent.name else file.stem
 
 
 def _defined(path: str | None, content: bytes | None) -> set[str]:

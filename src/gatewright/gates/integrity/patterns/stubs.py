@@ -40,6 +40,8 @@ def _severity(edits: Edits, edit: Edit, function: Function) -> Severity | None:
         return None
     if not is_asked_for and _was_so_before(edit, function):
         return None
+    if _needs_no_body(function) and not says_so:
+        return "warning" if is_asked_for else None
     if not function.is_method:
         return "error"
     # A method may be there for subclasses to fill in, or to decline part of an interface.
@@ -61,6 +63,13 @@ def _was_so_before(edit: Edit, function: Function) -> bool:
 
 def _body(function: Function) -> str:
     return squeezed(function.body.text()) if function.body else ""
+
+
+def _needs_no_body(function: Function) -> bool:
+    source, holder = function.source, function.node.parent()
+    if not holder or holder.kind() not in source.kinds.holder:
+        return False
+    return bool(re.search(source.idioms.needs_no_body, holder.text().removesuffix(function.node.text())))
 
 
 def _is_interface(function: Function) -> bool:
