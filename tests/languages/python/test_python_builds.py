@@ -139,6 +139,24 @@ def test_a_child_with_no_variables_imports_the_tree_and_not_the_installed_copy(t
     assert rules_of(judged(repo, {"src/calc/__init__.py": BROKEN_CALC})) == ["broken-test"]
 
 
+def test_tests_that_look_at_pythonpath_find_none_and_their_children_are_still_followed(tmp_path):
+    repo = make_repo(tmp_path, PACKAGE)
+    write(make_venv(repo), INSTALLED)
+    write(repo, {".venv/bin/tool": f"#!{repo}/.venv/bin/python\nimport calc\ncalc.two()\n"})
+    (repo / ".venv/bin/tool").chmod(0o755)
+    tests = unittests(
+        "import os, subprocess, sys",
+        absent="assert 'PYTHONPATH' not in os.environ",
+        child="assert subprocess.check_output('echo $PYTHONPATH', shell=True) == b'\\n'",
+        own="subprocess.check_call([sys.executable, '-c', 'import calc; calc.one()'], env=os.environ | OWN)",
+        script="subprocess.check_call('tool')",
+    )
+    source = f"{CALC}def one():\n    return 1\ndef two():\n    return 2\n"
+    change = {"src/calc/__init__.py": source, "tests/test_path.py": f"OWN = {{'PYTHONPATH': 'x'}}\n{tests}"}
+    report = judged(repo, change, policy("tests", "coverage"))
+    assert (rules_of(report), gate(report, "coverage").metric) == ([], 100)
+
+
 @pytest.mark.parametrize(
     "settings",
     [

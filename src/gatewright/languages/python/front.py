@@ -32,6 +32,15 @@ if __name__ == "__main__":
     sys.exit({function}())
 """
 _GONE = '#!/bin/sh\necho "${0##*/}: the project no longer declares this script" >&2\nexit 127\n'
+# In a test run, these two do what PYTHONPATH would: for this Python, and for a script that names the person's.
+_START = (
+    'import os, sys; "GATEWRIGHT_PYTHON_RUN" in os.environ'
+    f' and (sys.path.insert(0, {str(INSIDE)!a}), __import__("_gatewright.unseen"))\n'
+)
+_WRAPPER = """#!/bin/sh
+[ -z "$GATEWRIGHT_PYTHON_RUN" ] || export PYTHONPATH={inside}"${{PYTHONPATH:+:$PYTHONPATH}}"
+exec {program} "$@"
+"""
 
 
 def made(
@@ -41,15 +50,19 @@ def made(
     roots: Sequence[str],
     bins: Sequence[Path],
     before: Sequence[Distribution],
+    *,
+    is_unseen: bool,
 ) -> Path:
     """The environment's folder.
 
     `bins` hold the programs that tests may look for beside their Python, and `before` is what the base declares.
+    With `is_unseen`, the tests find nothing of Gatewright's on PYTHONPATH.
     """
     known = {name for each in before for _, name, _ in each.entry_points or ()}
     home = checkout.tree.repo.work_dir / "environments"
     described = [(*each[:3], sorted(each.entry_points or ()), each.requires) for each in own]
-    name = f"front-{digest(under, described, roots, sorted(known), stamp(__file__, *bins, *under.package_folders))}"
+    stamps = stamp(__file__, *bins, *under.package_folders)
+    name = f"front-{digest(under, described, roots, sorted(known), is_unseen, stamps)}"
     folder = home / name / "venv"
     with first_free(home, [name]):
         if not (home / name / SOURCES).exists():
@@ -58,13 +71,13 @@ def made(
             packages = thin_venv.packages_in(folder, under)
             # With INSIDE on the path, the tree is put in its place later, and more carefully.
             line = f"import sys; {str(INSIDE)!a} in sys.path or sys.path.extend({list(roots)!a})\n"
-            (packages / "a_gatewright.pth").write_text(line)
+            (packages / "a_gatewright.pth").write_text(_START * is_unseen + line)
             for each in own:
                 _write_metadata(packages, each, under, checkout)
                 _write_scripts(
                     folder / "bin", each, under, os.pathsep.join([*map(str, bins), checkout.env["PATH"]]), known
                 )
-            _link_the_rest(folder, under, bins)
+            _link_the_rest(folder, under, bins, is_unseen)
         (home / name / SOURCES).touch()
     return folder
 
@@ -125,10 +138,22 @@ def _write_scripts(folder: Path, own: Distribution, under: Interpreter, path: st
         thin_venv.write_program(folder / name, text if name in new else _GONE)
 
 
-def _link_the_rest(folder: Path, under: Interpreter, bins: Sequence[Path]) -> None:
+def _link_the_rest(folder: Path, under: Interpreter, bins: Sequence[Path], is_unseen: bool) -> None:
     for program in (program for each in bins for program in each.iterdir()):
-        if not os.path.lexists(folder / "bin" / program.name):
-            (folder / "bin" / program.name).symlink_to(program)
+        if os.path.lexists(link := folder / "bin" / program.name):
+            continue
+        if is_unseen and _is_a_python_script(program):
+            text = _WRAPPER.format(inside=shlex.quote(str(INSIDE)), program=shlex.quote(str(program)))
+            thin_venv.write_program(link, text)
+        else:
+            link.symlink_to(program)
     for name in ("share", "etc", "include") if bins else ():
         if Path(under.prefix, name).is_dir():
             (folder / name).symlink_to(Path(under.prefix, name))
+
+
+def _is_a_python_script(program: Path) -> bool:
+    if not (program.is_file() and os.access(program, os.R_OK | os.X_OK)):
+        return False
+    with program.open("rb") as file:
+        return bool(re.match(rb"#!(.*python|/bin/sh\n'''exec')", file.read(500)))

@@ -129,9 +129,10 @@ class Surroundings:
         checkout.env |= self._variables(checkout.folder) | checkout.env
         checkout.env["GATEWRIGHT_PYTHON"] = chosen.executable
         self._prepared[checkout.folder, checkout.tree.id] = chosen
-        if described or self._is_installed_from_the_checkout:
+        if described or self._is_installed_from_the_checkout or self._tests_mind_the_path:
             bins = [each.bin for each in environments]
-            folder = front.made(checkout, chosen, described, lists["ROOTS"], bins, self._described(project.base))
+            before, is_unseen = self._described(project.base), self._tests_mind_the_path
+            folder = front.made(checkout, chosen, described, lists["ROOTS"], bins, before, is_unseen=is_unseen)
             packages = str(thin_venv.packages_in(folder, chosen))
             lists["PREFIXES"].insert(0, str(folder))
             lists["LAYER"].insert(0, packages)
@@ -214,6 +215,13 @@ class Surroundings:
     def _is_installed_from_the_checkout(self) -> bool:
         entries = (Path(entry) for entry in self.own.path if not entry.startswith(self.own.prefix))
         return any(entry.is_relative_to(self.project.repo.top) for entry in entries)
+
+    @cached_property
+    def _tests_mind_the_path(self) -> bool:
+        """Otherwise PYTHONPATH is the surer way into a child, as it also reaches a Python that is named by its path."""
+        trees = (self.project.base, self.project.candidate)
+        tests = (tree.read_many(self._layout.files(tree, role)) for tree in trees for role in (Role.TEST, Role.SUPPORT))
+        return any(b"PYTHONPATH" in content for each in tests for content in each.values())
 
     def _bring_built(self, checkout: Checkout, chosen: Interpreter, roots: list[str], described: list[str]) -> None:
         sources = self._layout.files(checkout.tree, Role.SOURCE)
