@@ -42,9 +42,11 @@ def test_a_front_end_beside_a_server_is_built_only_when_it_changes(tmp_path):
 
 
 def test_a_build_that_fails_on_both_trees_has_not_passed(tmp_path):
-    repo = make_repo(tmp_path, PAGE | manifest("cp absent.js out.js"))
+    noise = "seq -f 'Number%04g-of-many-in-a-row-is-no-error' 999 >&2"
+    repo = make_repo(tmp_path, PAGE | manifest(f"{noise}; cp absent.js out.js"))
     report = judged(repo, {"src/main.js": ""}, RULES)
     assert (gate(report, "build").status, len(report.caveats)) == ("SKIP", 1)
+    assert "(Number" in str(report.caveats)
     assert judged(repo, {".gitignore": "absent.js", "absent.js": ""}, RULES).verdict == "ERROR"
 
 

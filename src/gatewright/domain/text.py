@@ -23,8 +23,17 @@ def shortened(text: str, limit: int) -> str:
     """Keep both ends of a long text, and say how much is missing."""
     if len(text) <= limit:
         return text
-    half = limit // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half} characters left out …]\n{text[-half:]}"
+    start, end = text[: limit // 2], ending(text, limit // 2)
+    return f"{start}\n[… {len(text) - len(start) - len(end)} characters left out …]\n{end}"
+
+
+def ending(text: str, limit: int) -> str:
+    """The end of a long text, from the start of a line or else of a word, unless that would lose much of it."""
+    if len(text) <= limit:
+        return text
+    first = len(text) - limit - 1
+    breaks = (text.find(mark, first, first + limit // 2) for mark in "\n ")
+    return text[next((at for at in breaks if at >= 0), first) + 1 :]
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

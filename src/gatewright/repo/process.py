@@ -17,6 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gatewright.domain.text import ending
+
 if TYPE_CHECKING:
     import psutil
 
@@ -72,7 +74,7 @@ class Outcome:
         return self.code == 0 and not self.timed_out
 
     def tail(self, limit: int = 2000) -> str:
-        return "\n".join(text.strip()[-limit:] for text in (self.stdout, self.stderr) if text.strip())
+        return "\n".join(ending(text.strip(), limit) for text in (self.stdout, self.stderr) if text.strip())
 
 
 def inherited_environment() -> dict[str, str]:

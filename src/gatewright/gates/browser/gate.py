@@ -11,7 +11,7 @@ from gatewright.domain.report import Finding, GateResult, Status
 from gatewright.domain.settings.app import AppSettings
 from gatewright.domain.settings.parsing import parse_settings
 from gatewright.domain.settings.schema import SETTINGS_FILE
-from gatewright.domain.text import counted, one_line
+from gatewright.domain.text import counted, ending, one_line
 from gatewright.gates.browser import comparing, tools
 from gatewright.gates.browser.seen import Visit
 from gatewright.gates.browser.visiting import Visitor, is_crowded_out, taken
@@ -84,7 +84,7 @@ def _findings(app: AppSettings, then: Visit, now: Visit) -> list[Finding]:
 def _cannot_start(visitor: Visitor, visit: Visit, where: str) -> GateResult:
     fix = "Correct `start` and `url` under [app]. They must work in a clean checkout."
     fix = taken(visitor.app.fixed_port) if visitor.is_cut_off else fix
-    said = f" It said: {one_line(visit.output[-400:], 400)}" if visit.output else ""
+    said = f" It said: {one_line(ending(visit.output, 400), 400)}" if visit.output else ""
     return errored(NAME, f"The application does not start {where}: {visit.not_started}. {fix}{said}")
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 import gatewright
 from gatewright.domain.settings.app import PORT, AppSettings
-from gatewright.domain.text import one_line
+from gatewright.domain.text import ending, one_line
 from gatewright.gates.browser.seen import SCREENS, Order, View, Visit
 from gatewright.gates.context import GateContext
 from gatewright.languages.projects.running_app import checkout_at
@@ -96,7 +96,7 @@ class Visitor:
         try:
             return msgspec.json.decode(outcome.stdout, type=Visit)
         except msgspec.DecodeError:
-            raise CannotRun(f"The browser gave no report: {one_line(outcome.stderr[-400:], 400)}") from None
+            raise CannotRun(f"The browser gave no report: {one_line(ending(outcome.stderr, 400), 400)}") from None
 
     def _with_picture(self, view: View, folder: Path) -> View:
         """A debug page may list the settings, and nothing can be redacted from a picture."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 
+from gatewright.domain.text import ending
 from gatewright.languages.runs import Problem
 from gatewright.languages.rust import manifests, registry, target_folder
 from gatewright.languages.shared.running import NoResults, run_runner
@@ -204,4 +205,4 @@ def refusal(outcome: Outcome) -> NoResults:
         "cargo cannot build the package. Mend its manifest or build script, run `cargo fetch` if a dependency is "
         "missing, or install the toolchain that it asks for."
     )
-    return NoResults(Problem("tool", text, outcome.stderr.strip()[-2000:]))
+    return NoResults(Problem("tool", text, ending(outcome.stderr.strip(), 2000)))

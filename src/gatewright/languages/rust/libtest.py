@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from gatewright.domain.text import ending
 from gatewright.languages.runs import Result, TestCase, has_failed
 from gatewright.languages.rust import manifests
 from gatewright.languages.rust.cargo import Cargo, Target
@@ -81,7 +82,7 @@ class Program:
             if not (culprit := next((test for test in left if test.name not in found), None)):
                 return done | found
             done |= {name: test for name, test in found.items() if test.result is not Result.FAILED}
-            done[culprit.name] = _ended(culprit, Result.FAILED, f"{_ENDS_THE_PROGRAM}\n{outcome.stderr[-1000:]}")
+            done[culprit.name] = _ended(culprit, Result.FAILED, f"{_ENDS_THE_PROGRAM}\n{ending(outcome.stderr, 1000)}")
             if stop_at_failure:
                 return done
         return {test.name: _ended(test, Result.FAILED, _NOT_REACHED) for test in tests} | done

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from gatewright.domain.report import Finding
+from gatewright.domain.text import ending
 from gatewright.repo.process import NOT_FOUND, Outcome
 from gatewright.workspace.project import CannotRun, Checkout
 
@@ -61,5 +62,5 @@ def no_report(tool: str, outcome: Outcome, checkout: Checkout) -> CannotRun:
     if outcome.code == NOT_FOUND:
         return CannotRun(f"{tool} is not installed. Add it to the project's dependencies, and install them.")
     how = f"was stopped after {SECONDS} s" if outcome.timed_out else f"exited with {outcome.code}"
-    said = _FRAMES.sub("", outcome.tail(8000))[-800:].replace(f"{checkout.folder}/", "")
+    said = ending(_FRAMES.sub("", outcome.tail(8000)), 800).replace(f"{checkout.folder}/", "")
     return NoReport(f"{tool} {how} and left no whole report. Run it yourself, and mend this: {said}")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gatewright.domain.report import Finding
-from gatewright.domain.text import one_line
+from gatewright.domain.text import ending, one_line
 from gatewright.repo import process
 from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import walls
@@ -94,7 +94,7 @@ def read_report(name: str, outcome: process.Outcome, report: str, read: Reader[T
     with suppress(ValueError, LookupError, TypeError):
         if outcome.code in (0, 1):
             return list(read(json.loads(report)))
-    said = one_line((outcome.stderr.strip() or outcome.stdout)[-300:], 300)
+    said = one_line(ending(outcome.stderr.strip() or outcome.stdout, 300), 300)
     raise CannotRun(f"{name} gave no report (exit {outcome.code}: {said}). Check its version and its settings.")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from gatewright.domain.report import Finding
-from gatewright.domain.text import one_line
+from gatewright.domain.text import ending, one_line
 from gatewright.languages.conventions.checks import Contracts, Unusable
 from gatewright.languages.shared.programs import SECONDS
 from gatewright.workspace.diff import ChangedFile
@@ -51,7 +51,7 @@ class ImportLinter:
         env = {"COLUMNS": "10000", "NO_COLOR": "1", "PYTHONPATH": roots}
         outcome = checkout.run([program, "--no-cache", "--config", str(copy)], timeout=SECONDS, env=env)
         if not _TOTALS.search(outcome.stdout):
-            said = one_line(re.sub(r"[^\x00-\x7f]|={3,}", " ", outcome.stdout or outcome.stderr)[-400:], 400)
+            said = one_line(ending(re.sub(r"[^\x00-\x7f]|={3,}", " ", outcome.stdout or outcome.stderr), 400), 400)
             raise Unusable(f"import-linter cannot check the contracts: {said} Bring {contracts.path} up to date.")
         return [
             each for name in _BROKEN.findall(outcome.stdout) for each in _links(checkout.tree, name, outcome.stdout)
