@@ -1,10 +1,15 @@
+import os
+import signal
+import sys
 from functools import partial
 
 import pytest
 
+from gatewright.agents import relay
 from gatewright.agents.call import AgentFailed, Call, NeedsPerson, ProviderDown
 from gatewright.agents.registry import ask_agent
 from gatewright.domain.settings.agents import AgentSettings
+from gatewright.repo import process
 
 
 def ask(folder, *command, **call):
@@ -57,3 +62,10 @@ def test_a_flood_ends_the_call(project, tmp_path, flood, spooled):
 def test_a_command_may_open_its_streams_by_name(project, tmp_path):
     script = "echo one; echo two >/dev/stdout; sleep 600 & echo three >/dev/stderr"
     assert ask(project, "sh", "-c", f"exec 2>&1; {script}", reply_file=tmp_path / "reply").reply == "one\ntwo\nthree\n"
+
+
+@pytest.mark.parametrize(("limits", "script"), [("0.1 1000", "sleep 600"), ("600 1000", "yes")])
+def test_a_command_that_nobody_watches_any_more_still_has_its_limits(tmp_path, limits, script):
+    argv = [sys.executable, relay.__file__, str(tmp_path / "reply"), "sh", "-c", script]
+    outcome = process.run(argv, cwd=tmp_path, env={**os.environ, relay.LIMITS: limits}, timeout=20)
+    assert (outcome.code, outcome.timed_out) == (-signal.SIGKILL, False)

@@ -13,6 +13,7 @@ from gatewright.agents import relay
 from gatewright.agents.call import Call
 from gatewright.repo import process
 
+_GRACE_SECONDS = 5  # so that a Gatewright that is still there ends the program first, and says why
 _CHUNK_BYTES = 2**16
 _MOST_SECRET_CHARS = 30_000  # the system limits the length of a variable
 
@@ -51,7 +52,8 @@ def run(argv: Sequence[str], env: Mapping[str, str], call: Call) -> process.Outc
                 call.on_output(chunk.decode(errors="replace"))
             return is_flooded or os.fstat(output.fileno()).st_size > process.OUTPUT_LIMIT
 
-        outcome = start([*relayed, str(program), *argv[1:]], env={**env, relay.SECRETS: listed}, give_up=follow)
+        own = {relay.SECRETS: listed, relay.LIMITS: f"{call.timeout + _GRACE_SECONDS} {process.OUTPUT_LIMIT}"}
+        outcome = start([*relayed, str(program), *argv[1:]], env={**env, **own}, give_up=follow)
         if is_flooded := follow(outcome.truncated):
             call.reply_file.unlink(missing_ok=True)  # what is in it is no reply
         return replace(outcome, stdout=_end_of(output), truncated=is_flooded)
