@@ -8,7 +8,7 @@ from gatewright.gates.blind_tests import run_blind
 from gatewright.gates.context import GateContext
 from gatewright.repo.git import Repo
 from gatewright.repo.snapshot import working_tree
-from support.judging import PROJECT, policy, unittests
+from support.judging import ADDS, PROJECT, policy, unittests
 from support.languages import package, use_go
 from support.repos import make_repo, need, write
 
@@ -38,11 +38,12 @@ NODE_BASE = {
 GO_BASE = {"go.mod": "module calc\n\ngo 1.19\n", "calc.go": "package calc\n\nfunc Add(a, b int) int { return a + b }\n"}
 
 
-def tried(folder, base, path, text, sound=(), more=()):
+def tried(folder, base, path, text, sound=(), more=(), withheld=()):
     make_repo(folder, base)
     write(folder, {path: text, **dict(more)})
     with GateContext(Repo.find(folder), Change(base="HEAD", candidate=working_tree(folder)), policy()) as context:
-        return run_blind(context, [path, *dict(more)], ["AC-1"], sound)
+        given = context.candidate.with_files({name: code.encode() for name, code in dict(withheld).items()})
+        return run_blind(context, [path, *dict(more)], ["AC-1"], sound, lambda: given.id)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +76,27 @@ def test_a_wrong_call_is_told_from_a_wrong_answer(tmp_path, monkeypatch, program
 def test_a_file_of_which_no_test_runs_is_named(tmp_path, monkeypatch, program, base, path, text):
     use_go(monkeypatch) if program == "go" else need(program)
     assert [(test.id, test.outcome) for test in tried(tmp_path, base, path, text)] == [(path, Outcome.UNRUN)]
+
+
+@pytest.mark.parametrize(
+    ("program", "base", "source", "code", "path", "text"),
+    [
+        (
+            "git",
+            PROJECT,
+            "calc.py",
+            "import os\ndef add(a, b):\n    os._exit(1)\n",
+            "tests/test_b.py",
+            unittests(a=ADDS),
+        ),
+        ("node", NODE_BASE, "calc.js", "exports.add = () => process.exit(1);\n", "test/b.test.js", NODE),
+    ],
+    ids=["python", "node"],
+)
+def test_code_that_ends_the_process_is_no_mistake_of_the_testers(tmp_path, program, base, source, code, path, text):
+    need(program)
+    tests = tried(tmp_path, base | {source: code}, path, text, withheld={source: base[source]})
+    assert [(test.id, test.outcome) for test in tests] == [(path, Outcome.FAILED)]
 
 
 def test_helpers_and_shared_cases_need_not_run_by_themselves(tmp_path):

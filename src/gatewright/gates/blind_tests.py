@@ -1,7 +1,7 @@
 """Runs the files of a blind tester, and tells a test that disagrees with the code from one that is merely broken."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from posixpath import basename, splitext
 
 from msgspec.structs import replace
@@ -25,14 +25,21 @@ _NEVER_RUN = (
 
 
 def run_blind(
-    context: GateContext, files: Sequence[str], criteria: Sequence[str], sound: Sequence[BlindTest]
+    context: GateContext,
+    files: Sequence[str],
+    criteria: Sequence[str],
+    sound: Sequence[BlindTest],
+    given: Callable[[], str],
 ) -> tuple[BlindTest, ...]:
-    """`sound` tests have run before. It is not the tester's doing if one of them now does not."""
+    """`sound` tests have run before. It is not the tester's doing if one of them now does not.
+
+    `given` makes the tree that the tester sees, with its files and without the new code.
+    """
     ran = [
         lifted_test(test, part.project)
         for part in (context.parts if files else ())
         for suite in part.suites
-        for test in _run(suite, [path for path in part.candidate.paths if part.project.root + path in files])
+        for test in _tried(suite, [path for path in part.candidate.paths if part.project.root + path in files], given)
     ]
     tests = {each.id: each for path in files for each in _of_file(context, path, ran, criteria)}
     errors = {test.file: test.message for test in tests.values() if test.id == test.file}
@@ -69,10 +76,23 @@ def written_as(test: Definition) -> str:
     return f"{test.group}::{test.name}"
 
 
+def _tried(suite: Suite, paths: list[str], given: Callable[[], str]) -> list[TestCase]:
+    """A file that runs without the new code was stopped by that code, as by an exit or a crash."""
+    files = [path for path in paths if suite.toolchain.role(path) is Role.TEST]
+    tests = list(_run(suite, files)) if files else []
+    # One of its own lines may clash with a name that the tester was not shown.
+    unexplained = [test for test in tests if test.unloadable and basename(test.file or "") not in _places(test)]
+    if not unexplained:
+        return tests
+    tree = suite.project.candidate
+    tree = tree.taking(suite.files(tree, Role.SOURCE), tree.at(given()))
+    run = suite.run(tree, Selection(files=tuple(files), timeout=suite.patience()))
+    sound = {test.file for test in run.tests if not run.problem} - {test.file for test in run.tests if test.unloadable}
+    return [replace(test, unloadable=False) if test in unexplained and test.file in sound else test for test in tests]
+
+
 def _run(suite: Suite, files: list[str]) -> Iterator[TestCase]:
     tree, toolchain = suite.project.candidate, suite.toolchain
-    if not (files := [path for path in files if toolchain.role(path) is Role.TEST]):
-        return
     if toolchain.affected(tree, files):
         run = suite.run(tree, Selection(files=tuple(files), timeout=suite.patience()), retry=True)
     else:  # it can only run everything, which the gates need next
@@ -120,8 +140,13 @@ def _outcome(context: GateContext, test: TestCase, source: Source | None) -> Out
     return Outcome.BROKEN if test.unloadable or is_miscall else Outcome.FAILED
 
 
+def _places(test: TestCase) -> set[str]:
+    """The names of the files at whose lines its failure points."""
+    return set(re.findall(r"([\w.@-]+\.\w+)(?::|\", line )\d", test.message))
+
+
 def _reached_the_code(context: GateContext, test: TestCase) -> bool:
     """Whether its traceback has a line of the project's source. The same error in there is the code's."""
-    places = set(re.findall(r"([\w.@-]+\.\w+)(?::|\", line )\d", test.message))
+    places = _places(test)
     suspects = (path for path in context.candidate.paths if basename(path) in places)
     return any(context.classify(path).role is Role.SOURCE for path in suspects)

@@ -7,7 +7,7 @@ from gatewright.domain.rules import Events
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.blind import BlindTest
 from gatewright.domain.sprint.steps import TryBlind
-from gatewright.engine.steps.blindfold import with_own_files
+from gatewright.engine.steps.blindfold import interface_of, with_own_files
 from gatewright.engine.steps.context import StepContext
 from gatewright.engine.steps.ticking import ticked
 from gatewright.gates.blind_tests import run_blind, written_as
@@ -28,7 +28,7 @@ def try_blind(context: StepContext, step: TryBlind) -> Events:
     change = Change(base=work.base, candidate=ticked(context.repo, work.tree, step.ticks))
     policy = context.settings.policy
     with GateContext(context.repo, change, policy, progress=lambda text: context.progress(step.task, text)) as gates:
-        tests = run_blind(gates, work.blind, step.criteria, sound)
+        tests = run_blind(gates, work.blind, step.criteria, sound, lambda: interface_of(context.repo, work))
     yield scrubbed(e.BlindTried(step.task, work, tests, step.dropped), context.secrets)
 
 

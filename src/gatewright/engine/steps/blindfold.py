@@ -24,7 +24,7 @@ _MARK_OF_A_TEST = re.compile(r"([._-](test|spec)|Tests?|IT)$")
 
 def given_tree(context: StepContext, step: Ask) -> str:
     """What the agent's folder holds."""
-    return _interface(context.repo, step.work) if step.briefing.is_blind else step.work.tree
+    return interface_of(context.repo, step.work) if step.briefing.is_blind else step.work.tree
 
 
 def exposure_in(context: StepContext, step: Ask) -> str:
@@ -32,7 +32,7 @@ def exposure_in(context: StepContext, step: Ask) -> str:
 
 
 @lru_cache(maxsize=32)
-def _interface(repo: Repo, work: e.Work) -> str:
+def interface_of(repo: Repo, work: e.Work) -> str:
     """A file stays as the base has it, unless it is the tester's, or code from which all that is new can be taken."""
     base, real = Tree(repo, repo.tree_of(work.base)), Tree(repo, work.tree)
     shown: dict[str, bytes | objects.Entry | None] = {path: real.entries.get(path) for path in work.blind}
