@@ -7,7 +7,7 @@ from gatewright.gates.runner import baseline
 from gatewright.repo.git import Repo
 from support.judging import CALC, PROJECT, gate, judged, policy
 from support.languages import case_in, package
-from support.repos import make_repo
+from support.repos import make_repo, write
 
 ZIG = {"build.zig": "", "src/lib.zig": "pub fn one() u8 { return 1; }\n", "tests/one.zig": "", "README.md": ""}
 
@@ -98,3 +98,14 @@ def test_deleting_the_last_file_of_another_language_is_only_named(tmp_path):
     report = judged(make_repo(tmp_path, PROJECT | {"try.rb": "1"}), {"try.rb": None})
     assert report.verdict == "PASS"
     assert any("try.rb" in caveat for caveat in report.caveats)
+
+
+def test_a_folder_that_is_named_for_tests_is_source_if_the_product_uses_it(tmp_path):
+    helpers = ["shop/tests_e2e/pages.py", "shop/integration_tests/data.py", "typing_tests/baseline.py"]
+    product = ["ab_tests/assign.py", "lab_tests/models.py", "lab_tests/views.py", "shop/stat_tests/chi.py"]
+    files = dict.fromkeys([*helpers, *product], "") | {"shop/cart.py": "from ab_tests import assign\n"}
+    repo = make_repo(tmp_path, {**PROJECT, **files})
+    write(repo, {"calc.py": "import typing_tests.baseline\n"})
+    with case_in(repo) as case:
+        roles = {path: case.suites[0].toolchain.role(path) for path in [*helpers, *product]}
+    assert roles == dict.fromkeys(helpers, "support") | dict.fromkeys(product, "source")

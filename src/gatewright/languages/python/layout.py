@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from gatewright.workspace.trees import Tree
 
 _TEST_NAMES = ("test_*.py", "*_test.py")
 _UNITTEST_CLASS = re.compile(rb"^class \w+\(.*TestCase\b|^\s+(async )?def test_\w+\(self\)", re.MULTILINE)
-_TEST_FOLDER = re.compile(r"^[\w-]+_tests/")
+_LIKE_TESTS = re.compile(r"[\w-]+_tests/|(.*?/)??(tests_\w+|(integration|functional|acceptance|e2e)_tests)/")
 _SHOWCASES = "docs?|examples?|samples|demos?|bench(marks?)?"
 _MARKS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", *PYTEST.own_files)
 # Python that is not the product: it builds, documents or shows it.
@@ -60,7 +60,8 @@ class Layout:
         self._has_package = any(
             path.endswith("/__init__.py") and kind_of(path) is Kind.CODE for path in base.around.paths
         )
-        self.role = cache(self._role)
+        self.role, self._imported = cache(self._role), cache(self._imported_in)
+        self._is_a_feature = cache(self._is_used_as_source)
 
     def at_home(self, tree: Tree) -> Tree:
         """The tree as seen from the folder in which the tests are run."""
@@ -105,20 +106,28 @@ class Layout:
 
     def _is_imported(self, path: str) -> bool:
         """Whether the source takes code from this file, which makes it source wherever it lies."""
-        parts = path.removeprefix(self.home).removeprefix("src/").removesuffix(".py").split("/")
-        return ".".join(parts) in self._imported
+        return self._module(path) in self._imported(self._trees[1])
 
-    @cached_property
-    def _imported(self) -> set[str]:
-        candidate = self._trees[1]
-        code = (path for path in candidate.paths if path.endswith(".py") and kind_of(path) is Kind.CODE)
-        users = (path for path in code if not self._is_among_tests(path) and not self._is_aside(path))
-        return {name for path in users for name in _imports(path.removeprefix(self.home), candidate.text(path))}
+    def _module(self, path: str) -> str:
+        return path.removeprefix(self.home).removeprefix("src/").removesuffix(".py").replace("/", ".")
+
+    def _imported_in(self, tree: Tree) -> set[str]:
+        code = (path for path in tree.paths if path.endswith(".py") and kind_of(path) is Kind.CODE)
+        users = (path for path in code if not (path.startswith(self._test_folders) or _LIKE_TESTS.match(path)))
+        sources = (path for path in users if not self._is_aside(path))
+        return {name for path in sources for name in _imports(path.removeprefix(self.home), tree.text(path))}
 
     def _is_among_tests(self, folder: str) -> bool:
-        return (
-            kind_of(folder) is Kind.TESTS or folder.startswith(self._test_folders) or bool(_TEST_FOLDER.match(folder))
-        )
+        if kind_of(folder) is Kind.TESTS or folder.startswith(self._test_folders):
+            return True
+        return bool((found := _LIKE_TESTS.match(folder)) and not self._is_a_feature(found[0]))
+
+    def _is_used_as_source(self, folder: str) -> bool:
+        """Such as `ab_tests`, which the source imports, or `lab_tests`, which Django does. The base decides."""
+        base, candidate = self._trees
+        tree = base if any(path.startswith(folder) for path in base.paths) else candidate
+        is_an_app = any(f"{folder}{name}.py" in tree for name in ("apps", "models"))
+        return is_an_app or any(f"{name}.".startswith(self._module(folder)) for name in self._imported(tree))
 
     def is_named_as_test(self, path: str) -> bool:
         name = posixpath.basename(path)
