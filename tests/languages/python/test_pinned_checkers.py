@@ -211,6 +211,16 @@ def test_a_hook_at_the_top_of_the_repository_serves_a_project_below(tmp_path):
     assert [finding.file for finding in gate(report, "lint").findings] == ["app/calc.py"]
 
 
+def test_a_type_checker_gets_the_version_of_a_package_that_the_change_moves_to(tmp_path):
+    tox, needs = "[testenv:types]\ndeps =\n  mypy\n  types-six\n  {}\ncommands = mypy\n", "requirements.txt"
+    repo = make_repo(tmp_path, {"tox.ini": tox.format("fields<4"), needs: "fields>=3\n", "calc.py": CALC})
+    write(repo, {"tox.ini": tox.format("").replace("types-six", ""), needs: "fields>=4\n"})
+    with case_in(repo) as case:
+        layout = Layout(case.base, case.candidate)
+        [checker] = configured(case.project, layout, Surroundings(case.project, layout, False))["types"]
+        assert [sorted(wanted.values()) for _, wanted in checker._runs] == [["fields>=4", "mypy", "types-six"]]
+
+
 def test_a_hooks_mypy_does_not_see_the_projects_packages(tmp_path):
     repo = make_repo(tmp_path, {HOOKS: hook("mypy", "main"), "calc.py": CALC})
     report = judged(repo, {"calc.py": "import click\n\na: int = click.style('')\nb: int = ''\n"}, TYPES)

@@ -132,6 +132,10 @@ class Checker:
         runs = [(use, self.rules.requirements(self.kind, use)) for use in self.rules.uses(self.kind)]
         proposed = self.proposed.uses(self.kind) if self.kind.purpose == "types" else []
         for (_, wanted), use in zip(runs, proposed, strict=False):
+            # A version that only the base's command asked for may be one that the change no longer supports.
+            wanted |= {
+                name: line for name, line in self.proposed.declared.items() if name in wanted.keys() - {self.name}
+            }
             wanted |= self.proposed.requirements(self.kind, use) | {self.name: wanted[self.name]}
         return runs
 

@@ -61,11 +61,15 @@ class Plan:
     def asks_for(self, kind: Kind) -> bool:
         """Whether the project installs the tool, where settings alone may be there for an editor."""
         is_hooked = any(use.requirements for use in self.uses(kind))
-        return is_hooked or bool(self.commands(kind)) or kind.name in self._pins.declared
+        return is_hooked or bool(self.commands(kind)) or kind.name in self.declared
 
     def passes_over(self, kind: Kind) -> bool:
         """Whether the project's commands run other checkers, and never this one."""
         return not self.commands(kind) and any(map(self.commands, KINDS))
+
+    @property
+    def declared(self) -> dict[str, str]:
+        return self._pins.declared
 
     @cached_property
     def _pins(self) -> Pins:
