@@ -1,7 +1,8 @@
 """Turns a test into inputs: one for each thing that it asserts, in each of its cases."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import islice, product
 
 from ast_grep_py import SgNode
@@ -23,9 +24,10 @@ _MOST_CASES = 60
 
 def inputs_of(source: Source) -> Iterator[tuple[int, str]]:
     """Each with the line of its assertion."""
+    as_steps = cache(lambda statement: list(_as_steps(statement, source)))  # each test needs those around it
     for call in source.find("call_expression"):
         if subject := _looked_at(call, source):
-            choices = [list(_before(node, source)) for node in reversed([call, *call.ancestors()])]
+            choices = [list(_before(node, source, as_steps)) for node in reversed([call, *call.ancestors()])]
             for chosen in islice(product(*choices), _MOST_CASES):
                 if code := standing_alone(subject, [step for steps in chosen for step in steps]):
                     yield syntax.first_line(call), code
@@ -47,11 +49,11 @@ def _looked_at(call: SgNode, source: Source) -> str | None:
     return waits + plain(subject)
 
 
-def _before(node: SgNode, source: Source) -> Iterator[list[Step]]:
+def _before(node: SgNode, source: Source, as_steps: Callable[[SgNode], list[Step]]) -> Iterator[list[Step]]:
     """What has happened when the code comes to this node, in its parent: one list, or one for each case."""
     holder = node.parent()
     if holder and holder.kind() in ("program", *source.kinds.block):
-        yield [step for each in _earlier(node, holder) for step in _as_steps(each, source)]
+        yield [step for each in _earlier(node, holder) for step in as_steps(each)]
     elif holder and holder.kind() == "for_in_statement" and node == holder.field("body"):
         yield from _cases(holder.field("right"), [holder.field("left")], source, is_spread=False)
     elif (
