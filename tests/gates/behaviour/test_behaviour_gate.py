@@ -271,8 +271,9 @@ def test_code_that_no_test_reaches(tmp_path, before, after):
         "    def check(self, given, wanted):\n        self.assertEqual(wanted, slug(given + self.end))\n\n"
         "    def test_it(self):\n        for given in ['A', 'a']:\n"
         "            with self.subTest():\n                self.check(given, 'ab')\n",
+        "from pages import slug\n\n\ndef test_it():\n    end = 'b\\n'\n    assert slug(f'A {end}').startswith('a')\n",
     ],
-    ids=["table", "fixture", "unittest"],
+    ids=["table", "fixture", "unittest", "f-string"],
 )
 def test_inputs_come_from_tests_of_every_style(tmp_path, test):
     assert compared(tmp_path, UNCUT, {**BASE, "test_pages.py": test}).verdict == "FAIL"

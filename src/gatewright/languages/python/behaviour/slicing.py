@@ -107,7 +107,12 @@ def _inlined(steps: list[Step], expression: ast.expr) -> tuple[list[Step], ast.e
         is_plain = not any(isinstance(each, ast.Call | ast.Name) for each in ast.walk(statement.value))
         is_simple = all(isinstance(each, ast.Assign | ast.Expr) for each in later)
         is_next = later == [holder] and ast.unparse(holder).startswith(name)
-        if len(uses) == 1 and isinstance(uses[0].ctx, ast.Load) and is_simple and (is_plain or is_next):
+        # In an f-string a value is not varied, and before Python 3.12 one with a backslash cannot be written.
+        formatted = (each for node in later for each in ast.walk(node) if isinstance(each, ast.JoinedStr))
+        is_free = (
+            len(uses) == 1 and isinstance(uses[0].ctx, ast.Load) and name not in set().union(*map(loaded, formatted))
+        )
+        if is_free and is_simple and (is_plain or is_next):
             for node in later:
                 _Replacing(uses[0], statement.value).visit(node)
             del steps[at]
