@@ -9,6 +9,7 @@ from gatewright.cli.main import INTERRUPTED
 from gatewright.cli.terminal import tell
 from gatewright.domain.errors import UsageError
 from gatewright.domain.rules import following
+from gatewright.domain.sprint.forge import ci_state
 from gatewright.domain.sprint.state import Sprint
 from gatewright.engine.shipping import news
 from gatewright.engine.shipping.forges import forge_for, with_remotes
@@ -50,7 +51,8 @@ def await_ci(repo: Repo, name: str, code: int) -> int:
         request, land = sprint.pull_request, sprint.settings.land
         if not (land.wait_for_ci and request and request.seen) or request.pushed == awaited:
             break
-        tell("Waiting for CI. Ctrl-C stops that, and other sprints can run meanwhile.")
+        if ci_state(request.seen.checks) in (None, "pending"):  # a result is only confirmed, as more checks may start
+            tell("Waiting for CI. Ctrl-C stops that, and other sprints can run meanwhile.")
         awaited, checks = request.pushed, None
         try:
             with stopping_on_signals():
