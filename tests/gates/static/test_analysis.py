@@ -39,15 +39,21 @@ def test_a_new_file_with_only_paths_in_it_does_not_displace_the_rules(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "task_type", "status"),
-    [("ruff check .", None, "PASS"), ("ruff check .", "refactor", "FAIL"), ("true", None, "FAIL")],
+    ("command", "task_type", "code", "status"),
+    [
+        ("ruff check .", None, "", "PASS"),
+        ("ruff check .", None, "print(1)\n", "PASS"),
+        ("ruff check .", "refactor", "", "FAIL"),
+        ("true", None, "", "FAIL"),
+        ("ruff check --ignore F821 .", None, "print(nowhere)\n", "FAIL"),
+    ],
 )
-def test_a_person_may_swap_one_linter_for_another(tmp_path, command, task_type, status):
+def test_a_person_may_swap_one_linter_for_another(tmp_path, command, task_type, code, status):
     need("flake8")
     repo = make_repo(tmp_path, {"Makefile": "lint:\n\tflake8 .\n", "calc.py": CALC})
-    change = {"Makefile": f"lint:\n\t{command}\n", "calc.py": f"{CALC}# {'long ' * 16}line\n"}
+    change = {"Makefile": f"lint:\n\t{command}\n", "calc.py": f"{CALC}# {'long ' * 16}line\n\n\n{code}".strip() + "\n"}
     result = gate(judged(repo, change, LINT, task_type=task_type), "lint")
-    assert (result.status, len(result.caveats)) == (status, status == "PASS")
+    assert (result.status, len(result.caveats)) == (status, status == "PASS" or bool(code))
 
 
 def test_a_linter_that_the_change_brings_does_not_blame_it_for_old_code(tmp_path):

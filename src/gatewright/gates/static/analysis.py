@@ -13,6 +13,7 @@ from gatewright.domain.text import listed, one_line
 from gatewright.gates.context import GateContext
 from gatewright.gates.shared.edits import mentions
 from gatewright.gates.shared.novelty import new_findings
+from gatewright.gates.shared.restated import Comparison
 from gatewright.gates.shared.results import conclude, skipped
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.protocol import Analyser, Purpose, Role
@@ -53,10 +54,11 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
         if not any(map(analyser.reads, paths)):
             continue
         try:
-            if reason := analyser.absence or _replacement(context, analyser, [each for _, each in configured]):
-                raise _LeftOut(reason)
+            if analyser.absence:
+                raise _LeftOut(analyser.absence)
             context.progress(f"running {analyser.name}")
-            findings += _worded(analyser, analysis.findings())
+            successors = _successors(context, analyser, [each for _, each in configured])
+            findings += _worded(analyser, analysis.on_new_code(successors) if successors else analysis.findings())
             tools.append(analyser.name)
         except _LeftOut as left_out:
             caveats.append(f"{analyser.name} did not run: {left_out}")
@@ -71,7 +73,7 @@ def _check(context: GateContext, purpose: Purpose, noun: str) -> GateResult:
     )
 
 
-def _replacement(context: GateContext, analyser: Analyser, others: Sequence[Analyser]) -> str:
+def _successors(context: GateContext, analyser: Analyser, others: Sequence[Analyser]) -> str:
     """A person may swap one tool for another. Only dropping it would leave nothing to judge, and an agent may not."""
 
     def is_run(tool: Analyser) -> tuple[bool, bool]:
@@ -80,8 +82,7 @@ def _replacement(context: GateContext, analyser: Analyser, others: Sequence[Anal
 
     if len(others) < 2 or context.change.task_type or is_run(analyser) != (True, False):
         return ""
-    successors = listed(each.name for each in others if not each.absence and is_run(each) == (False, True))
-    return successors and f"the change puts {successors} in its place"
+    return listed(each.name for each in others if not each.absence and is_run(each) == (False, True))
 
 
 class _Analysis:
@@ -120,6 +121,19 @@ class _Analysis:
                 new = self._without_those_of_old_settings(new, now)
         # Nobody holds the project to a tool that no command runs and that the base fails.
         return new if before == [] or is_enforced else [replace(each, severity="warning") for each in new]
+
+    def on_new_code(self, successors: str) -> list[Finding]:
+        """Of a tool that the change retires. Its successors' rules are the change's own, so they cannot judge that."""
+        reason, code = f"the change puts {successors} in its place", Comparison(self._files)
+        written = {(file.path, line) for file in self._files for line in file.added - code.restated_lines(file.path)}
+        if not written:
+            raise _LeftOut(reason)
+        try:
+            findings = self.findings()
+        except CannotRun:
+            raise _LeftOut(reason) from None
+        self._caveats.append(f"{self._analyser.name} judged only the new statements, as {reason}.")
+        return [each for each in findings if (each.file, each.line) in written]
 
     def _of_the_change(self) -> list[Finding]:
         """A new version of a tool may refuse the old settings, and then only the change's own can judge."""
