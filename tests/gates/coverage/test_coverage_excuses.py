@@ -52,6 +52,7 @@ def outcome(tmp_path, base, files, rules=RULES, **change):
             {"paths.py": OLD.replace("  return full", "  if full > root:\n    full += '/'\n  return full")},
             "small edits",
         ),
+        ({"paths.py": OLD.replace("  return full", "  def later():\n    return full\n  return later")}, "small edits"),
         (
             {"serve/wsgi.py": "import os\n\nos.environ.setdefault('A', 'b')\napplication = dict(os.environ)\n"},
             "start-up",

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -145,9 +145,10 @@ def _squeezed_lines(text: str, numbers: frozenset[int]) -> dict[int, str]:
     return {number: syntax.squeezed(line) for number, line in enumerate(text.split("\n"), 1) if number in numbers}
 
 
-def _within_its_function(statement: Statement) -> Iterator[object]:
-    """The nodes around it, up to the first function that has a name."""
-    for node in statement.node.ancestors():
-        if node.kind() in statement.source.kinds.function and statement.source.syntax.name_of(node):
-            return
-        yield node
+def _within_its_function(statement: Statement) -> Sequence[object]:
+    """The nodes around it, up to the outermost function that has a name. One inside that is a part of it."""
+    source, around = statement.source, statement.node.ancestors()
+    named = (
+        at for at, node in enumerate(around) if node.kind() in source.kinds.function and source.syntax.name_of(node)
+    )
+    return around[: max(named, default=None)]
