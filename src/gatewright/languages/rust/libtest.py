@@ -20,7 +20,7 @@ _LONGEST_FILTER = 50_000
 _MOST_CRASHES = 20
 _ENDS_THE_PROGRAM = "The test program ended in this test. Look for `process::exit`, an abort or a stack overflow."
 _NOT_REACHED = "Earlier tests ended the test program, again and again, before this one ran."
-_OUTPUT = re.compile(r"^---- (.+) stdout ----\n(.*?)(?=^---- .+ stdout ----$|^failures:$|\Z)", re.MULTILINE | re.DOTALL)
+_OUTPUT = re.compile(r"^---- (.+) stdout ----\n((?s:.*?))(?=^---- .+ stdout ----$|^failures:$|\Z)", re.MULTILINE)
 _PANIC = re.compile(r"thread '.*' panicked at (.*):\n")
 # A thread's number, and a note that only the first panic gets.
 _INCIDENTAL = re.compile(
