@@ -8,8 +8,9 @@ from gatewright.languages import syntax
 from gatewright.languages.conventions.design import design_of
 from gatewright.languages.mutants import mutants
 from gatewright.languages.protocol import Role
-from gatewright.languages.rust import manifests, projects
+from gatewright.languages.rust import features, manifests, projects
 from gatewright.languages.rust.habits import Habits
+from gatewright.languages.rust.libtest import outputs
 from gatewright.languages.rust.modules import place_of
 from support.crates import CRATE, FEE, MANIFEST, checking
 from support.languages import case_in, suite_of
@@ -107,7 +108,7 @@ def test_the_bases_test_settings_come_back_and_new_dependencies_stay(hiding):
 
 
 @pytest.mark.parametrize(
-    ("step", "features"),
+    ("step", "named"),
     [
         ("run: cargo test --all-features", ["euro", "yen", "serde"]),
         ('run: cargo +stable test --features "euro fees/yen"', ["euro", "yen"]),
@@ -118,14 +119,43 @@ def test_the_bases_test_settings_come_back_and_new_dependencies_stay(hiding):
         ("run: cargo build --all-features", []),
     ],
 )
-def test_the_features_are_those_of_the_projects_own_test_command(tree_of, step, features):
+def test_the_features_are_those_of_the_projects_own_test_command(tree_of, step, named):
     offered = '[features]\neuro = []\nyen = []\nfast = []\nall = ["fast"]\nserde = ["dep:serde"]\n'
     files = {
         "Cargo.toml": MANIFEST + offered,
         "src/lib.rs": '#![cfg_attr(feature = "fast", feature(portable_simd))]\n',
         ".github/workflows/ci.yml": f"steps:\n- {step}\n",
     }
-    assert Habits(tree_of(files)).features("test") == features
+    assert Habits(tree_of(files)).features("test") == named
+
+
+@pytest.mark.parametrize(
+    ("calls", "code", "sets"),
+    [
+        (["--all-features", "--features yen"], '#[cfg(feature = "yen")]', ["--features=euro,yen"]),
+        (["--all-features"], '#[cfg(not(any(unix, feature = "yen")))]', ["--features=euro,yen", ""]),
+        (
+            ["--features euro", "-p fees -F yen", "-p other -F yen,euro --no-default-features"],
+            "",
+            ["--features=euro", "--features=yen"],
+        ),
+        (["--no-default-features"], 'cfg!(feature = "std")', ["", "--no-default-features"]),
+        (["--no-default-features -F $ONE", "--no-default-features --test api"], 'cfg!(feature = "std")', [""]),
+    ],
+)
+def test_another_set_of_features_is_tested_if_it_compiles_other_code(tree_of, calls, code, sets):
+    files = {
+        "Cargo.toml": MANIFEST + '[features]\ndefault = ["std"]\nstd = []\neuro = []\nyen = []\n',
+        "src/lib.rs": code,
+        "Makefile": "test:\n" + "".join(f"\tcargo test {each}\n" for each in calls),
+    }
+    habits = Habits(tree_of(files))
+    assert [" ".join(each.options).replace("std,", "") for each in features.tested(habits, habits)] == sets
+
+
+def test_each_failed_test_has_its_own_output():
+    said = "failures:\n\n---- a stdout ----\none\n\n---- b stdout ----\ntwo\n\nfailures:\n    a\n    b\n"
+    assert outputs(said) == {"a": "one\n\n", "b": "two\n\n"}
 
 
 def test_a_member_needs_its_path_dependencies_however_they_are_written(tree_of):

@@ -137,15 +137,18 @@ def test_the_features_of_the_projects_own_command_are_on_and_changed_code_behind
         "Makefile": "test:\n\tcargo test --features euro\n",
         "src/lib.rs": FEE
         + '#[cfg(feature = "yen")]\nmod yen;\n'
-        + checking("euro", marks='#[cfg(feature = "euro")]\n'),
+        + checking("euro", marks='#[cfg(feature = "euro")]\n')
+        + checking("both", 'assert!(cfg!(feature = "euro"));')
+        + checking("new", marks='#[cfg(feature = "new")]\n'),
         "src/yen.rs": "fn rate() -> u8 { 1 }\n",
     }
-    with suite_of(tmp_path, files, {"src/yen.rs": "fn rate() -> u8 { true }\n"}) as suite:
+    change = {"src/yen.rs": "fn rate() -> u8 { true }\n", "Cargo.toml": files["Cargo.toml"] + "new = []\n"}
+    with suite_of(tmp_path, files, change) as suite:
         run = suite.fresh(suite.project.candidate, Selection())
         with suite.checkout(suite.project.candidate) as checkout:
             builds = suite.toolchain.builds(suite.project.candidate, ["src/yen.rs"])
             assert [build.run(checkout, 60).ok for build in builds] == [True, False]
-    assert results(run) == {"src/lib.rs::euro": "passed"}
+    assert results(run) == {"src/lib.rs::euro": "passed", "src/lib.rs::both": "failed", "src/lib.rs::new": "passed"}
     assert [("`yen`" in caveat, "src/yen.rs" in caveat) for caveat in run.caveats] == [(True, True)]
 
 

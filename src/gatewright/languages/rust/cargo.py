@@ -14,6 +14,7 @@ import msgspec
 from gatewright.domain.text import ending
 from gatewright.languages.runs import Problem
 from gatewright.languages.rust import manifests, registry, target_folder
+from gatewright.languages.rust.features import Features
 from gatewright.languages.shared.running import NoResults, run_runner
 from gatewright.languages.shared.tables import parsed, table, words
 from gatewright.repo.process import Outcome
@@ -78,9 +79,10 @@ class _Metadata(msgspec.Struct):
 class Cargo:
     """Its methods raise NoResults."""
 
-    def __init__(self, checkout: Checkout, features: Sequence[str], timeout: float) -> None:
+    def __init__(self, checkout: Checkout, features: Features, timeout: float) -> None:
         self.checkout, self.manifest = checkout, manifests.manifest_in(checkout.tree)
-        self.features = [name for name in features if name in manifests.features(self.manifest)]
+        offered = manifests.features(self.manifest)
+        self.features = features._replace(named=tuple(name for name in features.named if name in offered))
         self._top = top_of(checkout.folder, checkout.tree.repo.prefix)
         self.lock = self._top / manifests.lock_of(checkout.tree)
         self.workspace = self.lock.parent
@@ -117,7 +119,7 @@ class Cargo:
     def _scope(self) -> list[str]:
         """At a workspace's root, cargo would otherwise take its default members."""
         package = [f"--package={table(self.manifest, 'package').get('name')}"] if "workspace" in self.manifest else []
-        return [*package, *([f"--features={','.join(self.features)}"] if self.features else [])]
+        return [*package, *self.features.options]
 
     @cached_property
     def targets(self) -> list[Target]:
@@ -130,7 +132,7 @@ class Cargo:
         targets = (
             each for package in packages if Path(package.manifest_path).resolve() == own for each in package.targets
         )
-        on = manifests.turned_on(self.manifest, ["default", *self.features])
+        on = self.features.turned_on(self.manifest) | {"default"}
         return [each for each in targets if on.issuperset(name.partition("/")[0] for name in each.required_features)]
 
     @cached_property

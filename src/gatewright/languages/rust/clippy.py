@@ -8,6 +8,7 @@ from itertools import pairwise
 from gatewright.domain.report import Finding
 from gatewright.languages.rust import manifests
 from gatewright.languages.rust.cargo import Cargo, messages
+from gatewright.languages.rust.features import Features
 from gatewright.languages.rust.habits import Habits
 from gatewright.languages.shared.analysing import SECONDS, no_report
 from gatewright.languages.shared.tables import parsed, table, with_keys
@@ -60,7 +61,7 @@ class Clippy:
         return tree.at(whole.with_files(edited).id)
 
     def run(self, checkout: Checkout, paths: Sequence[str]) -> list[Finding]:
-        cargo = Cargo(checkout, self._habits.features("clippy"), SECONDS)
+        cargo = Cargo(checkout, Features(tuple(self._habits.features("clippy"))), SECONDS)
         cargo.fetch()
         outcome = cargo.run("clippy", "--message-format=json", *self.arguments)
         # Denied on the command line, a warning in the library would keep its tests and programs from being read.

@@ -65,15 +65,16 @@ def compiling_with(cargo: Cargo, flags: Sequence[str]) -> dict[str, str]:
 
 def build(cargo: Cargo, selection: Selection, env: Mapping[str, str]) -> Built:
     built = Built(cargo, env)
-    targets = [each for each in cargo.targets if each.test and _may_hold(cargo, each, selection)]
-    library = next((each for each in cargo.targets if each.doctest), None)
+    wanted = [each for each in cargo.targets if each.kind in cargo.features.kinds]
+    targets = [each for each in wanted if each.test and _may_hold(cargo, each, selection)]
+    library = next((each for each in cargo.targets if each.doctest and "doc" in cargo.features.kinds), None)
     if library and (selection.is_whole or _examples_in(selection, cargo)) and _may_have_examples(cargo):
         # Only the library, as its examples will need it. If that does not compile, it is all that there is to say.
         outcome = cargo.run("test", "--doc", _JSON, env={**env, "RUSTDOC": "true"})
         if broken := list(_failures(built, library, outcome)):
             return replace(built, broken=broken)
         built.has_examples = True
-    examples = [each for each in cargo.targets if each.kind == "example" and not each.test]
+    examples = [each for each in wanted if each.kind == "example" and not each.test]
     if selection.is_whole or any(each.kind == "test" for each in targets):
         _each(built, examples, _compile, selection)  # as `cargo test` does, and a test may start one
     _each(built, targets, _add, selection)

@@ -5,15 +5,21 @@ import shlex
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
 
 from gatewright.languages.protocol import Advice, Analyser, Build, OwnCommand, Purpose, Role, Toolchain
 from gatewright.languages.runs import Selection, TestRun
-from gatewright.languages.rust import building, coverage, manifests, registry, testing
+from gatewright.languages.rust import building, coverage, features, manifests, registry, testing
 from gatewright.languages.rust.cargo import Cargo, version_of
 from gatewright.languages.rust.clippy import Clippy
+from gatewright.languages.rust.features import Features
 from gatewright.languages.rust.habits import Habits
+from gatewright.languages.rust.joining import joined
 from gatewright.languages.rust.layout import Layout
+from gatewright.languages.shared.running import NoResults
 from gatewright.languages.shared.tables import table
 from gatewright.languages.warm import Plan, Worker
 from gatewright.repo import process
@@ -62,10 +68,16 @@ class Rust(Toolchain):
         lock = manifests.lock_of(tree := self._project.candidate)
         ignored = lock not in tree.whole and (repo.top / lock).is_file() and (repo.top / lock).read_bytes()
         settings = registry.cargo_home() / "config.toml"
-        return digest(stamp(*found, *installed, settings), ignored, self._habits.tested_features)
+        return digest(
+            stamp(*found, *installed, settings), ignored, [(each.options, sorted(each.kinds)) for each in self._tested]
+        )
+
+    @cached_property
+    def _tested(self) -> list[Features]:
+        return features.tested(self._habits, Habits(self._project.candidate))
 
     def _cargo(self, checkout: Checkout) -> Cargo:
-        return Cargo(checkout, self._habits.tested_features, INSTALL_SECONDS)
+        return Cargo(checkout, self._tested[0], INSTALL_SECONDS)
 
     def prepare(self, checkout: Checkout) -> None:
         """In a worktree cargo is left to itself."""
@@ -73,10 +85,27 @@ class Rust(Toolchain):
             self._cargo(checkout).prepare()
 
     def run_tests(self, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:
-        """Compiling does not count towards `timeout`: how long it takes depends on what the target folder holds."""
-        cargo, tree, base, candidate = self._cargo(checkout), checkout.tree, self._project.base, self._project.candidate
-        if not _is_a_package(tree):
+        if not _is_a_package(tree := checkout.tree):
             return TestRun()
+        run, ran = self._run(self._cargo(checkout), selection, timeout), self._tested[:1]
+        for other in self._tested[1:]:
+            if not (selection.stop_at_failure and run.failures):
+                (cargo := Cargo(checkout, other, INSTALL_SECONDS)).fetch()
+                try:
+                    run = joined(run, self._run(cargo, selection, timeout), other)
+                    ran.append(other)
+                except NoResults as failure:
+                    if failure.cause.kind != "tool":
+                        raise
+                    run = replace(run, caveats=(*run.caveats, f"cargo cannot build the tests with {other}."))
+        if selection.is_whole and tree.id == self._project.candidate.id:
+            caveats = building.left_out(self._project.base, tree, ran, self._layout.conditions(tree))
+            return replace(run, caveats=(*run.caveats, *caveats))
+        return run
+
+    def _run(self, cargo: Cargo, selection: Selection, timeout: float) -> TestRun:
+        """Compiling does not count towards `timeout`: how long it takes depends on what the target folder holds."""
+        tree, base, candidate = cargo.checkout.tree, self._project.base, self._project.candidate
         is_an_experiment = selection.stop_at_failure or tree.id not in (base.id, candidate.id)
         meter = coverage.meter_for(cargo) if selection.coverage else None
         flags = [*(testing.LENIENT if is_an_experiment else ()), *(coverage.INSTRUMENTED if meter else ())]
@@ -86,16 +115,16 @@ class Rust(Toolchain):
         tests = tuple(built.run(selection))
         sources = (path for path in tree.paths if self.role(path) is Role.SOURCE)
         measured = meter.read(built.executables, sources) if meter and not built.broken else None
-        is_the_change = selection.is_whole and tree.id == candidate.id
-        caveats = building.left_out(base, tree, cargo.features, self._layout.conditions(tree)) if is_the_change else []
-        return TestRun(tests=tests, coverage=measured, caveats=tuple(caveats))
+        return TestRun(tests=tests, coverage=measured)
 
     def warm(self, checkout: Checkout, plan: Plan) -> AbstractContextManager[Worker | None]:
         """A procedural macro runs in the compiler, which must start again for each mutant."""
         from gatewright.languages.rust.warm import RustWorker
 
         is_a_macro = table(manifests.manifest_in(checkout.tree), "lib").get("proc-macro")
-        return nullcontext(RustWorker(self._cargo(checkout), plan) if plan.patches and not is_a_macro else None)
+        if is_a_macro or not plan.patches:
+            return nullcontext()
+        return nullcontext(RustWorker(self._cargo(checkout), plan, has_every_test=len(self._tested) == 1))
 
     def builds(self, tree: Tree, changed: Sequence[str]) -> list[Build]:
         is_only_tests = bool(changed) and all(self.role(path) in (Role.TEST, Role.SUPPORT) for path in changed)
@@ -109,8 +138,8 @@ class Rust(Toolchain):
         return [clippy] if clippy.is_enforced or has_settings else []
 
     def commands(self) -> Iterator[OwnCommand]:
-        def cargo(command: str, features: Sequence[str], *arguments: str) -> str:
-            return shlex.join(["cargo", command, *[f"--features={','.join(features)}"] * bool(features), *arguments])
+        def cargo(command: str, named: Sequence[str], *arguments: str) -> str:
+            return shlex.join(["cargo", command, *Features(tuple(named)).options, *arguments])
 
         if _is_a_package(self._project.base):
             yield OwnCommand("tests", cargo("test", self._habits.tested_features))
@@ -127,8 +156,8 @@ class Rust(Toolchain):
 
         if not (said := run(["rustc", "-vV"])).ok or not shutil.which("cargo"):
             return [Advice("problem", "rust", f"Rust does not start. {said.tail(300)}", "install it with rustup.")]
-        features = ", ".join(self._habits.tested_features)
-        rows = [Advice("ok", "tests", f"cargo test runs the tests{f' with {features}' * bool(features)}.")]
+        sets = f" with {', and with '.join(map(str, self._tested))}" * (self._tested != [Features()])
+        rows = [Advice("ok", "tests", f"cargo test runs the tests{sets}.")]
         if not coverage.tools(run, compiler := version_of(said)):
             fix = f"run `rustup component add llvm-tools`, or install the tools of LLVM {compiler.get('LLVM version')}."
             rows.append(Advice("warning", "coverage", "Coverage is not measured without llvm-cov.", fix))

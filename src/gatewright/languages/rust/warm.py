@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from gatewright.languages.rust.cargo import Cargo
 from gatewright.languages.rust.mutants import is_constant
 from gatewright.languages.shared.switch import Copy, Place, SwitchedWorker, limited
 from gatewright.languages.syntax import Function, Splice, field_text, span
-from gatewright.languages.warm import Limits, Plan
+from gatewright.languages.warm import Limits, Patch, Plan
 from gatewright.workspace.cache import digest
 from gatewright.workspace.environment import INSTALL_SECONDS
 
@@ -34,11 +35,18 @@ _MARK = re.compile(rb"<mutants [0-9a-f]+>")
 
 
 class RustWorker(SwitchedWorker):
-    def __init__(self, cargo: Cargo, plan: Plan) -> None:
+    def __init__(self, cargo: Cargo, plan: Plan, *, has_every_test: bool) -> None:
         super().__init__(cargo.checkout, plan)
+        self._has_every_test = has_every_test
         self._cargo, self._marks = cargo, set[bytes]()
         # A flag of its own gives it files of its own, which a fresh build leaves alone.
         self._built = testing.Built(cargo, testing.compiling_with(cargo, [*testing.LENIENT, "--cfg=gatewright_switch"]))
+
+    def run(self, patches: Sequence[Patch], selection: Selection, limits: Limits) -> TestRun | None:
+        """A mutant that survives this build may yet fail with other features."""
+        run = super().run(patches, selection, limits)
+        has_survived = run and patches and not (run.problem or run.failures)
+        return None if has_survived and not self._has_every_test else run
 
     def can_copy(self, copy: Copy) -> bool:
         """The compiler may run a `const fn`, and two copies of a closure have two types."""
