@@ -37,8 +37,9 @@ def run(session: Session) -> list[TestCase]:
     stops = session.selection.stop_at_failure
     # Before version 6 no option undoes the `--bail` of mocha.opts, so the reporter does.
     bail = ["--bail"] if stops else ["--no-bail"] * (session.version >= (6, 0))
-    reporter = ("--reporter", str(NODE_FILES / "mocha-reporter.cjs"))
-    command = ["mocha", *options, *reporter, *bail, *specs]
+    # In one word, as settings may read the command line and take any other word for a test file.
+    reporter = f"--reporter={NODE_FILES / 'mocha-reporter.cjs'}"
+    command = ["mocha", *options, reporter, *bail, *specs]
     env = {"GATEWRIGHT_REPORT": str(session.report), "GATEWRIGHT_BAIL": "1" * stops}
     outcome = session.run(command, env | session.probe())
     return agreeing_with_exit(
