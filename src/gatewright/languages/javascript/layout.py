@@ -2,14 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from pathlib import PurePosixPath
 
 from gatewright.domain.files import BESIDE_THE_PRODUCT, SOURCE_CODE, Kind, kind_of
-from gatewright.languages.javascript import manifest, playwright_layout, workspaces
+from gatewright.languages.javascript import manifest, playwright_layout, siblings
 from gatewright.languages.javascript.imports import CODE, imported
 from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps_of_the_tests
 from gatewright.languages.protocol import Role
@@ -60,8 +59,8 @@ _SETUP_FILES = re.compile(r"(?:setupFiles\w*|globalSetup|globalTeardown)['\"]?\s
 class Layout:
     """One tree."""
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
+    def __init__(self, tree: Tree, outputs: siblings.Outputs | None = None) -> None:
+        self.tree, self.outputs = tree, outputs or siblings.Outputs()
 
     def role(self, path: str) -> Role | None:
         name = posixpath.basename(path)
@@ -87,7 +86,7 @@ class Layout:
     @cached_property
     def steps(self) -> list[Step]:
         """By the project's test script, else by its packages', else by what the tests import."""
-        found = [*self._builds_of_siblings(), *self._own_steps()]
+        found = [*siblings.builds(self.tree), *self._own_steps()]
         if any(launch.runner == "playwright" for launch in _launches(found)):
             return found
         owners = {innermost(path, self._packages) or "" for path in self.browser_tests}
@@ -97,17 +96,6 @@ class Layout:
     @cached_property
     def browser_tests(self) -> frozenset[str]:
         return playwright_layout.test_files(self.tree, self._test_files)
-
-    def _builds_of_siblings(self) -> Iterator[Step]:
-        """A package that is imported through its build output is built first, as a workspace's task runner does."""
-        for folder in workspaces.siblings_needed(self.tree):
-            theirs = manifest.read(self.tree.around, folder)
-            entries = re.findall(
-                r"[\w./-]+\.[cm]?js\b", str([theirs.get(key) for key in ("exports", "main", "module")])
-            )
-            missing = [each for each in entries if posixpath.normpath(f"{folder}/{each}") not in self.tree.around]
-            if missing and "build" in manifest.scripts(theirs):
-                yield Command(f"test -e {missing[0]} || npm run --silent --force build", folder, kind="build")
 
     def _own_steps(self) -> list[Step]:
         own = self._scripted.get("", [])

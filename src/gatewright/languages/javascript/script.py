@@ -77,6 +77,7 @@ class Command:
     # build: the tests cannot start without it. check: it only reads the code. other: it may prepare, or test.
     kind: Literal["build", "check", "other"] = "other"
     file: str | None = None  # the script that it runs, relative to the project's folder
+    makes: str = ""  # for another package's build, a file of its output
 
 
 Step = Launch | Command

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -51,6 +52,9 @@ class ScriptRun:
                 (measured := Path(scratch, "lines")).mkdir()
                 if isinstance(step, Launch) and at in wanted:
                     self._launch(step, Path(scratch))
+                elif isinstance(step, Command) and step.makes:
+                    build = partial(self._command, step, measured, counts=False)
+                    self.layout.outputs.provide(self.checkout, step, build)
                 elif isinstance(step, Command) and (at in wanted or step.kind != "check"):  # it may prepare a later one
                     self._command(step, measured, counts=at in wanted)
                 self.records += (records := list(lines.records(measured)))

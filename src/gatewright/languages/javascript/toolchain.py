@@ -12,7 +12,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from gatewright.languages.behaviour import Explorer
-from gatewright.languages.javascript import building, commands, lines, manifest, modules, thresholds
+from gatewright.languages.javascript import building, commands, lines, manifest, modules, siblings, thresholds
 from gatewright.languages.javascript.checkers.linters import LINTERS, Linter
 from gatewright.languages.javascript.checkers.tsc import Tsc
 from gatewright.languages.javascript.imports import reached
@@ -45,7 +45,7 @@ class JavaScript(Toolchain):
         self._layouts: dict[str, Layout] = {}
 
     def layout(self, tree: Tree) -> Layout:
-        return self._layouts.setdefault(tree.id, Layout(tree))
+        return self._layouts.setdefault(tree.id, Layout(tree, siblings.outputs_of(self._project)))
 
     @cached_property
     def language(self) -> str:
