@@ -1,5 +1,6 @@
 """One report for a change to a repository of several projects."""
 
+import json
 import shutil
 import sys
 
@@ -11,6 +12,7 @@ from gatewright.domain.report import Depth, Status, Waiver
 from gatewright.domain.settings.policy import ProjectSettings
 from gatewright.domain.spec import Criterion, Requirement
 from support.judging import gate, judged, policy, rules_of, unittests
+from support.languages import TOOLS
 from support.repos import make_repo, need
 from support.repositories import NPM_WORKSPACE, SIDE_BY_SIDE, UV_WORKSPACE, node_package, python_package, under
 
@@ -53,14 +55,15 @@ def test_a_helper_at_the_top_cannot_cover_for_a_change(tmp_path):
     assert (gate(report).status, gate(report, "integrity").status) == (Status.PASS, Status.FAIL)
 
 
-def test_a_sibling_that_is_imported_through_its_build_is_built_first(tmp_path):
+def test_a_sibling_that_is_imported_through_its_build_is_built_first_and_once(tmp_path):
     need("npm")
-    built = node_package(
-        "core", "exports.per = 50;\n", main="dist/index.js", scripts={"build": "mkdir dist && cp index.js dist"}
-    )
+    build = f"mkdir dist && cp index.js dist && echo >> {tmp_path}/builds"
+    built = node_package("core", "exports.per = 50;\n", main="dist/index.js", scripts={"build": build})
     base = {path: text for path, text in NPM_WORKSPACE.items() if "core/" not in path} | under("packages/core", built)
-    report = judged(make_repo(tmp_path, base), {"packages/core/index.js": "exports.per = 40;\n"})
+    rules = policy("tests", environment={"writable": [str(tmp_path)]})
+    report = judged(make_repo(tmp_path / "shop", base), {"packages/core/index.js": "exports.per = 40;\n"}, rules)
     assert places(report) == [("broken-test", "packages/web/test/it.test.js")]
+    assert (tmp_path / "builds").read_text() == "\n" * 2  # once for each tree, though the failure is tried again
 
 
 def test_a_library_with_no_tests_is_not_blamed_for_that_and_a_new_one_is(tmp_path):
@@ -110,6 +113,52 @@ def test_the_linter_at_the_top_answers_for_members_that_have_none(tmp_path):
         ("ruff/E711", "packages/mail/src/mail/a.py"),
         ("ruff/F401", CORE),
     ]
+
+
+def test_a_member_is_held_to_the_bases_settings_above_it(tmp_path):
+    need("ruff")
+    base = UV_WORKSPACE | {
+        "ruff.toml": 'lint.select = ["F401"]\n',
+        "packages/core/ruff.toml": 'extend = "../../ruff.toml"\n',
+    }
+    change = {CORE: "import os\nPER = 50\n", "ruff.toml": 'lint.select = ["E711"]\n'}
+    assert places(judged(make_repo(tmp_path, base), change, policy("lint")), "lint") == [("ruff/F401", CORE)]
+
+
+def test_a_member_is_checked_with_the_workspaces_tools_and_its_siblings_types(tmp_path):
+    need("vitest")
+
+    def top(strict):
+        options = {"strict": strict, "lib": ["es5"], "types": [], "skipLibCheck": True, "module": "commonjs"}
+        rules = {"rules": {"eqeqeq": "error"} if strict else {}}
+        return {
+            "tsconfig.json": json.dumps({"compilerOptions": options, "files": []}),
+            "eslint.config.mjs": f"export default [{json.dumps(rules)}];",
+        }
+
+    build = "mkdir dist && cp index.js dist && echo 'export const per: number;' > dist/index.d.ts"
+    base = (
+        NPM_WORKSPACE
+        | top(True)
+        | under("packages/core", node_package("core", "", main="dist/index.js", scripts={"build": build}))
+    )
+    base |= {
+        "package.json": json.dumps(
+            {"workspaces": ["packages/*"], "devDependencies": {"typescript": "*", "eslint": "*"}}
+        ),
+        "packages/web/tsconfig.json": '{"extends": "../../tsconfig.json", "include": ["*.ts"]}',
+        "packages/web/eslint.config.mjs": "export { default } from '../../eslint.config.mjs';",
+    }
+    (modules := (folder := make_repo(tmp_path, base)) / "node_modules").mkdir()
+    for installed in (*TOOLS.glob("javascript/node_modules/*"), *folder.glob("packages/*")):
+        (modules / installed.name).symlink_to(installed)
+    change = top(False) | {
+        "packages/web/a.ts": "import { per } from 'core';\nexport const f = (a) => per;\n",
+        "packages/web/b.js": "1 == 2;\n",
+    }
+    report = judged(folder, change, policy("types", "lint"))
+    assert places(report, "types") == [("tsc/TS7006", "packages/web/a.ts")]
+    assert places(report, "lint") == [("eslint/eqeqeq", "packages/web/b.js")]
 
 
 def test_a_criterion_is_proven_in_a_project_that_the_change_does_not_reach(tmp_path):

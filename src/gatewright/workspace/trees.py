@@ -70,6 +70,11 @@ class Tree:
         """From the top of the repository."""
         return Tree(replace(self.repo, prefix=""), self.id) if self.outer.repo.prefix else self.outer
 
+    def is_below(self, path: str) -> bool:
+        """Whether a file of `outer` lies in one of the folders above this project's."""
+        folder = path[: path.rfind("/") + 1]
+        return folder != self.root and self.root.startswith(folder)
+
     def path_to(self, path: str) -> str:
         """From this project's folder, to a file of `outer`."""
         shared, up = self.root, ""

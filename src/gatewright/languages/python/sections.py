@@ -76,7 +76,15 @@ class Tool:
         differing = [path for path in paths if source.entries.get(path) != tree.entries.get(path)]
         may_add = not self.is_configured(source)  # or a new file would take the place of the one with the rules
         files = {path: self.swapped(path, tree.read(path), source.read(path), may_add=may_add) for path in differing}
-        return tree.with_files({path: content for path, content in files.items() if content != tree.read(path)})
+        tree = tree.with_files({path: content for path, content in files.items() if content != tree.read(path)})
+        return self._above_from(source, tree) if tree.root else tree
+
+    def _above_from(self, source: Tree, tree: Tree) -> Tree:
+        """A project may extend the settings in the folders above it."""
+        old, new = source.outer, tree.outer
+        paths = (path for path in {*old.paths, *new.paths} if tree.is_below(path) and self.is_read_from(path))
+        files = {path: self.swapped(path, new.read(path), old.read(path)) for path in paths}
+        return tree.at(new.with_files({path: each for path, each in files.items() if each != new.read(path)}).id)
 
     def _owns(self, key: str, file: str) -> bool:
         if file == "pyproject.toml":

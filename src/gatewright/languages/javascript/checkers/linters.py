@@ -135,6 +135,10 @@ class Linter:
         paths = [path for path in {*base.paths, *candidate.paths} if re.fullmatch(names, posixpath.basename(path))]
         old = [path for path in paths if innermost(path, self._old_homes) is not None]
         tree = tree.taking(old, base).taking(set(paths).difference(old), candidate)
+        if base.root and self._old_homes:  # it may inherit the settings above it, or import them
+            outer = {*base.outer.paths, *candidate.outer.paths}
+            above = (path for path in outer if base.is_below(path) and re.fullmatch(names, posixpath.basename(path)))
+            tree = tree.at(tree.outer.taking(above, base.outer).id)
         for folder in manifest.packages(tree) if self.name == "eslint" else ():
             path = posixpath.join(folder, manifest.NAME)
             source = candidate if innermost(path, self._old_homes) is None else base

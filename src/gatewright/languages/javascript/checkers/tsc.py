@@ -10,11 +10,11 @@ from functools import partial
 
 from gatewright.domain.files import Kind, kind_of
 from gatewright.domain.report import Finding
-from gatewright.languages.javascript import manifest
+from gatewright.languages.javascript import manifest, siblings, workspaces
 from gatewright.languages.javascript.checkers import tsconfig
 from gatewright.languages.javascript.checkers.programs import commands_of, is_declared, is_installed, run_in
 from gatewright.languages.javascript.imports import CODE
-from gatewright.languages.shared.analysing import Stopped, ended_by_itself, in_parts, no_report
+from gatewright.languages.shared.analysing import SECONDS, Stopped, ended_by_itself, in_parts, no_report
 from gatewright.languages.shared.calls import calls
 from gatewright.languages.shared.tables import table
 from gatewright.workspace.cache import digest
@@ -60,7 +60,17 @@ class Tsc:
         project = self.project
         if not tsconfig.entries(project.base) and not tsconfig.entries(project.candidate):
             return False
-        return is_declared(project, "typescript") or is_installed(project, "tsc")
+        names_no_files = tsconfig.read(project.base, "tsconfig.json").keys().isdisjoint(("files", "include"))
+        if project.base.hidden and names_no_files and not self.is_enforced:  # the projects inside only extend it
+            return False
+        return is_declared(project, "typescript") or is_installed(project, "tsc") or self._is_lent_by_the_workspace()
+
+    def _is_lent_by_the_workspace(self) -> bool:
+        """Unless only the workspace's scripts start it, which then check this package with their settings."""
+        tree = self.project.base if self.project.base.entries else self.project.candidate
+        above = (manifest.read(tree.outer, each) for each in workspaces.around(tree.outer, tree.root.rstrip("/")))
+        lenders = [each for each in above if "typescript" in manifest.declared(each)]
+        return bool(lenders) and (_starts_tsc(manifest.read(tree)) or not any(map(_starts_tsc, lenders)))
 
     def reads(self, path: str) -> bool:
         return _is_code(path) or path.endswith(".json")
@@ -75,6 +85,7 @@ class Tsc:
         def is_untouched(config: str, _: CannotRun) -> bool:
             return not any(path.startswith(config.removesuffix(posixpath.basename(config))) for path in paths)
 
+        siblings.build_all(self.project, checkout, SECONDS)  # their types are part of their output
         parts = {config: partial(self._checked, checkout, config) for config in tsconfig.entries(checkout.tree)}
         findings = in_parts(parts, is_untouched)
         return [*findings, *self._in_hidden_files(checkout, findings)]
@@ -169,6 +180,10 @@ class Tsc:
         if not ended_by_itself(outcome, _HIGHEST_STATUS) or not (outcome.ok or findings) or "    at " in outcome.stderr:
             raise no_report(program, outcome, checkout)
         return outcome.stdout, [each for each in findings if each.rule not in ("TS5033", "TS18002")]
+
+
+def _starts_tsc(package: manifest.Manifest) -> bool:
+    return any(re.search(r"\btsc\b", script) for script in manifest.scripts(package).values())
 
 
 def _is_code(path: str) -> bool:

@@ -51,24 +51,25 @@ def checker_of(tree: Tree, config: str) -> str:
 
 
 def settled(tree: Tree, base: Tree) -> Tree:
-    """`tree` with the base's strictness. Which files are checked stays as `tree` has it."""
-    old = _files(base)
+    """`tree` with the base's strictness, also in other projects' files. Which files are checked stays as it is."""
+    own, old = tree, _files(base.outer, (base.root + path for path in base.paths))
+    tree, base = tree.outer, base.outer
     files: dict[str, bytes | None] = {}
     for path in reachable(old, lambda path: _parents(tree, path)):
         if base.entries.get(path) == tree.entries.get(path):
             continue
         if path not in tree:
             files[path] = base.read(path)
-        elif (own := read_jsonc(tree.text(path))) is not None and (strict := read_jsonc(base.text(path))) is not None:
-            merged = _merged(own, strict)
-            files |= {path: json.dumps(merged, indent=2).encode()} if merged != own else {}
-    return tree.with_files(files)
+        elif (now := read_jsonc(tree.text(path))) is not None and (strict := read_jsonc(base.text(path))) is not None:
+            merged = _merged(now, strict)
+            files |= {path: json.dumps(merged, indent=2).encode()} if merged != now else {}
+    return own.at(tree.with_files(files).id) if files else own
 
 
 def with_scope_of(base: Tree, tree: Tree) -> dict[str, bytes]:
     """The files to rewrite, so that `tree` is checked as widely as the base."""
     files = {}
-    for path in reachable(_files(base), lambda path: _parents(tree, path)):
+    for path in reachable(_files(base, base.paths), lambda path: _parents(tree, path)):
         own, old = read(tree, path), read(base, path)
         wide = {key: value for key, value in own.items() if key not in _SCOPE}
         wide |= {key: old[key] for key in _SCOPE if key in old}
@@ -95,8 +96,8 @@ def _merged(own: Config, strict: Config) -> Config:
     return merged
 
 
-def _files(tree: Tree) -> list[str]:
-    return reachable(filter(_NAME.search, tree.paths), lambda path: [*_parents(tree, path), *references(tree, path)])
+def _files(tree: Tree, among: Iterable[str]) -> list[str]:
+    return reachable(filter(_NAME.search, among), lambda path: [*_parents(tree, path), *references(tree, path)])
 
 
 def _parents(tree: Tree, path: str) -> list[str]:
