@@ -2,6 +2,8 @@ import pytest
 
 from gatewright.domain.report import Change, Depth, Waiver
 from gatewright.gates.context import GateContext
+from gatewright.gates.tests import _first_run
+from gatewright.languages import runs
 from gatewright.repo.git import Repo
 from support.judging import (
     ADDS,
@@ -186,3 +188,9 @@ def test_a_test_that_fails_only_while_lines_are_measured_is_not_flaky(tmp_path):
     reads = "assert compile(open('calc.py').read(), 'calc.py', 'exec').co_names == ('add',)"
     report = judged(make_repo(tmp_path, PROJECT), {"tests/test_new.py": unittests(reads_the_code=reads)})
     assert (report.verdict, rules_of(report), report.tests_passed) == ("PASS", [], 2)
+
+
+def test_a_first_run_counts_the_time_that_files_take_to_load():
+    files = tuple(f"test/{number}.test.ts" for number in range(45))
+    cases = tuple(runs.TestCase(id=path, file=path, result=runs.Result.PASSED, seconds=0.01) for path in files)
+    assert _first_run(runs.Selection(files=files), runs.TestRun(tests=cases, seconds=30)).files == files[:4]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Depth, Finding, GateResult, Status
 from gatewright.domain.text import counted
 from gatewright.gates.context import GateContext
@@ -132,8 +133,11 @@ def _first_run(selection: Selection, known: TestRun | None) -> Selection | None:
     if known is None:
         return Selection(files=tuple(files[:_FIRST_RUN_FILES]))
     chosen, spare = [], known.seconds * _FIRST_RUN_SHARE
+    # Loading a file often takes longer than its tests, so each bears a share of what they do not account for.
+    by_file = grouped((test.file, test.seconds) for test in known.tests)
+    loading = max(known.seconds - sum(test.seconds for test in known.tests), 0) / max(len(by_file), 1)
     for path in files:
-        if (seconds := sum(test.seconds for test in known.tests if test.file == path)) <= spare:
+        if (seconds := loading + sum(by_file.get(path, ()))) <= spare:
             chosen.append(path)
             spare -= seconds
     return Selection(files=tuple(chosen)) if chosen else None
