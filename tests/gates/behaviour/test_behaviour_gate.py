@@ -11,6 +11,7 @@ from gatewright.domain.spec import Criterion, Requirement
 from gatewright.engine.check import behaviour_tests
 from gatewright.engine.check.formats import Origin, render
 from gatewright.gates.behaviour import taking_back
+from gatewright.languages.python.inside._gatewright.watching import Watcher
 from gatewright.repo.sandbox import bubblewrap
 from support.judging import gate, judged, policy
 from support.repos import make_repo
@@ -165,6 +166,22 @@ def test_edits_that_were_not_tried_are_not_taken_for_pinned(tmp_path, monkeypatc
     code = "def f(n: int):\n    if n < 0:\n        return n * {}\n    n = abs(n)\n    return n / {}\n".format
     report = compared(tmp_path, with_test(code(3, 4), "f(8) == 2"), {**BASE, "more.py": code(4, 3)})
     assert not all(each.intended for each in report.behaviour) and gate(report, "behaviour").caveats
+
+
+def test_a_new_test_pins_a_set_up_that_an_earlier_test_ran(tmp_path):
+    code = (
+        "SIGNS = ' '\nkept = []\n\n\ndef load():\n    kept.extend(SIGNS)\n\n\n"
+        "def slug(text):\n    kept or load()\n    return ''.join('-' if c in kept else c for c in text.lower())\n"
+    )
+    more = "\n\ndef test_dots():\n    assert slug('a.b') == 'a-b'\n"
+    change = {"pages.py": code.replace("' '", "' .'"), "test_pages.py": TEST + more}
+    report = compared(tmp_path, change, {**BASE, "pages.py": code})
+    assert (report.verdict, {each.intended for each in report.behaviour}) == ("PASS", {True})
+
+
+def test_a_patch_that_cannot_be_undone_is_no_death(tmp_path):
+    code = "import pytest\nmonkeypatch = pytest.MonkeyPatch()\nmonkeypatch.setenv('', 'a')"
+    assert Watcher(str(tmp_path), []).observe(code)["error"][0] in ("OSError", "ValueError")
 
 
 def test_inputs_that_were_not_tried_are_counted(tmp_path):

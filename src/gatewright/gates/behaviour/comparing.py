@@ -72,7 +72,7 @@ class Comparison(ExitStack):
             differs(trial.before, trial.after) and not kind_of(trial) and bool(trial.before.reached) for trial in trials
         )
         caused = {trial: cause for trial in trials if kind_of(trial) and (cause := cause_of(trial, self._targets))}
-        pins = intent.Pins(self._assets, self._new_tests, self._targets, trials)
+        pins = intent.Pins(self._assets, self._new_tests, self._targets, exploration)
         if groups := groups_of(caused, self._pinned(caused, pins)):
             self.found = [self._found(each, pins) for each in confirmed(groups, exploration, self._observer(old, []))]
 

@@ -1,11 +1,11 @@
 """Whether somebody meant a difference: a new test shows one like it, or the spec asks for it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from gatewright.domain.spec import Requirement
-from gatewright.gates.behaviour.exploring import Trial, differs
+from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
 from gatewright.gates.behaviour.targets import Target, outermost
 from gatewright.gates.integrity.experiments.new_tests import run_on_old_source
 from gatewright.gates.proof import wording
@@ -16,6 +16,7 @@ from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, TestCase, TestRun
 from gatewright.languages.shared.test_ids import stem, with_ids_of
 
+_MOST_ALONE = 20
 _SENTENCE = re.compile(r"[.;]\s|\n\s*\n|\n\s*[-*]")
 
 
@@ -41,10 +42,12 @@ class Pins:
     """What the new tests say about old behaviour."""
 
     def __init__(
-        self, assets: TestAssets, new_tests: list[TestCase], targets: Sequence[Target], trials: Collection[Trial]
+        self, assets: TestAssets, new_tests: list[TestCase], targets: Sequence[Target], exploration: Exploration
     ) -> None:
         self._assets, self._new_tests, self._targets = assets, new_tests, targets
-        self._seeds = [each for each in trials if each.input.test and each.after.reached and not each.input.is_varied]
+        self._candidate = exploration.candidate
+        self._given = [each for each in exploration.trials.values() if each.input.test and not each.input.is_varied]
+        self._seeds = [each for each in self._given if each.after.reached]
         self._shown = [each for each in self._seeds if differs(each.before, each.after)]
         self._tests, self._neighbours = cache(self._find_tests), cache(self._find_neighbours)
 
@@ -66,7 +69,18 @@ class Pins:
     def _find_tests(self, target: Target) -> list[TestCase]:
         covering = self._assets.suite.candidate_run().covering(target.path, target.new.lines)
         ids = {test.id for test in covering or ()}
-        return [test for test in self._pinning if covering is None or test.id in ids]
+        found = [test for test in self._pinning if covering is None or test.id in ids]
+        number = self._targets.index(target)
+        return found or [test for test in self._pinning if (stem(test), number) in self._reached_alone]
+
+    @cached_property
+    def _reached_alone(self) -> set[tuple[str, int]]:
+        """By each new test. Among others, only the first runs a function whose result is kept, such as a set-up."""
+        inputs = [each.input for each in self._given if each.input.is_new][:_MOST_ALONE]
+        seen = self._candidate.observe([each.code for each in inputs], alone=True)
+        return {
+            (stem(each.test), at) for each, now in zip(inputs, seen, strict=True) if each.test for at, _ in now.reached
+        }
 
     @cached_property
     def _pinning(self) -> list[TestCase]:

@@ -10,7 +10,7 @@ import re
 import sys
 import traceback
 import zlib
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
@@ -45,7 +45,8 @@ class Watcher:
             seen = self._raised(error)
         for value in list(names.values()):
             if type(value).__name__ == "MonkeyPatch":
-                value.undo()  # type: ignore[attr-defined]
+                with suppress(Exception):  # it cannot undo what it could not do, such as a variable with no name
+                    value.undo()  # type: ignore[attr-defined]
         seen |= {} if "error" in seen else {"printed": printed.getvalue()[:10_000]}
         said = {key: self._tidy(value) if isinstance(value, str) else value for key, value in seen.items()}
         own = {each for each in self._called.values() if each.co_filename.startswith(self._project)}
