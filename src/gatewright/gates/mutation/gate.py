@@ -19,6 +19,7 @@ from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.gates.suites.suite import Suite
 from gatewright.languages.mutants.mutator import Mutant, mutator_for
 from gatewright.languages.protocol import Role
+from gatewright.languages.syntax import sources_in
 from gatewright.workspace.diff import ChangedFile
 
 NAME = "mutation"
@@ -44,8 +45,8 @@ def check(context: GateContext) -> GateResult:
             for each in trials:
                 each.decide(each.undecided)
             result = _result(context, edits, mutants, trials)
-    can_be_mutated = any(mutator_for(edit.source) for edit in edits.source)
-    if not mutants and any(file.added for file in _sources(context)) and not can_be_mutated:
+    written = [file.path for file in _sources(context) if file.added]
+    if not mutants and written and not any(map(mutator_for, sources_in(context.candidate, written))):
         return skipped(NAME, "no mutants are made for this language")
     return result
 
