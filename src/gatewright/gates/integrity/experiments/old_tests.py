@@ -168,7 +168,8 @@ def _what_hid(assets: TestAssets, test: TestCase) -> str:
         return "skips it or expects it to fail" if now.result is Result.SKIPPED else "rewrites it"
     shared = [*assets.paths(Role.SETTINGS), *assets.manifests, *assets.paths(Role.SUPPORT)]
     effect = "keeps it from running" if now is None or now.result is Result.SKIPPED else "makes it pass"
-    return f"{effect} through {listed(shared or assets.paths(Role.TEST) or assets.old_inline.carried())}"
+    means = listed(shared or assets.paths(Role.TEST) or assets.old_inline.carried())
+    return f"{effect} through {means or 'test data or settings outside its project'}"
 
 
 def how_to_allow(context: GateContext, test: str) -> str:
