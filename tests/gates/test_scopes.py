@@ -78,6 +78,16 @@ def test_a_library_with_no_tests_is_not_blamed_for_that_and_a_new_one_is(tmp_pat
     assert places(judged(folder, new, rules), "coverage") == [("uncovered-lines", "packages/tax/src/tax/__init__.py")]
 
 
+def test_lines_that_a_dependents_test_runs_are_not_missed_and_the_others_are(tmp_path):
+    used = "def tax(cents):\n    if cents:\n        cents //= 5\n    return cents + 1\n"
+    unused = "def refund(cents):\n    cents -= 1\n    return cents * 2\n"
+    test = unittests("import core", it="assert core.tax(5) == 2")
+    change = {CORE: f"PER = 50\n{used}{unused}", "packages/web/tests/test_tax.py": test}
+    report = judged(make_repo(tmp_path, UV_WORKSPACE), change, policy("tests", "coverage", coverage={"threshold": 90}))
+    assert [each.line for each in gate(report, "coverage").findings if each.rule == "uncovered-lines"] == [7]
+    assert any(f"{CORE}:3-5" in caveat for caveat in report.caveats)
+
+
 def test_deleting_a_project_needs_leave_to_delete_its_tests(tmp_path):
     folder = make_repo(tmp_path, SIDE_BY_SIDE)
     shutil.rmtree(folder / "backend")

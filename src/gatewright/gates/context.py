@@ -34,6 +34,7 @@ class GateContext(ExitStack):
         base, candidate = Tree(repo, repo.tree_of(change.base)), Tree(repo, repo.tree_of(change.candidate))
         self.projects = Projects(Project(repo, policy, base, candidate, progress))
         self.alone = threading.Lock()  # held by a gate whose commands may meet another's outside their checkouts
+        self.whole = self
         self._begin(self.projects.whole, change, Cache(repo, reading=use_cache))
 
     def _begin(self, project: Project, change: Change, cache: Cache) -> None:
@@ -143,7 +144,7 @@ class _ProjectContext(GateContext):
 
     def __init__(self, whole: GateContext, project: Project) -> None:
         ExitStack.__init__(self)
-        self.projects, self.alone = whole.projects, whole.alone
+        self.whole, self.projects, self.alone = whole, whole.projects, whole.alone
         self._begin(project, whole.change, whole.cache)
         self.all_changes = list(within(whole.all_changes, self.base, self.candidate))
         self.changed_around = [self.base.path_to(path) for path in whole.reached.get(project.root, ())]

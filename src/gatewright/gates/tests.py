@@ -69,7 +69,8 @@ def _untested(context: GateContext, suites: list[Suite]) -> Iterator[str]:
     for suite in suites:
         written = (file.path for file in context.changes if not file.deleted)
         if paths := [path for path in written if suite.toolchain.role(path) is Role.SOURCE]:
-            yield f"No test ran for {counted(len(paths), 'changed source file')}, such as {paths[0]}."
+            whose = " of its own project" * bool(context.projects.users_of(context.project.root))
+            yield f"No test{whose} ran for {counted(len(paths), 'changed source file')}, such as {paths[0]}."
 
 
 def _why_none(context: GateContext) -> str:

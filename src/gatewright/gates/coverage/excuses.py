@@ -10,12 +10,11 @@ from pathlib import PurePosixPath
 from gatewright.domain.grouping import grouped, pair_up
 from gatewright.domain.settings.gates import CoverageSettings
 from gatewright.gates.context import GateContext
+from gatewright.gates.coverage.dependents import Place
 from gatewright.gates.coverage.out_of_reach import has_no_logic, is_for_another_platform, starts_the_program
 from gatewright.gates.shared.restated import Comparison, Statement
 from gatewright.languages import syntax
 from gatewright.languages.runs import Coverage
-
-Place = tuple[str, int]
 
 # Statements in the whole change: how many count as a few, and how many of those may be additions to untested code.
 _FEW, _FEW_ADDED = 10, 5

@@ -10,7 +10,8 @@ from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Finding, GateResult
 from gatewright.domain.text import counted, one_line
 from gatewright.gates.context import GateContext
-from gatewright.gates.coverage.excuses import Excuse, Excuses, Place
+from gatewright.gates.coverage.dependents import Place, run_by_dependents
+from gatewright.gates.coverage.excuses import Excuse, Excuses
 from gatewright.gates.coverage.thresholds import newly_missed
 from gatewright.gates.shared.edits import inline_test_lines
 from gatewright.gates.shared.results import conclude, percent, skipped
@@ -49,10 +50,17 @@ def check(context: GateContext) -> GateResult:
         Excuses(context, files, before).granted(missed, some_ran=len(missed) < size) if falls_short or fell else {}
     )
     let_through = set[Place]().union(*excused.values())
+    unmeasured = _unmeasured(context, suites, files)
+    if (falls_short or fell) and (ran := run_by_dependents(context, missed - let_through)):
+        files |= {
+            path: replace(files[path], covered=files[path].covered.union(own)) for path, own in grouped(ran).items()
+        }
+        missed, total = missed - ran, _total(files)
+        fell &= (total or 0) < threshold
+        unmeasured.append(f"Only other projects' tests run {_where(ran)}. Nothing measured how well they test that.")
     findings = list(_fallen_total(threshold, before, files, len(let_through))) if fell else []
     unloaded = [file for file in context.changes if file.path in files and not files[file.path].covered]
     findings += filter(None, map(new_syntax_error, unloaded))
-    unmeasured = _unmeasured(context, suites, files)
     if missed and not findings:
         findings = _below_the_projects_own(context, runs, excused.get(Excuse.PLATFORM, set()))
     if not findings:
@@ -143,9 +151,12 @@ def _spans(lines: list[int]) -> str:
     return one_line(", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs), 200)
 
 
+def _where(places: set[Place]) -> str:
+    return one_line("; ".join(f"{path}:{_spans(lines)}" for path, lines in grouped(sorted(places)).items()), 200)
+
+
 def _caveat(excuse: Excuse, places: set[Place]) -> str:
-    where = one_line("; ".join(f"{path}:{_spans(lines)}" for path, lines in grouped(sorted(places)).items()), 200)
-    return f"No test runs {counted(len(places), 'changed line')} ({excuse.value}): {where}"
+    return f"No test runs {counted(len(places), 'changed line')} ({excuse.value}): {_where(places)}"
 
 
 def _uncovered(path: str, lines: list[int]) -> Finding:

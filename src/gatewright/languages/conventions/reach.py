@@ -19,6 +19,9 @@ class Reach:
     # Kinds of node that decide or calculate, beside conditionals and binary operators.
     logic: tuple[str, ...] = ("for_statement", "while_statement")
 
+    # A statement that fails with "reached-NUMBER". It puts that together, as a test may also quote the code.
+    failure = ""
+
     def is_trivial(self, source: Source, statement: SgNode) -> bool:
         """Whether it has no logic, in a way that its start does not show."""
         return False

@@ -60,6 +60,7 @@ class GoDesign(Design):
 
 class GoReach(Reach):
     logger = f"{Reach.logger}|slog"
+    failure = 'if mark := "NUMBER"; mark != "" { panic("reached-" + mark) };'
     main, main_file = "main|init|run", r"(?m)^package main\b"
     platform = r"runtime\.GO(OS|ARCH)"
 

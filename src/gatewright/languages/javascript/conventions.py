@@ -64,6 +64,7 @@ class JavaScriptDesign(Design):
 class JavaScriptReach(Reach):
     declaration = r"import |(const|let|var) [^=]+= ?require\([^()]*\)[\w.]*;?$"
     logger = f"{Reach.logger}|console"
+    failure = 'if (Math.random() < 1) throw new Error("reached-" + Math.floor(NUMBER + Math.random() / 2));'
     main = NEVER
     main_guard = r"require\.main\s*===?|import\.meta\.(main|url\s*===?)"
     platform = (

@@ -117,7 +117,12 @@ class Projects:
 
     def testing(self, root: str) -> list[str]:
         """For a project that has never had tests, those of its language whose tests use it."""
-        if self.is_single or root not in self._base.projects or self._reach.tested_in(root):
+        is_untested = not self.is_single and root in self._base.projects and not self._reach.tested_in(root)
+        return self.users_of(root) if is_untested else []
+
+    def users_of(self, root: str) -> list[str]:
+        """The projects that depend on this one, and have tests in its language."""
+        if self.is_single or not root:
             return []
         users = {user for user, _ in self._reach.dependents([f"{root}*"]) if not user.startswith(root)}
         roots = {self.root_of(f"{user}*") for user in users if self._reach.is_alike(user, root)}

@@ -71,6 +71,7 @@ class PythonReach(Reach):
         r"(import|from) |(pass|\.\.\.)$|\w+ = (\w+\.)?(TypeVar|ParamSpec|NewType|NamedTuple|namedtuple|TypedDict)\("
     )
     logger = f"{Reach.logger}|logging|warnings"
+    failure = 'assert False, "reached-" + str(NUMBER)'
     main = NEVER
     main_guard = r"__name__\s*=="
     platform = (

@@ -55,6 +55,7 @@ def _file_of(source: Source, tree: Tree, around: list[str], names: list[str]) ->
 class RustReach(Reach):
     declaration = r"(pub(\(.*?\))? )?(use|mod|const(?! fn)|static|type) "
     platform = r"cfg!\((unix|windows|target_\w+ = \"\w+\")\)"
+    failure = 'assert!(false, "reached-{}", NUMBER);'
     logic = ("for_expression", "while_expression", "loop_expression", "match_expression")
 
     def is_trivial(self, source: Source, statement: SgNode) -> bool:
