@@ -210,6 +210,17 @@ def test_a_fix_that_only_removes_a_line_and_a_change_of_data_are_proven(tmp_path
     assert [proof.evidence[0].on_base for proof in report.proofs] == ["failed"] * 2
 
 
+def test_a_fix_that_only_narrows_a_pattern_is_proven(tmp_path):
+    code = Python.old + "\n\ndef fee():\n    pass\n\n\nimport re\n\nSUITE = re.compile(r'S.*')\n"
+    files = {
+        "inn.py": code.replace("S.*", r"S\d"),
+        Python.tests: Python.file({"AC-0": "assert not inn.SUITE.match('Spa')"}),
+    }
+    task = Requirement("REQ-1", "", (Criterion("AC-0", "The spa counts as a plain room."),))
+    report = judged(make_repo(tmp_path, Python.base | {"inn.py": code}), files, RULES, requirements=(task,))
+    assert standings(report) == ["experiment"] and "`SUITE`" in report.proofs[0].evidence[0].fault
+
+
 def test_a_criterion_that_no_experiment_can_reach_is_tagged_only_and_says_so(tmp_path):
     report = report_on(tmp_path, Python, [("The module exports fee.", "assert inn.fee is fee", "")])
     assert (report.verdict, standings(report)) == ("PASS", ["tagged only"])

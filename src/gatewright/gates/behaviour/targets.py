@@ -1,6 +1,5 @@
 """The functions whose old behaviour a change may have altered."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
@@ -9,7 +8,8 @@ from itertools import accumulate
 
 from ast_grep_py import SgNode
 
-from gatewright.gates.shared.edits import Edit, mentions, words
+from gatewright.gates.shared.edited_settings import edited_settings, shape
+from gatewright.gates.shared.edits import Edit, mentions
 from gatewright.gates.shared.literals import atoms_in
 from gatewright.languages import syntax
 from gatewright.languages.behaviour import Watched
@@ -64,16 +64,16 @@ def targets_of(edits: Sequence[Edit], base: Tree, candidate: Tree, sources: Sequ
     found: dict[tuple[str, int], Target] = {}
     settings: dict[str, list[Hunk]] = {}
     for edit in (edit for edit in edits if edit.after):
-        kept = {_shape(each.source, _whole(each)) for each in outermost(edit.before)}
+        kept = {shape(each.source, _whole(each)) for each in outermost(edit.before)}
         for new in outermost(edit.source):
-            if _shape(new.source, _whole(new)) not in kept:
+            if shape(new.source, _whole(new)) not in kept:
                 old = _namesake(new, edit.before) or _moved(anywhere.get(new.qualified_name), edits)
                 hunks = tuple(_hunks(_whole(old), _whole(new), edit.source)) if old else ()
                 found[edit.file.path, new.lines[0]] = Target(
                     new, old, hunks, not old and _overrides(new, edit, base, sources)
                 )
-        for name, hunk in _edited_settings(edit):
-            settings.setdefault(name, []).append(hunk)
+        for name, node, old_text in edited_settings(edit):
+            settings.setdefault(name, []).append((edit.file.path, (*syntax.span(node), old_text)))
     for new, used in list(_users(settings, candidate, sources))[:_MOST_USERS]:
         old = _namesake(new, syntax.parse(new.source.path, base.read(new.source.path) or b""))
         known = found.get(place := (new.source.path, new.lines[0]), Target(new, old))
@@ -131,20 +131,6 @@ def _whole(function: Function) -> SgNode:
     return holder if holder and holder.field("definition") == function.node else function.node
 
 
-def _shape(source: Source, node: SgNode) -> object:
-    """What comments, annotations and layout leave as it is."""
-    if node.kind() in source.kinds.string or node.is_leaf():
-        return node.text().replace("'", '"') if node.kind() in source.kinds.string else node.text()
-    idle = (*source.kinds.comment, *source.kinds.types)
-    inner = (
-        each
-        for each in node.children()
-        if each.kind() not in (*idle, ",", ";", ":", "->") and not source.syntax.is_docstring(each)
-    )
-    shapes = tuple(_shape(source, each) for each in inner)
-    return shapes[0] if len(shapes) == 1 else shapes
-
-
 def _hunks(old: SgNode, new: SgNode, source: Source) -> Iterator[Hunk]:
     before, after = ((node.text() + "\n").splitlines(keepends=True) for node in (old, new))
     starts = list(accumulate(map(len, after), initial=syntax.span(new)[0]))
@@ -152,35 +138,6 @@ def _hunks(old: SgNode, new: SgNode, source: Source) -> Iterator[Hunk]:
         if kind != "equal":
             last = len(source.text)
             yield source.path, (min(starts[new_first], last), min(starts[new_end], last), "".join(before[first:end]))
-
-
-def _edited_settings(edit: Edit) -> Iterator[tuple[str, Hunk]]:
-    """The names outside any function that had a value, and now have another."""
-    if not edit.before:
-        return
-    old = dict(_settings(edit.before))
-    for name, node in _settings(edit.source):
-        if name in old and edit.touches(node) and _shape(edit.source, node) != _shape(edit.before, old[name]):
-            is_import = node.kind() in edit.source.kinds.imports
-            if not is_import or _origin(node, name) != _origin(old[name], name):
-                yield name, (edit.file.path, (*syntax.span(node), old[name].text()))
-
-
-def _settings(source: Source) -> Iterator[tuple[str, SgNode]]:
-    kinds = source.kinds
-    for node in source.find(*kinds.assignment, *kinds.declaration, *kinds.imports):
-        value = node.field("right") or node.field("value")
-        if node.kind() in kinds.imports:
-            yield from ((name, node) for name in words(node.text()) & source.names_in(node))
-        elif value and value.kind() not in kinds.function and not source.function_around(node):
-            name = syntax.field_text(node, "left") or syntax.field_text(node, "name")
-            yield name.rpartition(".")[2], node
-
-
-def _origin(imported: SgNode, name: str) -> tuple[str, list[str]]:
-    """Where an imported name comes from. What else the statement imports does not matter."""
-    module = imported.field("module_name") or imported.field("source")
-    return module.text() if module else "", re.findall(rf"(\w+)\s+as\s+{re.escape(name)}\b", imported.text())
 
 
 def _users(

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from gatewright.gates.proof.claims import TaggedTest
+from gatewright.gates.shared.edited_settings import edited_settings
 from gatewright.gates.shared.edits import Edits, inline_test_lines, words
 from gatewright.gates.shared.literals import name_and_value
 from gatewright.gates.shared.restated import Comparison
@@ -67,7 +68,8 @@ class Faults:
     def written(self) -> list[Fault]:
         code = Comparison([file for file in self._context.changes if self._is_source(file.path)])
         lines = {edit.source: edit.lines - code.restated_lines(edit.file.path) for edit in self._own}
-        return [*(fault for source, own in lines.items() for fault in _faults_in(source, own)), *self._data_undone()]
+        found = [fault for source, own in lines.items() for fault in _faults_in(source, own)]
+        return [*found, *self._settings_undone(), *self._data_undone()]
 
     @cached_property
     def functions(self) -> set[str]:
@@ -157,6 +159,15 @@ class Faults:
                 altered += [each for each in source.functions() if each.name and each.qualified_name in cut]
                 found[file.path] = {line for each in altered for line in each.lines} - source.test_lines
         return found
+
+    def _settings_undone(self) -> Iterable[Fault]:
+        """A pattern that was narrowed, or a table that lost a row, may have no other fault that its test notices."""
+        for edit in self._own:
+            for name, node, old in edited_settings(edit):
+                if node.kind() not in edit.source.kinds.imports:
+                    patch = Patch(edit.file.path, edit.source.text, ((*syntax.span(node), old),))
+                    mutant = Mutant(patch, (syntax.first_line(node),), "", f"`{name}` is as it was")
+                    yield Fault(mutant, 1, is_loaded=True, words=frozenset(words(node.text())))
 
     def _data_undone(self) -> Iterable[Fault]:
         """Each other file as the base has it. So is source that only lost lines."""
