@@ -15,6 +15,7 @@ from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
 from gatewright.languages.conventions import of_language
 from gatewright.languages.conventions.reach import Reach
+from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Selection
 
 Place = tuple[str, int]
@@ -33,19 +34,29 @@ def run_by_dependents(context: GateContext, missed: set[Place]) -> set[Place]:
         return set()
     users = [context.whole.part(root) for root in context.projects.users_of(context.project.root)]
     left, found = dict(_plants(context, missed)) if users else {}, set[Place]()
-    for suite in (suite for user in users for suite in user.suites):
+    for suite, files in _trials(users):
         for _ in range(_MOST_ROUNDS):
-            if not left or not (reached := _reached(context, suite, list(left.values())) & left.keys()):
+            if not left or not (reached := _reached(context, suite, files, list(left.values())) & left.keys()):
                 break
             found.update(place for number in reached for place in left.pop(number).places)
     return found
 
 
-def _reached(context: GateContext, suite: Suite, plants: Sequence[_Plant]) -> set[int]:
+def _trials(users: Sequence[GateContext]) -> Iterator[tuple[Suite, tuple[str, ...]]]:
+    """The test files that the change writes, which are the likeliest and quick. Then the whole suites."""
+    for user in users:
+        for suite in user.suites:
+            written = (file.path for file in user.changes if file.added)
+            if files := tuple(path for path in written if suite.toolchain.role(path) is Role.TEST):
+                yield suite, files
+    yield from ((suite, ()) for user in users for suite in user.suites)
+
+
+def _reached(context: GateContext, suite: Suite, files: tuple[str, ...], plants: Sequence[_Plant]) -> set[int]:
     context.progress("looking for the changed lines that other projects' tests run")
     tree, splices = context.candidate, grouped((each.path, each.splice) for each in plants)
     planted = tree.with_files({path: syntax.spliced(tree.text(path), own).encode() for path, own in splices.items()})
-    run = suite.fresh(suite.project.candidate.at(planted.id), Selection(timeout=suite.patience()))
+    run = suite.fresh(suite.project.candidate.at(planted.id), Selection(files=files, timeout=suite.patience()))
     return {int(number) for test in run.failures for number in _MARK.findall(test.message)}
 
 
