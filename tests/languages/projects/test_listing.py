@@ -6,6 +6,7 @@ import pytest
 
 from gatewright.domain.errors import UsageError
 from gatewright.domain.settings.parsing import parse_settings
+from gatewright.languages.javascript.layout import Layout
 from gatewright.languages.projects.advice import diagnose
 from gatewright.languages.projects.listing import Projects
 from gatewright.languages.protocol import Role
@@ -179,6 +180,18 @@ def test_a_mistake_in_a_projects_table_is_named(tmp_path, table, word):
     with pytest.raises(UsageError) as refusal:
         listed(tmp_path, SIDE_BY_SIDE, settings=f"[projects.api]\n{table}")
     assert word in f"{refusal.value.problem} {refusal.value.fix}"
+
+
+@pytest.mark.parametrize(("check", "commands"), [("", []), (" && tsc", ["make", "tsc"])])
+def test_the_top_of_a_workspace_is_built_for_its_tests_only_if_it_checks_something(tmp_path, check, commands):
+    scripts = {"build": "make", "pretest": "npm run build", "test": f"npm test --workspaces{check}"}
+    repo = Repo.find(
+        make_repo(
+            tmp_path, NPM_WORKSPACE | {"package.json": json.dumps({"workspaces": ["packages/*"], "scripts": scripts})}
+        )
+    )
+    top = Projects.at(repo, parse_settings(b"", "gatewright.toml").policy, "HEAD").judged[""]
+    assert [step.text for step in Layout(top.base).steps] == commands
 
 
 def test_doctor_misses_no_tests_at_the_top_of_a_workspace(tmp_path):

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from gatewright.domain.files import BESIDE_THE_PRODUCT, SOURCE_CODE, Kind, kind_of
 from gatewright.languages.javascript import manifest, playwright_layout, siblings
 from gatewright.languages.javascript.imports import CODE, imported
-from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps_of_the_tests
+from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps, steps_of_the_tests
 from gatewright.languages.protocol import Role
 from gatewright.languages.shared.folders import innermost
 from gatewright.languages.shared.shell import COMPUTED
@@ -103,6 +103,7 @@ class Layout:
             return [*self._guessed(), *own] if runners == {"playwright"} else own
         if self.tree.hidden:  # the projects inside run their own tests
             own = [step for step in own if isinstance(step, Command) and not HANDS_ON.search(step.text)]
+            own = [] if self._only_builds(own) else own
         inner = [step for folder, each in self._scripted.items() if folder for step in each]
         if _launches(inner):
             return [*inner, *(step for step in own if isinstance(step, Command) and not HANDS_ON.search(step.text))]
@@ -111,6 +112,12 @@ class Layout:
             preloads = [word for text in texts for found in _PRELOADED.finditer(text) for word in _option(found)]
             return [*map(_only_judging, own or inner), Launch("node:test", arguments=(*preloads, COMPUTED))]
         return [*self._guessed(), *(own or inner)]
+
+    def _only_builds(self, own: list[Step]) -> bool:
+        """Whether these do nothing but what the build gate does."""
+        building = steps(manifest.scripts(manifest.read(self.tree)), "", "build")
+        texts = {step.text for step in building if isinstance(step, Command)}
+        return all(isinstance(step, Command) and step.text in texts for step in own)
 
     @property
     def launches(self) -> list[Launch]:
