@@ -62,6 +62,16 @@ def test_the_tests_run_the_candidates_code_however_the_project_is_installed(tmp_
     assert rules_of(judged(repo, {source: BROKEN_CALC})) == ["broken-test"]
 
 
+def test_a_module_may_become_a_package_though_an_editable_install_names_its_file(tmp_path):
+    repo = make_repo(tmp_path, {**IGNORED, **PROJECT})
+    write(
+        make_venv(repo), {"calc.pth": "import editable_calc", "editable_calc.py": FINDER.format(str(repo / "calc.py"))}
+    )
+    (repo / "calc.py").unlink()
+    report = judged(repo, {"calc/__init__.py": CALC})
+    assert (report.verdict, report.tests_passed) == ("PASS", 1)
+
+
 def test_a_fixed_path_to_the_persons_checkout_is_an_error(tmp_path):
     tests = unittests(f"import sys\nsys.path.insert(0, {str(tmp_path)!r})\nimport calc", add=ADDS)
     report = judged(make_repo(tmp_path, {**PROJECT, "tests/test_calc.py": tests}), {"calc.py": CALC + DOUBLE})

@@ -56,9 +56,12 @@ class _Finder:
 def _spec_at(name: str, file: str) -> ModuleSpec | None:
     from importlib.util import spec_from_file_location
 
-    if not os.path.exists(file):
+    if os.path.exists(file):
+        return spec_from_file_location(name, file)
+    # In this tree it may be a package in place of a module, or lie in another folder.
+    if not ((spec := PathFinder.find_spec(name, ROOTS)) and spec.origin):
         raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-    return spec_from_file_location(name, file)
+    return spec
 
 
 def redirect() -> None:
