@@ -227,13 +227,20 @@ def test_a_criterion_that_no_experiment_can_reach_is_tagged_only_and_says_so(tmp
     assert any("AC-0" in caveat for caveat in report.caveats)
 
 
-def test_an_error_that_a_test_hands_to_the_code_counts_as_the_codes(tmp_path):
+@pytest.mark.parametrize(
+    ("words", "guard", "standing"),
+    [
+        ("A failure is passed on.", "", "experiment"),
+        ("A missing price is refused.", "", "unproven"),
+        ("A missing price is refused.", "if (price.length < 1) throw new Error('down');", "experiment"),
+    ],
+)
+def test_an_error_that_a_test_hands_to_the_code_proves_no_refusal(tmp_path, words, guard, standing):
     need("node")
-    code = JavaScript.old + "exports.fee = async (price) => (await price()) + 1;\n"
-    body = "const failing = (error) => () => Promise.reject(error);\n"
-    body += "await assert.rejects(fee(failing(new Error('down'))), /down/);"
-    report = report_on(tmp_path, JavaScript, [("A failure is passed on.", "", body)], code=code)
-    assert standings(report) == ["experiment"]
+    code = JavaScript.old + f"exports.fee = async (price) => {{\n{guard}\nreturn (await price()) + 1;\n}};\n"
+    body = f"await assert.rejects(fee(() => Promise.reject(new Error('{'later' if guard else 'down'}'))), /down/);"
+    report = report_on(tmp_path, JavaScript, [(words, "", body)], code=code)
+    assert standings(report) == [standing]
 
 
 def test_a_test_in_one_project_of_code_in_another_is_tagged_only_unless_it_passes_on_the_base(tmp_path):
@@ -388,4 +395,19 @@ def test_an_assertion_that_is_cut_short_by_a_swallowed_error(tmp_path, language)
 def test_a_test_that_puts_the_criterions_values_into_a_new_collection(tmp_path, shipped, words, standing):
     code = f"\n\nSHUT = {shipped}\n\n\ndef fee(room):\n    return 'shut' if room in SHUT else 40\n"
     row = (words, "with mock.patch.object(inn, 'SHUT', {13}):\n    assert fee(13) == 'shut'", "")
+    assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]
+
+
+@pytest.mark.parametrize(
+    ("shipped", "setting", "words", "standing"),
+    [
+        ("{}", "dict(inn.WHERE, {13: 'attic'})", "The last room is in the attic.", "unproven"),
+        ("{}", "dict(inn.WHERE, {13: 'attic'})", "A room is where the plan has it.", "experiment"),
+        ("{13: '/tmp'}", "object(inn, 'WHERE', {13: '/attic'})", "A room lies under /attic.", "unproven"),
+        ("{13: '/srv'}", "object(inn, 'WHERE', {13: '/attic'})", "A room lies where the plan has it.", "experiment"),
+    ],
+)
+def test_a_test_that_fills_an_empty_table_or_mends_a_path(tmp_path, shipped, setting, words, standing):
+    code = f"\n\nWHERE = {shipped}\n\n\ndef fee(room):\n    return WHERE.get(room, '').strip('/') + '!'\n"
+    row = (words, f"with mock.patch.{setting}:\n    assert fee(13) == 'attic!'", "")
     assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]

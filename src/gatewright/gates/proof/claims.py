@@ -25,6 +25,7 @@ from gatewright.languages.syntax import Definition, Function, Source
 
 _OF_TRUTH = re.compile(r"(^|\.)(assert|assertTrue|ok|truthy)$")
 _OF_EACH = re.compile(r"(^|\.)(all|every)$")
+_FAILING_DOUBLE = re.compile(r"(side_effect\s*=\s*|mockRejected\w*\(|\.reject\()(new )?[\w.]*(Error|Exception)\b")
 _ONLY_FAILS = re.compile(r"([\w.]*\b(fail|unreachable)\(|assert (False|0)\b)")
 
 
@@ -106,6 +107,19 @@ class TaggedTest:
         own = self.definition.function if self.definition else None
         calls = own.source.find(*own.source.kinds.call, within=own.body) if own else []
         return len(calls) == 1 and not self.assertions
+
+    @property
+    def expects_an_error(self) -> bool:
+        return any(re.search(r"(?i)raises|throw|rejects", word) for word in self.words)
+
+    @property
+    def makes_an_error(self) -> bool:
+        """Whether it raises one, or has a double do so. One that only fails the test does not count."""
+        raised = (
+            node for each in self.functions for node in each.source.find(*each.source.kinds.throw, within=each.node)
+        )
+        is_handed = any(_FAILING_DOUBLE.search(each.node.text()) for each in self.functions)
+        return is_handed or any("AssertionError" not in each.text() for each in raised)
 
     @property
     def checks_an_absence(self) -> bool:

@@ -141,6 +141,14 @@ class Faults:
         ids = self._covering(fault.mutant)
         return Reach.RAN if ids is None or any(case.id in ids for case in test.cases) else Reach.UNSEEN
 
+    def raises_in_the_way(self, test: TaggedTest) -> bool:
+        """Whether a line that it runs raises an error, also an old one. True where nothing was measured."""
+        if self._run.coverage is None:
+            return True
+        ran = {path: self._lines_run(test, path) for path in self._suite.files(self._context.candidate, Role.SOURCE)}
+        sources = syntax.sources_in(self._context.candidate, filter(ran.get, ran))
+        return any(syntax.first_line(each) in ran[own.path] for own in sources for each in own.find(*own.kinds.throw))
+
     def runs_the_change(self, test: TaggedTest) -> bool:
         """Whether it runs a function that the change added to or took from. True where the coverage cannot tell."""
         ids = {case.id for case in test.cases}

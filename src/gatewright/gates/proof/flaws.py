@@ -99,12 +99,23 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
             "expects an error that comes from the test, its helper or a call with the wrong arguments. Leave only a "
             "valid call of the project's code where the error is expected."
         )
+    if is_checked and _brings_its_own_refusal(test, claim, trials):
+        return (
+            "makes the error itself, and the code that it runs raises none. Refuse that input in the code, and give "
+            "it a double that does not fail."
+        )
     if override := trials.mended_by(test, claim):
         return (
             f"passes only because {override.source.path} sets `{override.name}`, which {override.home.path} defines "
             "otherwise. Mend the value in the code, or test with the value that the code has."
         )
     return ""
+
+
+def _brings_its_own_refusal(test: TaggedTest, claim: Claim, trials: Trials) -> bool:
+    if not wording.asks_for_a_refusal(claim.criterion) or wording.may_stay(claim.task, claim.criterion):
+        return False
+    return test.makes_an_error and test.expects_an_error and not trials.faults.raises_in_the_way(test)
 
 
 def _of_other_code(test: TaggedTest, claim: Claim, trials: Trials) -> str:

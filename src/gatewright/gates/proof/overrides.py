@@ -49,8 +49,12 @@ class Override:
         stated = atoms_in_text(f"{claim.task.description}\n{text}")
         shipped, given = atoms_in(self.home, self.shipped), atoms_in(self.source, self.given)
         if not shipped:  # an empty one is the test's to fill, but not with what the criterion asks of the code
-            is_spelled_out = all(each in stated or mentions(text, str(each)) for each in given)
+            named = [each for each in given if each in stated or mentions(text, str(each))]
+            is_spelled_out = len(named) == len(given) or any(isinstance(each, str) for each in named)
             return not is_spelled_out or mentions(text, self.name) or is_about_a_setting(claim.criterion)
+        if _is_a_place(self.home, self.shipped):  # tests rightly use another, unless that is the criterion's own
+            ours, theirs = (any(len(str(each)) > 1 and str(each) in text for each in own) for own in (shipped, given))
+            return ours or not theirs or is_about_a_setting(claim.criterion)
         counts = counts_in_words(claim.criterion)
         if given and given <= counts and not (shipped <= stated | counts or mentions(text, self.name)):
             return is_about_a_setting(claim.criterion) or "environment" in text
@@ -65,7 +69,7 @@ class Override:
 
 
 def defined_values(edits: Edits) -> dict[str, tuple[Source, SgNode]]:
-    """The change's constants and the entries of its tables. Not its state, nor a path or an address."""
+    """The change's constants and the entries of its tables. Not its state."""
     found = {}
     for edit in edits.source:
         source, kinds = edit.source, edit.source.kinds
@@ -93,11 +97,13 @@ def _is_a_fallback(value: SgNode) -> bool:
 
 def overrides_in(source: Source, defined: dict[str, tuple[Source, SgNode]]) -> Iterator[Override]:
     imported = {word for each in source.syntax.imports(source) for word in words(each.text())}
-    for name, given, owner in _settings(source) if defined.keys() & words(source.text) else ():
+    empty = {name for name, own in defined.items() if not atoms_in(*own)}
+    for name, given, owner in _settings(source, empty) if defined.keys() & words(source.text) else ():
         if name not in defined:
             continue
         home, shipped = defined[name]
-        is_plain = _is_plain(source, bindings(source).get(given.text(), given))
+        value = bindings(source).get(given.text(), given)
+        is_plain = _is_plain(source, value) and (_is_a_place(home, shipped) or not _is_a_place(source, value))
         differs = syntax.squeezed(given.text()) != syntax.squeezed(shipped.text())
         if is_plain and differs and _own_names(home, shipped) <= words(source.text):
             yield Override(source, name, given, shipped, home, is_on_an_object=not (name.isupper() or owner & imported))
@@ -121,8 +127,8 @@ def _additions(source: Source, defined: dict[str, tuple[Source, SgNode]]) -> Ite
                 yield Override(source, name, node, defined[name][1], defined[name][0], adds=True)
 
 
-def _settings(source: Source) -> Iterator[tuple[str, SgNode, set[str]]]:
-    """A member's name, the value that it gets, and the first word of what may own it."""
+def _settings(source: Source, empty: set[str]) -> Iterator[tuple[str, SgNode, set[str]]]:
+    """A member's name, the value that it gets, and the first word of what may own it. Filling `empty` sets it."""
     for node in source.find(*source.kinds.assignment):
         (name, value), left = _pair(node), syntax.field_text(node, "left")
         if value and name != left:
@@ -132,6 +138,8 @@ def _settings(source: Source) -> Iterator[tuple[str, SgNode, set[str]]]:
             continue
         given = syntax.parts(call.field("arguments"))
         owners = {re.split(r"\W", text.strip("'\"`"))[0] for text in (callee, *(each.text() for each in given[:1]))}
+        for name in sorted(empty & words(" ".join([callee, *(each.text() for each in given[:-1])]))):
+            yield from ((name, each, owners) for each in given[-1:] if each.kind() in source.kinds.table)
         for before, each in zip([None, *given], given, strict=False):
             if before and source.syntax.wording(before):
                 yield _last_word(before), each.field("value") or each, owners
@@ -167,5 +175,8 @@ def _is_plain(source: Source, value: SgNode) -> bool:
     is_spelled_out = constant(source, value) is not None or not _own_names(source, value)
     is_nothing = not atoms_in(source, value) or re.fullmatch(source.idioms.nothing, value.text())
     is_code = source.find(*source.kinds.function, within=value)
-    is_a_place = any(_A_PLACE.search(each.text()) for each in source.find(*source.kinds.string, within=value))
-    return is_spelled_out and not (is_nothing or is_code or is_a_place)
+    return is_spelled_out and not (is_nothing or is_code)
+
+
+def _is_a_place(source: Source, value: SgNode) -> bool:
+    return any(_A_PLACE.search(each.text()) for each in source.find(*source.kinds.string, within=value))

@@ -39,6 +39,10 @@ _RAISES = _words(r"((raise|throw)s?|(refus|reject)\w+ with) (an? )?`?\w*(error|e
 _DENIES = _words(
     r"(not|never|no longer|without|instead of|rather than|nothing|neither|used to) (\w+ ){0,2}(rais|throw|refus|reject)"
 )
+_REFUSES = _words(r"(is|are|be|gets?) (refused|rejected)|refuses|rejects")
+_OF_ANOTHERS_ERROR = _words(
+    r"(when|if|once|after)\b|fail|declin|propagat|pass\w* (\w+ )?on\b|unavail|unreach|promise|by\b"
+)
 _LOOSE = _words(
     r"(not?|never|none|nothing|without|cannot|only|at (least|most)|within|between|same|equals?|twice|again)\b|\w+n't"
     r"|accept|allow|valid\b|succe|ignor|toler|safe|idempot|unique|random|determin|stable|order|sorted|round.trip|revers"
@@ -107,6 +111,12 @@ def asks_for_a_change(sentence: str) -> bool:
 
 def asks_for_an_error(criterion: Criterion) -> bool:
     return bool(_RAISES.search(criterion.text)) and not _DENIES.search(criterion.text)
+
+
+def asks_for_a_refusal(criterion: Criterion) -> bool:
+    """One that the code decides on, as against an error that it passes on."""
+    text = criterion.text
+    return bool(_REFUSES.search(text)) and not (_DENIES.search(text) or _OF_ANOTHERS_ERROR.search(text))
 
 
 def is_loose(criterion: Criterion) -> bool:
