@@ -11,6 +11,7 @@ from gatewright.engine.check.formats import Origin, markdown, text
 from gatewright.engine.check.formats import json as json_format
 from gatewright.gates.suites.suite import Suite
 from support.judging import gate, judged, policy
+from support.languages import package
 from support.repos import make_repo, need
 
 RULES = policy("tests", "alignment")
@@ -411,3 +412,15 @@ def test_a_test_that_fills_an_empty_table_or_mends_a_path(tmp_path, shipped, set
     code = f"\n\nWHERE = {shipped}\n\n\ndef fee(room):\n    return WHERE.get(room, '').strip('/') + '!'\n"
     row = (words, f"with mock.patch.{setting}:\n    assert fee(13) == 'attic!'", "")
     assert standings(report_on(tmp_path, Python, [row], code=Python.old + code)) == [standing]
+
+
+@pytest.mark.parametrize(("check", "standing"), [("inn.fee(2), 80", "tagged only"), ("inn.beds(2), 4", "unproven")])
+def test_a_tag_in_a_file_that_counts_as_one_test(tmp_path, check, standing):
+    need("node")
+    old = "const assert = require('assert'), inn = require('./inn.js'), test = (title, body) => body();\n"
+    old += "test('beds', () => {\n  assert.equal(inn.beds(1), 2);\n});\n"
+    base = {"package.json": package("node test.js"), "inn.js": JavaScript.old, "test.js": old}
+    new = f"// @covers AC-0\ntest('fee', () => {{\n  assert.equal({check});\n}});\n"
+    files = {"inn.js": JavaScript.old + "exports.fee = (nights) => nights * 40;\n", "test.js": old + new}
+    task = Requirement("REQ-1", "", (Criterion("AC-0", "A night costs 40."),))
+    assert standings(judged(make_repo(tmp_path, base), files, RULES, requirements=(task,))) == [standing]

@@ -102,6 +102,11 @@ class TaggedTest:
         return min(applied) if applied and applied.issubset(steps) else ""
 
     @property
+    def is_a_file_of_tests(self) -> bool:
+        """Its runner does not tell them apart, so what it notices may be any one's merit."""
+        return self.cases[0].id == self.cases[0].file and len(self.source.tests if self.source else ()) > 1
+
+    @property
     def is_hollow(self) -> bool:
         """One call and no assertion."""
         own = self.definition.function if self.definition else None

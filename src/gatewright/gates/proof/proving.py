@@ -61,6 +61,9 @@ class _Prover:
         evidence = tuple(self._evidence(test, verdict) for test, verdict in ranked)
         if best.untried:
             return replace(proof, evidence=evidence, basis="tagged only", untried=best.untried)
+        if best.is_proof and ranked[0][0].is_a_file_of_tests:
+            untried = "its runner reports the whole file as one test"
+            return replace(proof, evidence=evidence, basis="tagged only", untried=untried)
         if best.is_proof:
             return replace(proof, evidence=evidence, basis="experiment")
         return replace(proof, evidence=evidence, result="unproven")

@@ -41,8 +41,12 @@ def tags_in_comments(path: str, outline: Outline, tests: Iterable[TestCase], ids
     definitions = sorted({line for line, _ in defined})
     for at, text in enumerate(outline.lines):
         named = [known[word] for word in _listed_in(text) if word in known]
-        reach = outline.tagged(at, definitions) if named else range(0)
-        yield from (Tag(name, test, path, at + 1) for name in named for line, test in defined if line in reach)
+        if not named:
+            continue
+        reach = outline.tagged(at, definitions)
+        # Some runners report a whole file as one test, and every comment in it is inside that.
+        own = [test for line, test in defined if line in reach or (test.id == path and not outline.is_code(at))]
+        yield from (Tag(name, test, path, at + 1) for name in named for test in own)
 
 
 def criteria_in_name(test: TestCase, ids: Sequence[str]) -> Iterator[str]:
