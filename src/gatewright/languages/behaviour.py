@@ -52,7 +52,8 @@ class Observed(Struct, frozen=True, kw_only=True):
     # For each watched function that ran, in the order of their first ends: its number, and digests of its results.
     reached: tuple[tuple[int, frozenset[int]], ...] = ()
     lines: tuple[tuple[int, int], ...] = ()  # each that ran in a watched function, after that one's number
-    members: tuple[tuple[str, int], ...] = ()  # the result's public properties, each with a digest
+    # Other looks at the result, such as a property: code with `{}` for the input's last line, and a digest.
+    members: tuple[tuple[str, int], ...] = ()
     route: str = ""  # a digest of the way that it took, such as the functions and the watched lines that ran
     cost: int = 1  # about how many thousand calls it made. The machine's load does not change it.
 
@@ -85,8 +86,11 @@ class Explorer(Protocol):
     def type_of(self, value: Value) -> type:
         """A value of another type than the one that a test gave may be ruled out."""
 
-    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterable[Iterable[Reshaping]]:
-        """For each place, those that are no other literal: an argument left out, a class swapped for its sibling."""
+    def reshapings(self, code: str, changed: Sequence[Function], tests: str | None) -> Iterable[Iterable[Reshaping]]:
+        """For each place, those that are no other literal: an argument left out, a class swapped for its sibling.
+
+        `tests` is the file that the code came from. Its other calls have options to lend.
+        """
 
     def as_test(self, function: str, code: str, seen: Observed) -> tuple[str, ...]:
         """What a test file needs at its top, and last a test that this input comes to this."""

@@ -346,6 +346,22 @@ def test_what_is_no_fault(tmp_path, before, after):
     assert gate(report, "behaviour").status == "PASS"
 
 
+def test_an_object_on_the_way_that_can_no_longer_be_hashed_is_a_warning(tmp_path):
+    code = "class Tag:\n    def __repr__(self):\n        return f'<Tag {{id(self)}}>'\n\n"
+    code += "    def again(self):\n        return {}\n"
+    test = "from more import Tag\n\n\ndef test_it():\n    tag = Tag()\n    assert [tag, tag.again()]\n"
+    after = code.format("0 + 1") + "\n    def __eq__(self, other):\n        return self is other\n"
+    report = compared(tmp_path, {"more.py": after}, {"more.py": code.format("1"), "test_more.py": test})
+    assert report.verdict == "PASS" and any("hash(tag)" in each.input for each in report.behaviour)
+
+
+def test_a_coroutine_that_waits_for_ever(tmp_path):
+    code = "import asyncio\n\n\nasync def f(is_due: bool):\n    await asyncio.sleep(0)\n    return {}\n".format
+    before, after = (code(f"{each} if is_due else await asyncio.Event().wait()") for each in (1, 2))
+    report = compared(tmp_path, {"more.py": after}, {**BASE, "more.py": before})
+    assert [(each.before, each.after) for each in report.behaviour] == [("1", "2")]
+
+
 def test_comments_types_and_layout_start_nothing(tmp_path):
     tidy = 'def slug(text: str) -> str:\n    """For an address."""\n    words = text.lower().split()  # all\n'
     report = compared(tmp_path, {"pages.py": tidy + '    return "-".join(words)[:20]\n'})

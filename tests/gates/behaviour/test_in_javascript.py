@@ -33,8 +33,10 @@ PROJECTS = {
         "  const made: string = pages.slug(given as string);\n  expect(made).toBe(wanted);\n});\n",
     },
     "jest": {
-        "package.json": package("jest", ["jest"]),
+        "package.json": package("jest", ["jest"], jest={"transform": {"\\.js$": "./old.cjs"}}),
         "pages.js": COMMON,
+        # As ts-jest does with an old target, it leaves no `async`.
+        "old.cjs": "exports.process = (code) => ({ code: require('typescript').transpile(code, { target: 2 }) });\n",
         "test/a.test.js": f"{REQUIRES}describe('slug', () => {{\n  let title;\n"
         "  beforeEach(() => { title = 'A b'; });\n"
         "  it('joins', () => { expect(slug(title)).toBe('a-b'); });\n});\n",

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
+from gatewright.domain.grouping import grouped
 from gatewright.gates.behaviour.variation import Input, Variation, in_turns
 from gatewright.languages.behaviour import Observed, Observer
 
@@ -45,8 +46,8 @@ class Exploration:
             shares = (chosen[:_FAVOURITES], chosen)
             variants = (in_turns(self._variants(trial) for trial in share) for share in shares)
             latest = [trial for inputs in variants for trial in self._tried(inputs, budget, most=budget)]
-        again = in_turns(map(_second_looks, self.plainest_first()))
-        self._tried(again, _ROUNDS[-1], most=_MOST_SECOND_LOOKS)
+        again = grouped(each for trial in self.plainest_first() for each in _second_looks(trial))
+        self._tried(in_turns(again.values()), _ROUNDS[-1], most=_MOST_SECOND_LOOKS)
 
     def plainest_first(self) -> list[Trial]:
         """An input that is punctuated as those of the tests are is one that somebody may really give."""
@@ -149,16 +150,20 @@ def differs(one: Observed, other: Observed) -> bool:
     )
 
 
-def _second_looks(trial: Trial) -> Iterator[Input]:
-    """The results may differ in another part than the one that the input looks at."""
+def _second_looks(trial: Trial) -> Iterator[tuple[str, Input]]:
+    """The results may differ in another part than the one that the input looks at. Each comes after its sort."""
     given, before, after = trial
     now = dict(after.members)
-    others = [f"{given.code}.{name}" for name, was in before.members if now.get(name, was) != was]
+    steps, newline, last = given.code.rpartition("\n")
+    looks = (look for look, was in before.members if now.get(look, was) != was)
+    others = {look: steps + newline + look.replace("{}", last) for look in looks}
     if _has_crashed(before) and before.reached:  # the result may only lack that member
-        others = [_MEMBERS.sub("", given.code)]
+        others = {"": _MEMBERS.sub("", given.code)}
     elif differs(before, after):
-        others = []
-    return (given._replace(code=code, is_varied=True, is_second_look=True) for code in others)
+        others = {}
+    for look, code in others.items():
+        is_odd = given.is_odd or look.endswith(")")  # no property, but a use that the object may not be meant for
+        yield look, given._replace(code=code, is_varied=True, is_second_look=True, is_odd=is_odd)
 
 
 def _has_crashed(seen: Observed) -> bool:

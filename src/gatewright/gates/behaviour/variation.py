@@ -23,7 +23,7 @@ T = TypeVar("T")
 _MOST_OWN, _MOST_BORROWED, _LONGEST_TEXT, _LONGEST_PADDING = 4, 8, 40, 300
 _PROSE = re.compile(r"\w \w")
 _PIECE = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
-_STEP = re.compile(r"^(await )?\w[\w.]*\(.*\);?\n", re.MULTILINE)
+_STEP = re.compile(r"^( *await )?\w[\w.]*\(.*\);?\n", re.MULTILINE)
 
 
 class Input(NamedTuple):
@@ -70,7 +70,9 @@ class Variation:
         borrowed = list(dict.fromkeys([*(each.value for each in literals[-_MOST_OWN:]), *self._borrowed(seed)]))
         changed = (self._at(literal, borrowed) for literal in reversed(literals))
         steps = (Reshaping((*each.span(), each[0] * times)) for each in _STEP.finditer(code) for times in (2, 0))
-        for splice, is_odd in in_turns([*changed, *self._explorer.reshapings(code, self._changed), steps]):
+        reshaped = self._explorer.reshapings(code, self._changed, seed.test.file if seed.test else None)
+        longer = (self._one_more(each, borrowed) for each in literals if _ends_a_list(code, each))
+        for splice, is_odd in in_turns([*changed, *reshaped, *longer, steps]):
             yield seed._replace(code=syntax.spliced(code, [splice]), is_varied=True, is_odd=seed.is_odd or is_odd)
 
     def values_of(self, code: str) -> tuple[Value, ...]:
@@ -80,6 +82,14 @@ class Variation:
         for other in self._others(literal.value, borrowed):
             splice = literal.start, literal.end, self._explorer.spell(other)
             yield Reshaping(splice, self._is_odd(literal.value, other))
+
+    def _one_more(self, last: Literal, borrowed: list[Value]) -> Iterator[Reshaping]:
+        """A list of texts with another at its end, such as a command line with one more flag."""
+        texts = (each for each in (*borrowed, *self._in_the_code) if isinstance(each, str) and each != last.value)
+        # One for each way to begin, as a flag is another thing than a word.
+        sorts = {re.sub(r"\w", "w", each[:2]): each for each in reversed(list(texts)) if 0 < len(each) < _LONGEST_TEXT}
+        for text in list(sorts.values())[-_MOST_OWN:] if isinstance(last.value, str) else ():
+            yield Reshaping((last.end, last.end, f", {self._explorer.spell(text)}"))
 
     def _parts_of(self, function: syntax.Function) -> list[SgNode]:
         """The constants that it names, and itself."""
@@ -123,6 +133,10 @@ class Variation:
             return iter([0, "", True, "a"])
         edges = (type(value)(edge + step) for edge in numbers if math.isfinite(edge) for step in (0, 1, -1))  # type: ignore[operator,arg-type]
         return in_turns([_around_number(value), edges, alike])
+
+
+def _ends_a_list(code: str, literal: Literal) -> bool:
+    return code.startswith("]", literal.end) and not re.search(r"[\w)\]]\[$", code[: literal.start][-2:])
 
 
 def _lost_a_check_for_nothing(old: syntax.Function, new: syntax.Function) -> bool:
@@ -176,7 +190,9 @@ def _around_text(text: str) -> Iterator[Value]:
     ]
     spellings += [f"{text}%2B", *([int(text)] if text.isdecimal() and len(text) < 10 else [])]
     holes = ("".join([*pieces[:at], *pieces[at + 2 :]]) for at in range(1, min(len(pieces) - 2, 8)))
-    return in_turns([tails, _other_figures(pieces), spellings, holes])
+    rows = text.splitlines(keepends=True) if "\n" in text.strip() else []
+    lines = ("".join([*rows[:at], row * times, *rows[at + 1 :]]) for at, row in enumerate(rows[:8]) for times in (0, 2))
+    return in_turns([tails, _other_figures(pieces), spellings, holes, lines])
 
 
 def _other_figures(pieces: list[str]) -> Iterator[str]:

@@ -20,6 +20,11 @@ _OF_THE_RUNNER = re.compile(
     rf"\b(vi|jest|expect|sinon|{CONTEXT}|done|assert|import\.meta|__dirname|__filename)\b[.(),]"
 )
 _MOST_LINES = 60
+_MAKES_A_SPY = re.compile(r"\b(jest|vi)\.fn\(")
+_SPY = (
+    "const recording = (act, calls = []) => "
+    "Object.assign((...given) => (calls.push(given), act?.(...given)), { mock: { calls } });"
+)
 
 
 class Step(NamedTuple):
@@ -58,7 +63,7 @@ def steps_of(statement: SgNode, source: Source) -> Iterator[Step]:
             )
     elif kind in _NAMED:
         yield declaring(plain(statement), statement.field("name"), source)
-    elif not kind.endswith("_declaration") and not source.syntax.is_docstring(statement):
+    elif not kind.endswith(("_declaration", "empty_statement")) and not source.syntax.is_docstring(statement):
         yield Step(_from_the_top(plain(statement), source).removesuffix(";") + ";")
 
 
@@ -68,16 +73,24 @@ def declaring(code: str, pattern: SgNode | None, source: Source) -> Step:
 
 def standing_alone(expression: str, steps: Sequence[Step]) -> str | None:
     """None if it needs the test runner, or JSX."""
+    if any(_MAKES_A_SPY.search(step.code) for step in steps):
+        own = (step._replace(code=_MAKES_A_SPY.sub("recording(", step.code)) for step in steps)
+        steps = [Step(_SPY, frozenset(["recording"])), *own]
     kept, needed = [on_one_line(expression)], _names(expression)
     local = {name for step in steps if not _REQUIRE.search(step.code) for name in step.gives}
+    declared: set[str] = set()
     for step in reversed(steps):
+        if step.gives & declared and not step.code.startswith("var "):
+            continue  # an inner one hides it
         changes = any(re.search(rf"(?<![\w$.]){re.escape(name)}(\.[\w$]+)+\(", step.code) for name in needed & local)
         if step.gives & needed or changes or not (step.gives or step.is_aside or _OF_THE_RUNNER.search(step.code)):
             kept.insert(
                 0, on_one_line(step.code) if len(step.code) < 200 and "function" not in step.code else step.code
             )
+            declared |= step.gives
             needed = (needed | _names(step.code)) - step.gives
-    later = [step.code for step in steps if step.gives & needed]  # what a function above needs from further down
+    # What a function above needs from further down.
+    later = [step.code for step in steps if step.gives & needed and not step.gives & declared]
     code = "\n".join([*later, *kept])
     is_plain = (
         "\n" not in kept[-1]
@@ -102,7 +115,8 @@ def _from_the_top(code: str, source: Source) -> str:
         name = specifier(found[2], posixpath.dirname(source.path)) if found[2].startswith(".") else found[2]
         return f"{found[1]}('{name}')"
 
-    return _REQUIRE.sub(moved, code)
+    folder = f"`${{process.cwd()}}/{posixpath.dirname(source.path)}`"
+    return re.sub(r"\b__dirname\b", lambda _: folder, _REQUIRE.sub(moved, code))
 
 
 def _imports(statement: SgNode, source: Source) -> Iterator[Step]:

@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 from ast_grep_py import SgNode
 
 from gatewright.languages import syntax
 from gatewright.languages.behaviour import Literal, Observed, Observer, Reshaping, Value, Watched
-from gatewright.languages.javascript.behaviour import keeping
+from gatewright.languages.javascript.behaviour import keeping, options
 from gatewright.languages.javascript.behaviour.from_signatures import calls_of
 from gatewright.languages.javascript.behaviour.from_tests import inputs_of
 from gatewright.languages.javascript.behaviour.observer import InTheRunner
@@ -25,6 +26,7 @@ _LOADS = re.compile(r"(require|import)\(")
 class JavaScriptExplorer:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._options = cache(lambda path: options.options_in(_parsed(layout.tree.text(path))))
 
     def from_tests(self, tests: Sequence[TestCase], observer: Observer) -> dict[str, TestCase]:
         """All that their files assert, as coverage cannot tell one test of a file from another."""
@@ -50,9 +52,11 @@ class JavaScriptExplorer:
     def type_of(self, value: Value) -> type:
         return float if type(value) is int else type(value)
 
-    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterator[Iterable[Reshaping]]:
+    def reshapings(self, code: str, changed: Sequence[Function], tests: str | None) -> Iterator[Iterable[Reshaping]]:
         source = _parsed(code)
         yield _arguments_afterwards(source)
+        if tests:
+            yield options.with_options(source, self._options(tests), "".join(each.node.text() for each in changed))
         for node in source.find("array", "object", "arguments"):
             items = [each.text() for each in syntax.parts(node)]
             if node.kind() == "array":

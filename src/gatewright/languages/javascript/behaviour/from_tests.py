@@ -19,13 +19,15 @@ _DECLARES_TESTS = re.compile(
     rf"(await )?({CONTEXT}\.|tap\.)?[xf]?(it|test|describe|suite|context|after(Each|All)?)\b[\w.]*[(`]"
 )
 _SETS_UP = re.compile(r"(t\.)?before(Each|All)?")
+_CHECKS = ("call_expression", "member_expression")
+_OF_A_SPY = re.compile(r"\.to(HaveBeen|Be)\w*Called")
 _MOST_CASES = 60
 
 
 def inputs_of(source: Source) -> Iterator[tuple[int, str]]:
     """Each with the line of its assertion."""
     as_steps = cache(lambda statement: list(_as_steps(statement, source)))  # each test needs those around it
-    for call in source.find("call_expression"):
+    for call in source.find(*_CHECKS):
         if subject := _looked_at(call, source):
             choices = [list(_before(node, source, as_steps)) for node in reversed([call, *call.ancestors()])]
             for chosen in islice(product(*choices), _MOST_CASES):
@@ -34,11 +36,11 @@ def inputs_of(source: Source) -> Iterator[tuple[int, str]]:
 
 
 def _looked_at(call: SgNode, source: Source) -> str | None:
-    callee, arguments = source.syntax.callee(call), syntax.parts(call.field("arguments"))
-    if not (_ASSERTS.fullmatch(callee) and arguments) or callee.endswith((".fail", ".plan")):
+    if not (subject := _subject(call, source)):
         return None
-    subject = arguments[len(arguments) > 1 and arguments[0].kind() in (*source.kinds.string, *source.kinds.number)]
     statement = syntax.enclosing(call, ("expression_statement", "arrow_function", "return_statement"))
+    if statement and _OF_A_SPY.search(statement.text()):
+        return f"{plain(subject)}.mock.calls"
     waits = "await " * bool(re.search(r"\.(rejects|resolves|throwsAsync)\b", statement.text() if statement else ""))
     if subject.kind() in source.kinds.function and (body := subject.field("body")):
         return waits + (
@@ -49,13 +51,27 @@ def _looked_at(call: SgNode, source: Source) -> str | None:
     return waits + plain(subject)
 
 
+def _subject(check: SgNode, source: Source) -> SgNode | None:
+    if check.kind() == "member_expression":
+        owner, holder = check.field("object"), check.parent()
+        if not (owner and syntax.field_text(check, "property") == "should" and holder and holder.field("property")):
+            return None
+        return syntax.parts(owner)[0] if owner.kind() == "parenthesized_expression" else owner
+    callee, arguments = source.syntax.callee(check), syntax.parts(check.field("arguments"))
+    if not (_ASSERTS.fullmatch(callee) and arguments) or callee.endswith((".fail", ".plan", ".ifError")):
+        return None
+    return arguments[len(arguments) > 1 and arguments[0].kind() in (*source.kinds.string, *source.kinds.number)]
+
+
 def _before(node: SgNode, source: Source, as_steps: Callable[[SgNode], list[Step]]) -> Iterator[list[Step]]:
     """What has happened when the code comes to this node, in its parent: one list, or one for each case."""
     holder = node.parent()
     if holder and holder.kind() in ("program", *source.kinds.block):
         yield [step for each in _earlier(node, holder) for step in as_steps(each)]
     elif holder and holder.kind() == "for_in_statement" and node == holder.field("body"):
-        yield from _cases(holder.field("right"), [holder.field("left")], source, is_spread=False)
+        # A row of an object is a key and a value, of which `in` takes the first.
+        takes_keys = syntax.field_text(holder, "operator") == "in"
+        yield from _cases(holder.field("right"), [holder.field("left")], source, is_spread=takes_keys)
     elif (
         node.kind() in source.kinds.function
         and holder
@@ -88,18 +104,23 @@ def _earlier(node: SgNode, block: SgNode) -> list[SgNode]:
 
 
 def _as_steps(statement: SgNode, source: Source) -> Iterator[Step]:
-    calls = source.find("call_expression", within=statement) if statement.kind().endswith("_statement") else []
+    checks = source.find(*_CHECKS, within=statement) if statement.kind().endswith("_statement") else []
+    calls = [each for each in checks if each.kind() == "call_expression"]
     if calls and _SETS_UP.fullmatch(source.syntax.callee(calls[0])):
         body = next((each.field("body") for each in syntax.parts(calls[0].field("arguments"))), None)
         inner = syntax.parts(body) if body and body.kind() in source.kinds.block else filter(None, [body])
         yield from (step for each in inner for step in _as_steps(each, source))
     elif any(_DECLARES_TESTS.match(call.text()) for call in calls):
         return
-    elif subjects := list(filter(None, (_looked_at(call, source) for call in calls))):
-        is_safe = statement.kind() == "expression_statement" and not re.search("hrow|reject", statement.text())
-        yield from [Step(f"{subjects[0]};", is_aside=True)] * is_safe
-    else:
+    elif not (subject := next(filter(None, (_looked_at(each, source) for each in checks)), None)):
         yield from steps_of(statement, source)
+    elif (body := statement.field("body")) and statement.kind() == "try_statement":
+        # What it sets up is needed further down, unless it is meant to throw.
+        handler = statement.field("handler")
+        is_safe = not (handler and any(_subject(each, source) for each in source.find(*_CHECKS, within=handler)))
+        yield from (step for each in syntax.parts(body) if is_safe for step in _as_steps(each, source))
+    elif statement.kind() == "expression_statement" and not re.search("hrow|reject", statement.text()):
+        yield Step(f"{subject};", is_aside=True)
 
 
 def _cases(

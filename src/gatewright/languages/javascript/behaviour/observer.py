@@ -92,11 +92,13 @@ class InTheRunner(ExitStack):
         launches = [each for each in self._layout.launches if hosts and each.runner != "ava"]
         host = min(hosts, key=len) if launches else "gatewright-inputs.mjs"
         loader = next((each.runner for each in launches if each.runner in ("vitest", "jest")), "native")
-        code = "".join(
+        results, core, start = (
             (NODE_FILES / name).read_text() for name in ("observe-results.js", "observe.js", f"observe-{loader}.js")
         )
         places = json.dumps({"root": str(checkout.folder), "socket": str(address)})
-        text = f"// @ts-nocheck\n{code.replace('PLACES', places)}"
+        # As a string, since the project's compiler may rewrite code for an engine that has no `async`.
+        quoted = json.dumps(f"'use strict';{results}{core}return observe;")
+        text = f"// @ts-nocheck\nconst observe = new Function({quoted})();\n{start.replace('PLACES', places)}"
         running.enter_context(checkout.replaced(host, text.encode()))
 
         def run() -> None:

@@ -1,7 +1,8 @@
 // Takes the place of a test file, so that modules load as they do for the tests. It answers inputs until it is ended.
 async function observe({ root, socket, load, forget, builtin, requires }) {
+  // Without `node:`, which Jest before 27 does not know.
   const [net, vm, readline, modules] = await Promise.all(
-    ['net', 'vm', 'readline', 'module'].map((name) => builtin(`node:${name}`)),
+    ['net', 'vm', 'readline', 'module'].map((name) => builtin(name)),
   );
   const requireThere = requires ?? modules.createRequire(`${root}/`);
   const AsyncFunction = (async () => {}).constructor;

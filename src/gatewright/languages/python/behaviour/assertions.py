@@ -5,6 +5,7 @@ import re
 
 _EXPECTED = re.compile(r"(self_)?(expected\w*|want\w*|\w*_expected|exp|output|answer)")
 _RAISES = re.compile(r"(^|[._])(raises|assertRaises\w*)$")
+_FAILS = re.compile(r"assert (False|0)\b|raise |(self_|pytest\.)fail\(")
 _COMPARES = re.compile(r"self_assert(Not|Almost|List|Dict|Set|Tuple|Sequence|Count|MultiLine)*(Equals?|Is|IsNot)")
 _OF_THE_FIRST = re.compile(r"self_assert(True|False|IsNone|IsNotNone|IsInstance|Regex|NotRegex|Greater\w*|Less\w*)")
 
@@ -25,9 +26,19 @@ def looked_at(statement: ast.stmt) -> ast.expr | None:
     return ast.Call(called[0], called[1:], call.keywords) if called else None
 
 
-def expects_an_error(block: ast.With) -> bool:
+def expects_an_error(block: ast.With | ast.AsyncWith) -> bool:
     calls = (item.context_expr for item in block.items if isinstance(item.context_expr, ast.Call))
     return any(_RAISES.search(ast.unparse(call.func)) for call in calls)
+
+
+def provoking(block: ast.Try) -> list[ast.stmt]:
+    """The body of a `try` that fails the test unless something is raised, without the line that fails it."""
+    *first, last = block.body
+    if first and _FAILS.match(ast.unparse(last)):
+        return first
+    is_meant = any(_FAILS.match(ast.unparse(each)) for each in block.orelse)
+    checks = (looked_at(each) for handler in block.handlers for each in handler.body)
+    return block.body if is_meant or any(each and not isinstance(each, ast.Constant) for each in checks) else []
 
 
 def only_reports(item: ast.withitem) -> bool:

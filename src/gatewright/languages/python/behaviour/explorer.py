@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from gatewright.languages.behaviour import Literal, Observer, Reshaping, Value, Watched
-from gatewright.languages.python.behaviour import keeping, varying
+from gatewright.languages.python.behaviour import keeping, options, varying
 from gatewright.languages.python.behaviour.from_signatures import Calls
 from gatewright.languages.python.behaviour.from_tests import inputs_of
 from gatewright.languages.python.behaviour.modules import Module
@@ -25,12 +25,14 @@ class PythonExplorer:
     def __init__(self, tree: Tree, home: str, pythonpath: Sequence[str]) -> None:
         self._tree, self._home, self._pythonpath = tree, home, pythonpath
         self._module = cache(lambda path: Module(tree, path, home))
-        self._siblings = cache(self._siblings_in)
+        self._module_named, self._siblings = cache(self._find_module), cache(self._siblings_in)
+        self._options = cache(lambda path: options.options_in(self._module(path)))
 
     def from_tests(self, tests: Sequence[TestCase], observer: Observer) -> dict[str, TestCase]:
         functions = {(test.file, test.name.partition("[")[0]): test for test in reversed(tests) if test.file}
         found = (
-            (test, inputs_of(self._module, path, name, observer)) for (path, name), test in reversed(functions.items())
+            (test, inputs_of(self._module, self._module_named, path, name, observer))
+            for (path, name), test in reversed(functions.items())
         )
         return {code: test for test, inputs in found for code in inputs}
 
@@ -46,13 +48,15 @@ class PythonExplorer:
     def type_of(self, value: Value) -> type:
         return type(value)
 
-    def reshapings(self, code: str, changed: Sequence[Function]) -> Iterator[Iterable[Reshaping]]:
+    def reshapings(self, code: str, changed: Sequence[Function], tests: str | None) -> Iterator[Iterable[Reshaping]]:
         paths = dict.fromkeys(function.source.path for function in changed)
         owners = frozenset(name for function in changed for name in function.qualified_name.split("."))
         found = (self._module(each.source.path).function(each.qualified_name) for each in changed)
         functions = [(getattr(holder, "name", ""), function) for holder, function in filter(None, found)]
         yield varying.arguments_afterwards(code)
         yield varying.other_uses(code, functions)
+        if tests:
+            yield options.with_options(code, self._options(tests), "".join(each.node.text() for each in changed))
         yield from varying.reshapings(
             code, {name: others for path in paths for name, others in self._siblings(path, owners).items()}
         )
@@ -60,7 +64,7 @@ class PythonExplorer:
     def observer(self, checkout: Checkout, watched: Sequence[Watched]) -> Forks:
         return Forks(checkout, self._home, self._pythonpath, watched)
 
-    def _module_named(self, name: str) -> Module | None:
+    def _find_module(self, name: str) -> Module | None:
         endings = tuple(f"/{name.replace('.', '/')}{ending}" for ending in (".py", "/__init__.py"))
         return next((self._module(path) for path in self._tree.paths if f"/{path}".endswith(endings)), None)
 

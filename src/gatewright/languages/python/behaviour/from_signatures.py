@@ -1,14 +1,12 @@
 """Calls of a function that no test need have written: from its annotations, its defaults and its docstring."""
 
 import ast
-import doctest
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 
 from gatewright.languages.behaviour import one_at_a_time, used_as
+from gatewright.languages.python.behaviour.from_tests import inputs_of_examples
 from gatewright.languages.python.behaviour.modules import AnyFunction, Module, loaded, parsed, parsed_expression
-from gatewright.languages.python.behaviour.slicing import Step, standing_alone
 
 _PLAIN = {
     "str": ["'Ab-c 12'", "'a'"],
@@ -37,17 +35,20 @@ class Calls:
 
     def of(self, name: str) -> Iterator[str]:
         """`name` is a function's, or a method's after its class."""
-        is_public = not re.match(r"_(?!_\w+__$)", name.rpartition(".")[2]) and not name.startswith("_")
-        if not (is_public and (found := self._module.function(name))):
+        if name.startswith("_") or not (found := self._module.function(name)):
             return
         holder, function = found
-        yield from self._examples(function)
+        yield from inputs_of_examples(self._module, function, holder)
+        if re.match(r"_(?!_\w+__$)", function.name):
+            return
         self._imports[name.partition(".")[0]] = self._module.name
         for call in self._calls(holder, function):
             needed = sorted(loaded(parsed(call)) & self._imports.keys())
-            yield "\n".join([*(f"from {self._imports[each]} import {each}" for each in needed), call])
+            waits = isinstance(function, ast.AsyncFunctionDef)
+            last = f"import asyncio\nasyncio.run({call})" if waits else call
+            yield "\n".join([*(f"from {self._imports[each]} import {each}" for each in needed), last])
 
-    def _calls(self, holder: ast.stmt, function: ast.FunctionDef) -> list[str]:
+    def _calls(self, holder: ast.stmt, function: AnyFunction) -> list[str]:
         marks = [ast.unparse(each) for each in function.decorator_list]
         if not isinstance(holder, ast.ClassDef):
             return [f"{function.name}({each})" for each in self._arguments(function, 0, _DEEPEST)]
@@ -60,7 +61,7 @@ class Calls:
         arguments = self._arguments(function, "staticmethod" not in marks, _DEEPEST)
         return [f"{owner}.{function.name}({each})" for owner in owners for each in arguments]
 
-    def _arguments(self, function: ast.FunctionDef, skipped: int, depth: int) -> list[str]:
+    def _arguments(self, function: AnyFunction, skipped: int, depth: int) -> list[str]:
         own = function.args
         positional = [*own.posonlyargs, *own.args]
         defaults = [*[None] * (len(positional) - len(own.defaults)), *own.defaults, *own.kw_defaults]
@@ -143,28 +144,9 @@ class Calls:
         arguments = self._arguments(made, 1, depth) if made else self._filled(list(fields), depth)
         return [f"{'dict' if 'TypedDict' in bases else owner.name}({each})" for each in arguments]
 
-    def _examples(self, function: AnyFunction) -> Iterator[str]:
-        steps: list[Step] = []
-        with suppress(ValueError):
-            for example in doctest.DocTestParser().get_examples(ast.get_docstring(function) or ""):
-                for statement in parsed(example.source).body:
-                    if isinstance(statement, ast.Expr) and example.want:
-                        yield from filter(None, [standing_alone(statement.value, steps, [_Exports(self._module)])])
-                    steps.append(Step(statement, is_aside=isinstance(statement, ast.Expr) and bool(example.want)))
 
-
-def _type_of(parameter: ast.arg, function: ast.FunctionDef) -> ast.expr | None:
+def _type_of(parameter: ast.arg, function: AnyFunction) -> ast.expr | None:
     if parameter.annotation:
         return parameter.annotation
     use = used_as(parameter.arg, ast.unparse(function))
     return ast.Name({"text": "str", "number": "int"}[use]) if use else None
-
-
-class _Exports(Module):
-    """A module as its doctests see it."""
-
-    def __init__(self, module: Module) -> None:
-        self._module = module
-
-    def definitions(self, name: str) -> list[ast.stmt]:
-        return parsed(f"from {self._module.name} import {name}").body if self._module.definitions(name) else []

@@ -61,10 +61,22 @@ def stored(node: ast.AST) -> set[str]:
     return set[str]().union(*map(stored, inner))
 
 
+class _Located(ast.NodeTransformer):
+    """A prompt has no `__file__`. The path is an f-string, so that it is not varied."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        is_read = node.id == "__file__" and isinstance(node.ctx, ast.Load)
+        return ast.JoinedStr([ast.Constant(f"./{self._path}")]) if is_read else node
+
+
 class Module:
     def __init__(self, tree: Tree, path: str, home: str) -> None:
         self.tree, self.path, self._home = tree, path, home
-        self.body = parsed(tree.text(path)).body
+        module = parsed(text := tree.text(path))
+        self.body = (_Located(path.removeprefix(home)).visit(module) if "__file__" in text else module).body
 
     @cached_property
     def name(self) -> str:
@@ -78,13 +90,13 @@ class Module:
     def definitions(self, name: str) -> list[ast.stmt]:
         return self._by_name.get(name, [])
 
-    def function(self, name: str) -> tuple[ast.stmt, ast.FunctionDef] | None:
+    def function(self, name: str) -> tuple[ast.stmt, AnyFunction] | None:
         """`name` is a function's, or a method's after its class. It comes after its class, or else after itself."""
         *owners, own = name.split(".")
         holder = next(iter(self.definitions(owners[0] if owners else own)), None)
         inner = (each for each in getattr(holder, "body", ()) if getattr(each, "name", "") == own)
         function = next(inner, None) if owners else holder
-        return (holder, function) if holder and isinstance(function, ast.FunctionDef) else None
+        return (holder, function) if holder and isinstance(function, AnyFunction) else None
 
     @cached_property
     def _by_name(self) -> dict[str, list[ast.stmt]]:
@@ -95,7 +107,8 @@ class Module:
         if isinstance(statement, ast.Import):
             yield from (ast.Import([alias]) for alias in statement.names)
         elif isinstance(statement, ast.ImportFrom):
-            package = self.name.split(".")[: -statement.level or None] if statement.level else []
+            parts = self.name.split(".") + ["__init__"] * self.path.endswith("/__init__.py")
+            package = parts[: -statement.level] if statement.level else []
             module = ".".join(filter(None, [*package, statement.module]))
             yield from (ast.ImportFrom(module, [alias], 0) for alias in statement.names)
         else:

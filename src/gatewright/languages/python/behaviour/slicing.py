@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gatewright.languages.python.behaviour.modules import AnyFunction, Module, loaded, parsed, stored
 
 _MOST_LINES = 60
+AnyWith = ast.With | ast.AsyncWith
 
 
 class Step(NamedTuple):
@@ -25,16 +26,29 @@ def standing_alone(
     if (definitions := _defining(needed, modules)) is None:
         return None
     kept, expression = _inlined(copy.deepcopy(kept), copy.deepcopy(expression))
-    is_nested = any(step.is_open for step in kept)
-    body: list[ast.stmt] = [assigning("result", expression) if is_nested else ast.Expr(expression)]
+    waits = any(map(_waits, [expression, *(step.statement for step in kept)]))
+    is_nested = any(step.is_open for step in kept) and not waits
+    last = ast.Return(expression) if waits else assigning("result", expression) if is_nested else ast.Expr(expression)
+    body: list[ast.stmt] = [last]
     for step in reversed(kept):
-        if step.is_open and isinstance(step.statement, ast.With):
-            body = [ast.With(step.statement.items, body)]
+        if step.is_open and isinstance(step.statement, AnyWith):
+            body = [type(step.statement)(step.statement.items, body)]
         else:
             body.insert(0, step.statement)
+    if waits:
+        loading, coroutine, run = parsed("import asyncio\nasync def run(): ...\nasyncio.run(run())").body
+        coroutine.body = body  # type: ignore[attr-defined]
+        body = [*[loading] * ("asyncio" not in needed), coroutine, run]
     whole = ast.Module([*definitions, *body, *[ast.Expr(ast.Name("result"))] * is_nested], [])
     code = "\n".join(filter(None, ast.unparse(ast.fix_missing_locations(whole)).split("\n")))
-    return code if (not most_lines or code.count("\n") < most_lines) and "await " not in code else None
+    return code if not most_lines or code.count("\n") < most_lines else None
+
+
+def _waits(node: ast.AST) -> bool:
+    """Whether it can stand only in a coroutine."""
+    if isinstance(node, ast.Await | ast.AsyncWith | ast.AsyncFor) or getattr(node, "is_async", False):
+        return True
+    return not isinstance(node, AnyFunction) and any(map(_waits, ast.iter_child_nodes(node)))
 
 
 def assigning(name: str, value: ast.expr) -> ast.stmt:
@@ -54,9 +68,9 @@ def _leading_to(expression: ast.expr, steps: Sequence[Step]) -> tuple[list[Step]
         )
         if not only_gives or gives & needed or _calls_a_method(step.statement, needed & local):
             kept.insert(0, step)
-            is_sure = not isinstance(step.statement, ast.If | ast.For | ast.While | ast.Try)
+            is_sure = not isinstance(step.statement, ast.If | ast.For | ast.AsyncFor | ast.While | ast.Try)
             inner = loaded(step.statement) - (
-                gives if isinstance(step.statement, ast.For | ast.With | ast.Try) else set()
+                gives if isinstance(step.statement, ast.For | ast.AsyncFor | AnyWith | ast.Try) else set()
             )
             needed = (needed - gives if is_sure else needed - (gives - _given_before(step, steps))) | inner
     return kept, needed
@@ -83,7 +97,7 @@ def _defining(needed: set[str], modules: Sequence[Module]) -> list[ast.stmt] | N
         seen.add(name)
         own = next(filter(None, (module.definitions(name) for module in modules)), None)
         if own is None and hasattr(builtins, name):
-            return name != "__file__"
+            return True
         for statement in own or modules[0].definitions("*"):
             if not all(map(add, sorted(loaded(statement) - stored(statement)))):
                 return False

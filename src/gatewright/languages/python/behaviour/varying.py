@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from gatewright.languages.behaviour import Literal, Reshaping, Value
-from gatewright.languages.python.behaviour.modules import parsed
+from gatewright.languages.python.behaviour.modules import AnyFunction, parsed
 from gatewright.languages.syntax import Span
 
 _NAMES_ITS_TARGET = ("patch", "setattr", "getattr", "hasattr", "delattr", "object", "import_module")
@@ -13,7 +13,7 @@ _GUESSES = ("7", "'a'")
 
 
 def literals(code: str) -> Iterator[Literal]:
-    span, waiting = _spans(code), list[ast.AST](parsed(code).body)
+    span, waiting = spans(code), list[ast.AST](parsed(code).body)
     while waiting:
         node = waiting.pop()
         is_negative = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
@@ -32,7 +32,7 @@ def closed_values(code: str) -> set[Value]:
 
 
 def reshapings(code: str, siblings: Mapping[str, list[str]]) -> Iterator[list[Reshaping]]:
-    span = _spans(code)
+    span = spans(code)
     for node in ast.walk(parsed(code)):
         others, odd = list(map(ast.unparse, _with_other_parts(node))), []
         if isinstance(node, ast.Attribute):
@@ -48,6 +48,7 @@ def _with_other_parts(node: ast.AST) -> Iterator[ast.expr]:
         for one in node.keywords:
             yield ast.Call(node.func, node.args, [each for each in node.keywords if each is not one])
         yield from [ast.Call(node.func, node.args[:-1], node.keywords)] if node.args[1:] else ()
+        yield from [ast.Call(node.func, [], node.keywords)] if node.args and node.keywords else ()
     elif isinstance(node, ast.List) and isinstance(node.ctx, ast.Load) and (items := node.elts):
         yield from map(ast.List, (items[:0], items[:1], items[1:], items[::-1], [*items, items[0]], items * 4))
     elif isinstance(node, ast.Dict):
@@ -57,7 +58,7 @@ def _with_other_parts(node: ast.AST) -> Iterator[ast.expr]:
 
 def arguments_afterwards(code: str) -> Iterator[Reshaping]:
     """Looks at a list or a table that the last call is given, which the code may have altered."""
-    span, (*steps, last) = _spans(code), parsed(code).body or [ast.Pass()]
+    span, (*steps, last) = spans(code), parsed(code).body or [ast.Pass()]
     named = {ast.unparse(each.targets[0]): each.value for each in steps if isinstance(each, ast.Assign)}
     for given in (each for call in ast.walk(last) if isinstance(call, ast.Call) for each in call.args):
         text, (start, end), (first, after) = ast.unparse(given), span(last), span(given)
@@ -67,9 +68,9 @@ def arguments_afterwards(code: str) -> Iterator[Reshaping]:
             yield Reshaping((end, end, f"\n{text}"))
 
 
-def other_uses(code: str, changed: Sequence[tuple[str, ast.FunctionDef]]) -> Iterator[Reshaping]:
+def other_uses(code: str, changed: Sequence[tuple[str, AnyFunction]]) -> Iterator[Reshaping]:
     """Uses that no test need have made of these functions, each after its class: a switch, a method of an object."""
-    span, body = _spans(code), parsed(code).body
+    span, body = spans(code), parsed(code).body
     for call in (each for step in body for each in ast.walk(step) if isinstance(each, ast.Call)):
         name = ast.unparse(call.func).rpartition(".")[2]
         for owner, function in changed:
@@ -85,7 +86,7 @@ def other_uses(code: str, changed: Sequence[tuple[str, ast.FunctionDef]]) -> Ite
                     yield Reshaping((*span(body[-1]), used), is_odd=required > 0)
 
 
-def _switches(function: ast.FunctionDef) -> Iterator[ast.keyword]:
+def _switches(function: AnyFunction) -> Iterator[ast.keyword]:
     """Each parameter that is true or false by default, the other way round."""
     own = function.args
     defaults = zip(reversed([*own.args, *own.kwonlyargs]), reversed([*own.defaults, *own.kw_defaults]), strict=False)
@@ -96,11 +97,11 @@ def _switches(function: ast.FunctionDef) -> Iterator[ast.keyword]:
 
 def _is_fixed(node: ast.AST) -> bool:
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    is_patching = isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in _NAMES_ITS_TARGET
-    return is_docstring or is_patching or isinstance(node, ast.JoinedStr)
+    called = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
+    return is_docstring or called in (*_NAMES_ITS_TARGET, "sleep") or isinstance(node, ast.JoinedStr)
 
 
-def _spans(code: str) -> Callable[[ast.AST], Span]:
+def spans(code: str) -> Callable[[ast.AST], Span]:
     """`ast` counts the bytes of a line."""
     lines = code.encode(errors="replace").splitlines(keepends=True)
     starts = [0, *accumulate(len(line.decode()) for line in lines)]

@@ -2,27 +2,46 @@
 
 from __future__ import annotations
 
+import copy
+import pickle
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from io import StringIO
 from itertools import islice
+from operator import attrgetter
+from typing import Any, Callable  # noqa: UP035
 
 _MOST_ITEMS, _DEEPEST, _LONGEST = 200, 6, 50_000
 _ACCIDENTAL = re.compile(r" at 0x[0-9a-f]+| id='\d+'|(?<=/tmp/tmp)\w{8}")
 PLAIN = (str, bytes, int, float, bool, type(None))
+# What anybody may do with any object, and few tests do.
+_PROTOCOLS: dict[str, Callable[[Any], object]] = {
+    "str({})": str,
+    "bool({})": bool,
+    "len({})": len,
+    "type(hash({}))": lambda value: type(hash(value)),
+    "import copy\ncopy.copy({})": copy.copy,
+    "import pickle\npickle.loads(pickle.dumps({}))": lambda value: pickle.loads(pickle.dumps(value)),
+}
 
 
 def described(value: object) -> str:
     return _ACCIDENTAL.sub("", _spelled(value, _DEEPEST))[:_LONGEST]
 
 
-def properties(value: object) -> Iterator[tuple[str, str]]:
+def other_looks(value: object) -> Iterator[tuple[str, str]]:
     """Two objects may print alike and still answer otherwise. Plain attributes are their own business."""
-    for name in dir(type(value)):
-        with suppress(Exception), redirect_stdout(StringIO()):
-            if name[0] != "_" and "property" in type(getattr(type(value), name)).__name__:
-                yield name, described(getattr(value, name))
+    kind = type(value)
+    public = (name for name in dir(kind) if name[0] != "_")
+    names = [name for name in public if "property" in type(getattr(kind, name, None)).__name__]
+    for code, look in {**{f"{{}}.{name}": attrgetter(name) for name in names}, **_PROTOCOLS}.items():
+        try:
+            with redirect_stdout(StringIO()):
+                said = described(look(value))
+        except Exception as error:
+            said = type(error).__name__
+        yield code, _placeless(said, value)
 
 
 def _spelled(value: object, depth: int) -> str:
@@ -49,4 +68,8 @@ def _spelled(value: object, depth: int) -> str:
         return f"[{inner}]" if isinstance(value, list) else f"iter([{inner}])"
     if type(value).__repr__ is object.__repr__:
         return f"<{type(value).__name__}>"
-    return repr(value)
+    return _placeless(repr(value), value)
+
+
+def _placeless(text: str, value: object) -> str:
+    return text.replace(f"{id(value):x}", "0").replace(str(id(value)), "0")

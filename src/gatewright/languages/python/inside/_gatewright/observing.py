@@ -89,7 +89,7 @@ def _in_a_fork(watcher: Watcher, inputs: list[str], writing: int, patience: int,
             signal.signal(number, signal.SIG_DFL)
             signal.setitimer(timer, seconds * patience)
         random.seed(chance)
-        said = json.dumps(watcher.observe(code)) + "\n"
+        said = json.dumps(watcher.observe(code, patience > 1)) + "\n"
         if os.getpid() != own:  # the input forked
             return
         with open(writing, "w", closefd=False) as pipe:

@@ -7,17 +7,22 @@ import dis
 import io
 import os
 import re
+import selectors
 import sys
+import threading
 import traceback
 import zlib
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
-from .describing import PLAIN, described, properties
+from .describing import PLAIN, described, other_looks
 
 _INPUT = "<input>"
-_MOST_RESULTS = 20
+_MOST_RESULTS, _CALLS_A_SECOND = 20, 100_000
+_OF_THE_LOOP = {selectors.__file__, selectors.__file__.replace("selectors.py", "asyncio/tasks.py")}
+_OF_THE_OBJECT = ("unhashable type", "cannot pickle")
 _RAISES = dis.opmap["RAISE_VARARGS"]
 
 
@@ -29,9 +34,10 @@ class Watcher:
         self._files = {path for path, _, _ in self._watched}
         # Code goes by its id, as its hash is worked out anew each time. It is held, so that no other gets that id.
         self._numbers: dict[int, tuple[int | None, CodeType]] = {}
+        self._looked_at: set[object] = set()
 
-    def observe(self, code: str) -> dict[str, Any]:
-        self._calls = 0
+    def observe(self, code: str, is_patient: bool) -> dict[str, Any]:
+        self._calls, self._is_patient = 0, is_patient
         self._called: dict[int, CodeType] = {}
         self._lines: set[tuple[int, int]] = set()
         self._results: dict[int, set[int]] = {}
@@ -68,20 +74,42 @@ class Watcher:
             value = described(result)  # a generator runs as it is described
         finally:
             sys.settrace(None)
-        home = getattr(sys.modules.get(type(result).__module__), "__file__", None) or ""
-        can_ask = home.startswith(self._project) and isinstance(last.value, (ast.Call, ast.Name))
-        members = properties(result) if can_ask else ()
+        members = self._other_looks(result, names) if self._results else ()
         return {"value": value, "members": [(name, zlib.crc32(self._tidy(said).encode())) for name, said in members]}
+
+    def _other_looks(self, result: object, names: dict[str, Any]) -> Iterator[tuple[str, str]]:
+        """At the result, and once for each way through the changed lines at the objects that led to it."""
+        yield from other_looks(result) if self._is_own(result) else ()
+        for name, value in names.items():
+            sort = type(value), frozenset(self._lines)
+            if value is not result and self._is_own(value) and sort not in self._looked_at:
+                self._looked_at.add(sort)
+                yield from (("{}\n" + look.replace("{}", name), said) for look, said in other_looks(value))
+
+    def _is_own(self, value: object) -> bool:
+        home = getattr(sys.modules.get(type(value).__module__), "__file__", None) or ""
+        return home.startswith(self._project) and "site-packages" not in home and not isinstance(value, type)
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         self._calls += 1
         code = frame.f_code
         self._called[id(code)] = code
         if code.co_filename not in self._files:
+            if code.co_filename in _OF_THE_LOOP:
+                self._on_waiting(code.co_name, frame)
             return None
         if id(code) not in self._numbers:
             self._numbers[id(code)] = self._number_of(code), code
         return None if self._numbers[id(code)][0] is None else self._inside
+
+    def _on_waiting(self, name: str, frame: FrameType) -> None:
+        """A pause counts as work. A loop that nothing can wake soon would only sit out the limit of time."""
+        if name == "sleep" and isinstance(delay := frame.f_locals["delay"], (int, float)) and 0 < delay < 10:
+            self._calls += int(delay * _CALLS_A_SECOND)
+        elif name == "select" and not self._is_patient:
+            seconds, selector = frame.f_locals["timeout"], frame.f_locals["self"]
+            if (seconds is None or seconds > 1) and len(selector.get_map()) == threading.active_count() == 1:
+                os._exit(1)
 
     def _number_of(self, code: CodeType) -> int | None:
         last = max(line or 0 for _, line in dis.findlinestarts(code))
@@ -106,6 +134,7 @@ class Watcher:
         assert last
         is_in_input = last.tb_frame.f_code.co_filename == _INPUT
         is_misuse = isinstance(error, (ImportError, NameError, TypeError)) and is_in_input
+        is_misuse = is_misuse and not (isinstance(error, TypeError) and str(error).startswith(_OF_THE_OBJECT))
         return {
             "error": [each.__name__ for each in type(error).__mro__[:-1]],
             "message": traceback.format_exception_only(type(error), error)[-1].partition(": ")[2].strip()[:500],
