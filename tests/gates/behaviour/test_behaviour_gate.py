@@ -1,6 +1,7 @@
 """Old behaviour that no test covers."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -353,6 +354,13 @@ def test_an_object_on_the_way_that_can_no_longer_be_hashed_is_a_warning(tmp_path
     after = code.format("0 + 1") + "\n    def __eq__(self, other):\n        return self is other\n"
     report = compared(tmp_path, {"more.py": after}, {"more.py": code.format("1"), "test_more.py": test})
     assert report.verdict == "PASS" and any("hash(tag)" in each.input for each in report.behaviour)
+
+
+def test_waiting_for_a_child_process_is_no_death(tmp_path):
+    code = "import subprocess\nsubprocess.run('exec 2>&-; sleep 0.1; echo a', shell=True, capture_output=True).stdout"
+    if not (child := os.fork()):
+        os._exit(2 if Watcher(str(tmp_path), []).observe(code).get("value") == repr(b"a\n") else 3)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
 
 
 def test_a_coroutine_that_waits_for_ever(tmp_path):

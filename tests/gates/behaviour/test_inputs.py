@@ -77,8 +77,14 @@ def pasted(folder, code):
             "test_it",
             ["ab"],
         ),
+        (
+            "def test_it():\n    seen = ''\n\n    def note(text):\n        nonlocal seen\n        seen += text\n\n"
+            "    note(slug('Ab'))\n    assert seen == 'ab'\n",
+            "test_it",
+            ["ab"],
+        ),
     ],
-    ids=["coroutine", "fixture with parameters", "try", "imported base class", "file beside the test"],
+    ids=["coroutine", "fixture with parameters", "try", "imported base class", "file beside the test", "nonlocal"],
 )
 def test_styles_of_python_tests(tmp_path, test, name, results):
     seeds, _ = inputs(tmp_path, {**PYTHON, "tests/test_a.py": HEAD + test}, "tests/test_a.py", name)
@@ -105,8 +111,10 @@ def test_a_doctest_in_a_text_file(tmp_path):
         "  t.equal(slug(title), 'ab');\n});",
         "function make() {\n  const title = 'Ab';\n  return title;\n}\n"
         "it('a', () => {\n  const title = make();\n  expect(slug(title)).toBe('ab');\n});",
+        "it('a', () => { for (let i = 0; i < 2; i++) { expect(slug(['Ab', 'AB'][i])).toBe('ab'); } });",
+        "it('a', () => { try { throw slug('Ab'); } catch (error) { expect(error).toBe('ab'); } });",
     ],
-    ids=["should", "keys", "spy", "try", "a helper's own names"],
+    ids=["should", "keys", "spy", "try", "a helper's own names", "counting loop", "catch"],
 )
 def test_styles_of_javascript_tests(tmp_path, test):
     seeds, _ = inputs(tmp_path, {**JAVASCRIPT, "test/a.test.js": REQUIRES + test}, "test/a.test.js")

@@ -23,7 +23,7 @@ T = TypeVar("T")
 _MOST_OWN, _MOST_BORROWED, _LONGEST_TEXT, _LONGEST_PADDING = 4, 8, 40, 300
 _PROSE = re.compile(r"\w \w")
 _PIECE = re.compile(r"[^\W\d]+|\d+|.", re.DOTALL)
-_STEP = re.compile(r"^( *await )?\w[\w.]*\(.*\);?\n", re.MULTILINE)
+_STEP = re.compile(r"^(( {4})?await )?\w[\w.]*\(.*\);?\n", re.MULTILINE)
 
 
 class Input(NamedTuple):

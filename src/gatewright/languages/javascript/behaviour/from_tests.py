@@ -72,6 +72,16 @@ def _before(node: SgNode, source: Source, as_steps: Callable[[SgNode], list[Step
         # A row of an object is a key and a value, of which `in` takes the first.
         takes_keys = syntax.field_text(holder, "operator") == "in"
         yield from _cases(holder.field("right"), [holder.field("left")], source, is_spread=takes_keys)
+    elif holder and node == holder.field("body") and (first := holder.field("initializer")):
+        yield list(steps_of(first, source))
+    elif (
+        holder
+        and node.kind() == "catch_clause"
+        and (name := node.field("parameter"))
+        and (body := holder.field("body"))
+    ):
+        error = name.text()
+        yield [declaring(f"let {error}; try {plain(body)} catch (thrown) {{ {error} = thrown; }}", name, source)]
     elif (
         node.kind() in source.kinds.function
         and holder

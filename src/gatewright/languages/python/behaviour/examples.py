@@ -12,11 +12,11 @@ def as_statements(text: str) -> Iterator[ast.stmt]:
     with suppress(ValueError):
         for example in doctest.DocTestParser().get_examples(text):
             for statement in parsed(example.source).body:
-                if example.exc_msg:
-                    yield ast.With([ast.withitem(ast.Call(ast.Name("raises"), [], []))], [statement], lineno=0)
+                if example.exc_msg and isinstance(statement, ast.Expr):
+                    yield from parsed(f"with raises(): {ast.unparse(statement)}").body
                 elif isinstance(statement, ast.Expr) and example.want:
                     yield ast.Assert(ast.Compare(statement.value, [ast.Eq()], [ast.Constant(None)]))
-                else:
+                elif not example.exc_msg:
                     yield statement
 
 

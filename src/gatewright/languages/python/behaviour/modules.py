@@ -34,7 +34,7 @@ def loaded(node: ast.AST) -> set[str]:
         each for each in ast.walk(node) if isinstance(each, AnyFunction | ast.Lambda | ast.ClassDef | ast.comprehension)
     )
     own = {name for scope in inner for name in _bound_in(scope)}
-    return names - own
+    return (names - own).union(*(each.names for each in ast.walk(node) if isinstance(each, ast.Nonlocal)))
 
 
 def _bound_in(scope: ast.AST) -> Iterator[str]:

@@ -39,6 +39,9 @@ def standing_alone(
         loading, coroutine, run = parsed("import asyncio\nasync def run(): ...\nasyncio.run(run())").body
         coroutine.body = body  # type: ignore[attr-defined]
         body = [*[loading] * ("asyncio" not in needed), coroutine, run]
+    else:
+        outer = _Outermost(set[str]().union(*map(stored, body)))
+        body = [outer.visit(each) for each in body]
     whole = ast.Module([*definitions, *body, *[ast.Expr(ast.Name("result"))] * is_nested], [])
     code = "\n".join(filter(None, ast.unparse(ast.fix_missing_locations(whole)).split("\n")))
     return code if not most_lines or code.count("\n") < most_lines else None
@@ -131,6 +134,16 @@ def _inlined(steps: list[Step], expression: ast.expr) -> tuple[list[Step], ast.e
                 _Replacing(uses[0], statement.value).visit(node)
             del steps[at]
     return steps, holder.value
+
+
+class _Outermost(ast.NodeTransformer):
+    """What was local to the test is global at a prompt."""
+
+    def __init__(self, names: set[str]) -> None:
+        self._names = names
+
+    def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.stmt:
+        return ast.Global(node.names) if self._names.issuperset(node.names) else node
 
 
 class _Replacing(ast.NodeTransformer):

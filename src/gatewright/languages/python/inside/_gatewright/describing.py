@@ -5,12 +5,12 @@ from __future__ import annotations
 import copy
 import pickle
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout
 from io import StringIO
 from itertools import islice
 from operator import attrgetter
-from typing import Any, Callable  # noqa: UP035
+from typing import Any
 
 _MOST_ITEMS, _DEEPEST, _LONGEST = 200, 6, 50_000
 _ACCIDENTAL = re.compile(r" at 0x[0-9a-f]+| id='\d+'|(?<=/tmp/tmp)\w{8}")

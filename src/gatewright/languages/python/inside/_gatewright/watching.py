@@ -36,7 +36,7 @@ class Watcher:
         self._numbers: dict[int, tuple[int | None, CodeType]] = {}
         self._looked_at: set[object] = set()
 
-    def observe(self, code: str, is_patient: bool) -> dict[str, Any]:
+    def observe(self, code: str, is_patient: bool = False) -> dict[str, Any]:
         self._calls, self._is_patient = 0, is_patient
         self._called: dict[int, CodeType] = {}
         self._lines: set[tuple[int, int]] = set()
@@ -55,8 +55,7 @@ class Watcher:
                     value.undo()  # type: ignore[attr-defined]
         seen |= {} if "error" in seen else {"printed": printed.getvalue()[:10_000]}
         said = {key: self._tidy(value) if isinstance(value, str) else value for key, value in seen.items()}
-        own = {each for each in self._called.values() if each.co_filename.startswith(self._project)}
-        called = sorted(each.co_name for each in own)
+        called = sorted(each.co_name for each in self._called.values() if each.co_filename.startswith(self._project))
         route = zlib.crc32(ascii((sorted(self._lines), called)).encode())
         reached = [(number, sorted(digests)[:_MOST_RESULTS]) for number, digests in self._results.items()]
         cost = 1 + self._calls // 1000
@@ -106,7 +105,7 @@ class Watcher:
         """A pause counts as work. A loop that nothing can wake soon would only sit out the limit of time."""
         if name == "sleep" and isinstance(delay := frame.f_locals["delay"], (int, float)) and 0 < delay < 10:
             self._calls += int(delay * _CALLS_A_SECOND)
-        elif name == "select" and not self._is_patient:
+        elif name == "select" and not self._is_patient and frame.f_back and frame.f_back.f_code.co_name == "_run_once":
             seconds, selector = frame.f_locals["timeout"], frame.f_locals["self"]
             if (seconds is None or seconds > 1) and len(selector.get_map()) == threading.active_count() == 1:
                 os._exit(1)
