@@ -15,7 +15,7 @@ from gatewright.languages.behaviour import Observed, Observer
 _MOST_SEEDS, _MOST_VARIED, _OF_ONE_ROUTE = 600, 60, 12
 _FAVOURITES = 6
 _SIGN = re.compile(r"\W")
-_ROUNDS = (2000, 600)  # what the variants of a generation's favourites may cost together, and those of the rest
+_ROUNDS = (1800, 500)  # what the variants of a generation's favourites may cost together, and those of the rest
 _BATCH, _DEATH = 200, 100
 _MOST_SECOND_LOOKS = 60
 _MEMBERS = re.compile(r"(\.\w+|\[[^][]*\])+$")

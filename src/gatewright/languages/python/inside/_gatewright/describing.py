@@ -35,7 +35,8 @@ def other_looks(value: object) -> Iterator[tuple[str, str]]:
     kind = type(value)
     public = (name for name in dir(kind) if name[0] != "_")
     names = [name for name in public if "property" in type(getattr(kind, name, None)).__name__]
-    for code, look in {**{f"{{}}.{name}": attrgetter(name) for name in names}, **_PROTOCOLS}.items():
+    looks: dict[str, Callable[[Any], object]] = {f"{{}}.{name}": attrgetter(name) for name in names}
+    for code, look in (looks | _PROTOCOLS).items():
         try:
             with redirect_stdout(StringIO()):
                 said = described(look(value))
