@@ -114,3 +114,12 @@ def test_a_file_for_tape_kills_mutants(tmp_path):
     repo = with_tape(tmp_path, "t.equal(calc.add(1, 2), 3, 'adds');\n")
     change = {"calc.js": CODE.replace("a + b", "a + b * 1")}
     assert gate(judged(repo, change, policy("tests", "mutation")), "mutation").metric > 50
+
+
+@pytest.mark.parametrize("imported", ["../dist/calc.js", "calc", ".."])
+def test_the_build_that_an_install_runs_comes_before_tests_that_import_its_output(tmp_path, imported):
+    scripts = {"test": "node --test test", "build": "mkdir -p dist && cp calc.js dist", "prepare": "npm run build"}
+    own = {"name": "calc", "main": "dist/calc.js", "exports": "./dist/calc.js", "scripts": scripts}
+    test = f"require('node:test')('unit', () => require('assert').equal(require('{imported}').unit, 'cent'));"
+    repo = project(tmp_path, {"package.json": json.dumps(own), ".gitignore": "dist/\n", "test/b.test.js": test})
+    assert rules_of(judged(repo, EURO)) == ["broken-test"]

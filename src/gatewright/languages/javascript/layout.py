@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from gatewright.domain.files import BESIDE_THE_PRODUCT, SOURCE_CODE, Kind, kind_of
-from gatewright.languages.javascript import manifest, playwright_layout, siblings
+from gatewright.languages.javascript import manifest, playwright_layout, prepared, siblings
 from gatewright.languages.javascript.imports import CODE, imported
 from gatewright.languages.javascript.script import Command, Launch, Runner, Step, steps, steps_of_the_tests
 from gatewright.languages.protocol import Role
@@ -86,7 +86,10 @@ class Layout:
     @cached_property
     def steps(self) -> list[Step]:
         """By the project's test script, else by its packages', else by what the tests import."""
-        found = [*siblings.builds(self.tree), *self._own_steps()]
+        own = self._own_steps()
+        has_a_build = any(isinstance(step, Command) and step.kind == "build" for step in own)
+        on_install = prepared.builds(self.tree, self._test_files) if _launches(own) and not has_a_build else []
+        found = [*siblings.builds(self.tree), *on_install, *own]
         if any(launch.runner == "playwright" for launch in _launches(found)):
             return found
         owners = {innermost(path, self._packages) or "" for path in self.browser_tests}

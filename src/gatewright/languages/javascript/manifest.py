@@ -52,6 +52,13 @@ def declared(manifest: Manifest) -> dict[str, str]:
     return {name: str(wanted) for key in _DEPENDENCY_KEYS for name, wanted in table(manifest, key).items()}
 
 
+def missing_entries(tree: Tree, folder: str) -> list[str]:
+    """The files by which the package is imported, and that only a build makes."""
+    own = read(tree, folder)
+    entries = re.findall(r"[\w./-]+\.[cm]?js\b", str([own.get(key) for key in ("exports", "main", "module")]))
+    return [each for each in entries if posixpath.normpath(posixpath.join(folder, each)) not in tree]
+
+
 def packages(tree: Tree) -> list[str]:
     """The folders of the project's own packages, the outer first; "" is the project's folder."""
     found = (path for path in tree.paths if posixpath.basename(path) == NAME)

@@ -117,6 +117,11 @@ def steps_of_the_tests(scripts: Mapping[str, str], folder: str) -> list[Step]:
     return steps(scripts, folder)
 
 
+def builds_on_install(scripts: Mapping[str, str], folder: str) -> list[Command]:
+    found = (step for name in ("postinstall", "prepare") for step in _of_script(scripts, name, _Place((), folder)))
+    return [step for step in found if isinstance(step, Command) and step.kind == "build"]
+
+
 def reached(scripts: Mapping[str, str]) -> list[str]:
     """The text of each script that `npm test` comes to, with the wrappers that `steps` looks through."""
     names = ["test"] if "test" in scripts else []

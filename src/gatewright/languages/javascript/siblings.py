@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -64,10 +63,8 @@ def outputs_of(project: Project) -> Outputs:
 def builds(tree: Tree) -> Iterator[Command]:
     """In order, as a workspace's task runner would start them."""
     for folder in workspaces.siblings_needed(tree):
-        theirs = manifest.read(tree.around, folder)
-        entries = re.findall(r"[\w./-]+\.[cm]?js\b", str([theirs.get(key) for key in ("exports", "main", "module")]))
-        missing = [each for each in entries if posixpath.normpath(f"{folder}/{each}") not in tree.around]
-        if missing and "build" in manifest.scripts(theirs):
+        missing = manifest.missing_entries(tree.around, folder)
+        if missing and "build" in manifest.scripts(manifest.read(tree.around, folder)):
             yield Command("npm run --silent --force build", folder, kind="build", makes=missing[0])
 
 
