@@ -86,6 +86,7 @@ def run_jest(session: Session) -> list[TestCase]:
         *(session.launch.program.split() if session.launch.program != "node" else ["jest"]),
         *options,
         *(measuring if session.selection.coverage else ["--coverage=false"]),
+        f"--reporters={NODE_FILES / 'own-arguments.cjs'}",
         *("--reporters=default", "--json", f"--outputFile={session.report}", "--testLocationInResults"),
         # Jest ends without a report when it bails.
         *("--bail=0", "--ci", "--watchman=false", "--forceExit", "--passWithNoTests"),

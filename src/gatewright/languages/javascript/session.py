@@ -79,7 +79,7 @@ class Session:
         return (int(found[1]), int(found[2])) if (found := re.match(r"(\d+)\.(\d+)", str(version))) else (0, 0)
 
     def env(self) -> dict[str, str]:
-        return env_of(self.checkout, self.launch)
+        return env_of(self.checkout, self.launch) | {"GATEWRIGHT_ARGUMENTS": json.dumps(self.launch.arguments)}
 
     def probe(self) -> dict[str, str]:
         return probe(self.checkout, self.env(), self.lines) if self.selection.coverage else {}

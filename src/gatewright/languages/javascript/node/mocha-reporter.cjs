@@ -1,11 +1,13 @@
 // A reporter for Mocha that writes one JSON file, so that nothing a test prints can pass for a result.
 'use strict';
 const { writeFileSync } = require('node:fs');
+const OwnArguments = require('./own-arguments.cjs');
 
 // Mocha has had `titlePath` only since version 4.
 const titles = (each) => (each.parent ? [...titles(each.parent), each.title] : each.root ? [] : [each.title]);
 
 module.exports = function (runner) {
+  new OwnArguments();
   if (!process.env.GATEWRIGHT_BAIL) runner.on('suite', (suite) => suite.bail?.(false));
   const tests = [];
   const note = (result) => (test, error) =>

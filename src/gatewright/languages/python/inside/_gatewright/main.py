@@ -22,9 +22,10 @@ def main() -> None:
     import pytest
 
     _get_ready()
-    sys.argv[:] = ["pytest", "-p", f"{__package__}.pytest_plugin", "--tb=short", "--color=no", "-q"]
-    sys.argv += [f"--basetemp={journal.FOLDER}/tmp", *journal.REQUEST["options"]]
-    sys.exit(pytest.main(sys.argv[1:]))
+    # The options stay off the command line, which tests of a program may parse.
+    sys.argv[:] = ["pytest"]
+    ours = ["-p", f"{__package__}.pytest_plugin", "--tb=short", "--color=no", "-q", f"--basetemp={journal.FOLDER}/tmp"]
+    sys.exit(pytest.main([*ours, *journal.REQUEST["options"]]))
 
 
 def _get_ready() -> None:
