@@ -162,6 +162,21 @@ def test_a_guard_that_went_with_a_needed_edit_needs_a_test_of_its_own(tmp_path, 
     assert compared(tmp_path, with_test(after, check), {**BASE, "more.py": before}).verdict == verdict
 
 
+@pytest.mark.parametrize(("old_test", "verdict"), [("", "PASS"), ("# pair('a', sign=':')\n", "FAIL")])
+def test_an_option_that_the_base_passed_over_has_no_old_behaviour(tmp_path, old_test, verdict):
+    code = "def pair(text, {}**others):\n    key, value = text.split({})\n    return key, value\n".format
+    base = {**BASE, "more.py": code("", "'='"), "test_pages.py": TEST + old_test}
+    change = with_test(code("sign='=', ", "sign"), "pair('a:b=c', sign=':') == ('a', 'b=c')")
+    assert compared(tmp_path, change, base).verdict == verdict
+
+
+def test_a_boundary_of_the_code_goes_into_a_text(tmp_path):
+    guard = "    if int(text.split(':')[1]) > 59:\n        raise ValueError(text)\n"
+    code = "def hours(text):\n{}    return int(text.split(':')[0])\n".format
+    base = {**BASE, **with_test(code(guard), "hours('1:30') == 1")}
+    assert any(":60'" in each.call for each in compared(tmp_path, {"more.py": code("")}, base).behaviour)
+
+
 def test_edits_that_were_not_tried_are_not_taken_for_pinned(tmp_path, monkeypatch):
     monkeypatch.setattr(taking_back, "_MOST_EDITS", 1)
     code = "def f(n: int):\n    if n < 0:\n        return n * {}\n    n = abs(n)\n    return n / {}\n".format

@@ -125,3 +125,16 @@ def test_inputs_that_no_test_gave(tmp_path, before, after, call):
     test += f"import {{ f }} from '../more.js';\ntest('f', () => assert.ok({call}));\n"
     repo = project(tmp_path, more={"more.js": f"export function f{before}\n", "test/f.test.js": test})
     assert judged(repo, {"more.js": f"export function f{after}\n"}, RULES, requirements=TASK).verdict == "FAIL"
+
+
+def test_a_guard_that_another_took_the_place_of_is_not_pinned_by_its_test(tmp_path):
+    code = "export function add(title, seconds) {{\n  if ({}) {{\n    throw Error('{}');\n  }}\n  return 1;\n}}\n"
+    head = "import assert from 'node:assert';\nimport test from 'node:test';\nimport { add } from '../list.js';\n"
+    old = {
+        "list.js": code.format("seconds <= 0", "short"),
+        "test/b.test.js": head + "test('a', () => assert.ok(add('a', 9)));",
+    }
+    new = {"list.js": code.format("title.length > 3", "long")}
+    new["test/c.test.js"] = head + "test('b', () => assert.throws(() => add('abcd', 9)));"
+    report = judged(project(tmp_path, more=old), new, RULES, requirements=TASK)
+    assert report.verdict == "FAIL" and any("short" in each.before and not each.intended for each in report.behaviour)

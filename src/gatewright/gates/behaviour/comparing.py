@@ -11,6 +11,7 @@ from gatewright.domain.report import Difference
 from gatewright.gates.behaviour import intent
 from gatewright.gates.behaviour.differences import Group, Kind, cause_of, confirmed, groups_of, kind_of, sides
 from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
+from gatewright.gates.behaviour.new_options import with_new_options_last
 from gatewright.gates.behaviour.taking_back import taken_back, unpinned
 from gatewright.gates.behaviour.targets import Hunk, Target, callers, watched
 from gatewright.gates.behaviour.variation import Input, Variation, in_turns
@@ -62,7 +63,7 @@ class Comparison(ExitStack):
         exploration.run(self._seeds(candidate))
         if is_sealed and not self._suite.may_overlap:  # from here on, it also runs tests
             self.enter_context(self._context.alone)
-        trials = exploration.plainest_first()
+        trials = with_new_options_last(exploration.plainest_first(), self._context)
         self.untried, reached = exploration.untried, _reached(trials)
         self.unreached = [
             each for number, each in enumerate(self._targets) if each.had_behaviour and number not in reached

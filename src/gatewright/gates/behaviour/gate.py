@@ -20,6 +20,7 @@ from gatewright.workspace.project import CannotRun
 
 NAME, RULE = "behaviour", "behaviour-changed"
 _OF_A_FUNCTION, _OF_A_CHANGE = 3, 10
+_CALL_LENGTH = 120
 
 
 def check(context: GateContext) -> GateResult:
@@ -105,9 +106,11 @@ def _expectedness(found: Found) -> tuple[bool, bool]:
 
 def _finding(found: Found, must_be_meant: bool) -> Finding:
     difference = found.difference
+    # The steps that lead to it can be long, and the finding's detail has them all.
+    call = difference.call if len(difference.call) <= _CALL_LENGTH else "…; " + difference.input.rpartition("\n")[2]
     message = (
-        f"`{difference.function}` behaves otherwise: `{one_line(difference.call, 120)}` gave {difference.before}, "
-        f"and now gives {difference.after}. Put the old behaviour back; if the change is meant, add a test of it."
+        f"`{difference.function}` behaves otherwise: `{one_line(call, _CALL_LENGTH)}`. Before: {difference.before}. "
+        f"Now: {difference.after}. Put the old behaviour back; if the change is meant, add a test of it."
     )
     return Finding(
         rule=RULE,

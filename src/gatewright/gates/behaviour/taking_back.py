@@ -68,7 +68,9 @@ def _pieces(hunk: Hunk, tree: Tree) -> Iterator[Hunk]:
     path, (start, end, old) = hunk
     text, lines = tree.text(path), old.splitlines(keepends=True)
     first_steps = ((start, start, "".join(lines[:count])) for count in range(1, min(len(lines), _MOST_STEPS)))
-    for splice in in_turns([_runs_of_words(old, text, start, end), first_steps, _lost_guards(hunk, text)]):
+    # Where one block took another's place, the line that closes it is no part of the edit.
+    whole = [(start, start, f"{old}}}\n")] * (old.count("{") > old.count("}"))
+    for splice in in_turns([whole, _runs_of_words(old, text, start, end), first_steps, _lost_guards(hunk, text)]):
         if (source := syntax.parse(path, syntax.spliced(text, [splice]).encode())) and not source.find("ERROR"):
             yield path, splice
 

@@ -217,4 +217,10 @@ def _texts_at(text: str, texts: list[str], numbers: list[float]) -> Iterator[str
     )
     forms = ("{0}{1}", "{1}", "{1}{0}", "{0}{1}{0}")
     with_words = (form.format(text, word) for form in forms for word in texts)
-    return in_turns([padded, with_words])
+    return in_turns([padded, with_words, _with_figures(text, lengths)])
+
+
+def _with_figures(text: str, edges: list[int]) -> Iterator[str]:
+    """With a boundary of the code in the place of each of its last numbers."""
+    figures = list(re.finditer(r"\d+", text))[:-3:-1]
+    return (f"{text[: each.start()]}{edge}{text[each.end() :]}" for edge in edges for each in figures)

@@ -37,6 +37,7 @@ class InTheRunner(ExitStack):
         super().__init__()
         self._layout, self._running, self._is_hopeless = layout, ExitStack(), False
         self._resident: Resident | None = None
+        self._is_worn = False
         self._checkout = replace(
             checkout, sandbox=checkout.sandbox and checkout.sandbox.writing(self._written(checkout))
         )
@@ -44,6 +45,10 @@ class InTheRunner(ExitStack):
         self.callback(self._stop)
 
     def observe(self, inputs: Sequence[str], *, alone: bool = False, chance: int = 0) -> list[Observed]:
+        if alone and inputs and self._is_worn:  # an input may have patched a package or Node.js, which stay loaded
+            self._stop()
+            self._is_worn = False
+        self._is_worn |= not alone
         seen: list[Observed] = []
         seconds = _SECONDS * (_ALONE if alone else 1)
         while len(seen) < len(inputs) and (alone or seen.count(_DIED) < _MOST_DEATHS) and (resident := self._started()):
