@@ -10,6 +10,7 @@ from gatewright.languages.protocol import Role
 
 # A keyword argument or a key. The base ignores one that it does not know, or passes it on.
 _OPTION = re.compile(r"""[(,{]\s*['"]?([\w$]+)['"]?\s*(?::|=(?![=>]))""")
+_CODE = (Role.SOURCE, Role.TEST, Role.SUPPORT)
 
 
 def with_new_options_last(trials: Sequence[Trial], context: GateContext) -> list[Trial]:
@@ -25,5 +26,5 @@ def with_new_options_last(trials: Sequence[Trial], context: GateContext) -> list
 
 
 def _is_known(name: str, context: GateContext) -> bool:
-    code = (path for path in context.base.files_with(name) if context.classify(path).role not in (None, Role.PROSE))
+    code = (path for path in context.base.files_with(name) if context.classify(path).role in _CODE)
     return any(mentions(context.base.text(path), name) for path in code)
