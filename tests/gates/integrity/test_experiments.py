@@ -49,7 +49,7 @@ def test_only_the_allowed_test_may_change(judged, pattern, status):
     allowed = (Waiver(pattern, "results are capped now", "spec"),)
     result = judged(check_experiments, BASE, CAPPED, test_changes=allowed, task_type="feature")
     assert result.status is status
-    assert "## Test Changes" in result.findings[0].message
+    assert ("## Test Changes" in result.findings[0].message) == (status is Status.FAIL)
 
 
 @pytest.mark.parametrize(("task_type", "severity"), [("bugfix", "error"), ("refactor", "warning"), (None, "warning")])
