@@ -5,10 +5,18 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from support import forked
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 TOOLS = Path(__file__).parent.parent / ".tools"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_commands():
+    with forked.serving():
+        yield
 
 
 @pytest.fixture(autouse=True)

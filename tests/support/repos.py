@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from support import forked
+
 
 def git(folder, *args):
     return subprocess.run(["git", *args], cwd=folder, check=True, capture_output=True, text=True).stdout.rstrip("\n")
@@ -39,14 +41,15 @@ def make_repo(folder, files):
 
 
 def gatewright(folder, *args, env=None, stdin=""):
-    return subprocess.run(
+    env, seconds = {**os.environ, **(env or {})}, 600
+    return forked.run(args, folder, env, stdin, seconds) or subprocess.run(
         [sys.executable, "-P", "-m", "gatewright", *args],
         cwd=folder,
-        env={**os.environ, **(env or {})},
+        env=env,
         input=stdin,
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=seconds,
     )
 
 

@@ -1,7 +1,16 @@
+from collections import deque
+
 import pytest
 
 from gatewright.repo.sandbox import bubblewrap
+from support import forked
 from support.repos import write
+
+
+@pytest.fixture(autouse=True)
+def new_interpreters(monkeypatch):
+    """A fork's variables are not in /proc, where a sandbox must be shown not to find them."""
+    monkeypatch.setattr(forked, "idle", deque())
 
 
 @pytest.fixture
