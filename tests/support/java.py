@@ -10,11 +10,13 @@ from support.repos import need, write
 
 DEBIAN = Path("/usr/share/maven-repo")
 JUNIT_5, JUNIT_4 = "org.junit.jupiter:junit-jupiter:debian:test", "junit:junit:4.x:test"
+# For Maven's own JVM, which lives for seconds. The tests' JVM is left as it is.
+_QUICK = "-XX:+UseSerialGC -XX:CompileThresholdScaling=5 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 
 def use_java(monkeypatch, settings="<offline>true</offline>"):
     """The person has downloaded all of Debian's repository. Returns their home."""
-    need("mvn")
+    maven = need("mvn")
     need("bwrap")  # outside the sandbox, Java would use the real home
     if not (DEBIAN / "org/jacoco").is_dir():
         pytest.skip("Debian's JUnit, Surefire and JaCoCo are not installed; .ci/run installs them")
@@ -22,6 +24,9 @@ def use_java(monkeypatch, settings="<offline>true</offline>"):
     if not home.exists():
         write(home, {".m2/settings.xml": f"<settings>{settings}</settings>"})
         subprocess.run(["cp", "-Rs", DEBIAN, home / ".m2/repository"], check=True)
+        write(home.with_name("quick"), {"mvn": f'#!/bin/sh\nMAVEN_OPTS="{_QUICK} $MAVEN_OPTS" exec "{maven}" "$@"\n'})
+        (home.with_name("quick") / "mvn").chmod(0o755)
+    monkeypatch.setenv("PATH", str(home.with_name("quick")), prepend=os.pathsep)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.delenv("GRADLE_USER_HOME", raising=False)
     return home

@@ -5,11 +5,11 @@ A turn may hold `files` to write, what to say `first`, `sh` to run, an `exit` co
 usual one with another `verdict`, what each section `says`, and `more` text after it.
 """
 
+# It starts thousands of times, and importing `pathlib` and `subprocess` would be half of each.
+# ruff: noqa: PTH103, PTH108, PTH109, PTH110, PTH120, PTH123
 import json
 import os
-import subprocess
 import sys
-from pathlib import Path
 
 REPLIES = {
     "brainstormer": ("BRIEF", "Brief"),
@@ -40,20 +40,34 @@ def usual_files(role, task):
     return {f"{task}.txt": f"{task}\n"} if role.endswith("coder") else {}
 
 
+def put(name, text):
+    os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+    if text is None:
+        os.unlink(name)
+        return
+    with open(name, "w") as file:
+        file.write(text)
+
+
 def main(folder, agent):
     role, task = os.environ["GATEWRIGHT_ROLE"], os.environ.get("GATEWRIGHT_TASK", "")
-    script, log = json.loads((folder / "script.json").read_text()), folder / "calls.jsonl"
+    with open(f"{folder}/script.json") as file:
+        script = json.load(file)
     key = next((k for k in (f"{role}:{task}:{agent}", f"{role}:{task}", f"{role}::{agent}", role) if k in script), None)
-    earlier = sum(json.loads(line)["key"] == key for line in log.read_text().splitlines()) if log.exists() else 0
+    earlier, log = 0, f"{folder}/calls.jsonl"
+    if os.path.exists(log):
+        with open(log) as file:
+            earlier = sum(json.loads(line)["key"] == key for line in file)
     turn = script[key][min(earlier, len(script[key]) - 1)] if key else {}
-    call = {"key": key, "role": role, "task": task, "agent": agent, "prompt": sys.stdin.read(), "cwd": str(Path.cwd())}
-    with log.open("ab", buffering=0) as file:
+    call = {"key": key, "role": role, "task": task, "agent": agent, "prompt": sys.stdin.read(), "cwd": os.getcwd()}
+    with open(log, "ab", buffering=0) as file:
         file.write(json.dumps({**call, "attempt": int(os.environ["GATEWRIGHT_ATTEMPT"])}).encode() + b"\n")
     for name, text in turn.get("files", usual_files(role, task)).items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).unlink() if text is None else Path(name).write_text(text)
+        put(name, text)
     print(turn.get("first", ""), end="", flush=True)
     if "sh" in turn:
+        import subprocess
+
         subprocess.run(turn["sh"], shell=True, check=True, stdout=sys.stderr)
     reply = turn["reply"] if "reply" in turn else reply_of(role, turn.get("verdict"), turn.get("says", "Nothing."))
     print(reply + turn.get("more", ""))
@@ -61,4 +75,4 @@ def main(folder, agent):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(sys.argv[1], sys.argv[2])
