@@ -2,6 +2,7 @@
 missing=()
 compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
 command -v chromium >/dev/null || missing+=(chromium)
+command -v chromium-headless-shell >/dev/null || missing+=(chromium-headless-shell)
 command -v bwrap >/dev/null || missing+=(bubblewrap)
 command -v git-lfs >/dev/null || missing+=(git-lfs)
 command -v cmake >/dev/null || missing+=(cmake)

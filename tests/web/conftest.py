@@ -26,7 +26,7 @@ EDITOR_COLOURS = (
 def browser():
     """Not for the whole session, as Playwright keeps an event loop running in this thread."""
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=need("chromium"), args=OFFLINE)
+        yield driver.chromium.launch(executable_path=need("chromium-headless-shell"), args=OFFLINE)
 
 
 @pytest.fixture

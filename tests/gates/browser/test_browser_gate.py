@@ -60,7 +60,8 @@ def test_only_new_trouble_fails(tmp_path):
 
 
 def test_check_goes_by_the_bases_settings_and_names_the_screenshots(tmp_path):
-    settings = f"[app]\nstart = {json.dumps(STATIC)}\n"
+    # The whole browser, where the other tests find its headless shell.
+    settings = f'[app]\nstart = {json.dumps(STATIC)}\n[gates.browser]\nprogram = "chromium"\n'
     make_repo(tmp_path, {"gatewright.toml": settings, "index.html": page(), ".gitignore": ".env\n"})
     own = '[app]\nstart = "true"\npages = ["/debug.html"]\n[gates.browser]\nenabled = false\n'
     secret = "kq83jd0a7hx91mzp4w6v"
