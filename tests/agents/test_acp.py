@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 import time
 from datetime import UTC, datetime
@@ -227,6 +228,17 @@ def test_codex_is_told_how_to_log_in_with_a_key(agent):
     refusal = {"session/new": [[["error", {"code": -32000, "message": "Authentication required"}]]]}
     with pytest.raises(NeedsPerson, match="DEFAULT_AUTH_REQUEST"):
         agent.ask(methods={**named("@agentclientprotocol/codex-acp"), **refusal})
+
+
+def test_an_agent_that_outlives_a_kill_still_has_its_time_limit(project):
+    # The agent kills its Gatewright once it is spoken to, and heeds no end of its input.
+    program = ("sh", "-c", "read -r _; sleep 600 & echo $$ $! >pids; kill -9 $PPID; wait")
+    asking = (
+        "import pathlib, gatewright.agents.acp.agent as a; "
+        f"a.ask(a.AgentSettings(acp={program}), a.Call(folder=pathlib.Path.cwd(), prompt='', role='coder', timeout=5))"
+    )
+    assert subprocess.run([sys.executable, "-c", asking], cwd=project).returncode == -9
+    assert until(lambda: all(has_ended(int(pid)) for pid in (project / "pids").read_text().split()), seconds=30)
 
 
 def test_no_descendant_outlives_a_reply(agent):

@@ -4,13 +4,17 @@ import asyncio
 import json
 import logging
 import re
+import subprocess
+import sys
 import time
 from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from acp import RequestError
 from acp.connection import Connection
 
+from gatewright.agents.acp import watchdog
 from gatewright.agents.acp.session import converse
 from gatewright.agents.acp.transcript import Transcript
 from gatewright.agents.acp.wire import FLOOD_BYTES, Wire
@@ -102,7 +106,8 @@ async def _host(settings: AgentSettings, call: Call, transcript: Transcript, wir
             except OSError as error:
                 raise NeedsPerson(f"cannot start {argv[0]}: {error.strerror}.") from None
             wires.append(Wire(child))
-            await _talk(settings, child, wires[0], call, transcript)
+            with _watched(child, call):
+                await _talk(settings, child, wires[0], call, transcript)
             if child.returncode is not None and not call.sandbox:
                 call.note_leftovers(process.left_running(env))
     finally:
@@ -110,6 +115,20 @@ async def _host(settings: AgentSettings, call: Call, transcript: Transcript, wir
             process.signal_group(child.pid)
             with suppress(TimeoutError):
                 await asyncio.wait_for(_last_words(child, wires[0]), _GRACE_SECONDS)
+
+
+@contextmanager
+def _watched(child: Process, call: Call) -> Iterator[None]:
+    if call.sandbox:  # which dies with Gatewright
+        yield
+        return
+    argv = [sys.executable, "-I", "-S", watchdog.__file__, str(child.pid), str(call.timeout)]
+    env, quiet = process.of_this_run(process.inherited_environment()), subprocess.DEVNULL
+    with subprocess.Popen(argv, env=env, stdin=PIPE, stdout=quiet, stderr=quiet, start_new_session=True) as watching:
+        try:
+            yield
+        finally:
+            watching.kill()
 
 
 async def _talk(settings: AgentSettings, child: Process, wire: Wire, call: Call, transcript: Transcript) -> None:
