@@ -4,7 +4,16 @@ from gatewright.domain.report import Change
 from gatewright.domain.settings.policy import Policy
 from gatewright.gates.context import GateContext
 from gatewright.repo.git import Repo
+from gatewright.workspace import variables
 from support.repos import commit, make_repo
+
+
+@pytest.fixture(autouse=True)
+def no_unasked_plugins(request, monkeypatch):
+    """Those that Gatewright's own tests need would be a third of each start of a sample's pytest."""
+    if not request.node.get_closest_marker("with_plugins"):
+        usual = variables.minimal
+        monkeypatch.setattr(variables, "minimal", lambda given: usual(given) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
 
 
 @pytest.fixture

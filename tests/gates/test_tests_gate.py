@@ -110,6 +110,7 @@ def test_the_change_cannot_shadow_the_runner(tmp_path):
     assert rules_of(judged(make_repo(tmp_path, WITH_PYTEST), {**shadows, "calc.py": BROKEN_CALC})) == ["broken-test"]
 
 
+@pytest.mark.with_plugins
 def test_the_projects_xdist_cov_and_exitfirst_options_do_no_harm(tmp_path):
     settings = "[pytest]\naddopts = -n 2 -x --cov=calc --cov-fail-under=100 -W error\n"
     tests = "def test_old():\n    assert False\n\n\n" + PYTEST_TESTS

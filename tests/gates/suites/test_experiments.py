@@ -184,6 +184,7 @@ def test_runs_that_meet_on_a_port_take_turns(judged):
     assert judged(experiment, {"pyproject.toml": ""}, {"app.py": APP, "test_app.py": test}) == ["p"] * 16
 
 
+@pytest.mark.with_plugins
 def test_a_failing_property_is_not_shrunk(tried):
     test = """
         from hypothesis import given, settings, strategies
