@@ -10,7 +10,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/.product
 	@$(BIN)/gatewright demo
 
+# What only a sandbox imports is compiled first, as no bytecode can be written from there.
 test: .venv/.tools
+	@$(BIN)/python -m compileall -q src/gatewright/gates src/gatewright/languages
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/.tools
