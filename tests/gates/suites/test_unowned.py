@@ -101,9 +101,11 @@ def test_deleting_the_last_file_of_another_language_is_only_named(tmp_path):
 
 
 def test_a_folder_that_is_named_for_tests_is_source_if_the_product_uses_it(tmp_path):
-    helpers = ["shop/tests_e2e/pages.py", "shop/integration_tests/data.py", "typing_tests/baseline.py"]
+    helpers = ["shop/tests_e2e/pages.py", "shop/integration_tests/models.py", "typing_tests/baseline.py"]
     product = ["ab_tests/assign.py", "lab_tests/models.py", "lab_tests/views.py", "shop/stat_tests/chi.py"]
-    files = dict.fromkeys([*helpers, *product], "") | {"shop/cart.py": "from ab_tests import assign\n"}
+    product += ["shop/tests_runner/plugin.py"]
+    tests = ["shop/tests_e2e/test_pay.py", "shop/integration_tests/test_stock.py"]
+    files = dict.fromkeys([*helpers, *product, *tests], "") | {"shop/cart.py": "from ab_tests import assign\n"}
     repo = make_repo(tmp_path, {**PROJECT, **files})
     write(repo, {"calc.py": "import typing_tests.baseline\n"})
     with case_in(repo) as case:

@@ -126,8 +126,11 @@ class Layout:
         """Such as `ab_tests`, which the source imports, or `lab_tests`, which Django does. The base decides."""
         base, candidate = self._trees
         tree = base if any(path.startswith(folder) for path in base.paths) else candidate
-        is_an_app = any(f"{folder}{name}.py" in tree for name in ("apps", "models"))
-        return is_an_app or any(f"{name}.".startswith(self._module(folder)) for name in self._imported(tree))
+        has_tests = any(self.is_named_as_test(path) for path in tree.paths if path.startswith(folder))
+        is_loaded_by_name = folder.count("/") > 1 and not has_tests
+        is_an_app = any(f"{folder}{name}.py" in tree for name in ("apps", "views", "migrations/__init__"))
+        is_imported = any(f"{name}.".startswith(self._module(folder)) for name in self._imported(tree))
+        return is_loaded_by_name or is_an_app or is_imported
 
     def is_named_as_test(self, path: str) -> bool:
         name = posixpath.basename(path)
