@@ -5,9 +5,14 @@ import subprocess
 
 import pytest
 
+from gatewright.domain.report import Change
 from gatewright.domain.spec import Requirement
 from gatewright.engine.check import behaviour_tests
+from gatewright.gates.context import GateContext
+from gatewright.repo.git import Repo
 from gatewright.repo.sandbox import bubblewrap
+from gatewright.repo.snapshot import working_tree
+from gatewright.workspace.sealed import sealed_checkout
 from support.judging import gate, judged, policy
 from support.languages import TOOLS, give_node_modules, package
 from support.repos import make_repo, need
@@ -138,3 +143,16 @@ def test_a_guard_that_another_took_the_place_of_is_not_pinned_by_its_test(tmp_pa
     new["test/c.test.js"] = head + "test('b', () => assert.throws(() => add('abcd', 9)));"
     report = judged(project(tmp_path, more=old), new, RULES, requirements=TASK)
     assert report.verdict == "FAIL" and any("short" in each.before and not each.intended for each in report.behaviour)
+
+
+def test_an_input_that_patches_node_does_not_alter_one_that_is_tried_alone(tmp_path):
+    repo, look = Repo.find(project(tmp_path)), "(await import('node:path')).default.sep"
+    with GateContext(repo, Change(base="HEAD", candidate=working_tree(repo.top)), RULES) as context:
+        [suite], tree = context.suites, context.candidate
+        with (
+            sealed_checkout(suite.project, tree, [suite.toolchain], suite.toolchain.prepare) as checkout,
+            suite.toolchain.explorer(tree).observer(checkout, []) as observer,
+        ):
+            [patched] = observer.observe([f"{look} = '+';\n{look}"])
+            [alone] = observer.observe([look], alone=True)
+    assert "+" in patched.value and "/" in alone.value

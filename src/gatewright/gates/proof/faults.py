@@ -105,7 +105,7 @@ class Faults:
     def in_what_it_runs(self, test: TaggedTest) -> list[Fault]:
         """Old code too."""
         tree, text = self._context.candidate, words(test.source.text) if test.source else set()
-        ran = {path: self._lines_run(test, path) for path in self._suite.files(tree, Role.SOURCE)}
+        ran = self._lines_run(test)
         named = {path for path in ran if {PurePosixPath(path).stem, PurePosixPath(path).parent.name} & text}
         likeliest = sorted(
             ran, key=lambda path: (not ran[path], PurePosixPath(path).stem not in text, path not in named)
@@ -145,7 +145,7 @@ class Faults:
         """Whether a line that it runs raises an error, also an old one. True where nothing was measured."""
         if self._run.coverage is None:
             return True
-        ran = {path: self._lines_run(test, path) for path in self._suite.files(self._context.candidate, Role.SOURCE)}
+        ran = self._lines_run(test)
         sources = syntax.sources_in(self._context.candidate, filter(ran.get, ran))
         return any(syntax.first_line(each) in ran[own.path] for own in sources for each in own.find(*own.kinds.throw))
 
@@ -192,7 +192,10 @@ class Faults:
     def _is_source(self, path: str) -> bool:
         return self._context.classify(path).role is Role.SOURCE
 
-    def _lines_run(self, test: TaggedTest, path: str) -> frozenset[int]:
+    def _lines_run(self, test: TaggedTest) -> dict[str, frozenset[int]]:
+        return {path: self._lines_in(path, test) for path in self._suite.files(self._context.candidate, Role.SOURCE)}
+
+    def _lines_in(self, path: str, test: TaggedTest) -> frozenset[int]:
         if not (file := (self._run.coverage or {}).get(path)):
             return frozenset()
         if self._run.covering(path, ()) is None:
