@@ -433,3 +433,19 @@ def test_a_set_up_that_needs_a_secret_is_a_caveat_and_no_error(tmp_path):
     rules = policy("tests", "behaviour", environment={"copy": [".env"], "setup": "grep -q hunter2 .env"})
     report = judged(tmp_path, UNCUT, rules, requirements=TASK)
     assert (report.verdict, gate(report, "behaviour").status) == ("PASS", "SKIP") and gate(report, "behaviour").caveats
+
+
+@pytest.mark.parametrize("copy", ["list(rows)", "list(self._rows)"])
+def test_a_copy_that_is_no_longer_made(tmp_path, copy):
+    code = "class Shelf:\n    def __init__(self, rows):\n        self._rows = list(rows)\n\n"
+    code += "    def rows(self):\n        return list(self._rows)\n"
+    test = "import more\ndef test_more():\n    shelf = more.Shelf([4, 5])\n    assert shelf.rows() == [4, 5]\n"
+    base = {**BASE, "more.py": code, "test_more.py": test}
+    [found] = compared(tmp_path, {"more.py": code.replace(copy, copy[5:-1])}, base).behaviour
+    assert (found.before, found.after, found.intended) == ("[4, 5]", "[]", False)
+
+
+def test_a_call_that_went_with_a_needed_edit_needs_a_test_of_its_own(tmp_path):
+    code = "def pair(text: str, end: str = ''):\n    return max({})\n".format
+    base = {**BASE, "more.py": code("'a', text.lower()")}
+    assert compared(tmp_path, with_test(code("'a', text + end"), "pair('b', 'c') == 'bc'"), base).verdict == "FAIL"

@@ -156,3 +156,10 @@ def test_an_input_that_patches_node_does_not_alter_one_that_is_tried_alone(tmp_p
             [patched] = observer.observe([f"{look} = '+';\n{look}"])
             [alone] = observer.observe([look], alone=True)
     assert "+" in patched.value and "/" in alone.value
+
+
+def test_a_copy_that_is_no_longer_made(tmp_path):
+    code = "export function slug(words) {{\n  return {{ words: {} }};\n}}\n".format
+    test = PROJECTS["node:test"]["test/a.test.js"].partition("for (")[0] + "test('a', () => assert.ok(slug(['a'])));"
+    folder = project(tmp_path, more={"pages.js": code("[...words]"), "test/a.test.js": test})
+    assert any("delete given" in each.input for each in judged(folder, {"pages.js": code("words")}, RULES).behaviour)

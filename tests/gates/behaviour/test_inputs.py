@@ -54,6 +54,12 @@ def pasted(folder, code):
 @pytest.mark.parametrize(
     ("test", "name", "results"),
     [
+        (
+            "from unittest.mock import Mock\ndef test_it():\n    told = Mock()\n    told(slug('Ab'))\n"
+            "    told.assert_called_once_with('ab')\n",
+            "test_it",
+            ["[call('ab')]"],
+        ),
         ("async def test_it():\n    made = await fetch('Ab')\n    assert made == 'ab'\n", "test_it", ["ab"]),
         (
             "@pytest.fixture(params=['Ab', 'Cd'])\ndef title(request):\n    return request.param\n\n\n"
@@ -84,7 +90,15 @@ def pasted(folder, code):
             ["ab"],
         ),
     ],
-    ids=["coroutine", "fixture with parameters", "try", "imported base class", "file beside the test", "nonlocal"],
+    ids=[
+        "mock",
+        "coroutine",
+        "fixture with parameters",
+        "try",
+        "imported base class",
+        "file beside the test",
+        "nonlocal",
+    ],
 )
 def test_styles_of_python_tests(tmp_path, test, name, results):
     seeds, _ = inputs(tmp_path, {**PYTHON, "tests/test_a.py": HEAD + test}, "tests/test_a.py", name)

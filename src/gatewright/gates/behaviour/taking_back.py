@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, islice, pairwise
-from textwrap import dedent
+from textwrap import dedent, indent
 from typing import NamedTuple
 
 from gatewright.gates.behaviour.targets import Hunk
@@ -69,23 +69,31 @@ def _pieces(hunk: Hunk, tree: Tree) -> Iterator[Hunk]:
     text, lines = tree.text(path), old.splitlines(keepends=True)
     first_steps = ((start, start, "".join(lines[:count])) for count in range(1, min(len(lines), _MOST_STEPS)))
     # Where one block took another's place, the line that closes it is no part of the edit.
-    whole = [(start, start, f"{old}}}\n")] * (old.count("{") > old.count("}"))
-    for splice in in_turns([whole, _runs_of_words(old, text, start, end), first_steps, _lost_guards(hunk, text)]):
+    was = syntax.parse(path, (dedent(old) + "}\n" * (old.count("{") - old.count("}"))).encode())
+    lost = [find(was, text, start, end) for find in (_lost_guards, _lost_calls) if was]
+    for splice in in_turns([_runs_of_words(old, text, start, end), first_steps, *lost]):
         if (source := syntax.parse(path, syntax.spliced(text, [splice]).encode())) and not source.find("ERROR"):
             yield path, splice
 
 
-def _lost_guards(hunk: Hunk, text: str) -> Iterator[syntax.Splice]:
-    """Each `if` that an edit dropped, put before each of the first lines that it wrote."""
-    path, (start, end, old) = hunk
-    if not (was := syntax.parse(path, dedent(old).encode())):
-        return
-    lines = [each.end() for each in _INDENT.finditer(text, start, end)][:_MOST_STEPS]
+def _lost_guards(was: syntax.Source, text: str, start: int, end: int) -> Iterator[syntax.Splice]:
+    """Each `if` that an edit dropped, put before each of the first lines that it wrote. Whole, if it was a way out."""
+    lines = list(_INDENT.finditer(text, start, end))[:_MOST_STEPS]
     for node in was.find(*was.kinds.conditional):
         condition, body = node.field("condition"), node.field("consequence")
         if condition and body and not node.field("alternative") and condition.text() not in text[start:end]:
             guard = was.text[syntax.span(node)[0] : syntax.span(body)[0]].rstrip()
-            yield from ((at, at, f"{guard} ") for at in lines)
+            if lines and was.find(*was.kinds.throw, *was.kinds.returns, within=body):
+                yield lines[0].start(), lines[0].start(), indent(f"{node.text()}\n", lines[0][0])
+            yield from ((each.end(), each.end(), f"{guard} ") for each in lines)
+
+
+def _lost_calls(was: syntax.Source, text: str, start: int, end: int) -> Iterator[syntax.Splice]:
+    """Each call that an edit took from around a value, or from its end."""
+    for call in (each for each in was.find(*was.kinds.call) if each.text() not in text[start:end]):
+        for value in filter(None, [*was.syntax.arguments(call)[:1], (call.field("function") or call).field("object")]):
+            pattern = re.compile(rf"(?<![\w.]){re.escape(value.text())}(?!\w)")
+            yield from ((*each.span(), call.text()) for each in list(pattern.finditer(text, start, end))[-1:])
 
 
 def _runs_of_words(old: str, text: str, start: int, end: int) -> Iterator[syntax.Splice]:

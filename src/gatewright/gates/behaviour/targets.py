@@ -127,8 +127,7 @@ def _moved(old: Function | None, edits: Sequence[Edit]) -> Function | None:
 
 def _whole(function: Function) -> SgNode:
     """With its decorators, where the grammar puts them around it."""
-    holder = function.node.parent()
-    return holder if holder and holder.field("definition") == function.node else function.node
+    return (function.is_decorated and function.node.parent()) or function.node
 
 
 def _hunks(old: SgNode, new: SgNode, source: Source) -> Iterator[Hunk]:

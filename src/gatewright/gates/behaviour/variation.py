@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from ast_grep_py import SgNode
 
+from gatewright.gates.behaviour import lost_copies
 from gatewright.gates.behaviour.targets import Target
 from gatewright.gates.shared.edits import mentions
 from gatewright.gates.shared.literals import bindings
@@ -63,6 +64,7 @@ class Variation:
         new = {sign for each in targets if each.old for sign in self._signs_of(each.new)}
         self._signs = [*sorted(old ^ new), *sorted(old & new)][:_MOST_BORROWED]
         self._took_nothing = any(_lost_a_check_for_nothing(each.old, each.new) for each in targets if each.old)
+        self._sharing = lost_copies.with_fewer_copies(targets)
 
     def of(self, seed: Input) -> Iterator[Input]:
         code, literals = seed.code, self._explorer.literals(seed.code)
@@ -74,6 +76,10 @@ class Variation:
         longer = (self._one_more(each, borrowed) for each in literals if _ends_a_list(code, each))
         for splice, is_odd in in_turns([*changed, *reshaped, *longer, steps]):
             yield seed._replace(code=syntax.spliced(code, [splice]), is_varied=True, is_odd=seed.is_odd or is_odd)
+
+    def emptied(self, seed: Input) -> Iterator[Input]:
+        for splice, _ in lost_copies.emptied(seed.code, self._sharing):
+            yield seed._replace(code=syntax.spliced(seed.code, [splice]), is_varied=True)
 
     def values_of(self, code: str) -> tuple[Value, ...]:
         return tuple(sorted((each.value for each in self._explorer.literals(code)), key=str))

@@ -86,6 +86,11 @@ class JavaScriptSyntax(Syntax):
         runner=r"(?i)^_?(vitest|jest)$|^(VITEST_|JEST_|NODE_TEST_|__vitest)",
         runner_variable="NODE_TEST_CONTEXT|(JE|VITE)ST_(WORKER|POOL)_ID",
         runner_import=r"from ['\"](vitest|@jest/[\w-]+)['\"]",
+        presence=r"assert(\.ok)?\(((Number|Array)\.is\w+\(.*\)|\S+ (instanceof \w+|>=? [01]))\)|\S+\(typeof .*"
+        r"|expect\(.*\)\.toBe(Defined\(|InstanceOf\(\w+|GreaterThan(OrEqual)?\([01])\)",
+        copies=r"[\[{]\s*\.\.\.|\.slice\(\)|\b(structuredClone|Array\.from|Object\.assign|toSorted)\(",
+        variable="const {} = {};",
+        emptying="Object.keys({0}).forEach((key) => delete {0}[key]);",
         undefined_name="_wasReached",
     )
     without_own_errors = staticmethod(sieved)

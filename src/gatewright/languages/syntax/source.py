@@ -126,6 +126,11 @@ class Function:
         return self.owner is not None or self.node.kind() in self.source.kinds.method
 
     @property
+    def is_decorated(self) -> bool:
+        holder = self.node.parent()
+        return holder is not None and holder.field("definition") == self.node
+
+    @property
     def parameters(self) -> list[str]:
         declared, kinds = self.node.field("parameters") or self.node.field("parameter"), self.source.kinds
         found = self.source.find(*kinds.name, within=declared) if declared else []

@@ -78,8 +78,12 @@ class Idioms:
     runner_import: str = NEVER  # in source that builds on a runner
     script: str = NEVER  # the path of a file that builds or tests the project
     miscall: str = NEVER  # in the failure of a test that uses a name or a signature wrongly
+    presence: str = NEVER  # a whole assertion that asks only for a type, or for more than nothing
+    copies: str = NEVER  # what makes a copy of a list or a table
     separator: str = "\n"  # between two statements, wherever they stand
     undefined_name: str = ""  # one that compiles, and fails where it is reached
     empty_statement: str = ""
+    variable: str = "{} = {}"  # a statement that makes one
+    emptying: str = "{0}.clear()"  # one that empties a list or a table
     withheld_body: str = '{ throw new Error("not shown"); }'  # these stand in for what a blind tester may not see
     withheld_value: str = "null /* not shown */"

@@ -7,13 +7,18 @@ _EXPECTED = re.compile(r"(self_)?(expected\w*|want\w*|\w*_expected|exp|output|an
 _RAISES = re.compile(r"(^|[._])(raises|assertRaises\w*)$")
 _FAILS = re.compile(r"assert (False|0)\b|raise |(self_|pytest\.)fail\(")
 _COMPARES = re.compile(r"self_assert(Not|Almost|List|Dict|Set|Tuple|Sequence|Count|MultiLine)*(Equals?|Is|IsNot)")
+_OF_A_MOCK = re.compile(r"assert_((not_)?(called|awaited)\w*|any_(call|await)|has_(calls|awaits))")
 _OF_THE_FIRST = re.compile(r"self_assert(True|False|IsNone|IsNotNone|IsInstance|Regex|NotRegex|Greater\w*|Less\w*)")
 
 
 def looked_at(statement: ast.stmt) -> ast.expr | None:
     if isinstance(statement, ast.Assert):
         return _subject(statement.test)
-    if not (isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call) and call.args):
+    if not (isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call)):
+        return None
+    if isinstance(call.func, ast.Attribute) and _OF_A_MOCK.fullmatch(call.func.attr):
+        return ast.Attribute(call.func.value, "call_args_list")
+    if not call.args:
         return None
     name, (first, *others) = ast.unparse(call.func), call.args
     if _OF_THE_FIRST.fullmatch(name):
