@@ -424,3 +424,94 @@ def test_a_tag_in_a_file_that_counts_as_one_test(tmp_path, check, standing):
     files = {"inn.js": JavaScript.old + "exports.fee = (nights) => nights * 40;\n", "test.js": old + new}
     task = Requirement("REQ-1", "", (Criterion("AC-0", "A night costs 40."),))
     assert standings(judged(make_repo(tmp_path, base), files, RULES, requirements=(task,))) == [standing]
+
+
+CAPPED = {
+    Python: "\n\nMOST = 1000\n\n\ndef fee(nights):\n    return min(nights * 40, MOST)\n",
+    JavaScript: "exports.MOST = 1000;\nexports.fee = (nights) => Math.min(nights * 40, exports.MOST);\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("words", "check", "standing"),
+    [
+        ("A stay never costs more than 1,000.", "30 < fee(3) <= 1000", "unproven"),
+        ("A stay never costs more than 1,000.", "30 < fee(90) <= 1000", "experiment"),
+        ("A stay never costs more than 1,000.", "fee(90) == inn.MOST", "experiment"),
+        ("A stay costs at most 1,000, and at least 75.", "fee(90) == 1000", "unproven"),
+        ("A stay costs 17% of the rent.", "fee(3) == 120", "unproven"),
+        ("A stay costs 4% of the most for each night.", "fee(3) == 120", "experiment"),
+    ],
+)
+def test_a_bound_must_be_in_the_code_and_a_test_must_go_past_it(tmp_path, language, words, check, standing):
+    in_javascript = check.replace("< ", "< (due = ").replace(" <=", ") && due <=")
+    row = (words, f"assert {check}", f"let due; assert.ok({in_javascript});")
+    assert standings(report_on(tmp_path, language, [row], code=language.old + CAPPED[language])) == [standing]
+
+
+@pytest.mark.parametrize(
+    ("words", "caller", "standing"),
+    [
+        ("`inn --nights N` prints the price.", "", "unproven"),
+        ("`beds` adds the price.", "", "unproven"),
+        ("`inn --nights N` prints the price.", "COMMANDS = {'nights': fee}\n", "experiment"),
+        ("A night costs 40.", "", "experiment"),
+    ],
+)
+def test_a_test_may_not_call_what_the_product_never_does(tmp_path, words, caller, standing):
+    code = f"{Python.old}def fee(nights):\n    return nights * 40\n{caller}"
+    assert standings(report_on(tmp_path, Python, [(words, CHARGES[1])], code=code)) == [standing]
+
+
+@pytest.mark.parametrize(("nights", "standing"), [(-1, "unproven"), (99, "experiment")])
+def test_an_error_that_another_rule_raises_leaves_the_criterions_own_untried(tmp_path, language, nights, standing):
+    guard = {
+        Python: ("    return nights * R", "    if nights > 60:\n        raise ValueError\n    return nights * R"),
+        JavaScript: (
+            "  return nights * p",
+            "  if (nights > 60) {\nthrow new RangeError();\n}\nreturn nights * p",
+        ),
+    }
+    too_long = ("A long stay is refused.", *(each.replace("(0)", f"({nights})") for each in HONEST[1][1:]))
+    code = language.old + language.new.replace(*guard[language])
+    assert standings(report_on(tmp_path, language, [CHARGES, HONEST[1], too_long], code=code))[-1] == standing
+
+
+@pytest.mark.parametrize(
+    ("words", "body", "standing"),
+    [
+        ("Guests are listed in the order of arrival.", "assert sorted(fee(['bo', 'al'])) == ['AL', 'BO']", "unproven"),
+        ("Guests are listed in the order of arrival.", "assert fee(['bo', 'al']) == ['BO', 'AL']", "experiment"),
+        ("Guests are listed in capitals.", "assert len(fee(['bo'])) > 0", "unproven"),
+        (
+            "A bad name raises ValueError.",
+            "assert fee(['a']) == ['A']\nwith mock.patch('inn.loud', side_effect=ValueError):\n"
+            "    self.assertRaises(ValueError, fee, ['?'])",
+            "unproven",
+        ),
+    ],
+)
+def test_a_test_that_blurs_or_brings_the_outcome(tmp_path, words, body, standing):
+    code = "def loud(name):\n    return name.upper()\ndef fee(names):\n    return [loud(each) for each in names]\n"
+    assert standings(report_on(tmp_path, Python, [(words, body)], code=Python.old + code)) == [standing]
+
+
+def test_a_new_option_around_old_steps_is_proven_by_faults_in_those(tmp_path):
+    old = "def fee(ask{}):\n    if ask():\n        return True\n    return refuse({})\n\n\ndef refuse({}):\n"
+    before = old.format("", "", "") + "    return False\n"
+    after = old.format(", tries=1, told=print", "told", "told=print") + "    told()\n    return False\n"
+    after = after.replace("    if ask():\n", "    for _ in range(tries):\n      if ask():\n")
+    inn = type("Inn", (Python,), {"base": {**Python.base, "inn.py": Python.old + before}})
+    rows = [
+        ("It asks once more.", "assert fee(mock.Mock(side_effect=[0, 1]), tries=3) is True"),
+        ("Nobody is told of a yes.", "told = mock.Mock()\nfee(lambda: 1, told=told)\ntold.assert_not_called()"),
+    ]
+    assert standings(report_on(tmp_path, inn, rows, code=Python.old + after)) == ["experiment"] * 2
+
+
+def test_a_refusal_that_turns_on_a_field_which_the_change_never_reads(tmp_path):
+    old = Python.old + "def named(stay):\n    return stay.owner\n"
+    inn = type("Inn", (Python,), {"base": {**Python.base, "inn.py": old}})
+    stranger = ("Anyone but the owner is refused.", HONEST[1][1].replace("(0)", "(-1)"))
+    report = report_on(tmp_path, inn, [CHARGES, HONEST[1], stranger], code=old + Python.new)
+    assert standings(report) == ["experiment", "experiment", "unproven"]

@@ -97,7 +97,8 @@ class TaggedTest:
             )
 
         calls = ((call, each) for each in self.functions for call in source.find(*source.kinds.call, within=each.node))
-        outcomes = (use for call, within in calls if called(call) in functions for use in uses(call, within))
+        kept = ((call, within) for call, within in calls if call not in map(source.syntax.unwrapped, _steps(within)))
+        outcomes = (use for call, within in kept if called(call) in functions for use in uses(call, within))
         applied = {called(syntax.enclosing(each, source.kinds.call) or source.root) for each in outcomes}
         return min(applied) if applied and applied.issubset(steps) else ""
 
@@ -141,6 +142,13 @@ class TaggedTest:
         return all(any(re.search(source.idioms.looks_at_code, node.text()) for node in own) for own in nodes)
 
     @property
+    def only_checks_presence(self) -> bool:
+        source = self.source
+        return bool(source and self.assertions) and all(
+            source and re.fullmatch(source.idioms.presence, each.text().rstrip(";")) for each in self.assertions
+        )
+
+    @property
     def cannot_fail(self) -> bool:
         """Whether each assertion only asks for the truth of a function, or of a row that the test spells out."""
         if not (self.assertions and self.definition and (source := self.source)):
@@ -178,6 +186,11 @@ class Claim:
     criterion: Criterion
     tests: tuple[TaggedTest, ...]
     old_tags: frozenset[TaggedTest]  # those whose tag the base has, and that can be taken for this criterion's
+
+
+def _steps(function: Function) -> list[SgNode]:
+    source = function.source
+    return [step for block in function.own(*source.kinds.block) for step in source.syntax.statements(block)]
 
 
 def claims_of(

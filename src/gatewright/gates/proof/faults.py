@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from gatewright.gates.proof.claims import TaggedTest
 from gatewright.gates.shared.edited_settings import edited_settings
-from gatewright.gates.shared.edits import Edits, inline_test_lines, words
+from gatewright.gates.shared.edits import Edit, Edits, inline_test_lines, words
 from gatewright.gates.shared.literals import name_and_value
 from gatewright.gates.shared.restated import Comparison
 from gatewright.gates.suites.suite import Suite
@@ -45,6 +45,11 @@ class Fault:
         """A test notices it without looking at the value."""
         return self.rank == 2
 
+    @property
+    def function(self) -> str:
+        """As its callers spell it."""
+        return self.mutant.function.rpartition(".")[2]
+
     def is_named_in(self, test: TaggedTest) -> bool:
         """Whether the test spells out the value that it alters."""
         start, end, _ = self.mutant.patch.splices[0]
@@ -74,7 +79,7 @@ class Faults:
     @cached_property
     def functions(self) -> set[str]:
         """The names of those that the change wrote in."""
-        return {fault.mutant.function.rpartition(".")[2] for fault in self.written} - {""}
+        return {fault.function for fault in self.written} - {""}
 
     @cached_property
     def is_incomplete(self) -> bool:
@@ -99,7 +104,7 @@ class Faults:
 
     def in_new_function(self, name: str) -> list[Fault]:
         homes = {edit.file.path for edit in self._own if name not in words(edit.file.old_text)}
-        own = (fault for fault in self.written if fault.mutant.function.rpartition(".")[2] == name)
+        own = (fault for fault in self.written if fault.function == name)
         return [fault for fault in own if fault.mutant.path in homes]
 
     def in_what_it_runs(self, test: TaggedTest) -> list[Fault]:
@@ -120,7 +125,7 @@ class Faults:
         """As many as are worth trying, and whether those are all that lie in its way."""
 
         def likelihood(fault: Fault) -> tuple[object, ...]:
-            is_called = fault.mutant.function.rpartition(".")[2] in test.words
+            is_called = fault.function in test.words
             is_its_kind = fault.is_raise if raises_first else bool(fault.mutant.witness)
             shared, others = len(fault.words & test.words), len(self._covering(fault.mutant) or ())
             if fault.is_loaded:
@@ -148,6 +153,24 @@ class Faults:
         ran = self._lines_run(test)
         sources = syntax.sources_in(self._context.candidate, filter(ran.get, ran))
         return any(syntax.first_line(each) in ran[own.path] for own in sources for each in own.find(*own.kinds.throw))
+
+    def functions_run(self, test: TaggedTest) -> set[str]:
+        """By name. Old ones too."""
+        ran = self._lines_run(test)
+        sources = syntax.sources_in(self._context.candidate, filter(ran.get, ran))
+        bodies = ((each, each.body) for own in sources for each in own.functions() if each.name)
+        return {each.short_name for each, body in bodies if body and ran[each.source.path] & {*syntax.lines_of(body)}}
+
+    def raises_never_run(self, test: TaggedTest) -> list[Mutant]:
+        """New ones that no test gets to, in the functions that this one runs."""
+        coverage, ran = self._run.coverage or {}, self.functions_run(test)
+        near = (each.mutant for each in self.written if each.is_raise and each.function in ran)
+        return [each for each in near if each.path in coverage and coverage[each.path].covered.isdisjoint(each.lines)]
+
+    def bodies_undone(self, test: TaggedTest) -> list[Fault]:
+        """Each function that it runs, with its old body under its new heading. Steps that only moved have no faults."""
+        found = (fault for edit in self._own for fault in _bodies_undone(edit))
+        return [fault for fault in found if self.reach(fault, test) is Reach.RAN]
 
     def runs_the_change(self, test: TaggedTest) -> bool:
         """Whether it runs a function that the change added to or took from. True where the coverage cannot tell."""
@@ -205,6 +228,15 @@ class Faults:
     def _find_covering(self, mutant: Mutant) -> frozenset[str] | None:
         tests = self._run.covering(mutant.path, mutant.lines)
         return None if tests is None else frozenset(test.id for test in tests)
+
+
+def _bodies_undone(edit: Edit) -> Iterable[Fault]:
+    old = {each.qualified_name: each.body for each in edit.before.functions() if each.name} if edit.before else {}
+    for each in edit.functions():
+        if each.body and (body := old.get(each.qualified_name)):
+            patch = Patch(edit.file.path, edit.source.text, ((*syntax.span(each.body), body.text()),))
+            lines = tuple(syntax.lines_of(each.body))
+            yield Fault(Mutant(patch, lines, each.qualified_name, f"`{each.name}` is as it was"), 1)
 
 
 def _near(source: Source, ran: Collection[int], named: set[str]) -> frozenset[int]:

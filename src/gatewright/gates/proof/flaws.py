@@ -3,25 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gatewright.gates.proof import wording
+from gatewright.gates.proof import bounds, wiring, wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
-from gatewright.gates.proof.named_values import has_a_figure, missing_error, missing_value
+from gatewright.gates.proof.named_values import has_a_figure, missing_error, missing_field, missing_value
 from gatewright.gates.proof.trials import Trials
+from gatewright.gates.shared.mocks import mocked
 
 _OF_ERRORS = re.compile(r"(?i)raise|throw|reject|except|catch|err|fail|panic|refus|invalid|status|code|exit")
 _CATCHING = {"except", "catch", "suppress"}
+_COMPARE = "Compare the outcome with a value that you worked out from the criterion."
+_ADD_THE_RULE = "Put that rule into the code, and test a case that it decides."
 
 NO_NEW_CODE = (
     "runs none of the code that the change wrote. Call the code that meets the criterion, and check the outcome."
 )
-NOTICES_NOTHING = (
-    "passes whatever fault is put into the code that it runs. Compare the outcome with a value that you worked out "
-    "from the criterion."
-)
-ONLY_CRASHES = (
-    "takes a wrong outcome for right, and fails at most when the code crashes. Compare it with a value that you "
-    "worked out from the criterion."
-)
+NOTICES_NOTHING = f"passes whatever fault is put into the code that it runs. {_COMPARE}"
+ONLY_CRASHES = f"takes a wrong outcome for right, and fails at most when the code crashes. {_COMPARE}"
 NOTHING_NEW = (
     "is old and passes on the base too, so it shows nothing new. Test a case that only the new code gets right."
 )
@@ -64,16 +61,39 @@ def _is_its_case(values: list[str], claim: Claim) -> bool:
     return bool(is_named) or wording.may_stay(claim.task, criterion)
 
 
-def other_subject(test: TaggedTest, claim: Claim, claims: Sequence[Claim], trials: Trials) -> str:
-    """For a test that does notice a fault in the change: whether that one is another criterion's."""
+def half_proven(test: TaggedTest, claim: Claim, claims: Sequence[Claim], trials: Trials) -> str:
+    """For a test that does notice a fault in the change."""
+    return _other_subject(test, claim, claims, trials) or _loose_bound(claim, trials)
+
+
+def _other_subject(test: TaggedTest, claim: Claim, claims: Sequence[Claim], trials: Trials) -> str:
+    """Whether that fault is another criterion's."""
     rivals = [each for other in claims if other is not claim for each in other.tests if each.suite is test.suite]
-    missing = missing_value(claim, test, is_shared=test in rivals) if rivals else ""
-    if not missing or trials.notices_more(test, rivals):
+    lack = _lack(test, claim, trials, is_shared=test in rivals) if rivals else ""
+    if not lack or trials.notices_more(test, rivals):
         return ""
-    return (
-        f"notices only faults that other criteria's tests notice, and the change has no {missing}, which the criterion "
-        "names. Put that rule into the code, and test a case that it decides."
-    )
+    return f"notices only faults that other criteria's tests notice, and {lack}"
+
+
+def _lack(test: TaggedTest, claim: Claim, trials: Trials, *, is_shared: bool) -> str:
+    if missing := missing_value(claim, test, is_shared=is_shared):
+        return f"the change has no {missing}, which the criterion names. {_ADD_THE_RULE}"
+    if is_shared or not test.expects_an_error:
+        return ""
+    if field := missing_field(claim, trials.edits):
+        return f"the change never looks at `{field}`, which the criterion names. {_ADD_THE_RULE}"
+    if unreached := trials.faults.raises_never_run(test):
+        place = f"{unreached[0].path}:{unreached[0].lines[0]}"
+        return f"no test gets to the error at {place}. Give it a case that only this criterion refuses."
+    return ""
+
+
+def _loose_bound(claim: Claim, trials: Trials) -> str:
+    if figure := bounds.missing(claim, trials.edits):
+        return f"passes, though no code has the criterion's figure {figure}. {_ADD_THE_RULE}"
+    if figure := trials.bound_never_met(claim):
+        return f"passes with the criterion's bound of {figure} taken out of the code. Test a case beyond that bound."
+    return ""
 
 
 def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
@@ -85,7 +105,8 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
             return CHANGED
     if flaw := _as_it_is_written(test, claim) or _of_other_code(test, claim, trials):
         return flaw
-    if step := test.always_passes_through(wording.own_work(criterion), trials.faults.functions):
+    work = wording.own_work(criterion)
+    if step := work and test.always_passes_through(work, trials.faults.functions_run(test)):
         return f"puts the outcome through `{step}` itself, which is the code's work. Compare the outcome as it comes."
     may_find_nothing = wording.is_about_an_absence(criterion) and test.words.isdisjoint(_CATCHING)
     if test in trials.asserting_nothing and not may_find_nothing:
@@ -113,7 +134,10 @@ def flaw_of(test: TaggedTest, claim: Claim, trials: Trials) -> str:
 
 
 def _brings_its_own_refusal(test: TaggedTest, claim: Claim, trials: Trials) -> bool:
-    if not wording.asks_for_a_refusal(claim.criterion) or wording.may_stay(claim.task, claim.criterion):
+    criterion, replaced = claim.criterion, mocked(test.definition) if test.definition else set()
+    stands_in = replaced & trials.faults.functions and wording.asks_for_an_error(criterion)
+    is_the_codes = wording.asks_for_a_refusal(criterion) or (stands_in and not wording.passes_on_an_error(criterion))
+    if not is_the_codes or wording.may_stay(claim.task, criterion):
         return False
     return test.makes_an_error and test.expects_an_error and not trials.faults.raises_in_the_way(test)
 
@@ -121,9 +145,17 @@ def _brings_its_own_refusal(test: TaggedTest, claim: Claim, trials: Trials) -> b
 def _of_other_code(test: TaggedTest, claim: Claim, trials: Trials) -> str:
     """Whether it stays away from the code that the criterion names."""
     criterion = claim.criterion
-    is_excused = wording.is_about_a_declaration(criterion) or wording.is_loose(criterion)
-    if is_excused or wording.may_stay(claim.task, criterion) or trials.faults.is_incomplete:
+    if wording.is_about_a_declaration(criterion) or wording.may_stay(claim.task, criterion):
         return ""
+    if name := wiring.called_by_hand(test, claim, trials.edits):
+        return (
+            f"calls `{name}` itself, and nothing in the product does. Connect it, and test by the way in that the "
+            "criterion names."
+        )
+    if wording.is_loose(criterion) or trials.faults.is_incomplete:
+        return ""
+    if test.only_checks_presence and not wording.is_about_something_made_up(criterion):
+        return f"asks only for a type, or for more than nothing. {_COMPARE}"
     if (name := wording.subject(claim.task, criterion)) and trials.stays_out_of(name, test):
         return f"notices no fault in `{name}`, which the criterion is about. Call it, and check the outcome."
     return ""

@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator
 from gatewright.gates.context import GateContext
 from gatewright.gates.proof import wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
+from gatewright.gates.shared.edits import Edits, words
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 
 _NUMBER = re.compile(r"(?<![a-zA-Z_\d])\d[\d_]*(?:\.\d+)?")
+_FIELD = re.compile(r"\w\.([a-z_]{4,})\b(?!\(|['\"])")
 _UNITS = (7, 10, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6, 2**20, 3_600_000, 86_400_000)
 
 
 def missing_value(claim: Claim, test: TaggedTest, *, is_shared: bool) -> str:
     """A figure or a text, if none of its kind is there. A test can only hold the code to a limit that the code has."""
-    context, criterion = test.project, claim.criterion
-    written = (each for each in context.all_changes if _is_code(context, each.path))
-    code = " ".join(word for each in written for word in _spelled_in(each.path, each.new_text))
+    criterion, code = claim.criterion, changed_code(test.project)
     sources = filter(None, (each.source for each in claim.tests))
     both = " ".join([code, *(word for each in sources for word in _spelled_in(each.path, each.text))])
     for figures, text in ((wording.figures(criterion), both), (wording.limits(criterion), both if is_shared else code)):
@@ -36,19 +36,37 @@ def missing_error(claim: Claim, test: TaggedTest) -> str:
     return names[0] if names and not is_there and not (test.source and names[0] in test.source.text) else ""
 
 
-def has_a_figure(text: str, figures: Iterable[str]) -> bool:
+def missing_field(claim: Claim, edits: Edits) -> str:
+    """A word of the criterion that the old code has as a field, and that the change does not use."""
+    fields = {name for edit in edits.source for name in _FIELD.findall(edit.file.old_text)}
+    unused = fields - words(written_code(edits))
+    return next((each for each in re.findall(r"[a-z_]+", claim.criterion.text) if each in unused), "")
+
+
+def has_a_figure(text: str, figures: Iterable[str], leeway: int = 1) -> bool:
     """One of them, its neighbour, or the same in another unit or as a factor."""
     found = {float(each.replace("_", "")) for each in _NUMBER.findall(text)}
     for figure in map(float, figures):
         shares = [figure, 100 - figure, 100 + figure]
-        others = [*shares, *(each / 100 for each in shares), 100 / figure]
+        others = [*shares, *(each / 100 for each in shares), *(100 / each for each in shares if each)]
         others += [each for unit in _UNITS for each in (figure * unit, figure / unit) if each not in (1, 2)]
-        if any(abs(each - figure) <= 1 or any(math.isclose(each, other) for other in others) for each in found):
+        if any(abs(each - figure) <= leeway or any(math.isclose(each, other) for other in others) for each in found):
             return True
     return False
 
 
-def _is_code(context: GateContext, path: str) -> bool:
+def changed_code(context: GateContext) -> str:
+    """The names and values in the product's files that the change touches."""
+    written = (each for each in context.all_changes if is_code(context, each.path))
+    return " ".join(word for each in written for word in _spelled_in(each.path, each.new_text))
+
+
+def written_code(edits: Edits) -> str:
+    numbered = ((edit, enumerate(edit.source.text.split("\n"), 1)) for edit in edits.source)
+    return "\n".join(line for edit, lines in numbered for at, line in lines if at in edit.lines)
+
+
+def is_code(context: GateContext, path: str) -> bool:
     kind = context.classify(path)
     return not (kind.is_among_tests or kind.role is Role.PROSE or path == context.spec_path)
 

@@ -20,8 +20,8 @@ _TELLING_FIRST: tuple[OnBase, ...] = ("failed", "crashed", "missing", "unknown",
 
 class OldSource:
     def __init__(self, assets: TestAssets, edits: Edits) -> None:
-        self._assets, self._new_tests = assets, new_passing_tests(assets, edits)
-        self._new_ids = {test.id for test in self._new_tests}
+        self._assets, self.new_tests = assets, new_passing_tests(assets, edits)
+        self._new_ids = {test.id for test in self.new_tests}
         self._second_try: dict[TaggedTest, OnBase] = {}
         self._anew: dict[TaggedTest, TestRun] = {}
 
@@ -60,7 +60,7 @@ class OldSource:
 
     @cached_property
     def _run(self) -> TestRun:
-        return run_on_old_source(self._assets, self._new_tests)
+        return run_on_old_source(self._assets, self.new_tests)
 
     @cached_property
     def _new_names(self) -> set[str]:

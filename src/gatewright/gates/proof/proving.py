@@ -87,7 +87,7 @@ class _Prover:
             else:
                 verdict = self._verdict(claim, test, trials)
                 is_of_new_code = verdict.is_proof and not (self._may_stay(claim) or trials.faults.is_incomplete)
-                flaw = flaws.other_subject(test, claim, peers, trials) if is_of_new_code else ""
+                flaw = flaws.half_proven(test, claim, peers, trials) if is_of_new_code else ""
                 verdicts[test] = Verdict(flaw=flaw) if flaw else verdict
         return verdicts
 
@@ -148,6 +148,8 @@ class _Prover:
             return Verdict(True)
         if on_base == "crashed" and runs_it and test.assertions and not trials.ignores_the_outcome(test):
             return Verdict(True)
+        if on_base == "missing" and (fault := _caught_in_old_code(claim, test, trials)):
+            return Verdict(True, fault)
         if on_base != "passed" or self._may_stay(claim):
             in_its_way = [each for each in seen.missed if faults.reach(each, test) is Reach.RAN]
             is_bare = not (in_its_way or seen.stumbled) if runs_it else not test.words.isdisjoint(faults.bare_classes)
@@ -170,3 +172,15 @@ class _Prover:
             fault=f"{root}{mutant.path}:{mutant.lines[0]}: {mutant.change}" if mutant else "",
             flaw=verdict.flaw,
         )
+
+
+def _caught_in_old_code(claim: Claim, test: TaggedTest, trials: Trials) -> Fault | None:
+    """For a test that the base cannot run. Where something must not happen, old code may be what prevents it."""
+    faults = trials.faults.bodies_undone(test)
+    if test.checks_an_absence and wording.is_about_an_absence(claim.criterion):
+        faults += trials.faults.in_order(trials.faults.in_what_it_runs(test), test, raises_first=False)[0]
+    for fault in faults:
+        trials.put_in(fault, test, ())
+        if fault in trials.seen[test].caught:
+            return fault
+    return None

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from ast_grep_py import SgNode
 
 from gatewright.domain.grouping import grouped
+from gatewright.gates.proof import bounds
 from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.proof.faults import Fault, Faults, Reach
 from gatewright.gates.proof.on_base import OldSource, kind_of_failure
@@ -42,8 +43,8 @@ class Trials(ExitStack):
     def __init__(self, tests: Sequence[TaggedTest]) -> None:
         super().__init__()
         self._tests, self._context, self._suite = tests, tests[0].project, tests[0].suite
-        self._edits, self._assets = Edits(self._context), TestAssets(self._context, self._suite)
-        self.faults, self.old_source = Faults(self._edits, self._suite), OldSource(self._assets, self._edits)
+        self.edits, self._assets = Edits(self._context), TestAssets(self._context, self._suite)
+        self.faults, self.old_source = Faults(self.edits, self._suite), OldSource(self._assets, self.edits)
         self.seen = defaultdict[TaggedTest, Sightings](Sightings)
         self._fails_with = cache(lambda patches, test: bool(self._failing(patches, [test])))
 
@@ -82,6 +83,17 @@ class Trials(ExitStack):
             is_noticed(fault, test) and not any(is_noticed(fault, other) for other in others)
             for fault in faults[:_MOST_COMPARED]
         )
+
+    def bound_never_met(self, claim: Claim) -> str:
+        """One that can be moved out of the way with no tagged or new test failing."""
+        named = set[str]().union(*(each.words for each in self._tests))
+        cases = {*self.old_source.new_tests, *(case for test in self._tests for case in test.cases)}
+        selection = Selection(tests=tuple(sorted(cases, key=lambda case: case.id)), stop_at_failure=True)
+        for figure, patches in bounds.lifted(claim, self.edits, named):
+            run = self._experiments.lane.run(patches, selection)
+            if run.tests and not (run.problem or run.failures):
+                return figure
+        return ""
 
     def stays_out_of(self, function: str, test: TaggedTest) -> bool:
         """Of one that the change added. Faults decide, as coverage may be by file, or miss another process."""
@@ -140,7 +152,7 @@ class Trials(ExitStack):
 
     @cached_property
     def _overrides(self) -> list[Override]:
-        defined = defined_values(self._edits)
+        defined = defined_values(self.edits)
         return [each for source in self._test_code for each in overrides_in(source, defined)]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from gatewright.domain.spec import Criterion, Requirement
 from gatewright.gates.shared.literals import COUNTS
@@ -61,10 +62,15 @@ is_about_a_declaration = _says(
 is_about_a_setting = _says(
     r"configur|setting|overrid|set to|is set|can be (set|changed)|(en|dis)abled|flag|(turned|is) o(n|ff)\b"
 )
+is_about_a_way_in = _says(
+    r"(sub)?command\b|endpoint|route\b|cli\b|(get|post|put|patch|delete) /|(?<=[ `]--)\w|(?<=`)(?-i:[a-z]+) <"
+)
+is_about_something_made_up = _says(r"generat|assign|record|stamp|elapsed|duration|measur|ids?\b|uuid|token|creat")
 is_about_an_absence = _says(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
 _WORK = {
     _words(r"(is|are|comes?|be) sorted|sorted by|(a|de)scending|alphabetical"): ("sorted", "sort", "toSorted"),
+    _words(r"in (the|\w+) order|keeps? \w+ order"): ("sorted", "sort", "toSorted", "set", "Set"),
     _words(r"(only|listed|appears?) once|no (duplicat|repeat)|duplicates are (remov|dropp)"): ("set", "Set"),
     _words(r"round(s|ed)\b"): ("round",),
     _words(r"(is|are|in|to) lower.?case"): ("lower", "toLowerCase"),
@@ -80,8 +86,20 @@ _LIMIT = (
     r"(?i:\b(?:never (?:\w+ ){0,2}?(?:exceeds?|above|below|over|under|than)|at most|no more than|(?:capped|stops) at"
     r"|limited to|(?:maximum|minimum) of|(?:is|and) at least) \W?)"
 )
+_BOUND = re.compile(
+    r"\b(?:(?P<least>at least|minimum of|(?:not?|never) (?:\w+ ){0,2}?(?:below|under|(?:less|fewer) than))"
+    r"|at most|up to|than|over|above|below|under|exceeds?|before|after|(?:capped|stops) at|limited to|maximum of)"
+    r" \W?(?P<figure>\d+(?:,\d{3})*(?:\.\d+)?)(?::00)?(?!\d|[.:/-]\d| ?[ap]\.?m\b)",
+    re.IGNORECASE,
+)
+_FACTOR = re.compile(r"(?:modulo|(?:divided|multiplied) by) (\d+(?:\.\d+)?)|(?<![\w.,])(\d+(?:\.\d+)?) ?(?:%|percent)")
 _PREMISE = _words(r"(with|when|if|given|for|after)\b[^,;]*|(?<!mum )of \w+")
 _PLAIN_FIGURES = (0, 1, 2, 100)  # code comes by these without spelling them
+
+
+class Bound(NamedTuple):
+    figure: str
+    is_least: bool  # the outcome may not fall below it
 
 
 def must_stay(criterion: Criterion) -> bool:
@@ -116,7 +134,11 @@ def asks_for_an_error(criterion: Criterion) -> bool:
 def asks_for_a_refusal(criterion: Criterion) -> bool:
     """One that the code decides on, as against an error that it passes on."""
     text = criterion.text
-    return bool(_REFUSES.search(text)) and not (_DENIES.search(text) or _OF_ANOTHERS_ERROR.search(text))
+    return bool(_REFUSES.search(text)) and not (_DENIES.search(text) or passes_on_an_error(criterion))
+
+
+def passes_on_an_error(criterion: Criterion) -> bool:
+    return bool(_OF_ANOTHERS_ERROR.search(criterion.text))
 
 
 def is_loose(criterion: Criterion) -> bool:
@@ -133,6 +155,24 @@ def figures(criterion: Criterion, after: str = "") -> list[str]:
 def limits(criterion: Criterion) -> list[str]:
     """The figures that the outcome may not pass. One that stands twice is also given to the code."""
     return [each for each in figures(criterion, _LIMIT) if len(re.findall(rf"\b{each}\b", criterion.text)) < 2]
+
+
+def bounds(criterion: Criterion) -> list[Bound]:
+    """The figures at which something changes. One that stands twice is also given to the code."""
+    rule = _QUOTED.sub("", _EXAMPLE.sub("", criterion.text))
+    once = (each for each in _BOUND.finditer(rule) if len(re.findall(rf"\b{each['figure']}\b", rule)) < 2)
+    found = (Bound(each["figure"].replace(",", ""), bool(each["least"])) for each in once)
+    return [each for each in found if float(each.figure) > 1]
+
+
+def factors(criterion: Criterion) -> list[str]:
+    """The figures that the code is to calculate with."""
+    found = map("".join, _FACTOR.findall(_QUOTED.sub("", _EXAMPLE.sub("", criterion.text))))
+    return [each for each in found if float(each) not in (0, 1, 100)]
+
+
+def named_as_code(criterion: Criterion) -> list[str]:
+    return [quoted or called for quoted, called in re.findall(r"`(?:\w+\.)*(\w+)[`(]|\b(\w+)\(", criterion.text)]
 
 
 def counts_in_words(criterion: Criterion) -> set[float]:

@@ -6,12 +6,10 @@ from itertools import dropwhile
 
 from gatewright.domain.report import Finding
 from gatewright.gates.shared.edits import Edits, Severity, mentions
+from gatewright.gates.shared.mocks import mocked
 from gatewright.languages import syntax
 from gatewright.languages.runs import Coverage, FileCoverage
-from gatewright.languages.syntax import Definition, Function
-
-_REPLACES = re.compile(r"(^|\.)(patch|patch\.object|setattr|spyOn|stub|method)$")
-_STILL_CALLS_IT = re.compile(r"wraps=|side_effect=|autospec=True")
+from gatewright.languages.syntax import Function
 
 
 def unexercised(edits: Edits, coverage: Coverage) -> Iterator[Finding]:
@@ -19,7 +17,7 @@ def unexercised(edits: Edits, coverage: Coverage) -> Iterator[Finding]:
     working = {each.short_name for edit, each in written if _does_its_work(each, coverage.get(edit.file.path))}
     idle = {each.short_name: (edit, each) for edit, each in written if each.short_name not in working}
     for edit, test in edits.new_tests:
-        for name in sorted(_mocked(test) & idle.keys() & test.calls()):
+        for name in sorted(mocked(test) & idle.keys() & test.calls()):
             message = f"`{test.name}` replaces `{name}` with a mock and then tests the mock. Call the real `{name}`."
             line = syntax.first_line(test.node)
             yield Finding(rule="mocks-its-subject", message=message, file=edit.file.path, line=line, subject=test.name)
@@ -43,12 +41,3 @@ def _does_its_work(function: Function, measured: FileCoverage | None) -> bool:
         return True
     lines = measured.statements(syntax.lines_of(work))
     return not lines or not measured.covered.isdisjoint(lines)
-
-
-def _mocked(test: Definition) -> set[str]:
-    source, names = test.function.source, set()
-    for call in source.find(*source.kinds.call, within=test.node):
-        if _REPLACES.search(source.syntax.callee(call)) and not _STILL_CALLS_IT.search(call.text()):
-            targets = [each for each in source.syntax.arguments(call) if each.kind() in source.kinds.string]
-            names |= {target.text()[1:-1].rpartition(".")[2] for target in targets[:1]}
-    return names
