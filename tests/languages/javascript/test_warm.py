@@ -91,3 +91,24 @@ def test_one_worker_serves_run_after_run(tmp_path, monkeypatch, runner):
         (True, True),
         (False, False),
     ]
+
+
+def test_a_live_jest_stops_at_a_failed_test_and_then_tries_its_file_first(tmp_path):
+    test = "const { fee } = require('./fee.js');\ntest('fee', () => { BODY });\n"
+    bodies = {"a.test.js": "", "b.test.js": "", "c.test.js": CHECKS, "d.test.js": ""}
+    code = CODE.replace("export ", "") + "exports.fee = fee;\n"
+    files = {path: test.replace("BODY", body) for path, body in bodies.items()}
+    give_node_modules(make_repo(tmp_path, {"package.json": package("jest", ["jest"]), "fee.js": code, **files}))
+    every = Selection(files=tuple(files), stop_at_failure=True)
+    wrong = Patch.whole("fee.js", code, code.replace("/", "*"))
+    with case_in(tmp_path) as context:
+        [suite] = context.suites
+        with suite.checkout(context.candidate) as checkout, suite.toolchain.warm(checkout, Plan(every)) as worker:
+            runs = [worker.run(patches, every, LIMITS) for patches in ([wrong], [], [wrong])]
+    assert [[test.file for test in run.failures] for run in runs] == [["c.test.js"], [], ["c.test.js"]]
+    assert [len(run.tests) for run in runs] == [3, 4, 1]
+
+
+def test_a_live_jest_whose_test_exits_leaves_the_answer_to_a_fresh_one(tmp_path, monkeypatch):
+    with live(tmp_path, monkeypatch, "jest") as outcome:
+        assert [outcome("return", "process.exit(1); return"), outcome()] == [None, "passed"]

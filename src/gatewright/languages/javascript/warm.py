@@ -72,7 +72,8 @@ class LiveRunner(ExitStack):
     def _attempt(
         self, patches: Sequence[Patch], selection: Selection, limits: Limits, *, reuse: bool
     ) -> tuple[TestRun, bool]:
-        question = {"patched": [str(self._checkout.folder / patch.path) for patch in patches], "reuse": reuse}
+        patched = [str(self._checkout.folder / patch.path) for patch in patches]
+        question = {"patched": patched, "reuse": reuse, "stopAtFailure": selection.stop_at_failure}
         answers: list[_Answer] = []
 
         def start(session: Session, command: Sequence[str]) -> Outcome:

@@ -7,6 +7,7 @@ async function observe({ root, socket, load, forget, builtin, requires }) {
   const requireThere = requires ?? modules.createRequire(`${root}/`);
   const AsyncFunction = (async () => {}).constructor;
   const { setTimeout, clearTimeout } = globalThis;
+  const timed = { script: new vm.Script('run()'), context: vm.createContext() }; // only a script has a time limit
   let marks;
   globalThis.__gatewright = (watched, line) => {
     marks?.reached.add(watched);
@@ -35,7 +36,7 @@ async function observe({ root, socket, load, forget, builtin, requires }) {
       .replace(/\b(await import|require)\(/g, '__loaded(');
     let timer;
     try {
-      const run = new AsyncFunction('__loaded', '__spelled', `'use strict'; ${body}`).bind(
+      timed.context.run = new AsyncFunction('__loaded', '__spelled', `'use strict'; ${body}`).bind(
         null,
         (name) => loaded.get(name),
         spelled,
@@ -43,7 +44,7 @@ async function observe({ root, socket, load, forget, builtin, requires }) {
       Object.assign(marks, { reached: new Set(), route: new Set(), count: 0 });
       const late = new Promise((resolve) => (timer = setTimeout(resolve, milliseconds, { has_died: true })));
       return await Promise.race([
-        vm.runInNewContext('run()', { run }, { timeout: milliseconds }).then((value) => ({ value })),
+        timed.script.runInContext(timed.context, { timeout: milliseconds }).then((value) => ({ value })),
         late,
       ]);
     } catch (error) {
