@@ -64,9 +64,10 @@ def targets_of(edits: Sequence[Edit], base: Tree, candidate: Tree, sources: Sequ
     found: dict[tuple[str, int], Target] = {}
     settings: dict[str, list[Hunk]] = {}
     for edit in (edit for edit in edits if edit.after):
-        kept = {shape(each.source, _whole(each)) for each in outermost(edit.before)}
+        was, now = ({_whole(each).text(): each for each in outermost(side)} for side in (edit.before, edit.source))
+        kept = {shape(each.source, _whole(each)) for text, each in was.items() if text not in now}
         for new in outermost(edit.source):
-            if shape(new.source, _whole(new)) not in kept:
+            if _whole(new).text() not in was and shape(new.source, _whole(new)) not in kept:
                 old = _namesake(new, edit.before) or _moved(anywhere.get(new.qualified_name), edits)
                 hunks = tuple(_hunks(_whole(old), _whole(new), edit.source)) if old else ()
                 found[edit.file.path, new.lines[0]] = Target(

@@ -11,6 +11,7 @@ from gatewright.languages.python.layout import above_packages
 from gatewright.workspace.trees import Tree
 
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef
+_SCOPES = AnyFunction | ast.Lambda | ast.ClassDef | ast.comprehension
 
 
 def parsed(code: str) -> ast.Module:
@@ -28,13 +29,11 @@ def parsed_expression(code: str) -> ast.expr | None:
 
 def loaded(node: ast.AST) -> set[str]:
     """The names that this code needs from outside."""
-    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
+    nodes = list(ast.walk(node))
+    names = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
     names |= {node.target.id} if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name) else set()
-    inner = (
-        each for each in ast.walk(node) if isinstance(each, AnyFunction | ast.Lambda | ast.ClassDef | ast.comprehension)
-    )
-    own = {name for scope in inner for name in _bound_in(scope)}
-    return (names - own).union(*(each.names for each in ast.walk(node) if isinstance(each, ast.Nonlocal)))
+    own = {name for scope in nodes if isinstance(scope, _SCOPES) for name in _bound_in(scope)}
+    return (names - own).union(*(each.names for each in nodes if isinstance(each, ast.Nonlocal)))
 
 
 def _bound_in(scope: ast.AST) -> Iterator[str]:

@@ -4,12 +4,15 @@ import ast
 import builtins
 import copy
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gatewright.languages.python.behaviour.modules import AnyFunction, Module, loaded, parsed, stored
 
 _MOST_LINES = 60
 AnyWith = ast.With | ast.AsyncWith
+# For the tests' own statements, which many inputs share. Only copies of them are ever altered.
+_needs, _gives = lru_cache(maxsize=4096)(loaded), lru_cache(maxsize=4096)(stored)
 
 
 class Step(NamedTuple):
@@ -60,9 +63,9 @@ def assigning(name: str, value: ast.expr) -> ast.stmt:
 
 def _leading_to(expression: ast.expr, steps: Sequence[Step]) -> tuple[list[Step], set[str]]:
     kept: list[Step] = []
-    needed, local = loaded(expression), set[str]().union(*(stored(step.statement) for step in steps))
+    needed, local = loaded(expression), set[str]().union(*(_gives(step.statement) for step in steps))
     for step in reversed(steps):
-        gives = stored(step.statement)
+        gives = _gives(step.statement)
         only_gives = step.is_aside or (
             bool(gives)
             and isinstance(
@@ -72,7 +75,7 @@ def _leading_to(expression: ast.expr, steps: Sequence[Step]) -> tuple[list[Step]
         if not only_gives or gives & needed or _calls_a_method(step.statement, needed & local):
             kept.insert(0, step)
             is_sure = not isinstance(step.statement, ast.If | ast.For | ast.AsyncFor | ast.While | ast.Try)
-            inner = loaded(step.statement) - (
+            inner = _needs(step.statement) - (
                 gives if isinstance(step.statement, ast.For | ast.AsyncFor | AnyWith | ast.Try) else set()
             )
             needed = (needed - gives if is_sure else needed - (gives - _given_before(step, steps))) | inner
@@ -80,13 +83,13 @@ def _leading_to(expression: ast.expr, steps: Sequence[Step]) -> tuple[list[Step]
 
 
 def _given_before(step: Step, steps: Sequence[Step]) -> set[str]:
-    return set[str]().union(*(stored(each.statement) for each in steps[: steps.index(step)]))
+    return set[str]().union(*(_gives(each.statement) for each in steps[: steps.index(step)]))
 
 
 def _calls_a_method(statement: ast.stmt, objects: set[str]) -> bool:
     called = [each.func for each in ast.walk(statement) if isinstance(each, ast.Call)]
     called += getattr(statement, "decorator_list", ())
-    return any(isinstance(each, ast.Attribute) and loaded(each.value) & objects for each in called)
+    return any(isinstance(each, ast.Attribute) and _needs(each.value) & objects for each in called)
 
 
 def _defining(needed: set[str], modules: Sequence[Module]) -> list[ast.stmt] | None:
@@ -102,7 +105,7 @@ def _defining(needed: set[str], modules: Sequence[Module]) -> list[ast.stmt] | N
         if own is None and hasattr(builtins, name):
             return True
         for statement in own or modules[0].definitions("*"):
-            if not all(map(add, sorted(loaded(statement) - stored(statement)))):
+            if not all(map(add, sorted(_needs(statement) - _gives(statement)))):
                 return False
             found.extend({statement} - set(found))
         return bool(own or modules[0].definitions("*"))
@@ -120,16 +123,14 @@ def _inlined(steps: list[Step], expression: ast.expr) -> tuple[list[Step], ast.e
         if not (isinstance(statement, ast.Assign) and [type(each) for each in statement.targets] == [ast.Name]):
             continue
         name, later = ast.unparse(statement.targets[0]), [*(step.statement for step in steps[at + 1 :]), holder]
-        uses = [each for node in later for each in ast.walk(node) if isinstance(each, ast.Name) and each.id == name]
         is_plain = not any(isinstance(each, ast.Call | ast.Name) for each in ast.walk(statement.value))
-        is_simple = all(isinstance(each, ast.Assign | ast.Expr) for each in later)
         is_next = later == [holder] and ast.unparse(holder).startswith(name)
+        if not ((is_plain or is_next) and all(isinstance(each, ast.Assign | ast.Expr) for each in later)):
+            continue
+        uses = [each for node in later for each in ast.walk(node) if isinstance(each, ast.Name) and each.id == name]
         # In an f-string a value is not varied, and before Python 3.12 one with a backslash cannot be written.
         formatted = (each for node in later for each in ast.walk(node) if isinstance(each, ast.JoinedStr))
-        is_free = (
-            len(uses) == 1 and isinstance(uses[0].ctx, ast.Load) and name not in set().union(*map(loaded, formatted))
-        )
-        if is_free and is_simple and (is_plain or is_next):
+        if len(uses) == 1 and isinstance(uses[0].ctx, ast.Load) and name not in set().union(*map(loaded, formatted)):
             for node in later:
                 _Replacing(uses[0], statement.value).visit(node)
             del steps[at]

@@ -26,7 +26,7 @@ def literals(code: str) -> Iterator[Literal]:
 
 
 def closed_values(code: str) -> set[Value]:
-    lists = (each for each in ast.walk(parsed(code)) if isinstance(each, ast.Subscript))
+    lists = (each for each in ast.walk(parsed(code if "Literal" in code else "")) if isinstance(each, ast.Subscript))
     listed = (each for one in lists if ast.unparse(one.value).endswith("Literal") for each in ast.walk(one.slice))
     return {each.value for each in listed if isinstance(each, ast.Constant) and isinstance(each.value, str | int)}
 
@@ -97,7 +97,7 @@ def _switches(function: AnyFunction) -> Iterator[ast.keyword]:
 
 def _is_fixed(node: ast.AST) -> bool:
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    called = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
+    called = getattr(node.func, "attr", getattr(node.func, "id", "")) if isinstance(node, ast.Call) else ""
     return is_docstring or called in (*_NAMES_ITS_TARGET, "sleep") or isinstance(node, ast.JoinedStr)
 
 
