@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from gatewright.domain.branch_names import BRANCH_PREFIX, DETACHED
 from gatewright.domain.errors import UsageError
-from gatewright.domain.sprint.state import BRANCH_PREFIX, DETACHED
 from gatewright.repo.batch import batch
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import GitError, git

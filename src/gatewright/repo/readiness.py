@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from gatewright.domain.branch_names import BRANCH_PREFIX
 from gatewright.domain.errors import UsageError
-from gatewright.domain.sprint.state import BRANCH_PREFIX
 from gatewright.repo import branches, commits, objects, submodules
 from gatewright.repo.git import Repo
 from gatewright.repo.git_calls import NEWER_GIT, OLDEST_GIT, GitError, succeeds

@@ -5,13 +5,14 @@ A new answer is a member of `Answer`, a case of `check`, and a place in `_AT_A_P
 
 from enum import StrEnum
 
+from gatewright.domain.branch_names import DETACHED
 from gatewright.domain.errors import UsageError
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import holdups
 from gatewright.domain.sprint.board import SETTLED, STUCK, State
 from gatewright.domain.sprint.open_concerns import to_fix
 from gatewright.domain.sprint.phases import Pause, Phase
-from gatewright.domain.sprint.state import DETACHED, Sprint
+from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.task import Task
 
 WHOLE_BRANCH = "review"  # in place of a task's id

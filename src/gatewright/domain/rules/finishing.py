@@ -2,6 +2,7 @@
 
 from itertools import dropwhile
 
+from gatewright.domain.branch_names import DETACHED
 from gatewright.domain.rules import Moves, following
 from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint.board import State
@@ -9,7 +10,7 @@ from gatewright.domain.sprint.evidence import branch_change
 from gatewright.domain.sprint.learnings import AGENTS_FILE
 from gatewright.domain.sprint.naming import own_message
 from gatewright.domain.sprint.phases import Pause, Phase
-from gatewright.domain.sprint.state import DETACHED, Sprint
+from gatewright.domain.sprint.state import Sprint
 from gatewright.domain.sprint.steps import CheckLanding, CleanUp, CommitLearnings, Ship
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from gatewright.domain.branch_names import BRANCH_PREFIX
 from gatewright.domain.delphi.review import Review, ReviewResult, Topic
 from gatewright.domain.report import Report, Status, Waiver
 from gatewright.domain.settings.schema import Settings
@@ -19,9 +20,6 @@ from gatewright.domain.sprint.pull_request import PullRequest
 from gatewright.domain.sprint.task import Effort, Task
 from gatewright.domain.sprint.usage import Usage
 from gatewright.domain.sprint.usage_limits import UsageLimit
-
-BRANCH_PREFIX = "gatewright/"
-DETACHED = "HEAD"  # the target of a sprint that started from a checkout on no branch
 
 
 class Landing(NamedTuple):

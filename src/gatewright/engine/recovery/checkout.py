@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from gatewright.domain.sprint.state import DETACHED
+from gatewright.domain.branch_names import DETACHED
 from gatewright.repo.git_calls import call_git, git, split_nul
 from gatewright.repo.objects import SUBMODULE, SYMLINK, Entry
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from gatewright.domain.branch_names import BRANCH_PREFIX
 from gatewright.domain.errors import UsageError
-from gatewright.domain.sprint.state import BRANCH_PREFIX
 from gatewright.repo import process
 from gatewright.repo.git import Repo
 from gatewright.repo.watching import stamp_of

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from gatewright.domain.sprint.state import BRANCH_PREFIX
+from gatewright.domain.branch_names import BRANCH_PREFIX
 from gatewright.repo.branches import safe_name
 from gatewright.repo.folders import persons_dir
 from gatewright.repo.git import Repo

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from gatewright.domain.branch_names import BRANCH_PREFIX, DETACHED
 from gatewright.domain.delphi.panel import needs_third_expert
 from gatewright.domain.errors import UsageError
 from gatewright.domain.spec import Requirement, Spec
@@ -17,7 +18,6 @@ from gatewright.domain.sprint import events as e
 from gatewright.domain.sprint import light_path
 from gatewright.domain.sprint.budget import Budget
 from gatewright.domain.sprint.learnings import AGENTS_FILE, BLOCK_LIMIT, in_block, newest_within
-from gatewright.domain.sprint.state import BRANCH_PREFIX, DETACHED
 from gatewright.engine.loop import settle
 from gatewright.engine.setup.configuration import for_the_log, load_settings
 from gatewright.engine.shipping.forges import forge_for
