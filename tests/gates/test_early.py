@@ -1,6 +1,7 @@
 """Work that starts before its stage says nothing that it would not have said in its turn."""
 
 import os
+import socket
 
 import pytest
 
@@ -12,6 +13,7 @@ from gatewright.gates.suites.overlap import may_be_cut_short
 from gatewright.gates.suites.suite import Suite
 from gatewright.repo.git import Repo
 from gatewright.repo.snapshot import working_tree
+from gatewright.workspace import isolation
 from support.judging import BROKEN_CALC, CALC, PROJECT, gate, judged, policy, unittests
 from support.repos import make_repo, write
 
@@ -61,3 +63,40 @@ def test_the_old_tests_run_ahead_of_the_changes_own_and_not_again(tmp_path, monk
         findings = list(hidden_regressions(test_assets.TestAssets(context, suite)))
     assert [each.rule for each in findings] == ["hidden-regression"]
     assert [each for each in runs if each.files] == runs[:1]
+
+
+def old_tests_of_a_client(folder, monkeypatch, check, change):
+    """The rules that the old tests break, and the runs that it took. One test needs a server outside the sandbox."""
+    if not isolation.can_seal(policy()):
+        pytest.skip("needs the sandbox")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        reach = f"socket.create_connection({server.getsockname()}).close()"
+        client = unittests("import calc, socket, unittest", it=check.replace("REACH", reach))
+        make_repo(folder, PROJECT | {"tests/test_client.py": client})
+        write(folder, {"calc.py": change, "tests/test_client.py": unittests("import socket", it="pass")})
+        with context_of(folder, policy()) as context:
+            (suite,), runs, fresh = context.suites, [], Suite.fresh
+            suite.base_run()
+            monkeypatch.setattr(Suite, "fresh", lambda *given: runs.append(given[2]) or fresh(*given))
+            run_ahead(context)
+            assert [each.is_cut_off for each in runs] == [True]
+            suite.candidate_run()
+            del runs[:]
+            return [each.rule for each in hidden_regressions(test_assets.TestAssets(context, suite))], runs
+
+
+SWAPPED, OFF_AT_ZERO = CALC.replace("a + b", "b + a"), CALC.replace("a + b", "a + b or 1")
+
+
+def test_old_tests_that_may_use_a_port_run_ahead_with_no_network(tmp_path, monkeypatch):
+    assert old_tests_of_a_client(tmp_path, monkeypatch, "assert socket and calc.add(0, 0) == 0", SWAPPED) == ([], [])
+
+
+def test_an_old_test_that_needs_the_network_gets_it(tmp_path, monkeypatch):
+    rules, runs = old_tests_of_a_client(tmp_path, monkeypatch, "REACH; assert calc.add(0, 0) == 0", SWAPPED)
+    assert (rules, [(each.files, each.is_cut_off) for each in runs]) == ([], [(("tests/test_client.py",), False)])
+
+
+def test_an_old_test_that_skips_itself_with_no_network_hides_nothing(tmp_path, monkeypatch):
+    check = "exec('try: ' + \"REACH\" + '\\nexcept OSError: raise unittest.SkipTest'); assert calc.add(0, 0) == 0"
+    assert old_tests_of_a_client(tmp_path, monkeypatch, check, OFF_AT_ZERO)[0] == ["hidden-regression"]

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TypeVar
 
 from gatewright.domain.report import GateResult
 from gatewright.domain.settings.gate_table import Gate, Stage
 from gatewright.gates.context import GateContext
 from gatewright.gates.suites.overlap import may_be_cut_short
-from gatewright.workspace.side_by_side import has_a_free_core, started_early
+from gatewright.workspace.side_by_side import free_cores, started_early
 
-T = TypeVar("T")
 Jobs = dict[Gate, Callable[[], GateResult]]
 
 
@@ -26,13 +24,13 @@ class EarlyStarts(ExitStack):
             if gate.early:
                 self._started[gate] = self._begun(job)
             elif gate.name == "integrity":
-                self._begun(self._run_old_tests)
+                self.enter_context(started_early(self._run_old_tests))
 
     def jobs_of(self, stage: Stage) -> Jobs:
         """Each finishes what was started for its gate."""
         return {gate: job for gate, job in self._started.items() if gate.stage is stage}
 
-    def _begun(self, job: Callable[[], T]) -> Callable[[], T]:
+    def _begun(self, job: Callable[[], GateResult]) -> Callable[[], GateResult]:
         """Whether it is safe takes a search of the whole tree, so the idle core finds that out too."""
         finish = self.enter_context(started_early(lambda: job() if self._is_safe else None))
         return lambda: finish() or job()
@@ -45,7 +43,7 @@ class EarlyStarts(ExitStack):
 
     @cached_property
     def _is_worth_it(self) -> bool:
-        return has_a_free_core() and not all(suite.unaffected for suite in self._suites)
+        return free_cores() > 0 and not all(suite.unaffected for suite in self._suites)
 
     @cached_property
     def _is_safe(self) -> bool:

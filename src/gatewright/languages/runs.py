@@ -74,6 +74,7 @@ class Selection(Struct, frozen=True, kw_only=True):
     stop_at_failure: bool = False
     coverage: bool = False
     commands: bool = False  # also the test script's other commands, such as its linters
+    is_cut_off: bool = False  # from the network and the machine's services, so that it can meet no other run
     timeout: float | None = None  # `[gates.tests] timeout` if None
 
     @property

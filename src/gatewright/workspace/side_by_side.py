@@ -111,12 +111,12 @@ class _Batch(Generic[T]):
             _busy.discard(threading.get_ident())
 
 
-def has_a_free_core() -> bool:
-    return len(_busy) < most_threads()
+def free_cores() -> int:
+    return max(most_threads() - len(_busy), 0)
 
 
 def _takes_a_core() -> bool:
     with _counting:
-        if is_free := has_a_free_core():
+        if is_free := free_cores() > 0:
             _busy.add(threading.get_ident())
     return is_free

@@ -167,6 +167,18 @@ def test_the_database_is_reset_before_each_run(tried, tmp_path):
     assert tried(CHECKS + f"    open('{shared}/row', 'x')\n", same, same, policy=policy)[0] == ["p", "p"]
 
 
+@pytest.mark.parametrize(("free", "lanes"), [(0, 1), (1, 2)])
+def test_another_lane_takes_a_free_core(judged, monkeypatch, free, lanes):
+    monkeypatch.setattr("gatewright.gates.suites.experiments.most_threads", lambda: 4)
+    monkeypatch.setattr("gatewright.gates.suites.experiments.free_cores", lambda: free)
+
+    def experiment(context):
+        with Experiments(context.suites[0], Plan(Selection())) as experiments:
+            return experiments._lanes(left=10**6, began=0, done=0)
+
+    assert judged(experiment, {"pyproject.toml": ""}, {"app.py": APP}) == lanes
+
+
 def test_runs_that_meet_on_a_port_take_turns(judged):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

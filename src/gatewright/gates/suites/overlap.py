@@ -21,8 +21,16 @@ def may_overlap(project: Project, toolchain: Toolchain) -> bool:
 
 def may_be_cut_short(project: Project, toolchain: Toolchain) -> bool:
     """Whether a run that is killed leaves nothing that could fail the next."""
-    is_apart = not (_builds_in_place(toolchain) or _shares_something(project))
-    return is_apart and _does_without(project, toolchain, _SERVERS)
+    return _is_apart(project, toolchain) and _does_without(project, toolchain, _SERVERS)
+
+
+def may_be_cut_off(project: Project, toolchain: Toolchain) -> bool:
+    """Whether a run with no network can overlap another and be killed, whatever its code may try to reach."""
+    return _is_apart(project, toolchain) and isolation.can_seal(project.policy)
+
+
+def _is_apart(project: Project, toolchain: Toolchain) -> bool:
+    return not (_builds_in_place(toolchain) or _shares_something(project))
 
 
 def _builds_in_place(toolchain: Toolchain) -> bool:

@@ -181,6 +181,8 @@ class Suite:
     def run_in(self, checkout: Checkout, selection: Selection) -> TestRun:
         # A test that found its port busy may have met another run of ours.
         alone = any(BUSY.search(test.message) for test in selection.tests)
+        if selection.is_cut_off and checkout.sandbox:
+            checkout.sandbox = checkout.sandbox.cut_off()
         with services.turn(self.project, checkout, alone=alone):
             started = time.monotonic()
             timeout = selection.timeout or self.project.policy.gates.tests.timeout
@@ -223,7 +225,7 @@ class Suite:
 
     def _key(self, tree: Tree, selection: Selection) -> str:
         asked = (selection.files, [test.id for test in selection.tests], selection.stop_at_failure, selection.coverage)
-        return digest("run", tree.id, self.surroundings, asked, selection.commands)
+        return digest("run", tree.id, self.surroundings, asked, selection.commands, selection.is_cut_off)
 
 
 def results_of(toolchain: Toolchain, checkout: Checkout, selection: Selection, timeout: float) -> TestRun:

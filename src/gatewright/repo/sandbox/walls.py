@@ -38,6 +38,7 @@ class Sandbox(Struct, frozen=True, kw_only=True):
     temporary: Path  # stands in for /tmp
     rules: tuple[Rule, ...] = ()
     network: bool = True
+    has_services: bool = True
     has_git_logins: bool = False
     is_an_agents: bool = False
     is_sealed: bool = False
@@ -62,10 +63,14 @@ class Sandbox(Struct, frozen=True, kw_only=True):
     def with_rules(self, access: Access, paths: Paths) -> "Sandbox":
         return replace(self, rules=(*self.rules, *(Rule(access, str(path)) for path in paths)))
 
+    def cut_off(self) -> "Sandbox":
+        """With a loopback of its own, no other network and no database's socket."""
+        return replace(self, network=False, has_services=False)
+
     def sealed(self) -> "Sandbox":
-        """With no network and no database's socket. What could be written can only be read."""
+        """Cut off, and what could be written can only be read."""
         rules = (rule._replace(access=min(rule.access, Access.FROZEN)) for rule in self.rules)
-        return replace(self, rules=tuple(rules), network=False, is_sealed=True)
+        return replace(self.cut_off(), rules=tuple(rules), is_sealed=True)
 
     def granting(self, readable: Iterable[str], writable: Iterable[str], project: Path) -> "Sandbox":
         """With paths as the person wrote them in the settings."""
@@ -78,7 +83,7 @@ class Sandbox(Struct, frozen=True, kw_only=True):
         env, own_caches, their_caches = caches.redirected(env, self.owner, self._is_writable)
         readable = [
             *_SHARED,
-            *(() if self.is_sealed else _services()),
+            *(_services() if self.has_services else ()),
             *their_caches,
             *home.tools(),
             *home.registry_settings(with_logins=False),

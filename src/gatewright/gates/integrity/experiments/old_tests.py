@@ -11,6 +11,8 @@ from gatewright.gates.integrity.experiments.rerun_scope import files_to_rerun
 from gatewright.gates.shared.definitions import definition_of
 from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.gates.suites.forecast import Forecast
+from gatewright.gates.suites.overlap import may_be_cut_off, may_be_cut_short
+from gatewright.gates.suites.suite import Suite
 from gatewright.languages import syntax
 from gatewright.languages.protocol import Role
 from gatewright.languages.runs import Result, Selection, TestCase, TestRun
@@ -26,7 +28,9 @@ def hidden_regressions(assets: TestAssets) -> Iterator[Finding]:
     if (part := _files_due(assets, tree)) is None:
         return
     context.progress("running the base's tests on the changed source")
-    broken = _broken(assets, tree, [test for test in _expected(assets) if not part or test.file in part], part)
+    if _starts_cut_off(assets.suite) and (part := _left_when_cut_off(assets, tree, part)) is None:
+        return
+    broken = _broken(assets, tree, _expected(assets, part), part)
     if part and any(not failure.unloadable and not context.may_change(test.id) for test, failure in broken.items()):
         broken, part = _broken(assets, tree, _expected(assets), ()), ()  # a test may need one that was left out
     remaining = _after_adapting(assets, tree, broken, part) if broken else {}
@@ -44,10 +48,26 @@ def hidden_regressions(assets: TestAssets) -> Iterator[Finding]:
 def run_ahead(context: GateContext) -> None:
     """While the change's own tests run, make the run that `hidden_regressions` is nearly sure to ask for."""
     for suite in context.suites:
-        if not suite.unaffected and suite.guide and suite.may_overlap:
+        if suite.unaffected or not suite.guide:
+            continue
+        is_cut_off = _starts_cut_off(suite)
+        if is_cut_off or (suite.may_overlap and may_be_cut_short(suite.project, suite.toolchain)):
             assets = TestAssets(context, Forecast(suite, suite.guide))
             if (part := _files_due(assets, tree := assets.old_tests_on_new_source())) is not None:
-                suite.run(tree, _selection(assets, part), retry=True)
+                suite.run(tree, (_cut_off if is_cut_off else _selection)(assets, part), retry=not is_cut_off)
+
+
+def _starts_cut_off(suite: Suite) -> bool:
+    """Such a run can go ahead where no other can. It is made with no idle core too, so that load decides nothing."""
+    return not suite.may_overlap and may_be_cut_off(suite.project, suite.toolchain)
+
+
+def _left_when_cut_off(assets: TestAssets, tree: Tree, files: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Only a pass counts there. Anything else may be for want of the network, so its file is still due."""
+    run = assets.suite.run(tree, _cut_off(assets, files))
+    passed = {old for old, test in _counterparts(assets, run).items() if test.result is Result.PASSED}
+    left = {test.file or "" for test in _expected(assets, files) if test.id not in passed}
+    return files if run.problem or "" in left else tuple(sorted(left)) or None
 
 
 def _files_due(assets: TestAssets, tree: Tree) -> tuple[str, ...] | None:
@@ -63,21 +83,30 @@ def _selection(assets: TestAssets, files: tuple[str, ...]) -> Selection:
     return Selection(files=files, timeout=timeout)
 
 
-def _expected(assets: TestAssets) -> list[TestCase]:
+def _cut_off(assets: TestAssets, files: tuple[str, ...]) -> Selection:
+    """With little patience, as a client may wait long for a server that is not there."""
+    timeout = min(2 * assets.suite.base_run().seconds + 15, assets.context.policy.gates.tests.timeout)
+    return Selection(files=files, is_cut_off=True, timeout=timeout)
+
+
+def _counterparts(assets: TestAssets, run: TestRun) -> dict[str, TestCase]:
+    return counterparts(assets.suite.base_run(), run, lambda path: assets.suite.toolchain.role(path) is Role.TEST)
+
+
+def _expected(assets: TestAssets, files: tuple[str, ...] = ()) -> list[TestCase]:
     """The tests that passed steadily on the base. One that fails in the open is the tests gate's."""
     excused = {old for old, test in assets.now.items() if test.result is Result.FAILED or test.flaky}
-    passed = assets.suite.base_run().having(Result.PASSED)
+    passed = (test for test in assets.suite.base_run().having(Result.PASSED) if not files or test.file in files)
     return [test for test in passed if not (test.flaky or test.id in excused or assets.old_inline.has_moved(test))]
 
 
 def _broken(assets: TestAssets, tree: Tree, expected: list[TestCase], files: tuple[str, ...]) -> _Broken:
     """Each expected test that does not hold in `tree`."""
-    base_run = assets.suite.base_run()
     run = assets.suite.run(tree, _selection(assets, files), retry=True)
     # A change may replace the runner, and the old tests then get their turn under the new one.
     if run.problem and run.problem.kind in ("tool", "foreign") and not assets.settings_changed:
         raise CannotRun(f"The base's tests could not be run on the changed source. {run.problem.text}")
-    results = counterparts(base_run, run, lambda path: assets.suite.toolchain.role(path) is Role.TEST)
+    results = _counterparts(assets, run)
     failures = {
         test: assets.old_inline.successor(test, run.tests) or results.get(test.id) or _load_failure(run, test)
         for test in expected

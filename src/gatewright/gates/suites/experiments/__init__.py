@@ -13,7 +13,7 @@ from gatewright.gates.suites.suite import Suite
 from gatewright.languages.warm import Plan
 from gatewright.repo import process
 from gatewright.workspace.services import is_shared
-from gatewright.workspace.side_by_side import most_threads
+from gatewright.workspace.side_by_side import free_cores, most_threads
 
 Item = TypeVar("Item", bound=Hashable)
 Answer = TypeVar("Answer")
@@ -67,7 +67,7 @@ class Experiments(ExitStack):
         return {item: answers[item] for item in items if item in answers}
 
     def _lanes(self, left: int, began: float, done: int) -> int:
-        """As many as have more work before them than it takes to start them."""
+        """As many as have more work before them than it takes to start them, and a core that no other gate has."""
         if self.lessons.must_be_alone:
             return 1
         if done and (start_up := self.lane.start_up):
@@ -76,4 +76,4 @@ class Experiments(ExitStack):
             start_up, work = self.lane.loading, left * _LEAST_SECONDS
         settings = self._suite.project.policy.environment
         slots = settings.slots or (1 if is_shared(settings) else _MOST_LANES)
-        return int(min(most_threads(), _MOST_LANES, slots, left, work / start_up))
+        return int(min(most_threads(), 1 + free_cores(), _MOST_LANES, slots, left, work / start_up))
