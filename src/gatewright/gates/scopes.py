@@ -17,12 +17,13 @@ from gatewright.gates.merging import combined, lifted
 from gatewright.gates.shared.results import errored, skipped
 from gatewright.gates.static.secrets import hiding
 from gatewright.repo.redaction import scrubbed
-from gatewright.workspace import services
+from gatewright.workspace import checkouts, services
 from gatewright.workspace.project import CannotRun
 from gatewright.workspace.side_by_side import side_by_side
 
 Check = Callable[[GateContext], GateResult]
 _Results = dict[str, GateResult]  # by the project's root
+_INCREMENTAL = "types"  # its tools are many times slower in a checkout that they have not seen
 
 
 def in_scope(context: GateContext, gate: Gate, check: Check) -> GateResult:
@@ -44,7 +45,8 @@ def in_scope(context: GateContext, gate: Gate, check: Check) -> GateResult:
 
 
 def _in_turn(context: GateContext, gate: Gate, check: Check) -> GateResult:
-    with nullcontext() if _may_overlap(context, gate) else context.alone:
+    place = checkouts.preferring(gate.name) if gate.name == _INCREMENTAL else nullcontext()
+    with place, nullcontext() if _may_overlap(context, gate) else context.alone:
         return _guarded(context, gate.name, check)
 
 

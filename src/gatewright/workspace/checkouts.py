@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from contextvars import ContextVar
+from itertools import chain, count
 from pathlib import Path
 
 from gatewright.repo import shelves, submodules
@@ -16,6 +17,7 @@ from gatewright.workspace.side_by_side import idle
 from gatewright.workspace.trees import Tree
 
 _SHA256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256"
+_preferred = ContextVar[tuple[str, ...]]("preferred", default=())
 
 
 @contextmanager
@@ -33,10 +35,20 @@ def first_free(folder: Path, names: Iterable[object]) -> Iterator[str]:
 
 
 @contextmanager
+def preferring(name: str) -> Iterator[None]:
+    """Within this, the checkout of that name is lent whenever it is free. A tool's cache may hold only for one path."""
+    token = _preferred.set((name,))
+    try:
+        yield
+    finally:
+        _preferred.reset(token)
+
+
+@contextmanager
 def borrowed(tree: Tree) -> Iterator[Path]:
     """The project's folder in a checkout that holds `tree` and nothing else."""
     pool = tree.repo.work_dir / "checkouts"
-    with first_free(pool, count()) as name:
+    with first_free(pool, chain(_preferred.get(), count())) as name:
         yield check_out(tree, pool / name)
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from gatewright.repo.git import Repo
 from support.judging import CALC, DOUBLE, gate, judged, policy, rules_of
 from support.repos import make_repo, need
 
@@ -144,3 +145,12 @@ def test_a_person_may_leave_out_a_new_example_that_no_code_uses(tmp_path, folder
     change[f"{folder}/showcase.py"] = "size: int = ''\n"
     result = gate(judged(repo, change, TYPES, task_type=task), "types")
     assert (result.status, "showcase.py" in "".join(result.caveats)) == (status, status == "PASS")
+
+
+def test_mypy_keeps_one_cache_when_the_projects_version_changes(tmp_path):
+    need("mypy")
+    settings = '[project]\nname = "calc"\nversion = "1"\n[tool.mypy]\n'
+    repo = make_repo(tmp_path, {"pyproject.toml": settings, "calc.py": "x: int = 1\n"})
+    report = judged(repo, {"pyproject.toml": settings.replace("1", "2"), "calc.py": "x: int = ''\n"}, TYPES)
+    assert rules_of(report, "types") == ["mypy/assignment"]
+    assert [each.parts[-4] for each in Repo.find(repo).work_dir.glob("mypy/checkouts/*/files/*/*")] == ["types"]

@@ -168,7 +168,7 @@ class Checker:
                 checkout, env=checkout.env | {"PATH": f"{Path(program.python).parent}:{checkout.env['PATH']}"}
             )
         else:
-            command += self._own_options(checkout, program, options)
+            command += self._own_options(checkout, program, wanted, options)
         try:
             return self._report(checkout, use, command, targets)
         except CannotRun:
@@ -202,13 +202,16 @@ class Checker:
         loose = [path for path in sources if "/" not in path.removeprefix(start).removeprefix("src/")]
         return [path for path in (*self.layout.packages(tree), *loose) if path.startswith(start)] or [start or "."]
 
-    def _own_options(self, checkout: Checkout, program: Program, given: Sequence[str]) -> list[str]:
+    def _own_options(
+        self, checkout: Checkout, program: Program, wanted: Mapping[str, str], given: Sequence[str]
+    ) -> list[str]:
         options = [self.kind.python_option, program.python] if self.kind.python_option and program.python else []
         if self.name != "mypy":
             return options
         date_by_content(checkout)
         work_dir = self.project.repo.work_dir
-        cache = work_dir / "mypy" / checkout.folder.relative_to(work_dir) / digest(program, given)
+        # Not by the program's path, which changes with the project's version. mypy drops another version's cache.
+        cache = work_dir / "mypy" / checkout.folder.relative_to(work_dir) / digest(program.python, wanted, given)
         cache.mkdir(parents=True, exist_ok=True)
         checkout.sandbox = checkout.sandbox and checkout.sandbox.writing([cache])
         stubless = ["--disable-error-code=import-untyped"] if "--install-types" in given else []
