@@ -21,8 +21,9 @@ _UNPREDICTABLE = re.compile(
 def other_results(mutator: Mutator, lines: Collection[int]) -> list[Mutant]:
     """One mutant for each named function that these lines touch."""
     source, mutants = mutator.source, []
+    calls = [(source.syntax.callee(call), call) for call in source.find(*source.kinds.call)]
     for function in source.functions():
-        if not _touches(function.node, lines) or _is_free_to_vary(mutator, function):
+        if not _touches(function.node, lines) or _is_free_to_vary(mutator, function, calls):
             continue
         given = mutator.results(function)
         results = [each for each in given if each.text() not in mutator.no_value and not mutator.is_incidental(each)]
@@ -71,10 +72,9 @@ def _touches(node: SgNode, lines: Collection[int]) -> bool:
     return any(line in lines for line in syntax.lines_of(node))
 
 
-def _is_free_to_vary(mutator: Mutator, function: Function) -> bool:
-    source = mutator.source
-    calls = [call for call in source.find(*source.kinds.call) if source.syntax.callee(call).endswith(function.name)]
-    only_words_messages = bool(calls) and all(map(mutator.is_incidental, calls))
+def _is_free_to_vary(mutator: Mutator, function: Function, calls: list[tuple[str, SgNode]]) -> bool:
+    source, uses = mutator.source, [call for callee, call in calls if callee.endswith(function.name)]
+    only_words_messages = bool(uses) and all(map(mutator.is_incidental, uses))
     unpredictable = any(_UNPREDICTABLE.search(source.syntax.callee(call)) for call in function.own(*source.kinds.call))
     return only_words_messages or unpredictable
 
