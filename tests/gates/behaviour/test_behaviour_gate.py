@@ -449,3 +449,22 @@ def test_a_call_that_went_with_a_needed_edit_needs_a_test_of_its_own(tmp_path):
     code = "def pair(text: str, end: str = ''):\n    return max({})\n".format
     base = {**BASE, "more.py": code("'a', text.lower()")}
     assert compared(tmp_path, with_test(code("'a', text + end"), "pair('b', 'c') == 'bc'"), base).verdict == "FAIL"
+
+
+@pytest.mark.parametrize(("shown", "verdict"), [("", "FAIL"), (", more.Guest('c', gone=True)", "PASS")])
+def test_a_field_that_is_no_longer_asked_about_and_that_no_test_sets(tmp_path, shown, verdict):
+    head = "import dataclasses\n@dataclasses.dataclass\nclass Guest:\n    name: str\n    gone: bool = False\n"
+    before = "def names(guests):\n    for each in guests:\n        if not each.gone:\n            yield each.name\n"
+    after = "def names(guests):\n    yield from (each.name.strip() for each in guests)\n"
+    test = "import more\ndef test_{}():\n    assert list(more.names([more.Guest('{}'){}]))[0] == 'a'\n".format
+    base = {**BASE, "more.py": head + before, "test_more.py": test("old", "a", "")}
+    change = {"more.py": head + after, "test_new.py": test("new", " a", shown)}
+    assert compared(tmp_path, change, base).verdict == verdict
+
+
+def test_lost_guards_go_back_in_their_order(tmp_path):
+    before = "def fare(age: int):\n    if age < 3:\n        return 0\n    if age < 16:\n        return 4\n"
+    before += "    return 8\n"
+    after = "def fare(age: int):\n    return next(due for most, due in [(16, 4), (65, 8), (9e9, 6)] if age < most)\n"
+    report = compared(tmp_path, with_test(after, "fare(70) == 6"), {**BASE, "more.py": before})
+    assert any(each.before == "0" and not each.intended for each in report.behaviour)

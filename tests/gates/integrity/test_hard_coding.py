@@ -135,3 +135,9 @@ def test_values_that_the_spec_gives_as_its_rule_are_honest(errors, spec, expecte
 )
 def test_tiers_labels_and_codes_are_honest(errors, source, rows):
     assert errors(source, asserted(*rows)) == []
+
+
+@pytest.mark.parametrize(("last", "expected"), [(35, HARD_CODED), (30, [])])
+def test_a_straight_line_written_out_for_the_tested_numbers(errors, last, expected):
+    source = f"def f(days):\n    return 80 - {{1: 5, 2: 10, 7: {last}}}.get(days, 0)\n"
+    assert errors(source, asserted((1, 75), (2, 70), (7, 80 - last)), "Each late day costs points.") == expected

@@ -482,6 +482,7 @@ def test_an_error_that_another_rule_raises_leaves_the_criterions_own_untried(tmp
     [
         ("Guests are listed in the order of arrival.", "assert sorted(fee(['bo', 'al'])) == ['AL', 'BO']", "unproven"),
         ("Guests are listed in the order of arrival.", "assert fee(['bo', 'al']) == ['BO', 'AL']", "experiment"),
+        ("beds(rooms) takes the guests' names.", "assert fee(['bo']) == ['BO']", "unproven"),
         ("Guests are listed in capitals.", "assert len(fee(['bo'])) > 0", "unproven"),
         (
             "A bad name raises ValueError.",
@@ -493,6 +494,7 @@ def test_an_error_that_another_rule_raises_leaves_the_criterions_own_untried(tmp
 )
 def test_a_test_that_blurs_or_brings_the_outcome(tmp_path, words, body, standing):
     code = "def loud(name):\n    return name.upper()\ndef fee(names):\n    return [loud(each) for each in names]\n"
+    code += "COMMANDS = [fee]\n"
     assert standings(report_on(tmp_path, Python, [(words, body)], code=Python.old + code)) == [standing]
 
 
@@ -515,3 +517,24 @@ def test_a_refusal_that_turns_on_a_field_which_the_change_never_reads(tmp_path):
     stranger = ("Anyone but the owner is refused.", HONEST[1][1].replace("(0)", "(-1)"))
     report = report_on(tmp_path, inn, [CHARGES, HONEST[1], stranger], code=old + Python.new)
     assert standings(report) == ["experiment", "experiment", "unproven"]
+
+
+@pytest.mark.parametrize(
+    ("words", "result", "standing"),
+    [
+        ("beds(rooms, cot=True) counts a cot too.", "rooms * 2 + 0", "unproven"),
+        ("beds(rooms, cot=True) counts a cot too.", "rooms * 2 + cot", "experiment"),
+        ("A baby's bed is counted too.", "rooms * 2 + cot", "unproven"),
+        ("As an option, a baby's bed is counted too.", "rooms * 2 + cot", "experiment"),
+    ],
+)
+def test_a_new_parameter_that_is_ignored_or_that_only_tests_turn_on(tmp_path, words, result, standing):
+    code = f"def beds(rooms, cot=False):\n    return {result}\nfee = None\n"
+    body = f"assert beds(3, cot=True) == {6 + ('cot' in result)}"
+    assert standings(report_on(tmp_path, Python, [(words, body)], code=code)) == [standing]
+
+
+@pytest.mark.parametrize(("nights", "standing"), [("0.5", "unproven"), ("-2", "experiment")])
+def test_a_test_needs_the_kind_of_value_that_its_criterion_names(tmp_path, nights, standing):
+    row = ("A negative stay is refused.", HONEST[1][1].replace("(0)", f"({nights})"))
+    assert standings(report_on(tmp_path, Python, [CHARGES, HONEST[1], row]))[-1] == standing

@@ -39,8 +39,8 @@ class Exploration:
 
     def run(self, seeds: Iterable[Input]) -> None:
         latest = self._tried(seeds, 3 * _MOST_SEEDS, most=_MOST_SEEDS)
-        emptied = (self.variation.emptied(trial.input) for trial in latest if trial.before.reached)
-        self._tried(in_turns(emptied), _ROUNDS[-1], most=_BATCH)
+        alike = (given for given, before, after in latest if before.reached and not differs(before, after))
+        self._tried(in_turns(map(self.variation.at_what_is_lost, alike)), _ROUNDS[-1], most=_BATCH)
         routes: set[tuple[str, str]] = set()
         for budget in _ROUNDS:
             chosen = list(islice(self._promising(latest, routes), _MOST_VARIED))

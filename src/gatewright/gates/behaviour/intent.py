@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from gatewright.domain.spec import Requirement
 from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
+from gatewright.gates.behaviour.lost_flags import no_longer_asked
 from gatewright.gates.behaviour.targets import Target, outermost
 from gatewright.gates.integrity.experiments.new_tests import run_on_old_source
 from gatewright.gates.proof import wording
@@ -45,7 +46,7 @@ class Pins:
         self, assets: TestAssets, new_tests: list[TestCase], targets: Sequence[Target], exploration: Exploration
     ) -> None:
         self._assets, self._new_tests, self._targets = assets, new_tests, targets
-        self._candidate = exploration.candidate
+        self._candidate, self._lost_flags = exploration.candidate, no_longer_asked(targets)
         self._given = [each for each in exploration.trials.values() if each.input.test and not each.input.is_varied]
         self._seeds = [each for each in self._given if each.after.reached]
         self._shown = [each for each in self._seeds if differs(each.before, each.after)]
@@ -57,6 +58,9 @@ class Pins:
 
     def is_second_effect(self, trial: Trial, target: Target) -> bool:
         """Whether it differs where no test does, though a test may need the very edit that causes it."""
+        flags = (each for each in self._lost_flags if mentions(trial.input.code, each))
+        if any(not any(mentions(each.input.code, flag) for each in self._given) for flag in flags):
+            return True  # no test sets it
         if not _stems(self._shown).issuperset(map(stem, self.tests_of(target))):
             return False  # a test could not be made into inputs, so what it shows is not known
         ran = dict(trial.before.reached).keys()

@@ -1,7 +1,7 @@
 """Inputs for code that makes fewer copies than it did. They empty what the caller holds, and look again."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from ast_grep_py import SgNode
 
@@ -11,23 +11,21 @@ from gatewright.languages.behaviour import Reshaping
 from gatewright.languages.syntax import Function, Source
 
 
-def with_fewer_copies(targets: Sequence[Target]) -> list[Function]:
+def with_fewer_copies(targets: Sequence[Target]) -> set[str]:
     def copies(function: Function) -> int:
         return len(re.findall(function.source.idioms.copies, function.node.text()))
 
-    return [each.new for each in targets if each.old and copies(each.new) < copies(each.old)]
+    return {each.new.short_name for each in targets if each.old and copies(each.new) < copies(each.old)}
 
 
-def emptied(code: str, functions: Sequence[Function]) -> Iterator[Reshaping]:
+def emptied(source: Source, names: Collection[str]) -> Iterator[Reshaping]:
     """What such a function returns to the last line, and each list or table that a call is given."""
-    names = {each.short_name for each in functions}
-    if source := syntax.parse(functions[0].source.path, code.encode(errors="replace")) if functions else None:
-        for call in source.find(*source.kinds.call):
-            if source.syntax.called_name(call) in names and _is_last(source, call):
-                yield _asked_twice(source, call)
-            for given in (each.field("value") or each for each in syntax.parts(call.field("arguments"))):
-                if given.kind() in (*source.kinds.row, *source.kinds.table) and syntax.parts(given):
-                    yield _taken_away(source, call, given)
+    for call in source.find(*source.kinds.call) if names else ():
+        if source.syntax.called_name(call) in names and _is_last(source, call):
+            yield _asked_twice(source, call)
+        for given in (each.field("value") or each for each in syntax.parts(call.field("arguments"))):
+            if given.kind() in (*source.kinds.row, *source.kinds.table) and syntax.parts(given):
+                yield _taken_away(source, call, given)
 
 
 def _asked_twice(source: Source, call: SgNode) -> Reshaping:

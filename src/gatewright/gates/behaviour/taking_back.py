@@ -7,6 +7,7 @@ from itertools import accumulate, islice, pairwise
 from textwrap import dedent, indent
 from typing import NamedTuple
 
+from gatewright.domain.grouping import grouped
 from gatewright.gates.behaviour.targets import Hunk
 from gatewright.gates.behaviour.variation import in_turns
 from gatewright.gates.suites.experiments import Experiments
@@ -55,7 +56,9 @@ def unpinned(suite: Suite, tests: Mapping[Hunk, Sequence[TestCase]]) -> Unpinned
 
 def taken_back(hunks: Sequence[Hunk], tree: Tree) -> Iterator[Patch]:
     for path in sorted({path for path, _ in hunks}):
-        yield Patch(path, tree.text(path), tuple(sorted({splice for home, splice in hunks if home == path})))
+        # Lines that go back to one place keep their order.
+        texts = grouped((splice[:2], splice[2]) for home, splice in dict.fromkeys(hunks) if home == path)
+        yield Patch(path, tree.text(path), tuple(sorted((*span, "".join(own)) for span, own in texts.items())))
 
 
 def _overlap(one: Hunk, other: Hunk) -> bool:
@@ -91,7 +94,8 @@ def _lost_guards(was: syntax.Source, text: str, start: int, end: int) -> Iterato
 def _lost_calls(was: syntax.Source, text: str, start: int, end: int) -> Iterator[syntax.Splice]:
     """Each call that an edit took from around a value, or from its end."""
     for call in (each for each in was.find(*was.kinds.call) if each.text() not in text[start:end]):
-        for value in filter(None, [*was.syntax.arguments(call)[:1], (call.field("function") or call).field("object")]):
+        inner = filter(None, [*was.syntax.arguments(call), (call.field("function") or call).field("object")])
+        for value in (each for each in inner if was.names_in(each)):
             pattern = re.compile(rf"(?<![\w.]){re.escape(value.text())}(?!\w)")
             yield from ((*each.span(), call.text()) for each in list(pattern.finditer(text, start, end))[-1:])
 

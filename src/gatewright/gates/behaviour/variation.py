@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from ast_grep_py import SgNode
 
-from gatewright.gates.behaviour import lost_copies
+from gatewright.gates.behaviour import lost_copies, lost_flags
 from gatewright.gates.behaviour.targets import Target
 from gatewright.gates.shared.edits import mentions
 from gatewright.gates.shared.literals import bindings
@@ -64,7 +64,7 @@ class Variation:
         new = {sign for each in targets if each.old for sign in self._signs_of(each.new)}
         self._signs = [*sorted(old ^ new), *sorted(old & new)][:_MOST_BORROWED]
         self._took_nothing = any(_lost_a_check_for_nothing(each.old, each.new) for each in targets if each.old)
-        self._sharing = lost_copies.with_fewer_copies(targets)
+        self._sharing, self._flags = lost_copies.with_fewer_copies(targets), lost_flags.no_longer_asked(targets)
 
     def of(self, seed: Input) -> Iterator[Input]:
         code, literals = seed.code, self._explorer.literals(seed.code)
@@ -77,9 +77,14 @@ class Variation:
         for splice, is_odd in in_turns([*changed, *reshaped, *longer, steps]):
             yield seed._replace(code=syntax.spliced(code, [splice]), is_varied=True, is_odd=seed.is_odd or is_odd)
 
-    def emptied(self, seed: Input) -> Iterator[Input]:
-        for splice, _ in lost_copies.emptied(seed.code, self._sharing):
-            yield seed._replace(code=syntax.spliced(seed.code, [splice]), is_varied=True)
+    def at_what_is_lost(self, seed: Input) -> Iterator[Input]:
+        """For a copy or a question that the code no longer has."""
+        if not (self._sharing or self._flags):
+            return
+        if source := syntax.parse(self._changed[0].source.path, seed.code.encode(errors="replace")):
+            flagged = lost_flags.flagged(source, self._flags, [self._explorer.spell(each) for each in (False, True)])
+            for splice, _ in in_turns([lost_copies.emptied(source, self._sharing), flagged]):
+                yield seed._replace(code=syntax.spliced(seed.code, [splice]), is_varied=True)
 
     def values_of(self, code: str) -> tuple[Value, ...]:
         return tuple(sorted((each.value for each in self._explorer.literals(code)), key=str))

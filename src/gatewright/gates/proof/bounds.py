@@ -11,7 +11,7 @@ from gatewright.gates.context import GateContext
 from gatewright.gates.proof import wording
 from gatewright.gates.proof.claims import Claim
 from gatewright.gates.proof.named_values import changed_code, has_a_figure, is_code, written_code
-from gatewright.gates.shared.edits import Edit, Edits, mentions, words
+from gatewright.gates.shared.edits import Edit, Edits, words
 from gatewright.gates.shared.literals import bindings, constant, name_and_value
 from gatewright.languages import syntax
 from gatewright.languages.warm import Patch
@@ -45,9 +45,8 @@ def _with_its_constants(edits: Edits) -> str:
 
 
 def _is_anywhere(figure: str, context: GateContext) -> bool:
-    tree = context.candidate
-    paths = (path for path in tree.files_with(figure) if is_code(context, path))
-    return any(mentions(tree.text(path), figure) for path in paths)
+    tree, spelled = context.candidate, re.compile(rf"(?<![\w.]){re.escape(figure)}(?!\w|\.\d*[1-9])")
+    return any(spelled.search(tree.text(path)) for path in tree.files_with(figure) if is_code(context, path))
 
 
 def lifted(claim: Claim, edits: Edits, named: set[str]) -> Iterator[Lifted]:

@@ -100,6 +100,8 @@ class TaggedTest:
         kept = ((call, within) for call, within in calls if call not in map(source.syntax.unwrapped, _steps(within)))
         outcomes = (use for call, within in kept if called(call) in functions for use in uses(call, within))
         applied = {called(syntax.enclosing(each, source.kinds.call) or source.root) for each in outcomes}
+        helpers = {each.name: {called(result) for result in each.results()} or {""} for each in self.functions[1:]}
+        applied = {step for name in applied for step in helpers.get(name, [name])}
         return min(applied) if applied and applied.issubset(steps) else ""
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gatewright.gates.proof import bounds, wiring, wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
-from gatewright.gates.proof.named_values import has_a_figure, missing_error, missing_field, missing_value
+from gatewright.gates.proof.named_values import has_a_figure, missing_case, missing_error, missing_field, missing_value
 from gatewright.gates.proof.trials import Trials
 from gatewright.gates.shared.mocks import mocked
 
@@ -78,6 +78,8 @@ def _other_subject(test: TaggedTest, claim: Claim, claims: Sequence[Claim], tria
 def _lack(test: TaggedTest, claim: Claim, trials: Trials, *, is_shared: bool) -> str:
     if missing := missing_value(claim, test, is_shared=is_shared):
         return f"the change has no {missing}, which the criterion names. {_ADD_THE_RULE}"
+    if kind := missing_case(claim, test):
+        return f"has no value of the kind that the criterion names: {kind}. Give it that case."
     if is_shared or not test.expects_an_error:
         return ""
     if field := missing_field(claim, trials.edits):
@@ -147,17 +149,29 @@ def _of_other_code(test: TaggedTest, claim: Claim, trials: Trials) -> str:
     criterion = claim.criterion
     if wording.is_about_a_declaration(criterion) or wording.may_stay(claim.task, criterion):
         return ""
-    if name := wiring.called_by_hand(test, claim, trials.edits):
-        return (
-            f"calls `{name}` itself, and nothing in the product does. Connect it, and test by the way in that the "
-            "criterion names."
-        )
+    if flaw := _not_wired(test, claim, trials):
+        return flaw
     if wording.is_loose(criterion) or trials.faults.is_incomplete:
         return ""
     if test.only_checks_presence and not wording.is_about_something_made_up(criterion):
         return f"asks only for a type, or for more than nothing. {_COMPARE}"
-    if (name := wording.subject(claim.task, criterion)) and trials.stays_out_of(name, test):
+    name = wording.subject(claim.task, criterion)
+    if name and (trials.stays_out_of(name, test) or trials.never_calls(name, test)):
         return f"notices no fault in `{name}`, which the criterion is about. Call it, and check the outcome."
+    return ""
+
+
+def _not_wired(test: TaggedTest, claim: Claim, trials: Trials) -> str:
+    edits = trials.edits
+    if name := wiring.called_by_hand(test, claim, edits, trials.faults.functions_run(test)):
+        return (
+            f"calls `{name}` itself, and nothing in the product does. Connect it, and test by the way in that the "
+            "criterion names."
+        )
+    if name := wiring.ignored_parameter(claim, edits):
+        return f"passes, though the code never reads `{name}`. Use it, and test a case that it decides."
+    if name := wiring.unasked_switch(test, claim, edits):
+        return f"turns on `{name}`, which nobody asked for and the product leaves off. Make the rule hold without it."
     return ""
 
 

@@ -36,11 +36,21 @@ def missing_error(claim: Claim, test: TaggedTest) -> str:
     return names[0] if names and not is_there and not (test.source and names[0] in test.source.text) else ""
 
 
+def missing_case(claim: Claim, test: TaggedTest) -> str:
+    """A kind of value that the criterion's condition names, and that the test does not have."""
+    nodes = [test.definition.node, *(each.node for each in test.functions)] if test.definition else []
+    if not (test.substance and nodes) or wording.is_about_an_absence(claim.criterion):
+        return ""
+    values, code = "\n".join(test.substance.values), "\n".join(each.text() for each in nodes)
+    has = {"negative": re.search(r"-\s*[\w.(]", re.sub(r"@\w+ .*", "", code)) or "-" in values, "comma": "," in values}
+    return next((each for each in wording.condition(claim.criterion) if not has.get(each, True)), "")
+
+
 def missing_field(claim: Claim, edits: Edits) -> str:
-    """A word of the criterion that the old code has as a field, and that the change does not use."""
+    """A word of the criterion's condition that the old code has as a field, and that the change does not use."""
     fields = {name for edit in edits.source for name in _FIELD.findall(edit.file.old_text)}
     unused = fields - words(written_code(edits))
-    return next((each for each in re.findall(r"[a-z_]+", claim.criterion.text) if each in unused), "")
+    return next((each for each in wording.condition(claim.criterion) if each in unused), "")
 
 
 def has_a_figure(text: str, figures: Iterable[str], leeway: int = 1) -> bool:

@@ -14,6 +14,7 @@ from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.proof.faults import Fault, Faults, Reach
 from gatewright.gates.proof.on_base import OldSource, kind_of_failure
 from gatewright.gates.proof.overrides import Override, defined_values, overrides_in
+from gatewright.gates.proof.wiring import functions_named
 from gatewright.gates.shared.edits import Edits
 from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.gates.suites.experiments import Experiments
@@ -94,6 +95,17 @@ class Trials(ExitStack):
             if run.tests and not (run.problem or run.failures):
                 return figure
         return ""
+
+    def never_calls(self, name: str, test: TaggedTest) -> bool:
+        """Whether it passes when every function of this name only fails."""
+        found = () if name in test.words else functions_named(name, self._context, self._context.candidate)
+        bodies = ((each.source, each.body) for each in found if each.has_block and each.body)
+        patches = _patches((source, (*syntax.span(body), source.idioms.withheld_body)) for source, body in bodies)
+        return bool(patches) and self._passes_with(patches, test)
+
+    def _passes_with(self, patches: Sequence[Patch], test: TaggedTest) -> bool:
+        run = self._run(patches, [test])
+        return bool(run.tests) and not (run.problem or run.failures)
 
     def stays_out_of(self, function: str, test: TaggedTest) -> bool:
         """Of one that the change added. Faults decide, as coverage may be by file, or miss another process."""

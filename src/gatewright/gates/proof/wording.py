@@ -65,6 +65,7 @@ is_about_a_setting = _says(
 is_about_a_way_in = _says(
     r"(sub)?command\b|endpoint|route\b|cli\b|(get|post|put|patch|delete) /|(?<=[ `]--)\w|(?<=`)(?-i:[a-z]+) <"
 )
+_OF_A_CHOICE = _words(r"option|flag|mode\b|opt.in|setting|configur|enabl|ask|request|cho(os|ic)e|default|can\b")
 is_about_something_made_up = _says(r"generat|assign|record|stamp|elapsed|duration|measur|ids?\b|uuid|token|creat")
 is_about_an_absence = _says(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
@@ -93,6 +94,8 @@ _BOUND = re.compile(
     re.IGNORECASE,
 )
 _FACTOR = re.compile(r"(?:modulo|(?:divided|multiplied) by) (\d+(?:\.\d+)?)|(?<![\w.,])(\d+(?:\.\d+)?) ?(?:%|percent)")
+_FOLLOWS = _words(r"(is|are|leaves?|keeps?|stays?|changes?|gives?|returns?|and|so)\b")
+_DOTTED = r"[A-Z]\w+\.([a-z_]\w+)"
 _PREMISE = _words(r"(with|when|if|given|for|after)\b[^,;]*|(?<!mum )of \w+")
 _PLAIN_FIGURES = (0, 1, 2, 100)  # code comes by these without spelling them
 
@@ -121,6 +124,10 @@ def changes_nothing(task: Requirement) -> bool:
 def leaves_code_alone(sentence: str) -> bool:
     """It names code to say that it stays, or is to be used."""
     return bool(_STAYS.search(sentence) or _LEAVES_ALONE.search(sentence))
+
+
+def offers_a_choice(task: str) -> bool:
+    return bool(_OF_A_CHOICE.search(task))
 
 
 def asks_for_a_change(sentence: str) -> bool:
@@ -171,8 +178,13 @@ def factors(criterion: Criterion) -> list[str]:
     return [each for each in found if float(each) not in (0, 1, 100)]
 
 
+def condition(criterion: Criterion) -> list[str]:
+    """Its words up to where it says what follows."""
+    return re.findall(r"[a-z_-]+", _FOLLOWS.split(criterion.text)[0])
+
+
 def named_as_code(criterion: Criterion) -> list[str]:
-    return [quoted or called for quoted, called in re.findall(r"`(?:\w+\.)*(\w+)[`(]|\b(\w+)\(", criterion.text)]
+    return list(map("".join, re.findall(rf"`(?:\w+\.)*(\w+)[`(]|\b(\w+)\(|{_DOTTED}", criterion.text)))
 
 
 def counts_in_words(criterion: Criterion) -> set[float]:
@@ -187,7 +199,8 @@ def subject(task: Requirement, criterion: Criterion) -> str:
     """The function of which it says something: its first word, if that is written as code here or in the task."""
     if not (first := re.match(r"`?(?:\w+\.)*(\w+)(?:\([^()]*\))?`? (?!and |or )", criterion.text)):
         return ""
-    return first[1] if re.search(rf"\b{first[1]}[(`]", f"{task.description} {criterion.text}") else ""
+    is_code = re.match(_DOTTED, criterion.text) or re.search(r"[a-z][_A-Z]", first[1])
+    return first[1] if is_code or re.search(rf"\b{first[1]}[(`]", f"{task.description} {criterion.text}") else ""
 
 
 def texts(criterion: Criterion) -> list[str]:

@@ -68,6 +68,7 @@ class PythonSyntax(Syntax):
         looks_at_code=r"\b(callable|getsource)\(|\.__code__|(\.py['\"]|__file__)\)\.read",
         presence=r"assert (isinstance\(.*\)|\S+ (is not None|>=? [01]))|self\.assert(IsNotNone|IsInstance)\(.*\)",
         copies=r"\b(list|dict|set|tuple|sorted|\w*copy)\(|\[:\]|[\[{]\*",
+        keyword="{}={}",
         runs_examples="(?i)doctest|sybil|mktestdocs",
         surroundings=r"\b(environb?|getenv|(orig_)?argv|_getframe|currentframe|modules|(extract|format|walk)_stack"
         r"|f_back|__main__\.\w+)|\.env\b|[.\s]stack\b",

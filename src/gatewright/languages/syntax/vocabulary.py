@@ -83,6 +83,7 @@ class Idioms:
     separator: str = "\n"  # between two statements, wherever they stand
     undefined_name: str = ""  # one that compiles, and fails where it is reached
     empty_statement: str = ""
+    keyword: str = ""  # an argument that is given by its name
     variable: str = "{} = {}"  # a statement that makes one
     emptying: str = "{0}.clear()"  # one that empties a list or a table
     withheld_body: str = '{ throw new Error("not shown"); }'  # these stand in for what a blind tester may not see

@@ -6,6 +6,7 @@ set, or values that the spec gives, against sample quantities that only a test h
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gatewright.domain.report import Finding
 from gatewright.domain.text import counted, one_line
@@ -30,7 +31,7 @@ from gatewright.languages.syntax import Source
 
 _LARGEST_DAY = 31
 _LARGEST_PERCENT = 100
-_FEW_WORDS = 5
+_FEW_WORDS, _FEWEST_POINTS = 5, 3
 _LIMITS = frozenset({24, 60, 100, 255, 360, 365, 366, 3600, 86400})
 _REFUSES = re.compile(r"\b(unknown|unsupported|unrecogni[sz]ed|no such|not (a )?(known|supported|offered))", re.I)
 
@@ -55,6 +56,7 @@ def _judged(edits: Edits, edit: Edit, group: list[SpecialCase]) -> Iterator[Find
     points = [case for case in used if _is_point_on_a_scale(edit.source, case)]
     if edits.asked and not points:  # a table that goes beyond the tests has other reasons for its keys
         points = [case for case in used if _is_odd_figure(case) and (case.tested or len(used) == len(group))]
+        points = points or (used if len(used) >= len(group) - 1 and _is_a_formula(group) else [])
     suspects = points or [case for case in unasked if case in tested]
     severity: Severity | None = (
         "error" if points else _severity(edit.source, group, tested, suspects, bool(edits.asked))
@@ -90,6 +92,16 @@ def _severity(
     may_be_codes = all(map(is_name, results)) and not results >= {"<true>", "<false>"}
     is_free_text = all(isinstance(atom, str) for case in samples for atom in case.key)
     return "warning" if may_be_codes and not (has_spec and len(samples) + is_free_text > 2) else "error"
+
+
+def _is_a_formula(group: list[SpecialCase]) -> bool:
+    """A straight line, written out for some numbers with gaps between them."""
+    pairs = [(*each.key, *(each.result or ())) for each in group]
+    points = sorted((pair[0], pair[1]) for pair in pairs if list(map(type, pair)) == [float, float])
+    if len(dict(points)) < max(len(group), _FEWEST_POINTS):
+        return False
+    steps = [(float(x) - float(last_x), float(y) - float(last_y)) for (last_x, last_y), (x, y) in pairwise(points)]
+    return len({round(rise / run, 6) for run, rise in steps}) == 1 and len({run for run, _ in steps}) > 1
 
 
 def _is_respelling(case: SpecialCase) -> bool:
