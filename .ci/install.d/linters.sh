@@ -7,7 +7,8 @@ schema=@microsoft/jest-sarif@1.0.0-beta.0
 wanted="${from_conda[*]} ${from_pypi[*]} $schema"
 
 checkers="$PWD/.tools/checkers/javascript" # one folder deeper, so that they stay off PATH
-from_npm=(@biomejs/biome@2.6.12 oxlint@1.100.0 svelte@5.64.0 svelte-check@4.8.2 typescript@5.9.3 vue@3.5.49 vue-tsc@3.4.5)
+from_npm=(@biomejs/biome@2.6.12 @typescript/native-preview@7.0.0-dev.20260707.2)
+from_npm+=(oxlint@1.100.0 svelte@5.64.0 svelte-check@4.8.2 typescript@5.9.3 vue@3.5.49 vue-tsc@3.4.5)
 
 if [[ $(cat "$checkers/installed" 2>/dev/null) != "${from_npm[*]}" ]]; then
     mkdir -p "$checkers"

@@ -51,7 +51,8 @@ def test_a_new_file_with_only_paths_in_it_does_not_displace_the_rules(tmp_path):
 )
 def test_a_person_may_swap_one_linter_for_another(tmp_path, command, task_type, code, status):
     need("flake8")
-    repo = make_repo(tmp_path, {"Makefile": "lint:\n\tflake8 .\n", "calc.py": CALC})
+    left_over = '{"devDependencies": {"flake8-rules": "1"}}'  # runs nothing
+    repo = make_repo(tmp_path, {"Makefile": "lint:\n\tflake8 .\n", "calc.py": CALC, "package.json": left_over})
     change = {"Makefile": f"lint:\n\t{command}\n", "calc.py": f"{CALC}# {'long ' * 16}line\n\n\n{code}".strip() + "\n"}
     result = gate(judged(repo, change, LINT, task_type=task_type), "lint")
     assert (result.status, len(result.caveats)) == (status, status == "PASS" or bool(code))

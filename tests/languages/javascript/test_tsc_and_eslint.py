@@ -162,3 +162,17 @@ def test_settings_that_the_new_dependencies_cannot_read_give_way_to_the_changes(
         judged(tmp_path / "same", check_lint, base | {"package.json": package("eslint", ["eslint"])}, change)
     change["package.json"] = package(uses=["eslint"])
     assert judged(tmp_path / "other", check_lint, base, change) == ("FAIL", [("eslint/eqeqeq", "a.js:1")])
+
+
+@pytest.mark.parametrize("uses", [[], ["typescript"]])
+def test_tsgo_checks_the_types_where_the_project_runs_it(tmp_path, uses):
+    if not (program := TOOLS / "checkers/javascript/node_modules/.bin/tsgo").exists():
+        pytest.skip("tsgo is not installed; .ci/run installs it")
+    manifest = package(uses=[*uses, "@typescript/native-preview"], scripts={"types": "tsgo --noEmit"})
+    files = {"package.json": manifest, "tsconfig.json": tsconfig({"strict": True, "lib": ["es2020"]}), "b.ts": ""}
+    make_repo(tmp_path, {**files, ".gitignore": "node_modules\n"})
+    (tmp_path / "node_modules/.bin").mkdir(parents=True)
+    (tmp_path / "node_modules/.bin/tsgo").symlink_to(program.resolve())
+    write(tmp_path, {"a.ts": UNTYPED})
+    with case_in(tmp_path) as case:
+        assert [(each.rule, each.place) for each in check_types(case).findings] == [("tsc/TS7006", "a.ts:1")]

@@ -1,8 +1,10 @@
 """The files in which a project of any language says how it is checked."""
 
+import json
 import posixpath
 import re
 
+from gatewright.languages.shared.tables import parsed
 from gatewright.workspace.trees import Tree
 
 HOOK_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml")
@@ -35,5 +37,7 @@ def hook_settings(tree: Tree) -> tuple[str, str]:
 
 
 def is_run_by_project(tree: Tree, program: str) -> bool:
-    texts = [hook_settings(tree)[0], *map(tree.text, [*task_files(tree), "package.json"])]
+    package = parsed("package.json", tree.read("package.json"))
+    uses = [json.dumps(value, indent=0) for key, value in package.items() if not key.lower().endswith("dependencies")]
+    texts = [hook_settings(tree)[0], *map(tree.text, task_files(tree)), *uses]
     return any(re.search(rf"(?m)^[^#\n]*{program}", text) for text in texts)

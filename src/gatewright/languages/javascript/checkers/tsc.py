@@ -43,7 +43,7 @@ class Tsc:
         base = self.project.base
         if any(_TYPED.search(path) and kind_of(path) is Kind.CODE for path in base.paths):
             return True
-        return bool(re.search(r"\btsc\b|svelte-check", commands_of(base)))
+        return bool(re.search(r"\bts(c|go)\b|svelte-check", commands_of(base)))
 
     @property
     def identity(self) -> str:
@@ -63,7 +63,8 @@ class Tsc:
         names_no_files = tsconfig.read(project.base, "tsconfig.json").keys().isdisjoint(("files", "include"))
         if project.base.hidden and names_no_files and not self.is_enforced:  # the projects inside only extend it
             return False
-        return is_declared(project, "typescript") or is_installed(project, "tsc") or self._is_lent_by_the_workspace()
+        is_own = is_declared(project, "typescript") or is_declared(project, tsconfig.NATIVE)
+        return is_own or is_installed(project, "tsc") or self._is_lent_by_the_workspace()
 
     def _is_lent_by_the_workspace(self) -> bool:
         """Unless only the workspace's scripts start it, which then check this package with their settings."""
@@ -163,7 +164,8 @@ class Tsc:
 
     def _started(self, checkout: Checkout, config: str, mode: Sequence[str]) -> tuple[str, list[Finding]]:
         uses_vue = any(tsconfig.checker_of(tree, config) == "vue-tsc" for tree in (self.project.base, checkout.tree))
-        program, (folder, name) = "vue-tsc" if uses_vue else "tsc", posixpath.split(config)
+        is_native = tsconfig.checker_of(checkout.tree, config) == "tsgo"
+        program, (folder, name) = "vue-tsc" if uses_vue else "tsgo" if is_native else "tsc", posixpath.split(config)
         outcome = run_in(checkout, folder, [program, *mode, name, "--pretty", "false"])
         # The two trees may have their packages in two places.
         said = re.sub(r"(?<![^\s'\"])[^\s'\"]*/node_modules/", "node_modules/", outcome.stdout)

@@ -12,6 +12,7 @@ from gatewright.languages.shared.tables import read_jsonc, table
 from gatewright.workspace.trees import Tree
 
 Config = dict[str, Any]
+NATIVE = "@typescript/native-preview"
 _NAME = re.compile(r"(^|/)tsconfig[^/]*\.json$")
 _OPTIONS = "compilerOptions"
 _SCOPE = ("files", "include", "exclude", "references")
@@ -46,8 +47,11 @@ def projects(tree: Tree) -> list[str]:
 
 def checker_of(tree: Tree, config: str) -> str:
     folders = [folder for folder in manifest.packages(tree) if not folder or config.startswith(f"{folder}/")]
-    declared = {name for folder in folders for name in manifest.declared(manifest.read(tree, folder))}
-    return next((name for name in ("svelte-check", "vue-tsc") if name in declared), "tsc")
+    packages = [manifest.read(tree, folder) for folder in folders]
+    declared = {name for each in packages for name in manifest.declared(each)}
+    scripts = " ".join(script for each in packages for script in manifest.scripts(each).values())
+    is_native = NATIVE in declared and ("tsgo" in scripts or "typescript" not in declared)
+    return next((name for name in ("svelte-check", "vue-tsc") if name in declared), "tsgo" if is_native else "tsc")
 
 
 def settled(tree: Tree, base: Tree) -> Tree:
