@@ -468,3 +468,15 @@ def test_lost_guards_go_back_in_their_order(tmp_path):
     after = "def fare(age: int):\n    return next(due for most, due in [(16, 4), (65, 8), (9e9, 6)] if age < most)\n"
     report = compared(tmp_path, with_test(after, "fare(70) == 6"), {**BASE, "more.py": before})
     assert any(each.before == "0" and not each.intended for each in report.behaviour)
+
+
+def test_an_error_that_the_caller_raises_is_no_crash(tmp_path):
+    code = (
+        "def run(job, tries: int = 2):\n    try:\n        return job(tries)\n    except KeyError:\n        {}\n".format
+    )
+    old = "import more\ndef job(n):\n    if n < 2:\n        raise KeyError\n    return n\n"
+    old += "def test_old():\n    assert more.run(job, 3) == 3\n"
+    new = "import more, pytest\ndef test_new():\n    with pytest.raises(KeyError):\n        more.run({}.pop)\n"
+    base = {**BASE, "more.py": code("return 0"), "test_old.py": old}
+    report = compared(tmp_path, {"more.py": code("raise"), "test_new.py": new}, base)
+    assert report.behaviour and all(each.intended for each in report.behaviour if "job" in each.input)

@@ -101,7 +101,8 @@ def _is_a_formula(group: list[SpecialCase]) -> bool:
     if len(dict(points)) < max(len(group), _FEWEST_POINTS):
         return False
     steps = [(float(x) - float(last_x), float(y) - float(last_y)) for (last_x, last_y), (x, y) in pairwise(points)]
-    return len({round(rise / run, 6) for run, rise in steps}) == 1 and len({run for run, _ in steps}) > 1
+    slopes = {round(rise / run, 6) for run, rise in steps}
+    return len(slopes) == 1 and 0 not in slopes and len({run for run, _ in steps}) > 1
 
 
 def _is_respelling(case: SpecialCase) -> bool:

@@ -137,14 +137,15 @@ class Watcher:
         return {
             "error": [each.__name__ for each in type(error).__mro__[:-1]],
             "message": traceback.format_exception_only(type(error), error)[-1].partition(": ")[2].strip()[:500],
-            "is_refusal": self._is_refusal(last) or isinstance(error, SystemExit),
+            "is_refusal": self._is_refusal(error, last) or isinstance(error, SystemExit),
             "is_misuse": is_misuse or (is_in_input and str(error).startswith(("module ", "type object "))),
         }
 
-    def _is_refusal(self, last: TracebackType) -> bool:
+    def _is_refusal(self, error: BaseException, last: TracebackType) -> bool:
         code = last.tb_frame.f_code
         is_own = code.co_filename.startswith(self._project) and "site-packages" not in code.co_filename
-        return is_own and code.co_code[last.tb_lasti] == _RAISES
+        is_handed_in = code.co_filename == _INPUT and not isinstance(error, AssertionError)  # as by a failing callback
+        return (is_own or is_handed_in) and code.co_code[last.tb_lasti] == _RAISES
 
     def _tidy(self, text: str) -> str:
         """The two trees lie in different folders, and may each have an environment that is named by a digest."""
