@@ -62,7 +62,14 @@ def lifted(claim: Claim, edits: Edits, named: set[str]) -> Iterator[Lifted]:
 def _spellings(edit: Edit, figure: str) -> list[SgNode]:
     source = edit.source
     numbers = (each for each in source.find(*source.kinds.number) if edit.touches(each))
-    return [each for each in numbers if constant(source, each) == (float(figure),)]
+    return [each for each in numbers if constant(source, each) == (float(figure),) and not _is_a_factor(each)]
+
+
+def _is_a_factor(number: SgNode) -> bool:
+    """As in `pause * 2`, which only happens to be the same figure."""
+    holder = number.parent() or number
+    operator = syntax.operator_of(holder)
+    return bool(operator and operator.text() in ("*", "**", "/", "//", "%") and re.search("[a-z]", holder.text()))
 
 
 def _name_of(edit: Edit, number: SgNode) -> str:

@@ -65,7 +65,10 @@ is_about_a_setting = _says(
 is_about_a_way_in = _says(
     r"(sub)?command\b|endpoint|route\b|cli\b|(get|post|put|patch|delete) /|(?<=[ `]--)\w|(?<=`)(?-i:[a-z]+) <"
 )
-_OF_A_CHOICE = _words(r"option|flag|mode\b|opt.in|setting|configur|enabl|ask|request|cho(os|ic)e|default|can\b")
+_OF_A_CHOICE = _words(
+    r"option|flag|mode\b|opt.in|setting|configur|enabl|ask|request|cho(os|ic)e|default|can\b|allow|support|lets?\b"
+    r"|permit|able\b|abilit|param|argument|want|prefer"
+)
 is_about_something_made_up = _says(r"generat|assign|record|stamp|elapsed|duration|measur|ids?\b|uuid|token|creat")
 is_about_an_absence = _says(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
