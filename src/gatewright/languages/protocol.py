@@ -70,7 +70,10 @@ class OwnCommand(NamedTuple):
 
 
 class Analyser(Protocol):
-    """A type checker or a linter that the project configures."""
+    """A type checker or a linter that the project configures.
+
+    One that says the same of a tree whatever files it is asked about says so with `ignores_paths`.
+    """
 
     @property
     def name(self) -> str: ...

@@ -1,5 +1,6 @@
 import pytest
 
+from gatewright.languages.python.analysers import Checker
 from gatewright.repo.git import Repo
 from support.judging import CALC, DOUBLE, gate, judged, policy, rules_of
 from support.repos import make_repo, need
@@ -155,3 +156,13 @@ def test_mypy_keeps_one_cache_when_the_projects_version_changes(tmp_path):
     report = judged(repo, {"pyproject.toml": settings.replace("1", "2"), "calc.py": "x: int = ''\n"}, TYPES)
     assert rules_of(report, "types") == ["mypy/assignment"]
     assert [each.parts[-4] for each in Repo.find(repo).work_dir.glob("mypy/checkouts/*/files/*/*")] == ["types"]
+
+
+def test_a_checker_of_the_whole_project_runs_on_a_base_once(tmp_path, monkeypatch):
+    need("flake8")
+    repo = make_repo(tmp_path, {".flake8": "[flake8]\nselect = F\n", "calc.py": "import os\n", "sums.py": ""})
+    trees, run = [], Checker.run
+    monkeypatch.setattr(Checker, "run", lambda *given: trees.append(given[1].tree.id) or run(*given))
+    for change in ({"calc.py": "import os\nONE = 1\n"}, {"sums.py": "TWO = 2\n"}):
+        assert rules_of(judged(repo, change, LINT), "lint") == []
+    assert len(trees) == len(set(trees)) == 3

@@ -223,7 +223,8 @@ def _worded(analyser: Analyser, findings: Sequence[Finding]) -> list[Finding]:
 
 
 def said_by(context: GateContext, suite: Suite, analyser: Analyser, tree: Tree, paths: Sequence[str]) -> list[Finding]:
-    key = digest("analysis", analyser.name, analyser.identity, tree.id, paths, suite.surroundings)
+    asked = None if getattr(analyser, "ignores_paths", False) else paths
+    key = digest("analysis", analyser.name, analyser.identity, tree.id, asked, suite.surroundings)
     if (findings := context.cache.get(key, list[Finding])) is None:
         with suite.checkout(tree) as checkout:
             findings = [scrubbed(each, context.project.secrets) for each in analyser.run(checkout, paths)]

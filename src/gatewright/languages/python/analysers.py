@@ -59,6 +59,10 @@ class Checker:
         return digest(self._runs, self._upgrade)
 
     @property
+    def ignores_paths(self) -> bool:
+        return self.name != "ruff" and not any(use.hook for use, _ in self._runs)
+
+    @property
     def options(self) -> list[str]:
         return [word for use, _ in self._runs for word in use.call.arguments]
 
