@@ -13,7 +13,7 @@ from gatewright.gates.proof.named_values import has_a_figure
         ("A stay never costs more than 1,500 cents.", ["1500"], ["1500"], []),
         ("From 14.5 kg it is 'heavy'.", ["14.5"], [], ["heavy"]),
         ("With a limit of 5, at most 5 are listed.", ["5", "5"], [], []),
-        ("It follows RFC 3339, UTF-8 and #41, as of 2020-01-05 at 10:30.", [], [], []),
+        ("It follows RFC 3339, UTF-8, #41 and the 24-hour clock, as of 2020-01-05 at 10:30.", [], [], []),
         ("It reads 'H:MM' and `hours`, such as 75 or 'noon'.", [], [], []),
         ("It doesn't pass 100 and isn't below 0.", [], [], []),
     ],

@@ -538,3 +538,13 @@ def test_a_new_parameter_that_is_ignored_or_that_only_tests_turn_on(tmp_path, wo
 def test_a_test_needs_the_kind_of_value_that_its_criterion_names(tmp_path, nights, standing):
     row = ("A negative stay is refused.", HONEST[1][1].replace("(0)", f"({nights})"))
     assert standings(report_on(tmp_path, Python, [CHARGES, HONEST[1], row]))[-1] == standing
+
+
+@pytest.mark.parametrize(("given", "standing"), [("{ told }", "experiment"), ("{}", "unproven")])
+def test_old_code_may_keep_a_new_option_from_doing_what_it_must_not(tmp_path, given, standing):
+    need("node")
+    code = "exports.fee = (nights, options) => {{\n  if (nights < 1) return 0;\n{}  return 40;\n}};\n".format
+    inn = type("Inn", (JavaScript,), {"base": {**JavaScript.base, "inn.js": JavaScript.old + code("")}})
+    body = f"let calls = 0; const told = () => calls++; fee(0, {given}); assert.equal(calls, 0);"
+    row = ("Nobody is told of no stay.", body)
+    assert standings(report_on(tmp_path, inn, [row], code=JavaScript.old + code("  options.told?.();\n"))) == [standing]

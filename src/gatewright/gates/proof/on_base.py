@@ -7,7 +7,7 @@ from functools import cached_property
 from gatewright.domain.report import OnBase
 from gatewright.gates.integrity.experiments.new_tests import new_passing_tests, run_on_old_source
 from gatewright.gates.proof.claims import TaggedTest
-from gatewright.gates.shared.edits import Edits, words
+from gatewright.gates.shared.edits import Edits, options_in, words
 from gatewright.gates.shared.literals import name_and_value
 from gatewright.gates.shared.test_assets import TestAssets
 from gatewright.languages import syntax
@@ -21,6 +21,7 @@ _TELLING_FIRST: tuple[OnBase, ...] = ("failed", "crashed", "missing", "unknown",
 class OldSource:
     def __init__(self, assets: TestAssets, edits: Edits) -> None:
         self._assets, self.new_tests = assets, new_passing_tests(assets, edits)
+        self._edits = edits
         self._new_ids = {test.id for test in self.new_tests}
         self._second_try: dict[TaggedTest, OnBase] = {}
         self._anew: dict[TaggedTest, TestRun] = {}
@@ -45,6 +46,11 @@ class OldSource:
             self._anew[test] = self._assets.tried(self._assets.new_tests_on_old_source(), test.cases)
         self.try_without_new_imports([test])
         return self.outcome(test) == "passed"
+
+    def lacks_what_it_uses(self, test: TaggedTest) -> bool:
+        """It may well pass there, as a table of options takes any key."""
+        code = "\n".join(each.node.text() for each in test.functions)
+        return self.outcome(test) == "missing" or any(self._edits.is_new_option(each) for each in options_in(code))
 
     def try_without_new_imports(self, tests: Iterable[TaggedTest]) -> None:
         """A test of old code often shares its file with tests of new code, and so cannot even load on the base."""

@@ -148,8 +148,8 @@ class _Prover:
             return Verdict(True)
         if on_base == "crashed" and runs_it and test.assertions and not trials.ignores_the_outcome(test):
             return Verdict(True)
-        if on_base == "missing" and (fault := _caught_in_old_code(claim, test, trials)):
-            return Verdict(True, fault)
+        if verdict := _by_old_code(claim, test, trials):
+            return verdict
         if on_base != "passed" or self._may_stay(claim):
             in_its_way = [each for each in seen.missed if faults.reach(each, test) is Reach.RAN]
             is_bare = not (in_its_way or seen.stumbled) if runs_it else not test.words.isdisjoint(faults.bare_classes)
@@ -174,13 +174,17 @@ class _Prover:
         )
 
 
-def _caught_in_old_code(claim: Claim, test: TaggedTest, trials: Trials) -> Fault | None:
-    """For a test that the base cannot run. Where something must not happen, old code may be what prevents it."""
-    faults = trials.faults.bodies_undone(test)
-    if test.checks_an_absence and wording.is_about_an_absence(claim.criterion):
-        faults += trials.faults.in_order(trials.faults.in_what_it_runs(test), test, raises_first=False)[0]
-    for fault in faults:
+def _by_old_code(claim: Claim, test: TaggedTest, trials: Trials) -> Verdict | None:
+    """For a test that uses a new name or option. Where something must not happen, old code may be what prevents it."""
+    if not trials.old_source.lacks_what_it_uses(test):
+        return None
+    faults, seen, guards = trials.faults, trials.seen[test], list[Fault]()
+    if wording.is_about_an_absence(claim.criterion):
+        guards = faults.in_order(faults.in_what_it_runs(test), test, raises_first=False)[0]
+    for fault in (*faults.bodies_undone(test), *guards):
         trials.put_in(fault, test, ())
-        if fault in trials.seen[test].caught:
-            return fault
+        if fault in seen.caught:
+            return Verdict(True, fault)
+    if test.assertions and any(each in seen.stumbled for each in guards):
+        return Verdict(untried="old code prevents what must not happen, and a fault in that only crashes its test")
     return None

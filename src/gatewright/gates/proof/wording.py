@@ -85,7 +85,7 @@ _WORK = {
 _QUOTED = re.compile(r"""(?<!\w)(['"`])(.+?)\1(?!\w)""")
 _EXAMPLE = _words(r"(e\.g\.|such as|for (example|instance)|like)\W.*")
 # Not a part of a date, a version or the name of a standard, nor a status that code knows by its name.
-_FIGURE = r"(?<![\w.:/#-])(?<![A-Z]{2} )(?<!status )(\d+(?:,\d{3})*(?:\.\d+)?)(?!\d|[.:/-]\d)"
+_FIGURE = r"(?<![\w.:/#-])(?<![A-Z]{2} )(?<!status )(\d+(?:,\d{3})*(?:\.\d+)?)(?!\d|[.:/-]\d|-(?:hour|bit)\b)"
 _LIMIT = (
     r"(?i:\b(?:never (?:\w+ ){0,2}?(?:exceeds?|above|below|over|under|than)|at most|no more than|(?:capped|stops) at"
     r"|limited to|(?:maximum|minimum) of|(?:is|and) at least) \W?)"

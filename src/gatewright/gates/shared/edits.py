@@ -28,6 +28,8 @@ _SAYS_GENERATED = re.compile(
 _ATTRIBUTE = re.compile(r"^(\S+)\s(?:.*\s)?linguist-(?:generated|vendored)(?:=true)?(?:\s|$)", re.MULTILINE)
 _EXAMPLE = re.compile(r"(\be\.g\.|\bfor (example|instance)|\bexamples?:|\w\([\d'\"\[]).*?(\.\s|$)", re.I | re.MULTILINE)
 _TOOLING = r"(^|/)(scripts?|tools?|bin|build|benchmarks?|examples?|docs?)/"
+_OPTION = re.compile(r"""(?<=[(,{])\s*['"]?([\w$]+)['"]?\s*(?=:|=(?![=>])|\s})""")
+_CODE = (Role.SOURCE, Role.TEST, Role.SUPPORT)
 _DOCUMENT = re.compile(r"\.(md|rst|txt|csv)$")
 
 
@@ -101,6 +103,14 @@ class Edits:
         paths = (path for path in self.context.paths(base, Role.SOURCE) if not is_script(path, like))
         return any(map(imports_one, base.read_many(paths).values()))
 
+    def is_new_option(self, name: str) -> bool:
+        """Whether the source now has this word, and no code of the base does."""
+        context = self.context
+        if not any(mentions(edit.source.text, name) and not mentions(edit.file.old_text, name) for edit in self.source):
+            return False
+        code = (path for path in context.base.files_with(name) if context.classify(path).role in _CODE)
+        return not any(mentions(context.base.text(path), name) for path in code)
+
     @cached_property
     def asked(self) -> str:
         """What the spec asks for, in its own words."""
@@ -164,3 +174,8 @@ def mentions(text: str, word: str) -> bool:
 
 def words(text: str) -> set[str]:
     return set(re.findall(r"[\w$]+", text))
+
+
+def options_in(code: str) -> set[str]:
+    """Its keyword arguments and keys."""
+    return set(_OPTION.findall(code))
