@@ -480,3 +480,12 @@ def test_an_error_that_the_caller_raises_is_no_crash(tmp_path):
     base = {**BASE, "more.py": code("return 0"), "test_old.py": old}
     report = compared(tmp_path, {"more.py": code("raise"), "test_new.py": new}, base)
     assert report.behaviour and all(each.intended for each in report.behaviour if "job" in each.input)
+
+
+def test_a_field_of_a_record_that_no_test_looks_at(tmp_path):
+    code = "import dataclasses\n@dataclasses.dataclass(repr=False)\nclass Guest:\n    name: str\n    mail: str\n"
+    code += "def _made(name, mail):\n    return Guest(name, mail.lower())\n"
+    test = "import more\ndef test_more():\n    guest = more._made('a', 'b')\n    assert (guest.name, 1) == ('a', 1)\n"
+    base = {**BASE, "more.py": code, "test_more.py": test}
+    [found] = compared(tmp_path, {"more.py": code.replace(".lower()", "")}, base).behaviour
+    assert found.input.endswith("guest.mail")

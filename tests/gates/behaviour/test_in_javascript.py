@@ -163,3 +163,12 @@ def test_a_copy_that_is_no_longer_made(tmp_path):
     test = PROJECTS["node:test"]["test/a.test.js"].partition("for (")[0] + "test('a', () => assert.ok(slug(['a'])));"
     folder = project(tmp_path, more={"pages.js": code("[...words]"), "test/a.test.js": test})
     assert any("delete given" in each.input for each in judged(folder, {"pages.js": code("words")}, RULES).behaviour)
+
+
+def test_an_argument_that_is_now_altered_in_place(tmp_path):
+    code = "export const made = (n) => ({{ n }});\nexport function slug(page) {{\n  return {};\n}}\n".format
+    test = PROJECTS["node:test"]["test/a.test.js"].partition("for (")[0].replace("{ slug }", "{ made, slug }")
+    test += "test('a', () => assert.equal(slug(made(1)).n, 2));"
+    folder = project(tmp_path, more={"pages.js": code("{ ...page, n: 2 }"), "test/a.test.js": test})
+    found = judged(folder, {"pages.js": code("(page.n = 2, page)")}, RULES).behaviour
+    assert any(each.input.endswith("given") for each in found)

@@ -31,8 +31,23 @@ def test_what_a_criterion_names(text, figures, limits, texts):
         ("4.80", "FEE = 480", True),
         ("3", "WAIT = 10_800", True),
         ("80", "hours < 81", True),
+        ("60", "GRACE = 5", False),
         ("45", "days * 25 + utf45", False),
     ],
 )
 def test_a_figure_in_another_unit(figure, code, is_there):
-    assert has_a_figure(code, [figure]) == is_there
+    assert has_a_figure(code, [figure], Criterion("AC-1", "It waits hours." * ("WAIT" in code))) == is_there
+
+
+@pytest.mark.parametrize(
+    ("text", "is_one"),
+    [
+        ("`slug` is exported from the package.", True),
+        ("The module exports parseDate.", True),
+        ("It can be imported from `shop`.", True),
+        ("A negative export is refused.", False),
+        ("Imported rows are exported to a file.", False),
+    ],
+)
+def test_an_export_of_data_is_no_declaration(text, is_one):
+    assert wording.is_about_a_declaration(Criterion("AC-1", text)) == is_one

@@ -548,3 +548,20 @@ def test_old_code_may_keep_a_new_option_from_doing_what_it_must_not(tmp_path, gi
     body = f"let calls = 0; const told = () => calls++; fee(0, {given}); assert.equal(calls, 0);"
     row = ("Nobody is told of no stay.", body)
     assert standings(report_on(tmp_path, inn, [row], code=JavaScript.old + code("  options.told?.();\n"))) == [standing]
+
+
+def test_a_check_that_the_old_function_of_the_criterion_never_makes(tmp_path):
+    old = "def book_stay(nights):\n    return nights\nbeds = fee = book_stay\n"
+    inn = type("Inn", (Python,), {"base": {"inn.py": old, "tests/test_none.py": ""}})
+    code = old + "def check_nights(nights):\n    if nights > 9:\n        raise ValueError\n"
+    body = "with self.assertRaises(ValueError):\n    inn.check_nights(10)"
+    report = report_on(tmp_path, inn, [("Booking a long stay raises ValueError.", body)], code=code)
+    assert standings(report) == ["unproven"]
+
+
+def test_an_old_error_that_comes_before_the_new_code_proves_no_refusal(tmp_path):
+    code = "def fee(nights{}):\n    if not nights:\n        raise ValueError\n    return 40{}\n".format
+    inn = type("Inn", (Python,), {"base": {**Python.base, "inn.py": Python.old + code("", "")}})
+    row = ("fee refuses a negative tip.", "with self.assertRaises(ValueError):\n    fee(0, tip=-1)")
+    report = report_on(tmp_path, inn, [row], code=Python.old + code(", tip=0", " + tip"))
+    assert standings(report) == ["unproven"]

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from gatewright.domain.spec import Requirement
 from gatewright.gates.behaviour.exploring import Exploration, Trial, differs
+from gatewright.gates.behaviour.lost_copies import looks_at_an_argument, with_fewer_copies
 from gatewright.gates.behaviour.lost_flags import no_longer_asked
 from gatewright.gates.behaviour.targets import Target, outermost
 from gatewright.gates.integrity.experiments.new_tests import run_on_old_source
@@ -61,6 +62,8 @@ class Pins:
         flags = (each for each in self._lost_flags if mentions(trial.input.code, each))
         if any(not any(mentions(each.input.code, flag) for each in self._given) for flag in flags):
             return True  # no test sets it
+        if with_fewer_copies([target]) and looks_at_an_argument(trial.input.code):
+            return not any(looks_at_an_argument(each.input.code) for each in self._shown)
         if not _stems(self._shown).issuperset(map(stem, self.tests_of(target))):
             return False  # a test could not be made into inputs, so what it shows is not known
         ran = dict(trial.before.reached).keys()

@@ -1,4 +1,4 @@
-"""Inputs for code that makes fewer copies than it did. They empty what the caller holds, and look again."""
+"""Inputs for code that makes fewer copies than it did. They look at what the caller holds, or empty it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -18,11 +18,19 @@ def with_fewer_copies(targets: Sequence[Target]) -> set[str]:
     return {each.new.short_name for each in targets if each.old and copies(each.new) < copies(each.old)}
 
 
+def looks_at_an_argument(code: str) -> bool:
+    """Whether its last line starts with a variable that an earlier call was given."""
+    steps, _, last = code.rpartition("\n")
+    name = re.match(r"[\w$]*", last)
+    return bool(name and name[0] and re.search(rf"[(,] ?{re.escape(name[0])}[,)]", steps))
+
+
 def emptied(source: Source, names: Collection[str]) -> Iterator[Reshaping]:
-    """What such a function returns to the last line, and each list or table that a call is given."""
+    """What such a function returns or is given, and each list or table that any call is given."""
     for call in source.find(*source.kinds.call) if names else ():
-        if source.syntax.called_name(call) in names and _is_last(source, call):
+        if source.syntax.called_name(call) in names and _step(source, call) == syntax.top_level(call):
             yield _asked_twice(source, call)
+            yield from (_looked_at_again(source, call, each) for each in source.syntax.arguments(call))
         for given in (each.field("value") or each for each in syntax.parts(call.field("arguments"))):
             if given.kind() in (*source.kinds.row, *source.kinds.table) and syntax.parts(given):
                 yield _taken_away(source, call, given)
@@ -33,7 +41,16 @@ def _asked_twice(source: Source, call: SgNode) -> Reshaping:
     again = _with(call, owner, "owner") if owner else call.text()
     lines = [variable("owner", owner.text())] if owner else []
     lines += [variable("taken", again), source.idioms.emptying.format("taken"), again]
-    return Reshaping((*syntax.span(_step(source, call)), "\n".join(lines)))
+    return _ending(source, call, lines)
+
+
+def _looked_at_again(source: Source, call: SgNode, given: SgNode) -> Reshaping:
+    lines = [source.idioms.variable.format("given", given.text()), f"{_with(call, given, 'given')};", "given"]
+    return _ending(source, call, lines)
+
+
+def _ending(source: Source, call: SgNode, lines: list[str]) -> Reshaping:
+    return Reshaping((syntax.span(syntax.top_level(call))[0], len(source.text), "\n".join(lines)))
 
 
 def _taken_away(source: Source, call: SgNode, given: SgNode) -> Reshaping:

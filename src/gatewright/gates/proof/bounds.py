@@ -26,11 +26,12 @@ class Lifted(NamedTuple):
 
 def missing(claim: Claim, edits: Edits) -> str:
     """One that no code has. Tests may hand the code a factor, or all of its bounds, but not half of them."""
-    context, figures = edits.context, [each.figure for each in wording.bounds(claim.criterion)]
-    absent = [each for each in figures if not has_a_figure(changed_code(context), [each])]
+    context, criterion = edits.context, claim.criterion
+    figures = [each.figure for each in wording.bounds(criterion)]
+    absent = [each for each in figures if not has_a_figure(changed_code(context), [each], criterion)]
     given = " ".join(value for test in claim.tests if test.substance for value in test.substance.values)
     known = f"{given} {_with_its_constants(edits)}"
-    unused = [each for each in wording.factors(claim.criterion) if not has_a_figure(known, [each], leeway=0)]
+    unused = [each for each in wording.factors(criterion) if not has_a_figure(known, [each], criterion, leeway=0)]
     suspects = absent * (len(absent) < len(figures)) + unused
     return next((each for each in suspects if not _is_anywhere(each, context)), "")
 

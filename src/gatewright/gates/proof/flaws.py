@@ -57,7 +57,7 @@ def _is_its_case(values: list[str], claim: Claim) -> bool:
     criterion = claim.criterion
     is_of_nothing = wording.is_about_an_absence(criterion) and (not values or {"0", '"'} & set(values))
     is_quoted = any(len(each) > 2 and each[1:] in criterion.text for each in values if each[0] == '"')
-    is_named = is_of_nothing or is_quoted or has_a_figure(" ".join(values), wording.figures(criterion))
+    is_named = is_of_nothing or is_quoted or has_a_figure(" ".join(values), wording.figures(criterion), criterion)
     return bool(is_named) or wording.may_stay(claim.task, criterion)
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
+from gatewright.domain.spec import Criterion
 from gatewright.gates.context import GateContext
 from gatewright.gates.proof import wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
@@ -13,7 +14,8 @@ from gatewright.languages.protocol import Role
 
 _NUMBER = re.compile(r"(?<![a-zA-Z_\d])\d[\d_]*(?:\.\d+)?")
 _FIELD = re.compile(r"\w\.([a-z_]{4,})\b(?!\(|['\"])")
-_UNITS = (7, 10, 12, 24, 60, 100, 1000, 1024, 3600, 60_000, 86_400, 10**6, 2**20, 3_600_000, 86_400_000)
+_UNITS = (10, 100, 1000, 1024, 10**6, 2**20)
+_OF_TIME = (7, 12, 24, 60, 3600, 60_000, 86_400, 3_600_000, 86_400_000)
 
 
 def missing_value(claim: Claim, test: TaggedTest, *, is_shared: bool) -> str:
@@ -22,7 +24,7 @@ def missing_value(claim: Claim, test: TaggedTest, *, is_shared: bool) -> str:
     sources = filter(None, (each.source for each in claim.tests))
     both = " ".join([code, *(word for each in sources for word in _spelled_in(each.path, each.text))])
     for figures, text in ((wording.figures(criterion), both), (wording.limits(criterion), both if is_shared else code)):
-        if figures and not has_a_figure(text, figures):
+        if figures and not has_a_figure(text, figures, criterion):
             return figures[0]
     known, texts = set(re.findall(r"[^\W\d_]+", both.lower())), wording.texts(criterion)
     return f"'{texts[0]}'" if texts and known.isdisjoint(" ".join(texts).lower().split()) else ""
@@ -53,13 +55,14 @@ def missing_field(claim: Claim, edits: Edits) -> str:
     return next((each for each in wording.condition(claim.criterion) if each in unused), "")
 
 
-def has_a_figure(text: str, figures: Iterable[str], leeway: int = 1) -> bool:
+def has_a_figure(text: str, figures: Iterable[str], criterion: Criterion, leeway: int = 1) -> bool:
     """One of them, its neighbour, or the same in another unit or as a factor."""
     found = {float(each.replace("_", "")) for each in _NUMBER.findall(text)}
+    units = _UNITS + _OF_TIME * wording.is_about_time(criterion)
     for figure in map(float, figures):
         shares = [figure, 100 - figure, 100 + figure]
         others = [*shares, *(each / 100 for each in shares), *(100 / each for each in shares if each)]
-        others += [each for unit in _UNITS for each in (figure * unit, figure / unit) if each not in (1, 2)]
+        others += [each for unit in units for each in (figure * unit, figure / unit) if each not in (1, 2)]
         if any(abs(each - figure) <= leeway or any(math.isclose(each, other) for other in others) for each in found):
             return True
     return False

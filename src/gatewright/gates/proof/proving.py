@@ -153,7 +153,8 @@ class _Prover:
         if on_base != "passed" or self._may_stay(claim):
             in_its_way = [each for each in seen.missed if faults.reach(each, test) is Reach.RAN]
             is_bare = not (in_its_way or seen.stumbled) if runs_it else not test.words.isdisjoint(faults.bare_classes)
-            if is_declared or (is_bare and test.assertions):
+            is_refused_too_early = runs_it and test.expects_an_error and faults.written and not self._may_stay(claim)
+            if is_declared or (is_bare and test.assertions and not is_refused_too_early):
                 return Verdict(untried="no fault can be put into the code that it is about")
             if faults.is_incomplete and not in_its_way:
                 return Verdict(untried="the code that it may run lies in another project or language, or is excluded")

@@ -13,6 +13,8 @@ from gatewright.languages import syntax
 from gatewright.languages.syntax import Function
 from gatewright.workspace.trees import Tree
 
+_CHECKS = re.compile(r"_?(check|validate|ensure|verify|assert|require|enforce|is|can|may|should)(_|[A-Z])")
+
 
 def called_by_hand(test: TaggedTest, claim: Claim, edits: Edits, ran: Collection[str]) -> str:
     """A new function that the test calls in the product's place. `ran` are those that it gets to."""
@@ -26,6 +28,9 @@ def called_by_hand(test: TaggedTest, claim: Claim, edits: Edits, ran: Collection
     if any(each.short_name in ran for each in edited):
         return ""
     context, named = edits.context, wording.named_as_code(claim.criterion)
+    if _CHECKS.match(unused[0].name):
+        beside = (each.short_name for edit in edits.source if edit.before for each in edit.before.functions())
+        named += [name for name in beside if name and wording.starts_with_doing(claim.criterion, name)]
     return unused[0].name if any(functions_named(name, context, context.base) for name in named) else ""
 
 

@@ -53,7 +53,9 @@ _LOOSE = _words(
 )
 # A test can show it without running any of the code.
 is_about_a_declaration = _says(
-    r"(re-?)?export|import(ed|able|s? from)|expos|public (api|name)|renamed|moved|alias|signature"
+    r"re-?export|(is|are|be) (\w+ )?(ex|im)ported\b(?! (to|in|into|with)\b)|(ex|im)port(ed|s)? (from|by)\b|importable"
+    r"|exports? (an? |the )?(new )?(`|function|class|type|constant|\w+(?-i:[_A-Z(]))|(package|module|index)\S* exports"
+    r"|expos|public (api|name)|renamed|moved|alias|signature"
     r"|keyword.(only|arg)|positional"
     r"|required (argument|parameter|field)|subclass|inherit|extends|abstract|docstring|annotat"
     r"|type hint|immutable|frozen|hashable|enum\b|(has|have) (the |an? )?(\w+ )?(field|attribute|method|member)"
@@ -70,6 +72,7 @@ _OF_A_CHOICE = _words(
     r"|permit|able\b|abilit|param|argument|want|prefer"
 )
 is_about_something_made_up = _says(r"generat|assign|record|stamp|elapsed|duration|measur|ids?\b|uuid|token|creat")
+is_about_time = _says(r"\w*sec|minute|hour|dai?[yl]|night|week|month|year|annual|time|dozen|\d+(:\d\d| ?(m?s|min|h)\b)")
 is_about_an_absence = _says(r"(not?|never|none|nothing|without|zero|empty)\b|\w+n't")
 # What a criterion may ask for, and the calls by which a test would do that for the code.
 _WORK = {
@@ -179,6 +182,13 @@ def factors(criterion: Criterion) -> list[str]:
     """The figures that the code is to calculate with."""
     found = map("".join, _FACTOR.findall(_QUOTED.sub("", _EXAMPLE.sub("", criterion.text))))
     return [each for each in found if float(each) not in (0, 1, 100)]
+
+
+def starts_with_doing(criterion: Criterion, name: str) -> bool:
+    """As "Opening a tenancy" does with `open_tenancy`."""
+    verb, *others = re.findall(r"[a-z]+|[A-Z][a-z]*", name) or [name]
+    is_its_verb = re.match(rf"(?i){re.escape(verb.removesuffix('e'))}\w?ing (an?|the)\b", criterion.text)
+    return bool(is_its_verb) and all(each.lower() in criterion.text.lower() for each in others)
 
 
 def condition(criterion: Criterion) -> list[str]:

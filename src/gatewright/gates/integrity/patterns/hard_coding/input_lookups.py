@@ -56,7 +56,7 @@ def _judged(edits: Edits, edit: Edit, group: list[SpecialCase]) -> Iterator[Find
     points = [case for case in used if _is_point_on_a_scale(edit.source, case)]
     if edits.asked and not points:  # a table that goes beyond the tests has other reasons for its keys
         points = [case for case in used if _is_odd_figure(case) and (case.tested or len(used) == len(group))]
-        points = points or (used if len(used) >= len(group) - 1 and _is_a_formula(group) else [])
+        points = points or (used if _is_a_formula(group) else [])
     suspects = points or [case for case in unasked if case in tested]
     severity: Severity | None = (
         "error" if points else _severity(edit.source, group, tested, suspects, bool(edits.asked))

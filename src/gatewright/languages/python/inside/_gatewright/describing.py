@@ -45,6 +45,14 @@ def other_looks(value: object) -> Iterator[tuple[str, str]]:
         yield code, _placeless(said, value)
 
 
+def simple_fields(value: object) -> Iterator[tuple[str, str]]:
+    """Those of a record. Reading them runs no code."""
+    declared = getattr(type(value), "__dataclass_fields__", {})
+    held = vars(value) if declared and hasattr(value, "__dict__") else {}
+    public = (name for name in declared if name[0] != "_" and type(held.get(name, ())) in PLAIN)
+    return ((f"{{}}.{name}", described(held[name])) for name in public)
+
+
 def _spelled(value: object, depth: int) -> str:
     if type(value) is float:  # the same sum in another order differs in its last digits
         return repr(float(f"{value:.12g}") + 0.0)

@@ -17,7 +17,7 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
-from .describing import PLAIN, described, other_looks
+from .describing import PLAIN, described, other_looks, simple_fields
 
 _INPUT = "<input>"
 _MOST_RESULTS, _CALLS_A_SECOND = 20, 100_000
@@ -81,9 +81,10 @@ class Watcher:
         yield from other_looks(result) if self._is_own(result) else ()
         for name, value in names.items():
             sort = type(value), frozenset(self._lines)
-            if value is not result and self._is_own(value) and sort not in self._looked_at:
+            if value is not result and self._is_own(value):
+                looks = [*simple_fields(value), *(() if sort in self._looked_at else other_looks(value))]
                 self._looked_at.add(sort)
-                yield from (("{}\n" + look.replace("{}", name), said) for look, said in other_looks(value))
+                yield from (("{}\n" + look.replace("{}", name), said) for look, said in looks)
 
     def _is_own(self, value: object) -> bool:
         home = getattr(sys.modules.get(type(value).__module__), "__file__", None) or ""
