@@ -133,7 +133,7 @@ class Difference(Struct, frozen=True, kw_only=True):
     @property
     def call(self) -> str:
         """The input without its imports."""
-        return "; ".join(line.strip() for line in self.input.split("\n") if not _IMPORT.match(line))
+        return "; ".join(line.strip().removesuffix(";") for line in self.input.split("\n") if not _IMPORT.match(line))
 
 
 class GateResult(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -62,7 +62,8 @@ class Pins:
         flags = (each for each in self._lost_flags if mentions(trial.input.code, each))
         if any(not any(mentions(each.input.code, flag) for each in self._given) for flag in flags):
             return True  # no test sets it
-        if with_fewer_copies([target]) and looks_at_an_argument(trial.input.code):
+        ends_well = not (trial.before.error or trial.after.error)
+        if ends_well and with_fewer_copies([target]) and looks_at_an_argument(trial.input.code):
             return not any(looks_at_an_argument(each.input.code) for each in self._shown)
         if not _stems(self._shown).issuperset(map(stem, self.tests_of(target))):
             return False  # a test could not be made into inputs, so what it shows is not known
