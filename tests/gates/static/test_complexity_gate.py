@@ -49,6 +49,7 @@ def test_growth_of_an_old_function_only_warns(judge):
     assert not judge(base, {"a.py": python(12)}).findings
     assert [finding.severity for finding in judge(base, {"a.py": python(15)}).findings] == ["warning"]
     assert judge({"a.py": python(9)}, {"a.py": python(10)}).status == "PASS"
+    assert judge({"a.py": python(6)}, {"a.py": python(17)}).status == "PASS"
     assert judge({"a.py": python(0)}, {"a.py": python(12)}).status == "FAIL"
 
 

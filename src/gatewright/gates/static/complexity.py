@@ -99,7 +99,7 @@ def _judged(context: GateContext, version: Version, lineage: Lineage, limit: Lim
             before, score = growth
             state = f"grew from a complexity of {before} to {score}" if before else f"has a complexity of {score}"
             # A stub that is filled in, or a function that is written anew under its old name, is new too.
-            blocks = not tier and (limit.is_enforced or not before or score - before > highest)
+            blocks = not tier and (limit.is_enforced or not before or score > max(before + highest, 3 * before))
             message = f"{version.label} {state}{advice}"
             finding = Finding(
                 rule="complexity", file=version.path, line=version.line, subject=version.subject, message=message
