@@ -3,7 +3,7 @@
 import pytest
 
 from gatewright.domain.spec import Criterion
-from gatewright.gates.proof import wording
+from gatewright.gates.proof import stated, wording
 from gatewright.gates.proof.named_values import has_a_figure
 
 
@@ -20,7 +20,7 @@ from gatewright.gates.proof.named_values import has_a_figure
 )
 def test_what_a_criterion_names(text, figures, limits, texts):
     criterion = Criterion("AC-1", text)
-    assert (wording.figures(criterion), wording.limits(criterion), wording.texts(criterion)) == (figures, limits, texts)
+    assert (stated.figures(criterion), stated.limits(criterion), stated.texts(criterion)) == (figures, limits, texts)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode
 
 from gatewright.domain.grouping import grouped
 from gatewright.gates.context import GateContext
-from gatewright.gates.proof import wording
+from gatewright.gates.proof import stated
 from gatewright.gates.proof.claims import Claim
 from gatewright.gates.proof.named_values import changed_code, has_a_figure, is_code, written_code
 from gatewright.gates.shared.edits import Edit, Edits, words
@@ -27,11 +27,11 @@ class Lifted(NamedTuple):
 def missing(claim: Claim, edits: Edits) -> str:
     """One that no code has. Tests may hand the code a factor, or all of its bounds, but not half of them."""
     context, criterion = edits.context, claim.criterion
-    figures = [each.figure for each in wording.bounds(criterion)]
+    figures = [each.figure for each in stated.bounds(criterion)]
     absent = [each for each in figures if not has_a_figure(changed_code(context), [each], criterion)]
     given = " ".join(value for test in claim.tests if test.substance for value in test.substance.values)
     known = f"{given} {_with_its_constants(edits)}"
-    unused = [each for each in wording.factors(criterion) if not has_a_figure(known, [each], criterion, leeway=0)]
+    unused = [each for each in stated.factors(criterion) if not has_a_figure(known, [each], criterion, leeway=0)]
     suspects = absent * (len(absent) < len(figures)) + unused
     return next((each for each in suspects if not _is_anywhere(each, context)), "")
 
@@ -52,7 +52,7 @@ def _is_anywhere(figure: str, context: GateContext) -> bool:
 
 def lifted(claim: Claim, edits: Edits, named: set[str]) -> Iterator[Lifted]:
     """Each that the change wrote, moved out of the way. Tests that go by a constant's name would only follow it."""
-    for figure, is_least in wording.bounds(claim.criterion):
+    for figure, is_least in stated.bounds(claim.criterion):
         found = [(edit, node) for edit in edits.source for node in _spellings(edit, figure)]
         if found and named.isdisjoint(_name_of(edit, node) for edit, node in found):
             far = "0" if is_least else str(int(float(figure) + 1) * _FAR)

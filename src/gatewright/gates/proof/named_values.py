@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from gatewright.domain.spec import Criterion
 from gatewright.gates.context import GateContext
-from gatewright.gates.proof import wording
+from gatewright.gates.proof import stated, wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.shared.edits import Edits, words
 from gatewright.languages import syntax
@@ -23,10 +23,10 @@ def missing_value(claim: Claim, test: TaggedTest, *, is_shared: bool) -> str:
     criterion, code = claim.criterion, changed_code(test.project)
     sources = filter(None, (each.source for each in claim.tests))
     both = " ".join([code, *(word for each in sources for word in _spelled_in(each.path, each.text))])
-    for figures, text in ((wording.figures(criterion), both), (wording.limits(criterion), both if is_shared else code)):
+    for figures, text in ((stated.figures(criterion), both), (stated.limits(criterion), both if is_shared else code)):
         if figures and not has_a_figure(text, figures, criterion):
             return figures[0]
-    known, texts = set(re.findall(r"[^\W\d_]+", both.lower())), wording.texts(criterion)
+    known, texts = set(re.findall(r"[^\W\d_]+", both.lower())), stated.texts(criterion)
     return f"'{texts[0]}'" if texts and known.isdisjoint(" ".join(texts).lower().split()) else ""
 
 

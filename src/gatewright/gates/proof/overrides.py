@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from gatewright.gates.proof.claims import Claim
-from gatewright.gates.proof.wording import counts_in_words, is_about_a_setting
+from gatewright.gates.proof.stated import counts_in_words
+from gatewright.gates.proof.wording import is_about_a_setting
 from gatewright.gates.shared.edits import Edits, mentions, words
 from gatewright.gates.shared.literals import atoms_in, atoms_in_text, bindings, constant, name_and_value
 from gatewright.languages import syntax

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from gatewright.domain.grouping import grouped
 from gatewright.domain.report import Change, Evidence, Proof
 from gatewright.domain.text import one_line
-from gatewright.gates.proof import flaws, wording
+from gatewright.gates.proof import flaws, left_out, wording
 from gatewright.gates.proof.claims import Claim, TaggedTest
 from gatewright.gates.proof.faults import Fault, Reach
 from gatewright.gates.proof.trials import Trials
@@ -87,7 +87,7 @@ class _Prover:
             else:
                 verdict = self._verdict(claim, test, trials)
                 is_of_new_code = verdict.is_proof and not (self._may_stay(claim) or trials.faults.is_incomplete)
-                flaw = flaws.half_proven(test, claim, peers, trials) if is_of_new_code else ""
+                flaw = left_out.flaw_of(test, claim, peers, trials) if is_of_new_code else ""
                 verdicts[test] = Verdict(flaw=flaw) if flaw else verdict
         return verdicts
 

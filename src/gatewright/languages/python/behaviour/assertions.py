@@ -17,7 +17,7 @@ def looked_at(statement: ast.stmt) -> ast.expr | None:
     if not (isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call)):
         return None
     if isinstance(call.func, ast.Attribute) and _OF_A_MOCK.fullmatch(call.func.attr):
-        return ast.Attribute(call.func.value, "call_args_list")
+        return ast.Attribute(call.func.value, "call_args_list" if call.args or call.keywords else "call_count")
     if not call.args:
         return None
     name, (first, *others) = ast.unparse(call.func), call.args
