@@ -45,6 +45,7 @@ _OF_ANOTHER_COMMAND = frozenset(
 UNREADABLE = (OSError, SystemError)  # on macOS, psutil raises the latter for some processes of other users
 _POLL_SECONDS = 0.05
 _SHORT_SECONDS = 1.0
+_DYING_SECONDS = 2
 
 RUN_MARK = os.urandom(8).hex()
 stopping = threading.Event()
@@ -142,7 +143,18 @@ def end_marked(mark: str, but: Set[int] = frozenset()) -> None:
         for process in found:
             with suppress(psutil.Error):
                 process.kill()
-        time.sleep(0.005)
+        # One that is dying loses its mark before it lets go of its ports.
+        deadline = time.monotonic() + _DYING_SECONDS
+        while any(map(_is_still_there, found)) and time.monotonic() < deadline:
+            time.sleep(0.005)
+
+
+def _is_still_there(process: "psutil.Process") -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return bool(process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    return False
 
 
 @contextmanager

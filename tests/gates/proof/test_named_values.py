@@ -45,6 +45,7 @@ def test_a_figure_in_another_unit(figure, code, is_there):
         ("`slug` is exported from the package.", True),
         ("The module exports parseDate.", True),
         ("It can be imported from `shop`.", True),
+        ("The report exports its rows as CSV.", False),
         ("A negative export is refused.", False),
         ("Imported rows are exported to a file.", False),
     ],

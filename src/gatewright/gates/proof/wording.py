@@ -52,7 +52,7 @@ _LOOSE = _words(
 # A test can show it without running any of the code.
 is_about_a_declaration = _says(
     r"re-?export|(is|are|be) (\w+ )?(ex|im)ported\b(?! (to|in|into|with)\b)|(ex|im)port(ed|s)? (from|by)\b|importable"
-    r"|exports? (an? |the )?(new )?(`|function|class|type|constant|\w+(?-i:[_A-Z(]))|(package|module|index)\S* exports"
+    r"|exports (?!are |of )(?!.*\b(csv|json|files?|rows?|data|to)\b)|export (an? |the )?(new )?(`|function|class|type)"
     r"|expos|public (api|name)|renamed|moved|alias|signature"
     r"|keyword.(only|arg)|positional"
     r"|required (argument|parameter|field)|subclass|inherit|extends|abstract|docstring|annotat"
