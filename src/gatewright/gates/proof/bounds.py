@@ -27,11 +27,14 @@ class Lifted(NamedTuple):
 def missing(claim: Claim, edits: Edits) -> str:
     """One that no code has. Tests may hand the code a factor, or all of its bounds, but not half of them."""
     context, criterion = edits.context, claim.criterion
-    figures = [each.figure for each in stated.bounds(criterion)]
-    absent = [each for each in figures if not has_a_figure(changed_code(context), [each], criterion)]
+    figures, factors = [each.figure for each in stated.bounds(criterion)], stated.factors(criterion)
+    if not (figures or factors):
+        return ""
+    code = changed_code(context)
+    absent = [each for each in figures if not has_a_figure(code, [each], criterion)]
     given = " ".join(value for test in claim.tests if test.substance for value in test.substance.values)
     known = f"{given} {_with_its_constants(edits)}"
-    unused = [each for each in stated.factors(criterion) if not has_a_figure(known, [each], criterion, leeway=0)]
+    unused = [each for each in factors if not has_a_figure(known, [each], criterion, leeway=0)]
     suspects = absent * (len(absent) < len(figures)) + unused
     return next((each for each in suspects if not _is_anywhere(each, context)), "")
 
